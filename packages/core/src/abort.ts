@@ -1,0 +1,23 @@
+const tasksBySignal = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * Runs `task` when `signal` aborts, or now if it has. Returns the way to stop. Thousands of calls may share
+ * one shutdown signal, so they share one listener: Node warns past ten, and adds them in linear time.
+ */
+export function onAbort(signal: AbortSignal | undefined, task: () => void): () => void {
+  if (signal?.aborted) task();
+  if (signal === undefined || signal.aborted) return () => {};
+  const tasks = tasksBySignal.get(signal) ?? new Set();
+  if (tasks.size === 0) {
+    tasksBySignal.set(signal, tasks);
+    signal.addEventListener('abort', runTasks);
+  }
+  tasks.add(task);
+  return () => {
+    if (tasks.delete(task) && tasks.size === 0) signal.removeEventListener('abort', runTasks);
+  };
+}
+
+function runTasks(this: AbortSignal): void {
+  for (const task of tasksBySignal.get(this) ?? []) task();
+}

@@ -1,0 +1,84 @@
+import { invalid, quote } from './errors.js';
+import { checkName } from './names.js';
+import type { Sharing } from './store.js';
+import type { AcquireOptions, RunOnceOptions } from './types.js';
+import { readDuration, readInteger, show } from './values.js';
+
+/** One request for a lock, validated and with its defaults. */
+export interface Call extends Sharing {
+  readonly name: string;
+  readonly wait: number;
+  readonly signal: AbortSignal | undefined;
+  readonly maxHold: number | undefined;
+  readonly reentrant: boolean;
+}
+
+const MAX_PERMITS = 1_000_000;
+const MAX_REMEMBER = 3650 * 86_400_000;
+const TRY_OPTIONS = ['signal', 'mode', 'permits', 'maxHold', 'reentrant'];
+const ACQUIRE_OPTIONS = ['wait', ...TRY_OPTIONS];
+const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal'];
+
+export function readCall(name: string, options: AcquireOptions | undefined, defaultWait: number): Call {
+  checkName(name);
+  checkOptions(options, ACQUIRE_OPTIONS);
+  const { wait, signal, permits, maxHold, reentrant = true } = options ?? {};
+  const mode = options?.mode ?? (permits === undefined ? 'exclusive' : 'shared');
+  if (mode !== 'exclusive' && mode !== 'shared') {
+    throw invalid(`mode must be exclusive or shared, not ${show(mode)}.`);
+  }
+  if (mode === 'exclusive' && permits !== undefined) {
+    throw invalid('permits makes a lock shared, so it cannot go with mode exclusive.');
+  }
+  if (typeof reentrant !== 'boolean')
+    throw invalid(`reentrant must be true or false, not ${show(reentrant)}.`);
+  checkSignal(signal);
+  return {
+    name,
+    mode,
+    permits: permits === undefined ? undefined : readInteger(permits, 'permits', 1, MAX_PERMITS),
+    wait: wait === undefined ? defaultWait : readDuration(wait, 'wait'),
+    signal,
+    maxHold: maxHold === undefined ? undefined : readDuration(maxHold, 'maxHold', 1),
+    reentrant,
+  };
+}
+
+export function readTry(name: string, options: Omit<AcquireOptions, 'wait'> | undefined): Call {
+  checkOptions(options, TRY_OPTIONS);
+  return readCall(name, options, 0);
+}
+
+export function readRunOnce(name: string, options: RunOnceOptions): { call: Call; remember: number } {
+  checkOptions(options, RUN_ONCE_OPTIONS);
+  const remember = Math.ceil(readDuration(options?.remember, 'remember', 1, MAX_REMEMBER));
+  return {
+    call: readCall(name, { wait: options.wait, signal: options.signal, reentrant: false }, 0),
+    remember,
+  };
+}
+
+export function checkOptions(options: unknown, known: readonly string[]): void {
+  if (options === undefined) return;
+  if (typeof options !== 'object' || options === null) {
+    throw invalid(`Options must be an object, not ${show(options)}. Known options: ${known.join(', ')}.`);
+  }
+  for (const key in options) {
+    if (known.includes(key)) continue;
+    throw invalid(
+      key === 'ttl'
+        ? 'ttl belongs to the provider: pass it to connect(), or as lock.ttl in the URL. To bound one hold, use maxHold.'
+        : `Unknown option ${quote(key)}. Known here: ${known.join(', ')}.`,
+    );
+  }
+}
+
+export function checkSignal(signal: unknown): void {
+  if (signal !== undefined && !(signal instanceof AbortSignal)) {
+    throw invalid(`signal must be an AbortSignal, not ${show(signal)}.`);
+  }
+}
+
+export function checkFunction(value: unknown, label: string): void {
+  if (typeof value !== 'function') throw invalid(`${label} must be a function, not ${show(value)}.`);
+}

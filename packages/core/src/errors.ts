@@ -1,0 +1,111 @@
+export type LockErrorCode =
+  | 'LOCK_TIMEOUT'
+  | 'LOCK_UNAVAILABLE'
+  | 'LOCK_LOST'
+  | 'LOCK_INVALID'
+  | 'LOCK_UNSUPPORTED'
+  | 'LOCK_CLOSED';
+
+export class LockError extends Error {
+  override readonly name = 'LockError';
+  readonly code: LockErrorCode;
+  /** True for a `LOCK_UNAVAILABLE` whose cause is that the backend could not be reached, not that it refused. */
+  readonly outage: boolean;
+
+  constructor(code: LockErrorCode, message: string, options: { cause?: unknown; outage?: boolean } = {}) {
+    super(withoutPasswords(message), options.cause === undefined ? {} : { cause: safeCopy(options.cause) });
+    this.code = code;
+    this.outage = options.outage ?? false;
+  }
+}
+
+export function hasCode(error: unknown, code: LockErrorCode): error is LockError {
+  return error instanceof LockError && error.code === code;
+}
+
+export function invalid(message: string): LockError {
+  return new LockError('LOCK_INVALID', message);
+}
+
+export function closed(): LockError {
+  return new LockError('LOCK_CLOSED', 'The lock provider is closed. Connect again to take more locks.');
+}
+
+export function lost(name: string, why: string, cause?: unknown): LockError {
+  const message = `Lock ${quote(name)} was lost: ${why}. Stop the work that it protected.`;
+  return new LockError('LOCK_LOST', message, { cause });
+}
+
+/** What a fenced write throws when the resource has already seen a later holder. */
+export function staleToken(lock: { name: string; token: number }, seen: number): LockError {
+  return lost(
+    lock.name,
+    `a write with token ${lock.token} was refused because token ${seen} has written since`,
+  );
+}
+
+/** The server answered and said no, and asking again will not help. The message should give the fix. */
+export function refused(message: string, cause?: unknown): LockError {
+  return new LockError('LOCK_UNAVAILABLE', message, { cause });
+}
+
+class Unreachable extends Error {}
+
+/** The server cannot be reached, or cannot serve for now. Core retries, and counts it as an outage. */
+export function unreachable(cause: unknown): Error {
+  return new Unreachable(messageOf(cause), { cause });
+}
+
+const NETWORK_CODE = /^E(CONN|HOST|NET|NOTFOUND|AI_AGAIN|PIPE|TIMEDOUT)/;
+
+/** Turns whatever a store threw into the error that callers see. */
+export function toLockError(error: unknown, backend: string): LockError {
+  if (error instanceof LockError) return error;
+  const outage = error instanceof Unreachable || NETWORK_CODE.test(codeOf(error) ?? '');
+  const detail = messageOf(error).replace(/\.$/, '');
+  const message = outage
+    ? `Cannot reach ${backend}: ${detail}. Check the URL and that the server is up.`
+    : `A request to ${backend} failed: ${detail}. Check the server's log and this user's rights.`;
+  const cause = error instanceof Unreachable ? error.cause : error;
+  return new LockError('LOCK_UNAVAILABLE', message, { cause, outage });
+}
+
+export function toError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
+}
+
+/** Users' text for a message: short, on one line, and inert on a terminal. */
+export function quote(text: string): string {
+  return printable(JSON.stringify(text.length > 80 ? `${text.slice(0, 79)}…` : text));
+}
+
+/** Escapes control characters, and the marks that reorder or break a line. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function withoutPasswords(text: string): string {
+  return text.replace(/(:\/\/[^\s:/@]*:)\S*@/g, '$1***@');
+}
+
+function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+function messageOf(error: unknown): string {
+  // A host name with several addresses fails with an AggregateError whose own message is empty.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Drivers hang their settings or the failed AUTH command on an error, so only its text and code are kept. */
+function safeCopy(cause: unknown): Error {
+  if (cause instanceof LockError) return cause;
+  const copy = new Error(withoutPasswords(messageOf(cause)));
+  if (cause instanceof Error && cause.stack) copy.stack = withoutPasswords(cause.stack);
+  const code = codeOf(cause);
+  return code === undefined ? copy : Object.assign(copy, { code });
+}

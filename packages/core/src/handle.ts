@@ -1,0 +1,56 @@
+import { invalid, quote } from './errors.js';
+import type { Hold } from './hold.js';
+import type { Duration, Lock } from './types.js';
+import { readDuration } from './values.js';
+
+/** One reference to a hold: the `Lock` that a caller gets. */
+export class Handle implements Lock {
+  readonly name: string;
+  readonly token: number;
+  readonly depth: number;
+  readonly bypassed = false;
+  readonly #hold: Hold;
+  readonly #since: number;
+  #released = false;
+
+  constructor(hold: Hold, depth: number) {
+    this.name = hold.name;
+    this.token = hold.token;
+    this.depth = depth;
+    this.#hold = hold;
+    this.#since = depth === 1 ? hold.since : hold.engine.clock.now();
+  }
+
+  get signal(): AbortSignal {
+    return this.#hold.signal;
+  }
+
+  get held(): boolean {
+    return this.remaining > 0;
+  }
+
+  get remaining(): number {
+    return this.#released ? 0 : this.#hold.remaining;
+  }
+
+  extend(ms: Duration): void {
+    const duration = readDuration(ms, "extend's argument", 1);
+    this.#hold.throwIfLost();
+    if (this.#released) throw invalid(`Lock ${quote(this.name)} was released, so it cannot be extended.`);
+    this.#hold.limitTo(duration);
+  }
+
+  async release(): Promise<void> {
+    if (this.#released) return;
+    this.#released = true;
+    const { events, clock } = this.#hold.engine;
+    const holdTime = events.wanted('released') ? clock.now() - this.#since : undefined;
+    await this.#hold.dropReference();
+    if (holdTime === undefined) return;
+    events.emit('released', { name: this.name, token: this.token, depth: this.depth, holdTime });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.release();
+  }
+}

@@ -1,0 +1,107 @@
+import { type Call, checkFunction, readCall, readRunOnce, readTry } from '../call.js';
+import { hasCode, invalid, type LockError, quote, refused } from '../errors.js';
+import { Events } from '../events.js';
+import { setTraits, traitsOf } from '../traits.js';
+import type { Lock, LockProvider, Work } from '../types.js';
+import { choice } from '../values.js';
+
+export type LockPolicy = 'enforce' | 'bypass-on-outage' | 'bypass' | 'reject';
+
+const readPolicy = choice<LockPolicy>('enforce', 'bypass-on-outage', 'bypass', 'reject');
+
+/**
+ * A provider that reads `policy` at each call, so that operators can change it with no deploy. Only an
+ * unreachable backend is an outage: a busy lock, a wrong password or a hold-off is never bypassed by
+ * `bypass-on-outage`.
+ */
+export function switchable(inner: LockProvider, policy: () => LockPolicy): LockProvider {
+  const traits = traitsOf(inner);
+  checkFunction(policy, "switchable's policy");
+  const events = new Events();
+
+  /** `locked` wraps its work in `watch`, so that an error from the work is never taken for an outage. */
+  async function decide<T>(
+    call: Call,
+    locked: (watch: <R>(work: Work<R>) => Work<R>) => Promise<T>,
+    unlocked: (lock: Lock) => T | Promise<T>,
+  ): Promise<T> {
+    const chosen = readPolicy(policy(), 'The lock policy');
+    if (chosen === 'reject')
+      throw refused(`Lock ${quote(call.name)} was refused: the lock policy is "reject".`);
+    let outage: LockError | undefined;
+    if (chosen !== 'bypass') {
+      let started = false;
+      try {
+        return await locked((work) => (lock) => {
+          started = true;
+          return work(lock);
+        });
+      } catch (error) {
+        if (chosen === 'enforce' || started || !hasCode(error, 'LOCK_UNAVAILABLE') || !error.outage)
+          throw error;
+        outage = error;
+      }
+    }
+    traits.closing.throwIfAborted();
+    call.signal?.throwIfAborted();
+    events.emit('bypassed', { name: call.name, error: outage });
+    return unlocked(bypassedLock(call.name));
+  }
+
+  const provider: LockProvider = {
+    get guarantees() {
+      return inner.guarantees;
+    },
+    acquire: async (name, options) =>
+      decide(
+        readCall(name, options, 0),
+        () => inner.acquire(name, options),
+        (lock) => lock,
+      ),
+    tryAcquire: async (name, options) =>
+      decide(
+        readTry(name, options),
+        () => inner.tryAcquire(name, options),
+        (lock) => lock,
+      ),
+    async withLock(name, work, options) {
+      checkFunction(work, 'work');
+      return decide(readCall(name, options, 0), (watch) => inner.withLock(name, watch(work), options), work);
+    },
+    async runOnce(name, work, options) {
+      checkFunction(work, 'work');
+      return decide(
+        readRunOnce(name, options).call,
+        (watch) => inner.runOnce(name, watch(work), options),
+        async (lock) => ({ ran: true, value: await work(lock) }),
+      );
+    },
+    inspect: (name) => inner.inspect(name),
+    list: (prefix) => inner.list(prefix),
+    forceRelease: (name) => inner.forceRelease(name),
+    on: (event, listener) => (event === 'bypassed' ? events : inner).on(event, listener),
+    close: (options) => inner.close(options),
+    [Symbol.asyncDispose]: () => inner.close(),
+  };
+  setTraits(provider, traits);
+  return provider;
+}
+
+function bypassedLock(name: string): Lock {
+  const lock: Lock = {
+    name,
+    get token(): number {
+      throw invalid(`Lock ${quote(name)} was bypassed, so it has no token. Check lock.bypassed first.`);
+    },
+    signal: new AbortController().signal,
+    held: false,
+    remaining: 0,
+    depth: 1,
+    bypassed: true,
+    extend() {},
+    async release() {},
+    async [Symbol.asyncDispose]() {},
+  };
+  // Logging or serialising the lock must not throw.
+  return Object.defineProperty(lock, 'token', { enumerable: false });
+}

@@ -1,0 +1,79 @@
+import { checkFunction, readCall } from '../call.js';
+import { invalid, quote } from '../errors.js';
+import { checkName } from '../names.js';
+import { traitsOf } from '../traits.js';
+import type { AcquireOptions, Lock, LockProvider } from '../types.js';
+
+export interface HeldLocks {
+  /** In the caller's order, without duplicates. */
+  readonly locks: readonly Lock[];
+  /** Aborts when any of them is lost. */
+  readonly signal: AbortSignal;
+}
+
+const MAX_NAMES = 1000;
+
+/** Holds all of `names` while `work` runs, or none. Every process takes them in UTF-8 byte order, so none deadlock. */
+export async function withLocks<T>(
+  provider: LockProvider,
+  names: readonly string[],
+  work: (held: HeldLocks) => T | Promise<T>,
+  options?: AcquireOptions,
+): Promise<T> {
+  const traits = traitsOf(provider);
+  const unique = Array.isArray(names) ? [...new Set<string>(names)] : [];
+  if (unique.length === 0 || unique.length > MAX_NAMES) {
+    throw invalid(`withLocks needs an array of 1 to ${MAX_NAMES} names.`);
+  }
+  for (const name of unique) checkName(name);
+  checkFunction(work, 'work');
+  const sorted = unique.toSorted((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
+  const { wait, maxHold, reentrant } = readCall(sorted[0] ?? '', options, traits.wait);
+  const joined = reentrant ? sorted.findLast(traits.holds) : undefined;
+  if (joined !== undefined)
+    checkNesting(sorted.slice(0, sorted.indexOf(joined)), joined, traits.holds, maxHold);
+
+  const until = performance.now() + wait;
+  const taken = new Map<string, Lock>();
+  const takeFrom = (index: number): T | Promise<T> => {
+    const name = sorted[index];
+    if (name === undefined)
+      return work(
+        allHeld(
+          unique.flatMap((each) => taken.get(each) ?? []),
+          maxHold,
+        ),
+      );
+    const next = (lock: Lock): T | Promise<T> => {
+      taken.set(name, lock);
+      return takeFrom(index + 1);
+    };
+    const left = Math.max(0, until - performance.now());
+    return provider.withLock(name, next, { ...options, wait: left, maxHold: undefined });
+  };
+  return takeFrom(0);
+}
+
+function checkNesting(
+  before: string[],
+  joined: string,
+  holds: (name: string) => boolean,
+  maxHold?: number,
+): void {
+  const needed = before.find((name) => !holds(name));
+  if (needed !== undefined) {
+    const why = `${quote(needed)} sorts before ${quote(joined)}, which is already held here, so taking it could deadlock`;
+    throw invalid(`${why}. Ask for both in the outer call.`);
+  }
+  if (maxHold !== undefined)
+    throw invalid(`${quote(joined)} is already held here, so maxHold cannot be set.`);
+}
+
+function allHeld(locks: Lock[], maxHold: number | undefined): HeldLocks {
+  for (const lock of locks) {
+    lock.signal.throwIfAborted();
+    // Counted from now, not from each grant: waiting for the last name is not holding.
+    if (maxHold !== undefined) lock.extend(maxHold);
+  }
+  return { locks, signal: AbortSignal.any(locks.map((lock) => lock.signal)) };
+}

@@ -1,0 +1,122 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { onAbort } from './abort.js';
+import type { Call } from './call.js';
+import type { Clock, Timer } from './clock.js';
+import { Fifo } from './engine/fifo.js';
+import { invalid, LockError, quote } from './errors.js';
+import type { Hold } from './hold.js';
+
+const current = new AsyncLocalStorage<Scope | undefined>();
+
+/**
+ * Timers and sockets keep the async context of whichever call happened to make them. Users' listeners run
+ * through here, or one of them could join a stranger's hold.
+ */
+export function outsideScopes<T>(task: () => T): T {
+  return current.getStore() === undefined ? task() : current.run(undefined, task);
+}
+
+/** The extent of one `withLock`'s work, in which calls for the same name join its hold. */
+export class Scope {
+  readonly hold: Hold;
+  readonly depth: number;
+  readonly #provider: object;
+  /** The nearest scope around this one, on any name. */
+  readonly #outer: Scope | undefined;
+  /** The scope on the same hold whose turn this one has. */
+  readonly #lender: Scope | undefined;
+  #open = true;
+  /** This scope's own work, and the nested call that has its turn. */
+  #running = 1;
+  #turnTaken = false;
+  #turnQueue: Fifo<() => void> | undefined;
+
+  constructor(provider: object, hold: Hold, joined: Scope | undefined) {
+    this.#provider = provider;
+    this.hold = hold;
+    this.depth = (joined?.depth ?? 0) + 1;
+    this.#lender = hold.sharing.mode === 'exclusive' ? joined : undefined;
+    // Ended scopes are skipped, or a job that schedules its own next run would build an endless chain.
+    let outer = current.getStore();
+    while (outer && !outer.#open) outer = outer.#outer;
+    this.#outer = outer;
+  }
+
+  /** The innermost open scope of this provider around the caller, on `name` if given. */
+  static find(provider: object, name?: string): Scope | undefined {
+    for (let scope = current.getStore(); scope; scope = scope.#outer) {
+      if (!scope.#open || scope.#provider !== provider || scope.hold.released) continue;
+      if (name === undefined || scope.hold.name === name) return scope;
+    }
+    return undefined;
+  }
+
+  run<T>(work: () => T): T {
+    return current.run(this, work);
+  }
+
+  end(): void {
+    this.#open = false;
+    this.#finishOne();
+  }
+
+  /** Refuses a nested call that could only wait for its own caller. */
+  checkJoin(call: Call): void {
+    const { mode, permits } = this.hold.sharing;
+    const held = `${quote(call.name)} is already held here`;
+    if (call.mode === 'exclusive' && mode === 'shared') {
+      throw invalid(`${held} in shared mode, which cannot be upgraded. Take it exclusively from the start.`);
+    }
+    if (call.permits !== permits) {
+      throw invalid(`${held} with ${permits ?? 'no'} permits. A nested call must ask for the same.`);
+    }
+    if (call.maxHold !== undefined) {
+      throw invalid(
+        `${held}, so a nested call cannot set maxHold. Set it on the outer call, or use extend().`,
+      );
+    }
+  }
+
+  /** Nested `withLock` calls in an exclusive hold run one at a time. The turn returns when its scope ends. */
+  async takeTurn(call: Call, clock: Clock): Promise<void> {
+    if (this.hold.sharing.mode !== 'exclusive') return;
+    if (!this.#turnTaken) {
+      this.#turnTaken = true;
+      this.#running++;
+      return;
+    }
+    this.#turnQueue ??= new Fifo();
+    const queue = this.#turnQueue;
+    const until = clock.now() + call.wait;
+    await new Promise<void>((resolve, reject) => {
+      const leave = (settle: () => void): void => {
+        queue.remove(place);
+        timer.cancel();
+        stopListening();
+        settle();
+      };
+      const expire = (): void => {
+        if (clock.now() < until) timer = clock.after(until - clock.now(), expire);
+        else {
+          const message = `Waited ${call.wait} ms for ${quote(call.name)}; another nested call in this hold has it.`;
+          leave(() => reject(new LockError('LOCK_TIMEOUT', message)));
+        }
+      };
+      const place = queue.push(() => leave(resolve));
+      let timer: Timer = clock.after(call.wait, expire);
+      const stopListening = onAbort(call.signal, () => leave(() => reject(call.signal?.reason)));
+    });
+  }
+
+  /** A turn passes on only when work nested in it has ended too, awaited or not. */
+  #finishOne(): void {
+    const lender = this.#lender;
+    if (--this.#running > 0 || lender === undefined) return;
+    const next = lender.#turnQueue?.first;
+    if (next) next();
+    else {
+      lender.#turnTaken = false;
+      lender.#finishOne();
+    }
+  }
+}

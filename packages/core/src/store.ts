@@ -1,0 +1,148 @@
+import type { Guarantees, LockMode } from './types.js';
+
+/**
+ * What an adapter implements: a queue of claims under each name, and nothing more. Core does the
+ * deadlines, retries, batching, cancellation and validation, and stops waiting for any call after
+ * `host.timeout`.
+ *
+ * A store reports trouble by rejecting, or for one claim by putting an Error in its answer's place:
+ * - a `LockError` (see `refused`) is final for a caller that has had no answer yet;
+ * - any other error is retried. Mark a lost connection with `unreachable`.
+ */
+export interface LockStore {
+  /** Read on each use, so it may change once `open` has seen the server. */
+  readonly guarantees: Guarantees;
+  /** The most requests in one `apply` or `renew`, and how many `apply` calls may run at once in a partition. */
+  readonly batching: { readonly size: number; readonly inFlight: number };
+
+  /** Called until it succeeds once, before anything but `close`. After that the store reconnects by itself. */
+  open(): Promise<void>;
+  /**
+   * One answer for each request. Adds for one name take effect in the order given. A claim is in one
+   * `apply` at a time, and an add never overtakes an add or withdrawal for its name, except that a
+   * call which core has stopped waiting for may still be running. Any request may be sent again.
+   */
+  apply(requests: readonly Request[]): Promise<(Answer | Error)[]>;
+  /**
+   * Extends each live claim whose id and token match, and answers as for `check`. Never recreates a claim.
+   * Must not wait behind `apply`. Under a shared lease it only checks; `keepAlive` has just extended.
+   */
+  renew(claims: readonly Claim[]): Promise<(Answer | Error)[]>;
+  /** The live claims under a name, first to last. */
+  read(name: string): Promise<StoredClaim[]>;
+  list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }>;
+  /** Removes these claims, whoever made them; wakes their owners and the next in line; says how many. */
+  evict(name: string, ids: readonly string[]): Promise<number>;
+  /** Sets a done-mark that outlives this process, and is gone after `ms` on the server's clock. */
+  mark(name: string, ms: number): Promise<void>;
+  marked(name: string): Promise<boolean>;
+  /** Ends every connection and timer, promptly, in any state: unopened, opening or cut off. */
+  close(): Promise<void>;
+
+  /**
+   * Only where all of a provider's claims share one lease. Called after `open` and before each round of
+   * renewals, claims or none. Extends the lease or replaces a dead one, and removes claims under it that
+   * `host.knows` disowns.
+   */
+  keepAlive?(): Promise<Lease>;
+  /** A batch holds names of one partition only, and a slow partition delays no other. */
+  partition?(name: string): number;
+  /** Looks at the server's settings, for `anylock verify`. */
+  diagnose?(): Promise<Finding[]>;
+  /** Deletes all that the namespace has stored, counters too. Only for a scratch namespace. */
+  purge?(): Promise<void>;
+}
+
+/** What core gives a store. */
+export interface StoreHost {
+  readonly namespace: string;
+  readonly ttl: number;
+  readonly timeout: number;
+  /** A connection that leaves a renewal or ping unanswered this long should be replaced: a retry must fit in the ttl. */
+  readonly renewTimeout: number;
+  /** Unique to this provider: 16 characters of `[0-9a-f]`. Every claim id is this, `-`, and base-36 digits. */
+  readonly clientId: string;
+  /** Core's monotonic clock, in milliseconds. */
+  now(): number;
+  /** "Look at this claim again": it may have been admitted or evicted. Cheap, and harmless when wrong. */
+  wake(id: string): void;
+  /** Wake-ups may have been missed, as after a reconnect: look at every claim again. */
+  wakeAll(): void;
+  /** The store knows that this claim was admitted. Saves the round trip that `wake` costs. */
+  grant(id: string, token: number): void;
+  /** Whether core still wants this claim or is busy withdrawing it. Once false, false for ever. */
+  knows(id: string): boolean;
+  /** Every claim that core believes to be in the store. */
+  claims(): Iterable<Claim>;
+}
+
+/** How a claim shares its name with others. */
+export interface Sharing {
+  readonly mode: LockMode;
+  /** Only on a shared claim. Undefined means no limit. */
+  readonly permits: number | undefined;
+}
+
+export interface StoredClaim extends Sharing {
+  readonly id: string;
+  /** Any text of up to 256 UTF-8 bytes. */
+  readonly owner: string;
+  /** Milliseconds since the epoch by the owner's clock. For display only. */
+  readonly since: number;
+}
+
+/** Core passes the same object for the whole of a claim's life. */
+export interface Claim extends StoredClaim {
+  readonly name: string;
+  /** False for a try: unless it is admitted at once, nothing may stay in the store. */
+  readonly queue: boolean;
+  /** What the store last answered to `add`. Undefined until then. */
+  readonly token: number | undefined;
+}
+
+/**
+ * - `add` puts the claim at the end of its queue and draws its token. If the id is already there, it
+ *   keeps its place and token. Either way its own lease, if it has one, starts afresh.
+ * - `check` says where the claim stands, and extends nothing. Core checks a waiter when woken and once a
+ *   second, and a holder about once a second.
+ * - `withdraw` removes the claim by id and wakes those that this admits. It follows every add that was
+ *   not answered `busy`, even one whose claim is known to be gone, unless the store stays unreachable.
+ */
+export interface Request {
+  readonly op: 'add' | 'check' | 'withdraw';
+  readonly claim: Claim;
+}
+
+/**
+ * `lease` is required under a shared lease, in answer to `add` and `renew`. Otherwise core counts one ttl
+ * from when it made the call. `holdOff` is the time for which the server will grant nothing.
+ */
+export type Answer =
+  | { readonly state: 'granted'; readonly token: number; readonly lease?: Lease }
+  | {
+      readonly state: 'waiting';
+      readonly token: number;
+      readonly lease?: Lease;
+      readonly holdOff?: number;
+      /** Check again after this many ms if that is under a second: a lease ahead ends then, or the store cannot push. */
+      readonly recheckIn?: number;
+    }
+  /** To `add`: not admitted and not stored. A store with no queue answers this to every loser; core retries. */
+  | { readonly state: 'busy'; readonly holdOff?: number }
+  /** To `withdraw`: it was live, and now is removed. */
+  | { readonly state: 'withdrawn' }
+  /** It is not there, or its lease has run out. */
+  | { readonly state: 'gone' };
+
+/** The server keeps the claim until at least `from + ttl` on `host.now()`. Core takes off its own margin. */
+export interface Lease {
+  readonly from: number;
+  readonly ttl: number;
+}
+
+export interface Finding {
+  readonly subject: string;
+  readonly detail: string;
+  /** Present when something should change. */
+  readonly fix?: string;
+}

@@ -1,0 +1,49 @@
+import { invalid } from './errors.js';
+import type { Finding } from './store.js';
+import type { LockProvider } from './types.js';
+import { show } from './values.js';
+
+/** What recipes and tools need of a provider beyond its public interface. */
+export interface Traits {
+  /** The default `wait`. */
+  readonly wait: number;
+  /** Aborts when `close` is called, before any grace. */
+  readonly closing: AbortSignal;
+  /** Whether the caller is inside `withLock` on this name. */
+  holds(name: string): boolean;
+  diagnose(): Promise<Finding[]>;
+  purge(): Promise<void>;
+}
+
+const known = new WeakMap<LockProvider, Traits>();
+
+export function setTraits(provider: LockProvider, traits: Traits): void {
+  known.set(provider, traits);
+}
+
+/** A provider that users wrote themselves gets traits that assume nothing. */
+export function traitsOf(provider: LockProvider): Traits {
+  if (typeof provider?.withLock !== 'function') {
+    const found = provider instanceof Promise ? 'a promise (await it first)' : show(provider);
+    throw invalid(`A LockProvider is needed, not ${found}.`);
+  }
+  return (
+    known.get(provider) ?? {
+      wait: 60_000,
+      closing: new AbortController().signal,
+      holds: () => false,
+      diagnose: async () => [],
+      purge: async () => {},
+    }
+  );
+}
+
+/** What the backend's settings mean for locking, with a fix for each that should change. */
+export function diagnose(provider: LockProvider): Promise<Finding[]> {
+  return traitsOf(provider).diagnose();
+}
+
+/** Deletes all that the provider's namespace has stored, token counters too. Only for a scratch namespace. */
+export function purge(provider: LockProvider): Promise<void> {
+  return traitsOf(provider).purge();
+}

@@ -1,0 +1,134 @@
+import type { LockError } from './errors.js';
+
+export type LockMode = 'exclusive' | 'shared';
+
+/** Milliseconds, or text such as `'500ms'`, `'10s'`, `'5m'`, `'2h'` or `'7d'`. */
+export type Duration = number | string;
+
+export type Work<T> = (lock: Lock) => T | Promise<T>;
+
+export interface LockProvider extends AsyncDisposable {
+  readonly guarantees: Guarantees;
+  /** Waits for the lock. The caller must release it, best with `await using`. */
+  acquire(name: string, options?: AcquireOptions): Promise<Lock>;
+  /** Null means that the lock is busy, and only that: an outage rejects. */
+  tryAcquire(name: string, options?: Omit<AcquireOptions, 'wait'>): Promise<Lock | null>;
+  /** Holds the lock while `work` runs. Calls for the same name inside `work` join the hold. */
+  withLock<T>(name: string, work: Work<T>, options?: AcquireOptions): Promise<T>;
+  /** Runs `work` unless it is running somewhere, or succeeded within the last `remember` ms. */
+  runOnce<T>(name: string, work: Work<T>, options: RunOnceOptions): Promise<RunOnceResult<T>>;
+  inspect(name: string): Promise<LockState>;
+  /** Every name with this prefix that has a claim, in no set order. */
+  list(prefix?: string): AsyncIterable<LockState>;
+  /** Evicts the holders that it first read, keeps the waiters, and says how many it evicted. */
+  forceRelease(name: string): Promise<number>;
+  /** Returns the way to stop listening. */
+  on<E extends keyof LockEvents>(event: E, listener: (detail: LockEvents[E]) => void): () => void;
+  /** Rejects waiters and releases holds. Running `withLock` work first gets `grace` (default: one ttl). */
+  close(options?: { grace?: Duration }): Promise<void>;
+}
+
+export interface AcquireOptions {
+  /** How long to queue. Default: the provider's `wait`. 0 and Infinity are allowed. */
+  wait?: Duration;
+  /** Cancels the wait, never the hold. The call rejects with `signal.reason`. */
+  signal?: AbortSignal;
+  /** Default: exclusive, or shared when `permits` is given. */
+  mode?: LockMode;
+  /** Makes the lock a semaphore with this many holders at most. */
+  permits?: number;
+  /** This long after delivery the lock's signal aborts, and then the claim is withdrawn. */
+  maxHold?: Duration;
+  /** False queues like a stranger even inside `withLock` on the same name. */
+  reentrant?: boolean;
+}
+
+export interface RunOnceOptions {
+  /** How long a success is remembered. */
+  remember: Duration;
+  /** How long to stand by, to take over if the runner fails. Default 0. */
+  wait?: Duration;
+  signal?: AbortSignal;
+}
+
+export type RunOnceResult<T> = { ran: true; value: T } | { ran: false; reason: 'running' | 'done' };
+
+export interface Lock extends AsyncDisposable {
+  readonly name: string;
+  /** The fencing token: of two conflicting grants, the later has the greater. */
+  readonly token: number;
+  /** Aborts with `LOCK_LOST` if the hold ends before its release. */
+  readonly signal: AbortSignal;
+  /** Reads the clock, so it is right straight after a pause. */
+  readonly held: boolean;
+  /** Milliseconds for which the hold is certain without another renewal. */
+  readonly remaining: number;
+  /** 1, or more when re-entered. */
+  readonly depth: number;
+  /** True only under `switchable`. */
+  readonly bypassed: boolean;
+  /** Moves the end of `maxHold` to `ms` from now. Throws after a loss. */
+  extend(ms: Duration): void;
+  /** Rejects with `LOCK_LOST` after a loss. A second call does nothing. */
+  release(): Promise<void>;
+}
+
+export interface LockState {
+  name: string;
+  holders: ClaimInfo[];
+  waiters: ClaimInfo[];
+}
+
+export interface ClaimInfo {
+  owner: string;
+  mode: LockMode;
+  /** When it was asked for, by its owner's clock. For display only. */
+  since: Date;
+}
+
+export interface Guarantees {
+  backend: string;
+  /** Waiters are served in order of arrival. */
+  fifo: boolean;
+  /** Semaphores work. */
+  permits: boolean;
+  /** Whether a release wakes the next waiter, or waiters ask again and again. */
+  wake: 'push' | 'poll';
+  /** What keeps exclusion when a server is lost. */
+  failover: 'consensus' | 'majority' | 'hold-off' | 'none';
+}
+
+/** All times are in milliseconds. */
+export interface LockEvents {
+  acquired: { name: string; mode: LockMode; token: number; depth: number; waitTime: number };
+  released: { name: string; token: number; depth: number; holdTime: number };
+  /** A call ended with no lock. `error` is absent when `tryAcquire` or `runOnce` found it busy. */
+  failed: { name: string; waitTime: number; error?: unknown };
+  lost: { name: string; token: number; holdTime: number; error: LockError };
+  /** One request renewed this many claims. */
+  renewed: { claims: number };
+  renewFailed: { claims: number; error: LockError };
+  /** A hold nears the end of its `maxHold`, or its deadline because renewals are failing. */
+  expiring: { name: string; token: number; remaining: number; limit: 'maxHold' | 'deadline' };
+  /** The backend restarted or failed over, and grants nothing for `remaining` ms. */
+  holdOff: { remaining: number };
+  /** `switchable` let a call through with no lock. `error` is the outage, if that was the cause. */
+  bypassed: { name: string; error?: LockError };
+}
+
+export interface ProviderOptions {
+  /** How long a dead process keeps its claims. Renewed every third of it. Default 30 s. */
+  ttl?: Duration;
+  /** The default `wait` for calls. Default 60 s. */
+  wait?: Duration;
+  /** How long the backend may be silent before a call gives up. Default 5 s. */
+  timeout?: Duration;
+  /** Keeps applications apart on one server. Default `anylock`. */
+  namespace?: string;
+  /** Shown by `inspect`, never used as identity. Default: host and process id. */
+  owner?: string;
+  /** Added to tokens, so that they keep rising after a move to another backend. */
+  tokenOffset?: number;
+  /** Return without reaching the backend. */
+  lazy?: boolean;
+}
