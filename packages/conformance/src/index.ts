@@ -1,0 +1,13 @@
+export { GUARANTEES } from './backends.js';
+export type { Grant, LinkFault, Loop } from './kit/commands.js';
+export { type ClientFault, Fleet, seededRandom } from './kit/fleet.js';
+export { checkHistory, type HoldRecord, hostTime, type Violation } from './kit/history.js';
+export { interceptConnections } from './kit/intercept.js';
+export type { WorkerOptions } from './kit/messages.js';
+export { FaultProxy } from './kit/proxy.js';
+export type { Target } from './kit/target.js';
+export { Trial } from './kit/trial.js';
+export { until } from './kit/until.js';
+export type { Worker } from './kit/worker.js';
+export { startTogether } from './suite/exclusion.js';
+export { type ConformanceTest, conformanceTests } from './suite/suite.js';

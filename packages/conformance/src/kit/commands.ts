@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AcquireOptions, elect, type Lock, LockError, type LockProvider } from '@anylock/core';
+import { hostTime } from './history.js';
+import type { FaultProxy } from './proxy.js';
+import type { Recorder } from './recorder.js';
+
+/** One caller that takes a name again and again. */
+export interface Loop {
+  readonly name: string;
+  readonly options?: AcquireOptions;
+  /** Each hold lasts a random time up to this. */
+  readonly hold: number;
+  readonly pause?: number;
+  /** Default: until `stop`. */
+  readonly rounds?: number;
+}
+
+export type LinkFault = 'silence' | 'holdReplies' | 'refuse' | 'delay' | 'cutMidFrame' | 'reset' | 'heal';
+
+export interface Grant {
+  readonly token: number;
+  readonly at: number;
+}
+
+/** What a worker process does at its parent's word. Every hold but `holdUnwatched` goes into the history. */
+export class Commands {
+  readonly #locks: LockProvider;
+  readonly #recorder: Recorder;
+  readonly #proxy: FaultProxy | undefined;
+  readonly #holds = new Map<string, { lock: Lock; finish(): void }>();
+  #controller = new AbortController();
+
+  constructor(locks: LockProvider, recorder: Recorder, proxy: FaultProxy | undefined) {
+    this.#locks = locks;
+    this.#recorder = recorder;
+    this.#proxy = proxy;
+  }
+
+  async acquire(name: string, options?: AcquireOptions): Promise<Grant> {
+    return this.#keep(
+      await this.#locks.acquire(name, { ...options, signal: this.#controller.signal }),
+      options,
+    );
+  }
+
+  async tryAcquire(name: string, options?: AcquireOptions): Promise<Grant | null> {
+    const lock = await this.#locks.tryAcquire(name, options);
+    return lock && this.#keep(lock, options);
+  }
+
+  async release(name: string): Promise<void> {
+    const { lock, finish } = this.#hold(name);
+    finish();
+    await lock.release();
+  }
+
+  held(name: string): boolean {
+    return this.#hold(name).lock.held;
+  }
+
+  /** Resolves with the time once the signal has aborted. */
+  async told(name: string): Promise<number> {
+    const { signal } = this.#hold(name).lock;
+    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
+    return hostTime();
+  }
+
+  /** Reading `held` can itself raise the signal, so this hold is left alone: only a timer can tell it. */
+  async holdUnwatched(name: string): Promise<void> {
+    this.#holds.set(name, { lock: await this.#locks.acquire(name), finish() {} });
+  }
+
+  /** Blocks the event loop inside `withLock`, and says what it saw straight afterwards. */
+  async stall(name: string, ms: number): Promise<{ held?: boolean; code?: string }> {
+    const seen: { held?: boolean; code?: string } = {};
+    await this.#locks
+      .withLock(name, (lock) => {
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+        seen.held = lock.held;
+      })
+      .catch((error: LockError) => {
+        seen.code = error.code;
+      });
+    return seen;
+  }
+
+  async runOnce(name: string, ms: number, remember: number): Promise<string> {
+    const result = await this.#locks.runOnce(name, () => sleep(ms), { remember });
+    return result.ran ? 'ran' : result.reason;
+  }
+
+  /** Campaigns until `stop`. Each term is a hold in the history. */
+  campaign(name: string): Promise<void> {
+    const lead = async ({ token, signal }: { token: number; signal: AbortSignal }): Promise<void> => {
+      const finish = this.#recorder.watch({
+        name,
+        token,
+        signal,
+        get held() {
+          return !signal.aborted;
+        },
+      });
+      await sleep(2 ** 30, undefined, { signal }).catch(finish);
+    };
+    return elect(this.#locks, name, lead, { signal: this.#controller.signal });
+  }
+
+  /** Runs the loops side by side, through outages and losses, until their rounds are done or `stop`. */
+  async churn(loops: readonly Loop[]): Promise<void> {
+    await Promise.all(loops.map((loop) => this.#loop(loop, this.#controller.signal)));
+  }
+
+  /** Aborts every wait, loop and campaign. */
+  stop(): void {
+    this.#controller.abort();
+    this.#controller = new AbortController();
+  }
+
+  link(fault: LinkFault, ms = 0): void {
+    if (this.#proxy === undefined) throw new Error('This worker was started without a proxy');
+    this.#proxy[fault](ms);
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    for (const { finish } of this.#holds.values()) finish();
+    await this.#locks.close();
+    await this.#proxy?.close();
+  }
+
+  async #loop({ name, options, hold, pause, rounds = Infinity }: Loop, signal: AbortSignal): Promise<void> {
+    for (let round = 0; round < rounds && !signal.aborted; ) {
+      try {
+        const lock = await this.#locks.acquire(name, { wait: Infinity, ...options, signal });
+        const finish = this.#recorder.watch(lock, options);
+        const end = hostTime() + Math.random() * hold;
+        do await sleep(Math.min(100, Math.max(0, end - hostTime())));
+        while (hostTime() < end && !signal.aborted);
+        finish();
+        round++;
+        await lock.release();
+        if (pause) await sleep(Math.random() * pause);
+      } catch (error) {
+        if (signal.aborted) return;
+        const expected = error instanceof LockError && /LOST|UNAVAILABLE|TIMEOUT/.test(error.code);
+        if (!expected) throw error;
+        await sleep(20);
+      }
+    }
+  }
+
+  #keep(lock: Lock, options: AcquireOptions | undefined): Grant {
+    this.#holds.set(lock.name, { lock, finish: this.#recorder.watch(lock, options) });
+    return { token: lock.token, at: hostTime() };
+  }
+
+  #hold(name: string): { lock: Lock; finish(): void } {
+    const hold = this.#holds.get(name);
+    if (hold === undefined) throw new Error(`This worker has not acquired ${name}`);
+    return hold;
+  }
+}

@@ -1,0 +1,23 @@
+import type { Guarantees, LockProvider, ProviderOptions } from '@anylock/core';
+
+/** A backend under test. Workers load it too, which is why it is a module's path and not a function. */
+export interface Target {
+  readonly url: string;
+  /** The absolute path of a module that Node can `require`, exporting `connect(url, options)`. */
+  readonly module: string;
+  /** What the backend claims. The suite holds it to that, and leaves out only what it disclaims. */
+  readonly guarantees: Guarantees;
+  /** Who can share its locks. Default `network`. Nothing can be cut off from a `host` store, or spawned for a `process` one. */
+  readonly reach?: 'network' | 'host' | 'process';
+  /** A short ttl that the server grants as asked. Default 2000. */
+  readonly ttl?: number;
+  /** Lists the namespace's keys, nodes or rows, less its fixed ones, by looking at the server itself. */
+  readonly stored?: (namespace: string) => Promise<string[]>;
+}
+
+export function openTarget(
+  target: Pick<Target, 'url' | 'module'>,
+  options: ProviderOptions,
+): Promise<LockProvider> {
+  return require(target.module).connect(target.url, options);
+}

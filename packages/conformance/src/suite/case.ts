@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import type { LockErrorCode } from '@anylock/core';
+import type { Trial } from '../kit/trial.js';
+
+export type Need = 'fifo' | 'permits' | 'no permits' | 'processes' | 'network';
+
+export interface Case {
+  readonly name: string;
+  readonly needs?: readonly Need[];
+  run(trial: Trial): Promise<void>;
+}
+
+/** A ttl that no test outlasts, for showing that something does not wait for a lease to run out. */
+export const LONG_TTL = 20_000;
+
+export function rejectsWith(call: Promise<unknown>, code: LockErrorCode, message = /./): Promise<void> {
+  return assert.rejects(call, { code, message });
+}
+
+export function aborted(signal: AbortSignal): Promise<unknown> {
+  return signal.aborted
+    ? Promise.resolve()
+    : new Promise((resolve) => signal.addEventListener('abort', resolve));
+}
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
+/** A promise that the test settles by hand. */
+export function gate(): { opened: Promise<void>; open(): void } {
+  let open = (): void => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}
+
+/** Counts how many tasks are inside at once. */
+export class Room {
+  inside = 0;
+  most = 0;
+
+  async visit(stay: () => Promise<unknown>): Promise<void> {
+    this.most = Math.max(this.most, ++this.inside);
+    await stay();
+    this.inside--;
+  }
+}

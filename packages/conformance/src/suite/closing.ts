@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '@anylock/core/adapter';
+import { aborted, type Case, LONG_TTL, rejectsWith } from './case.js';
+
+export const closing: Case[] = [
+  {
+    name: 'close rejects waiters, and aborts and releases bare handles',
+    async run(trial) {
+      const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
+      const lock = await locks.acquire('a');
+      const waiter = rejectsWith(locks.acquire('a'), 'LOCK_CLOSED');
+      await trial.untilClaims('a', 1, 1);
+      await Promise.all([locks.close(), locks.close(), waiter]);
+      assert.equal(lock.signal.reason.code, 'LOCK_LOST');
+      assert.ok(await rival.tryAcquire('a'));
+      await rejectsWith(locks.tryAcquire('b'), 'LOCK_CLOSED');
+      await rejectsWith(locks.inspect('b'), 'LOCK_CLOSED');
+    },
+  },
+  {
+    name: 'running work gets its grace, still renewed, and is then aborted',
+    async run(trial) {
+      const locks = await trial.connect();
+      const finishing = locks.withLock('a', (lock) => sleep(trial.ttl * 1.2).then(() => lock.held));
+      const endless = rejectsWith(
+        locks.withLock('b', (lock) => aborted(lock.signal)),
+        'LOCK_LOST',
+        /closed/,
+      );
+      await Promise.all([
+        locks.withLock('c', () => {}),
+        trial.untilClaims('a', 1),
+        trial.untilClaims('b', 1),
+      ]);
+      await locks.withLock('c', () => {});
+      await Promise.all([locks.close({ grace: trial.ttl * 1.6 }), endless]);
+      assert.equal(await finishing, true);
+      assert.deepEqual(await trial.violations(0), []);
+    },
+  },
+  {
+    name: 'after close nothing keeps the process alive',
+    needs: ['processes'],
+    async run(trial) {
+      const worker = await trial.spawn({ ttl: LONG_TTL });
+      await worker.call('acquire', 'a');
+      worker.call('acquire', 'a');
+      await trial.untilClaims('a', 1, 1);
+      assert.equal(await within(4000, worker.close()), 0);
+    },
+  },
+  {
+    name: 'close ends also while the backend is silent',
+    needs: ['network'],
+    async run(trial) {
+      const worker = await trial.spawn({ proxy: true, ttl: LONG_TTL, timeout: 2000 });
+      await worker.call('acquire', 'a');
+      await worker.call('link', 'silence');
+      assert.equal(await within(9000, worker.close()), 0);
+    },
+  },
+];

@@ -1,0 +1,150 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hostTime } from '../kit/history.js';
+import { until } from '../kit/until.js';
+import { aborted, type Case, LONG_TTL, rejectsWith, times } from './case.js';
+
+export const loss: Case[] = [
+  {
+    name: 'release clears held before it sends, and a second release does nothing',
+    async run(trial) {
+      const locks = await trial.connect();
+      const lock = await locks.acquire('a');
+      const released = lock.release();
+      assert.equal(lock.held, false);
+      await released;
+      {
+        await using next = await locks.acquire('a');
+        await lock.release();
+        assert.equal(await locks.tryAcquire('a'), null);
+        assert.ok(next.held && !lock.signal.aborted);
+      }
+      assert.deepEqual(await locks.inspect('a'), { name: 'a', holders: [], waiters: [] });
+    },
+  },
+  {
+    name: 'forceRelease tells the holder long before a renewal would, and keeps the waiters',
+    async run(trial) {
+      const options = { ttl: LONG_TTL };
+      const [locks, rival, operator] = await Promise.all([
+        trial.connect(options),
+        trial.connect(options),
+        trial.connect(),
+      ]);
+      const lock = await locks.acquire('a');
+      const { signal } = lock;
+      const waiter = rival.acquire('a');
+      await trial.untilClaims('a', 1, 1);
+      assert.equal(await operator.forceRelease('a'), 1);
+      await until('the holder is told', () => signal.aborted, 2000);
+      assert.equal(signal.reason.code, 'LOCK_LOST');
+      const next = await waiter;
+      assert.ok(next.token > lock.token);
+      assert.throws(() => lock.extend(1000), { code: 'LOCK_LOST' });
+      await rejectsWith(lock.release(), 'LOCK_LOST');
+      await lock.release();
+      assert.equal(await operator.tryAcquire('a'), null);
+      assert.equal(await operator.forceRelease('unused'), 0);
+    },
+  },
+  {
+    name: 'a release that finds its claim gone is a loss',
+    async run(trial) {
+      const [locks, operator] = await Promise.all([trial.connect(), trial.connect()]);
+      await rejectsWith(
+        locks.withLock('a', () => operator.forceRelease('a')),
+        'LOCK_LOST',
+      );
+    },
+  },
+  {
+    name: "the work's own error comes before a loss, and frees the lock",
+    async run(trial) {
+      const locks = await trial.connect();
+      const failure = new Error('from the work');
+      await assert.rejects(
+        locks.withLock('a', () => Promise.reject(failure)),
+        failure,
+      );
+      const loseAndFail = async (): Promise<void> => {
+        await locks.forceRelease('a');
+        throw failure;
+      };
+      await assert.rejects(locks.withLock('a', loseAndFail, { wait: 0 }), failure);
+    },
+  },
+  {
+    name: 'maxHold aborts the signal and then frees the lock, unless it is extended',
+    async run(trial) {
+      const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
+      const extended = await locks.acquire('b', { maxHold: 500 });
+      extended.extend(60_000);
+      const { signal } = await locks.acquire('a', { maxHold: 600 });
+      assert.equal(await rival.withLock('a', () => signal.aborted, { wait: LONG_TTL / 2 }), true);
+      assert.ok(extended.held);
+      await rejectsWith(
+        locks.withLock('c', (lock) => aborted(lock.signal), { maxHold: 20 }),
+        'LOCK_LOST',
+        /maxHold/,
+      );
+    },
+  },
+  {
+    name: "a killed holder's lock returns after one ttl, however many waiters died with it",
+    needs: ['processes'],
+    async run(trial) {
+      const [locks, holder, crowd] = await Promise.all([trial.connect(), trial.spawn(), trial.spawn()]);
+      const { token } = await holder.call('acquire', 'a');
+      for (const worker of [holder, crowd]) times(10, () => worker.call('acquire', 'a'));
+      await trial.untilClaims('a', 1, 20);
+      await Promise.all([holder.kill(), crowd.kill()]);
+      const lock = await locks.acquire('a', { wait: trial.ttl * 2 + 500 });
+      assert.ok(lock.token > token);
+    },
+  },
+  {
+    name: 'a frozen holder is told as soon as it runs, and its renewal creates nothing',
+    needs: ['processes'],
+    async run(trial) {
+      const [locks, holder] = await Promise.all([trial.connect(), trial.spawn()]);
+      await holder.call('acquire', 'a');
+      await trial.freeze(holder);
+      await locks.withLock('a', () => {});
+      holder.resume();
+      assert.equal(await holder.call('held', 'a'), false);
+      await holder.call('told', 'a');
+      const watchUntil = hostTime() + trial.ttl / 2;
+      for (; hostTime() < watchUntil; await sleep(50))
+        assert.deepEqual((await locks.inspect('a')).holders, []);
+      await rejectsWith(holder.call('release', 'a'), 'LOCK_LOST');
+    },
+  },
+  {
+    name: 'after a blocked event loop, held is false before any await and the call is lost',
+    needs: ['processes'],
+    async run(trial) {
+      const worker = await trial.spawn();
+      assert.deepEqual(await worker.call('stall', 'a', trial.ttl * 2), { held: false, code: 'LOCK_LOST' });
+      await worker.call('acquire', 'a');
+    },
+  },
+  {
+    name: 'a waiter whose lease ended never enters on its dead claim, and queues afresh',
+    needs: ['processes', 'fifo'],
+    async run(trial) {
+      const [locks, sleeper] = await Promise.all([trial.connect(), trial.spawn()]);
+      const first = await locks.acquire('a');
+      const late = sleeper.call('acquire', 'a');
+      await trial.untilClaims('a', 1, 1);
+      await trial.freeze(sleeper);
+      await trial.untilClaims('a', 1, 0);
+      const [second] = await Promise.all([locks.acquire('a'), first.release()]);
+      sleeper.resume();
+      await trial.untilClaims('a', 1, 1);
+      const releasedAt = hostTime();
+      await second.release();
+      const grant = await late;
+      assert.ok(grant.at > releasedAt && grant.token > second.token);
+    },
+  },
+];

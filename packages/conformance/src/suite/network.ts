@@ -1,0 +1,173 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Fleet, seededRandom } from '../kit/fleet.js';
+import { hostTime } from '../kit/history.js';
+import type { WorkerOptions } from '../kit/messages.js';
+import type { Trial } from '../kit/trial.js';
+import type { Worker } from '../kit/worker.js';
+import { type Case, LONG_TTL, rejectsWith } from './case.js';
+
+/** Well under `LONG_TTL`: what happens within this did not wait for a lease to run out. */
+const PROMPTLY = LONG_TTL / 4;
+
+/** A worker behind a proxy, with its connections already open. */
+async function proxied(trial: Trial, options?: WorkerOptions): Promise<Worker> {
+  const worker = await trial.spawn({ proxy: true, ...options });
+  await worker.call('acquire', 'a');
+  await worker.call('release', 'a');
+  await trial.untilClaims('a', 0);
+  return worker;
+}
+
+export const network: Case[] = [
+  {
+    name: 'a cut-off holder is told before its rival enters',
+    needs: ['network'],
+    async run(trial) {
+      const [locks, holder] = await Promise.all([trial.connect(), proxied(trial)]);
+      await holder.call('holdUnwatched', 'a');
+      const told = holder.call('told', 'a');
+      await sleep(trial.ttl / 2);
+      await holder.call('link', 'silence');
+      const enteredAt = await locks.withLock('a', hostTime);
+      assert.ok((await told) < enteredAt);
+      await holder.call('link', 'heal');
+      await rejectsWith(holder.call('release', 'a'), 'LOCK_LOST');
+    },
+  },
+  {
+    name: 'a hold survives a reset connection and a reply cut in mid-frame',
+    needs: ['network'],
+    async run(trial) {
+      const holder = await proxied(trial, { ttl: trial.ttl * 2 });
+      await holder.call('acquire', 'a');
+      await holder.call('link', 'reset');
+      await sleep(trial.ttl);
+      await holder.call('link', 'cutMidFrame');
+      await sleep(trial.ttl * 2);
+      await holder.call('release', 'a');
+      await trial.untilClaims('a', 0);
+    },
+  },
+  {
+    name: 'an outage is never busy, every call ends, and the provider recovers by itself',
+    needs: ['network'],
+    async run(trial) {
+      const [locks, worker] = await Promise.all([
+        trial.connect(),
+        proxied(trial, { ttl: LONG_TTL, timeout: 2000 }),
+      ]);
+      await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
+      const queued = worker.call('acquire', 'taken', { wait: 3000 });
+      await trial.untilClaims('taken', 1, 1);
+      await worker.call('link', 'silence');
+      await Promise.all([
+        rejectsWith(queued, 'LOCK_UNAVAILABLE'),
+        rejectsWith(worker.call('tryAcquire', 'a'), 'LOCK_UNAVAILABLE'),
+        rejectsWith(worker.call('acquire', 'b', { wait: Infinity }), 'LOCK_UNAVAILABLE'),
+        rejectsWith(worker.call('acquire', 'c', { wait: 10 }), 'LOCK_UNAVAILABLE'),
+        worker.call('release', 'mine'),
+      ]);
+      await worker.call('link', 'reset');
+      await worker.call('link', 'heal');
+      await trial.untilClaims('mine', 0, 0, PROMPTLY * 2);
+      await worker.call('acquire', 'a');
+    },
+  },
+  {
+    name: 'a queued caller rides out an outage longer than its ttl',
+    needs: ['network'],
+    async run(trial) {
+      const [locks, worker] = await Promise.all([trial.connect(), proxied(trial)]);
+      const lock = await locks.acquire('a');
+      const queued = worker.call('acquire', 'a');
+      await trial.untilClaims('a', 1, 1);
+      // By the time this is answered, so is the call above.
+      assert.equal(await worker.call('tryAcquire', 'a'), null);
+      await worker.call('link', 'refuse');
+      await sleep(trial.ttl * 1.5);
+      await lock.release();
+      await worker.call('link', 'heal');
+      assert.ok((await queued).token > lock.token);
+    },
+  },
+  {
+    name: 'a grant whose reply comes after an abort is undone at once',
+    needs: ['network'],
+    async run(trial) {
+      const worker = await proxied(trial, { ttl: LONG_TTL });
+      await worker.call('link', 'holdReplies');
+      const call = worker.call('acquire', 'a');
+      await trial.untilClaims('a', 1);
+      await worker.call('stop');
+      await assert.rejects(call, { code: 'AbortError' });
+      await worker.call('link', 'heal');
+      await trial.untilClaims('a', 0, 0, PROMPTLY);
+    },
+  },
+  {
+    name: 'an acquire whose reply is lost makes one claim, and a release whose reply is lost is no loss',
+    needs: ['network'],
+    async run(trial) {
+      const worker = await proxied(trial, { ttl: LONG_TTL });
+      const loseReply = async (send: () => Promise<unknown>, holders: number): Promise<void> => {
+        await worker.call('link', 'holdReplies');
+        const call = send();
+        await trial.untilClaims('a', holders);
+        await worker.call('link', 'reset');
+        await worker.call('link', 'heal');
+        await call;
+        await trial.untilClaims('a', holders, 0, PROMPTLY);
+      };
+      await loseReply(() => worker.call('acquire', 'a', { wait: PROMPTLY }), 1);
+      await loseReply(() => worker.call('release', 'a'), 0);
+    },
+  },
+  {
+    name: 'a failed try whose clean-up also fails is cleaned up once the backend is back',
+    needs: ['network'],
+    async run(trial) {
+      const [locks, worker] = await Promise.all([
+        trial.connect(),
+        proxied(trial, { ttl: LONG_TTL, timeout: 2000 }),
+      ]);
+      await worker.call('link', 'holdReplies');
+      const call = worker.call('tryAcquire', 'a');
+      await trial.untilClaims('a', 1);
+      await worker.call('link', 'refuse');
+      await rejectsWith(call, 'LOCK_UNAVAILABLE');
+      await sleep(300);
+      await worker.call('link', 'heal');
+      await locks.acquire('a', { wait: PROMPTLY });
+    },
+  },
+  {
+    name: 'a lost wake-up costs a moment, not a ttl',
+    needs: ['network', 'fifo'],
+    async run(trial) {
+      const [locks, worker] = await Promise.all([trial.connect(), proxied(trial, { ttl: LONG_TTL })]);
+      const lock = await locks.acquire('a');
+      const queued = worker.call('acquire', 'a', { wait: PROMPTLY * 1.5 });
+      await trial.untilClaims('a', 1, 1);
+      await worker.call('link', 'holdReplies');
+      await lock.release();
+      await sleep(100);
+      await worker.call('link', 'reset');
+      await worker.call('link', 'heal');
+      await queued;
+    },
+  },
+  {
+    name: 'there is one holder through each client-side fault in turn, under load',
+    needs: ['processes'],
+    async run(trial) {
+      const fleet = await Fleet.start(trial, { size: 2 });
+      const random = seededRandom(1);
+      for (const [index, fault] of Object.values(fleet.faults).entries()) {
+        await fault(fleet, index % fleet.size, random);
+        await fleet.progress();
+      }
+      assert.deepEqual(await fleet.finish(), []);
+    },
+  },
+];

@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../kit/until.js';
+import { type Case, gate, times } from './case.js';
+
+const options = { remember: 60_000 };
+
+export const once: Case[] = [
+  {
+    name: 'runOnce runs one of many, and says why it skips the rest',
+    async run(trial) {
+      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const { opened, open } = gate();
+      const runner = one.runOnce('job', () => opened.then(() => 7), options);
+      await trial.untilClaims('job', 1);
+      assert.deepEqual(await two.runOnce('job', () => 8, options), { ran: false, reason: 'running' });
+      assert.deepEqual(await two.runOnce('job', () => 8, { ...options, wait: 50 }), {
+        ran: false,
+        reason: 'running',
+      });
+      open();
+      assert.deepEqual(await runner, { ran: true, value: 7 });
+      const later = await Promise.all(
+        times(10, (index) => (index % 2 ? one : two).runOnce('job', () => 8, options)),
+      );
+      assert.deepEqual(
+        later,
+        times(10, () => ({ ran: false, reason: 'done' })),
+      );
+    },
+  },
+  {
+    name: 'a runner that fails leaves no mark, and one on stand-by takes over',
+    async run(trial) {
+      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const { opened, open } = gate();
+      const runner = one.runOnce(
+        'job',
+        () => opened.then(() => Promise.reject(new Error('failed'))),
+        options,
+      );
+      await trial.untilClaims('job', 1);
+      const standBy = two.runOnce('job', () => 'taken over', { ...options, wait: 30_000 });
+      open();
+      await assert.rejects(runner, /failed/);
+      assert.deepEqual(await standBy, { ran: true, value: 'taken over' });
+    },
+  },
+  {
+    name: 'a done-mark is forgotten after remember, and no sooner',
+    async run(trial) {
+      const locks = await trial.connect();
+      const first = await locks.runOnce('job', () => performance.now(), { remember: 700 });
+      const second = await until('it runs again', async () => {
+        const result = await locks.runOnce('job', () => performance.now(), options);
+        return result.ran && result;
+      });
+      // The server's clock is not ours, and may count in whole milliseconds.
+      assert.ok(first.ran && second.value - first.value > 690);
+    },
+  },
+  {
+    name: 'runOnce never re-enters',
+    async run(trial) {
+      const locks = await trial.connect();
+      const nested = await locks.withLock('job', () => locks.runOnce('job', () => {}, options));
+      assert.deepEqual(nested, { ran: false, reason: 'running' });
+    },
+  },
+  {
+    name: 'a replica that fires late, after the first has exited, skips that tick and runs the next',
+    needs: ['processes'],
+    async run(trial) {
+      const [first, second] = await Promise.all([trial.spawn(), trial.spawn()]);
+      assert.equal(await first.call('runOnce', 'tick:1', 10, 60_000), 'ran');
+      await first.close();
+      await sleep(Math.max(2000, trial.ttl * 1.2));
+      assert.equal(await second.call('runOnce', 'tick:1', 10, 60_000), 'done');
+      assert.equal(await second.call('runOnce', 'tick:2', 10, 60_000), 'ran');
+    },
+  },
+];

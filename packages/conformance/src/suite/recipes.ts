@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  bridge,
+  createMemoryLockProvider,
+  elect,
+  type LockPolicy,
+  switchable,
+  type Term,
+  withLocks,
+} from '@anylock/core';
+import { hostTime } from '../kit/history.js';
+import { until } from '../kit/until.js';
+import { aborted, type Case, Room, rejectsWith, times } from './case.js';
+
+export const recipes: Case[] = [
+  {
+    name: 'withLocks makes progress in opposite orders, and does not block itself',
+    async run(trial) {
+      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const room = new Room();
+      const visit = (): Promise<void> => room.visit(() => sleep(1));
+      await Promise.all(
+        times(20, (index) =>
+          index % 2 ? withLocks(one, ['a', 'b'], visit) : withLocks(two, ['b', 'a'], visit),
+        ),
+      );
+      assert.equal(room.most, 1);
+      assert.deepEqual(await withLocks(one, ['b', 'a', 'b'], ({ locks }) => locks.map(({ name }) => name)), [
+        'b',
+        'a',
+      ]);
+    },
+  },
+  {
+    name: 'withLocks holds all or nothing',
+    async run(trial) {
+      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const taken = await rival.acquire('b');
+      await rejectsWith(
+        withLocks(locks, ['a', 'b'], () => assert.fail('it ran'), { wait: 100 }),
+        'LOCK_TIMEOUT',
+      );
+      await (await rival.acquire('a', { wait: 0 })).release();
+      await taken.release();
+      await rejectsWith(
+        withLocks(locks, ['a', 'b'], ({ signal }) => rival.forceRelease('a').then(() => aborted(signal))),
+        'LOCK_LOST',
+      );
+      await locks.withLock('b', () =>
+        rejectsWith(
+          withLocks(locks, ['a', 'b'], () => {}),
+          'LOCK_INVALID',
+        ),
+      );
+    },
+  },
+  {
+    name: 'a leader leads until it resigns or its provider closes, and its successor waits for it to settle',
+    async run(trial) {
+      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const room = new Room();
+      const tokens: number[] = [];
+      const lead = ({ token, signal }: Term): Promise<void> => {
+        tokens.push(token);
+        return room.visit(() => aborted(signal).then(() => sleep(100)));
+      };
+      const first = elect(one, 'leader', lead);
+      await until('there is a leader', () => tokens.length === 1);
+      const resign = new AbortController();
+      const second = elect(two, 'leader', lead, { signal: resign.signal });
+      await Promise.all([one.close(), first]);
+      await until('there is a successor', () => tokens.length === 2);
+      resign.abort();
+      await second;
+      assert.equal(room.most, 1);
+      assert.ok(Number(tokens[1]) > Number(tokens[0]));
+      await assert.rejects(
+        elect(two, 'leader', () => Promise.reject(new Error('its own'))),
+        /its own/,
+      );
+      await trial.untilClaims('leader', 0);
+    },
+  },
+  {
+    name: 'terms never overlap through outages shorter and longer than the ttl, and a leader emerges',
+    needs: ['network'],
+    async run(trial) {
+      const candidates = await Promise.all(times(2, () => trial.spawn({ proxy: true })));
+      for (const candidate of candidates) candidate.call('campaign', 'leader');
+      for (const ttls of [0.3, 1, 2, 0]) {
+        const since = hostTime() + 200;
+        await until('one leads', () =>
+          [...trial.holds.values()].some((term) => !term.toldAt && term.until > since),
+        );
+        await Promise.all(candidates.map((candidate) => candidate.call('link', 'silence')));
+        await sleep(trial.ttl * ttls);
+        await Promise.all(candidates.map((candidate) => candidate.call('link', 'heal')));
+      }
+      assert.ok(trial.holds.size >= 2);
+    },
+  },
+  {
+    name: 'switchable follows its policy at each call, and a busy lock is no outage',
+    async run(trial) {
+      let policy: LockPolicy = 'enforce';
+      const locks = switchable(await trial.connect(), () => policy);
+      assert.equal((await locks.acquire('a')).bypassed, false);
+      policy = 'bypass-on-outage';
+      await rejectsWith(locks.acquire('a', { wait: 20 }), 'LOCK_TIMEOUT');
+      policy = 'bypass';
+      const lock = await locks.acquire('a');
+      assert.deepEqual([lock.bypassed, lock.held], [true, false]);
+      assert.throws(() => lock.token, { code: 'LOCK_INVALID' });
+      policy = 'reject';
+      await rejectsWith(locks.acquire('b'), 'LOCK_UNAVAILABLE');
+    },
+  },
+  {
+    name: 'a bridge excludes users of either backend, and is lost with either',
+    async run(trial) {
+      const memory = { namespace: trial.namespace };
+      const [oldOnly, nextOnly] = await Promise.all([
+        trial.connect(),
+        createMemoryLockProvider('memory:next', memory),
+      ]);
+      await using bridged = bridge(
+        await trial.connect(),
+        await createMemoryLockProvider('memory:next', memory),
+      );
+      for (const side of [oldOnly, nextOnly]) {
+        assert.equal(await side.withLock('a', () => bridged.tryAcquire('a')), null);
+        const lock = await bridged.acquire('a');
+        assert.equal(await side.tryAcquire('a'), null);
+        await side.forceRelease('a');
+        await aborted(lock.signal);
+        await rejectsWith(lock.release(), 'LOCK_LOST');
+      }
+      await nextOnly.close();
+    },
+  },
+];
