@@ -1,1 +1,2 @@
-export {};
+export type { ZooKeeperSettings, ZooKeeperTarget } from './config.js';
+export { createZooKeeperLockProvider } from './provider.js';

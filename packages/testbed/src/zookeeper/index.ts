@@ -1,1 +1,4 @@
-export {};
+export { startZooKeeperEnsemble, type ZooKeeperEnsemble } from './ensemble.js';
+export { askZooKeeper, type ZooKeeperMember } from './member.js';
+export { type LocalZooKeeper, startLocalZooKeeper, startZooKeeper } from './standalone.js';
+export { zooKeeperTopologies } from './topologies.js';

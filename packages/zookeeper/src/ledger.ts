@@ -1,0 +1,113 @@
+import { type Claim, refused } from '@anylock/core/adapter';
+import type { Layout } from './layout.js';
+import type { Session } from './session.js';
+
+/**
+ * The server ends a session with one transaction that lists all its nodes, and no member can read a
+ * transaction of over 2 MB: the followers would fail, and so would a restart.
+ */
+const MAX_SESSION_BYTES = 2_000_000;
+/** What that list takes for a node beside its queue's path and the claim's id: a length, sharing and sequence. */
+const NODE_OVERHEAD = 20;
+/** How many contended names are remembered. */
+const MAX_CROWDED = 1024;
+
+/** A claim that this session has tried to store. */
+export interface Placement {
+  readonly claim: Claim;
+  /** The path of its queue. */
+  readonly queue: string;
+  /** Its name in the queue. Undefined until a reply has shown it. */
+  node: string | undefined;
+  token: number;
+  /** Nothing can get ahead of a claim, so this never turns false again. */
+  admitted: boolean;
+  /** A request is changing it. */
+  busy: boolean;
+  /** The nodes whose removal it waits to hear of. */
+  blockers: readonly string[] | undefined;
+}
+
+/** What one session has stored, as far as its replies show. */
+export class Ledger {
+  readonly session: Session;
+  readonly layout: Layout;
+  /** Queues where a write went unanswered, and may yet land, and until when to look out for it. */
+  readonly doubtful = new Map<string, number>();
+  readonly #placements = new Map<string, Placement>();
+  readonly #waiters = new Map<string, Set<Placement>>();
+  readonly #crowded = new Set<string>();
+  #bytes = 0;
+
+  constructor(session: Session, layout: Layout) {
+    this.session = session;
+    this.layout = layout;
+  }
+
+  get(id: string): Placement | undefined {
+    return this.#placements.get(id);
+  }
+
+  all(): Iterable<Placement> {
+    return this.#placements.values();
+  }
+
+  /** Returns an error if the session has no room. */
+  add(claim: Claim): Placement | Error {
+    const queue = this.layout.queue(claim.name);
+    const placement = {
+      claim,
+      queue,
+      node: undefined,
+      token: 0,
+      admitted: false,
+      busy: false,
+      blockers: undefined,
+    };
+    if (this.#bytes + sizeOf(placement) > MAX_SESSION_BYTES) {
+      return refused(
+        `This provider has ${this.#placements.size} claims, whose paths fill the 2 MB that ZooKeeper can remove with one session. Use shorter names, or spread the locks over several providers.`,
+      );
+    }
+    this.#bytes += sizeOf(placement);
+    this.#placements.set(claim.id, placement);
+    return placement;
+  }
+
+  delete(placement: Placement): void {
+    this.stopWaiting(placement);
+    if (this.#placements.delete(placement.claim.id)) this.#bytes -= sizeOf(placement);
+  }
+
+  waitersIn(queue: string): Iterable<Placement> {
+    return this.#waiters.get(queue) ?? [];
+  }
+
+  wait(placement: Placement, blockers: readonly string[]): void {
+    placement.blockers = blockers;
+    this.#waiters.set(
+      placement.queue,
+      (this.#waiters.get(placement.queue) ?? new Set<Placement>()).add(placement),
+    );
+  }
+
+  stopWaiting(placement: Placement): void {
+    placement.blockers = undefined;
+    const waiters = this.#waiters.get(placement.queue);
+    if (waiters?.delete(placement) && waiters.size === 0) this.#waiters.delete(placement.queue);
+  }
+
+  /** Whether a queue had several claims lately. Only a guess at which write to try first. */
+  isCrowded(queue: string): boolean {
+    return this.#crowded.has(queue);
+  }
+
+  setCrowded(queue: string, crowded: boolean): void {
+    if (!crowded) this.#crowded.delete(queue);
+    else if (this.#crowded.add(queue).size > MAX_CROWDED) this.#crowded.clear();
+  }
+}
+
+function sizeOf({ claim, queue }: Placement): number {
+  return Buffer.byteLength(queue) + claim.id.length + String(claim.permits ?? '').length + NODE_OVERHEAD;
+}

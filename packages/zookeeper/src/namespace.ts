@@ -1,0 +1,79 @@
+import { chunks, quote, refused } from '@anylock/core/adapter';
+import type { Connection } from './connection.js';
+import { type Acl, driver } from './driver.js';
+import { FORMAT, type Layout, parseFormat, ROOT_DATA } from './layout.js';
+import { catchUp } from './lease.js';
+import { create, explain, NO_NODE, NODE_EXISTS, remove, succeeded } from './operations.js';
+
+/** How many requests a chore has open at once. A renewal waits behind no more than these. */
+export const PIPELINE = 128;
+
+/**
+ * Creates the namespace if it is missing, for its creator alone if that has credentials, and checks its format.
+ * Returns the root's ACL, which every new node gets, so that an operator can let in a second user.
+ */
+export async function openNamespace(
+  connection: Connection,
+  layout: Layout,
+  authenticated: boolean,
+): Promise<Acl[]> {
+  const { root } = layout;
+  const read = () => Promise.all([connection.get(root), connection.acl(root)]);
+  let [node, records] = await read();
+  if (node === undefined) {
+    await createNamespace(
+      connection,
+      layout,
+      driver.ACL[authenticated ? 'CREATOR_ALL_ACL' : 'OPEN_ACL_UNSAFE'],
+    );
+    [node, records] = await read();
+  }
+  if (node === undefined || records === undefined) throw explain(NO_NODE, root);
+
+  const format = parseFormat(node.data);
+  if (format === undefined)
+    throw refused(
+      `The ZooKeeper node ${quote(root)} was not made by anylock. Remove it, or use another namespace.`,
+    );
+  if (format !== FORMAT) {
+    throw refused(
+      `${quote(root)} is stored in format ${format}, and this version of anylock knows format ${FORMAT}. Upgrade anylock, or use another namespace.`,
+    );
+  }
+  // The server hides password hashes from a user who may not administer the node.
+  if (records.some(({ id }) => id.scheme === 'digest' && id.id.endsWith(':x')))
+    throw refused(`This user may not read the ACL of ${quote(root)}. Grant it all rights (cdrwa) there.`);
+  return records.map((record) => ({ toRecord: () => record }));
+}
+
+async function createNamespace(connection: Connection, layout: Layout, acl: readonly Acl[]): Promise<void> {
+  let path = '';
+  for (const segment of layout.chroot.split('/').slice(1)) {
+    path += `/${segment}`;
+    // Creating a node that exists still needs the right to create it.
+    if (!(await connection.stat(path))) succeeded(await connection.write([create(path, acl)]), NODE_EXISTS);
+  }
+  const nodes = [create(layout.root, acl, ROOT_DATA), ...layout.fixed.map((fixed) => create(fixed, acl))];
+  succeeded(await connection.write(nodes), NODE_EXISTS);
+}
+
+export async function purgeNamespace(connection: Connection, layout: Layout): Promise<void> {
+  const removeChildren = async (parents: readonly string[]): Promise<void> => {
+    for (const some of chunks(parents, PIPELINE)) {
+      const listed = some.map(async (parent) =>
+        (await connection.children(parent)).map((node) => `${parent}/${node}`),
+      );
+      const paths = (await Promise.all(listed)).flat();
+      await removeChildren(paths);
+      for (const batch of chunks(paths, PIPELINE)) {
+        const outcomes = await Promise.all(batch.map((path) => connection.write([remove(path)])));
+        for (const outcome of outcomes) succeeded(outcome, NO_NODE);
+      }
+    }
+  };
+  await catchUp(connection, layout.root);
+  await removeChildren([...layout.queueBuckets, ...layout.markBuckets]);
+  // At one stroke, so that nobody finds half a namespace.
+  const fixed = [layout.root, ...layout.fixed].reverse();
+  succeeded(await connection.write(fixed.map((path) => remove(path))), NO_NODE);
+}

@@ -1,0 +1,16 @@
+import type { LockProvider, ProviderOptions } from '@anylock/core';
+import { createLockProvider, readSettings } from '@anylock/core/adapter';
+import { readTarget, type ZooKeeperTarget } from './config.js';
+import { ZooKeeperStore } from './store.js';
+
+/**
+ * Locks on ZooKeeper, from `zookeeper://user:password@h1,h2/chroot`, from settings, or from a
+ * node-zookeeper-client client. The provider has a session of its own, and leaves the client alone.
+ */
+export async function createZooKeeperLockProvider(
+  target: ZooKeeperTarget,
+  options?: ProviderOptions,
+): Promise<LockProvider> {
+  const { config, url } = readTarget(target);
+  return createLockProvider((host) => new ZooKeeperStore(config, host), readSettings(options, url));
+}

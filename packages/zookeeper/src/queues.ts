@@ -1,0 +1,357 @@
+import {
+  type Answer,
+  blockers,
+  chunks,
+  countAdmitted,
+  type Request,
+  type StoreHost,
+  toError,
+} from '@anylock/core/adapter';
+import type { Connection } from './connection.js';
+import { type Acl, toNumber } from './driver.js';
+import { claimData, claimPrefix, type Entry, parseQueue, splitPath } from './layout.js';
+import { catchUp } from './lease.js';
+import type { Ledger, Placement } from './ledger.js';
+import { PIPELINE } from './namespace.js';
+import {
+  create,
+  enqueue,
+  NO_NODE,
+  NODE_EXISTS,
+  NOT_EMPTY,
+  OK,
+  type Operation,
+  remove,
+  set,
+  statOf,
+  succeeded,
+} from './operations.js';
+
+/** A request on its way to an answer. */
+interface Task {
+  readonly op: Request['op'];
+  readonly placement: Placement;
+  /** An earlier add for it got no reply, so it may have a node that the ledger does not show. */
+  readonly unsure: boolean;
+  answer?: Answer | Error;
+}
+
+const GONE: Answer = { state: 'gone' };
+const BUSY: Answer = { state: 'busy' };
+const WITHDRAWN: Answer = { state: 'withdrawn' };
+
+/**
+ * Adds, checks and withdraws one session's claims over one connection. A claim's place is its sequence number,
+ * and its token is the zxid of the write that made it, so two claims on a name never share a write.
+ */
+export class Queues {
+  readonly #connection: Connection;
+  readonly #acl: readonly Acl[];
+  readonly #ledger: Ledger;
+  readonly #host: StoreHost;
+  #removingStrays = false;
+
+  constructor(connection: Connection, acl: readonly Acl[], ledger: Ledger, host: StoreHost) {
+    this.#connection = connection;
+    this.#acl = acl;
+    this.#ledger = ledger;
+    this.#host = host;
+  }
+
+  async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    const byQueue = new Map<string, Task[]>();
+    const tasks = requests.map((request) => {
+      const task = this.#begin(request);
+      if ('placement' in task) {
+        const group = byQueue.get(task.placement.queue);
+        if (group) group.push(task);
+        else byQueue.set(task.placement.queue, [task]);
+      }
+      return task;
+    });
+
+    const solitary: Task[] = [];
+    const running: Promise<void>[] = [];
+    for (const [queue, group] of byQueue) {
+      if (group.length === 1 && group.every((task) => this.#seemsAlone(task))) solitary.push(...group);
+      else running.push(this.#run(group, this.#visit(queue, group)));
+    }
+    if (solitary.length > 0) running.push(this.#run(solitary, this.#shortcut(solitary)));
+    await Promise.all(running);
+
+    const answers = tasks.map(({ answer }) => answer ?? new Error('its queue changed under it'));
+    // A lost connection is no fault of one claim.
+    if (!this.#connection.isOpen && answers.some((answer) => answer instanceof Error))
+      throw await this.#connection.closed;
+    return answers;
+  }
+
+  /** A watch has fired. */
+  changed(path: string, _deleted: boolean): void {
+    const [queue, node] = splitPath(path);
+    for (const waiter of this.#ledger.waitersIn(queue))
+      if (waiter.blockers?.includes(node)) this.#host.wake(waiter.claim.id);
+  }
+
+  /** Removes the nodes of claims that core has given up on, and those that a write left after its reply was lost. */
+  async removeStrays(): Promise<void> {
+    if (this.#removingStrays) return;
+    this.#removingStrays = true;
+    const ledger = this.#ledger;
+    try {
+      for (const placement of ledger.all()) {
+        if (placement.busy || this.#host.knows(placement.claim.id)) continue;
+        ledger.delete(placement);
+        this.#doubt(placement.queue);
+      }
+      for (const queues of chunks([...ledger.doubtful.keys()], PIPELINE))
+        await Promise.all(queues.map((queue) => this.#tidy(queue)));
+    } finally {
+      this.#removingStrays = false;
+    }
+  }
+
+  #begin({ op, claim }: Request): Task | { answer: Answer | Error } {
+    const known = this.#ledger.get(claim.id);
+    if (op === 'check') return known?.node ? { op, placement: known, unsure: false } : { answer: GONE };
+    if (known?.busy) return { answer: new Error('an earlier request for this claim is still running') };
+    // If an earlier session stored it, it ends with that session.
+    if (known === undefined && op === 'withdraw') return { answer: GONE };
+    const placement = known ?? this.#ledger.add(claim);
+    if (placement instanceof Error) return { answer: placement };
+    placement.busy = true;
+    return { op, placement, unsure: known !== undefined && known.node === undefined };
+  }
+
+  /** Books what `work` has done, and never rejects. */
+  async #run(tasks: readonly Task[], work: Promise<void>): Promise<void> {
+    const failure = await work.catch(toError);
+    for (const task of tasks) {
+      const { op, placement } = task;
+      if (failure) task.answer ??= failure;
+      if (op === 'check') continue;
+      placement.busy = false;
+      if (task.answer instanceof Error || task.unsure) this.#doubt(placement.queue);
+      if (task.answer === BUSY || task.answer === WITHDRAWN || task.answer === GONE)
+        this.#ledger.delete(placement);
+    }
+  }
+
+  #seemsAlone({ op, placement, unsure }: Task): boolean {
+    if (op === 'check' || unsure) return false;
+    // A try has most to gain: if it fails here, a read is enough to refuse it.
+    if (op === 'add' && !placement.claim.queue) return placement.node === undefined;
+    return (op === 'add') === (placement.node === undefined) && !this.#ledger.isCrowded(placement.queue);
+  }
+
+  /**
+   * One write for all uncontended names. A claim that is made together with its queue is first in it, so nothing
+   * needs reading; a release takes its queue with it. If one name proves contended, nothing is written.
+   */
+  async #shortcut(tasks: readonly Task[]): Promise<void> {
+    const operations = tasks.flatMap(({ op, placement }) =>
+      op === 'add'
+        ? [create(placement.queue, this.#acl), this.#enqueue(placement)]
+        : [remove(`${placement.queue}/${placement.node}`), remove(placement.queue)],
+    );
+    // A create does not tell its zxid, and a set does.
+    const added = tasks.find(({ op }) => op === 'add');
+    if (added) operations.push(set(added.placement.queue));
+    const outcome = await this.#connection.write(operations);
+
+    if (outcome.code !== OK) {
+      const retries = tasks.map((task) =>
+        (tasks.length > 1 && task.placement.queue !== outcome.path
+          ? this.#shortcut([task])
+          : this.#contend(task)
+        ).catch((error: unknown) => {
+          task.answer ??= toError(error);
+        }),
+      );
+      await Promise.all(retries);
+      return;
+    }
+    for (const [index, task] of tasks.entries()) {
+      if (task.op === 'withdraw') task.answer = WITHDRAWN;
+      else {
+        place(task.placement, outcome.results[2 * index + 1]?.path, statOf(outcome).mzxid);
+        task.placement.admitted = true;
+        task.answer = this.#standing(task.placement);
+      }
+    }
+  }
+
+  /** For a task whose shortcut has just failed. That was a write, so this session's reads are up to date. */
+  async #contend(task: Task): Promise<void> {
+    const { claim, queue } = task.placement;
+    this.#ledger.setCrowded(queue, true);
+    if (task.op === 'add' && !claim.queue) {
+      const ahead = parseQueue(await this.#connection.children(queue));
+      if (countAdmitted([...ahead, claim]) <= ahead.length) {
+        task.answer = BUSY;
+        return;
+      }
+    }
+    await this.#visit(queue, [task]);
+  }
+
+  /** The general way: writes for one name in order, with a read of its queue behind them in the same round trip. */
+  async #visit(queue: string, tasks: readonly Task[]): Promise<void> {
+    if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
+    let nodes = await this.#change(queue, tasks);
+    const isUnplaced = ({ op, placement }: Task): boolean => op === 'add' && placement.node === undefined;
+    // The last to leave has removed the queue. If that happens yet again, core retries.
+    for (let attempt = 0; attempt < 3 && tasks.some(isUnplaced); attempt++) {
+      this.#ledger.setCrowded(queue, false);
+      nodes = await this.#change(queue, tasks.filter(isUnplaced));
+    }
+    const entries = await this.#turnAway(tasks, parseQueue(nodes));
+    this.#settle(queue, tasks, entries);
+    if (entries.length === 0 && tasks.some(({ op }) => op !== 'check')) await this.#removeQueue(queue);
+  }
+
+  /** Returns the queue's nodes as they are afterwards. */
+  async #change(queue: string, tasks: readonly Task[]): Promise<string[]> {
+    const connection = this.#connection;
+    const writes: Promise<unknown>[] = [];
+    let exists = this.#ledger.isCrowded(queue);
+    for (const task of tasks) {
+      if (task.op === 'withdraw') writes.push(this.#remove(task, WITHDRAWN, GONE));
+      else if (task.op === 'add' && task.placement.node === undefined) {
+        if (!exists)
+          writes.push(
+            connection.write([create(queue, this.#acl)]).then((made) => succeeded(made, NODE_EXISTS)),
+          );
+        exists = true;
+        writes.push(this.#append(task.placement));
+      }
+    }
+    const nodes = connection.children(queue);
+    // All must have ended before any failure is booked.
+    for (const result of await Promise.allSettled([...writes, nodes]))
+      if (result.status === 'rejected') throw result.reason;
+    return nodes;
+  }
+
+  async #append(placement: Placement): Promise<void> {
+    const outcome = await this.#connection.write([this.#enqueue(placement), set(placement.queue)]);
+    if (succeeded(outcome, NO_NODE)) place(placement, outcome.results[0]?.path, statOf(outcome).mzxid);
+  }
+
+  async #remove(task: Task, ifRemoved: Answer, ifMissing: Answer): Promise<void> {
+    const { placement } = task;
+    const { queue, node } = placement;
+    this.#ledger.stopWaiting(placement);
+    const removed =
+      node !== undefined && succeeded(await this.#connection.write([remove(`${queue}/${node}`)]), NO_NODE);
+    task.answer = removed ? ifRemoved : ifMissing;
+  }
+
+  /** Finds the nodes that unanswered adds have made, so that none is made twice. */
+  async #recover(queue: string, tasks: readonly Task[]): Promise<void> {
+    const connection = this.#connection;
+    const [, nodes] = await Promise.all([catchUp(connection, queue), connection.children(queue)]);
+    for (const { id, node } of parseQueue(nodes)) {
+      const placement = tasks.find((task) => task.placement.claim.id === id)?.placement;
+      if (placement === undefined || placement.node !== undefined) continue;
+      const stat = await connection.stat(`${queue}/${node}`);
+      if (stat?.ephemeralOwner.equals(this.#ledger.session.id)) place(placement, node, stat.czxid);
+    }
+  }
+
+  /** Removes the new claims that may not stay, and returns the queue without them. */
+  async #turnAway(tasks: readonly Task[], entries: Entry[]): Promise<Entry[]> {
+    let staying = entries;
+    const leaving = tasks.filter(({ op, placement, answer }) => {
+      if (op !== 'add' || answer) return false;
+      const index = staying.findIndex(({ node }) => node === placement.node);
+      if (index < 0) return false;
+      const overflowed = staying[index]?.sequence === Infinity;
+      if (!overflowed && (placement.claim.queue || index < countAdmitted(staying))) return false;
+      staying = staying.toSpliced(index, 1);
+      return true;
+    });
+    await Promise.all(leaving.map((task) => this.#remove(task, BUSY, BUSY)));
+    return staying;
+  }
+
+  /** Answers the tasks that remain, and lets this provider's other waiters profit from the same read. */
+  #settle(queue: string, tasks: readonly Task[], entries: readonly Entry[]): void {
+    const ledger = this.#ledger;
+    if (entries.length > 1) ledger.setCrowded(queue, true);
+    const admitted = countAdmitted(entries);
+    const indexOf = ({ node }: Placement): number => entries.findIndex((entry) => entry.node === node);
+    for (const task of tasks) {
+      const { placement } = task;
+      if (task.answer || placement.node === undefined) continue;
+      const index = indexOf(placement);
+      if (index >= 0 && index < admitted) placement.admitted = true;
+      task.answer = index < 0 ? GONE : this.#standing(placement);
+      if (index < 0 || placement.admitted) ledger.stopWaiting(placement);
+      else if (ledger.get(placement.claim.id) === placement) this.#watch(placement, blockers(entries, index));
+    }
+    for (const waiter of ledger.waitersIn(queue)) {
+      const index = indexOf(waiter);
+      if (index >= 0 && index < admitted) this.#grant(waiter);
+    }
+  }
+
+  /** Not awaited. A blocker that has left already wakes the waiter as its watch would have. */
+  #watch(waiter: Placement, ahead: readonly Entry[]): void {
+    const nodes = ahead.map(({ node }) => node);
+    this.#ledger.wait(waiter, nodes);
+    for (const node of nodes) {
+      const path = `${waiter.queue}/${node}`;
+      this.#connection.watch(path).then(
+        (found) => found || this.changed(path, true),
+        // Core checks a waiter again after a lost connection, and otherwise within a second.
+        () => {},
+      );
+    }
+  }
+
+  #grant(waiter: Placement): void {
+    waiter.admitted = true;
+    this.#ledger.stopWaiting(waiter);
+    this.#host.grant(waiter.claim.id, waiter.token);
+  }
+
+  async #tidy(queue: string): Promise<void> {
+    const ledger = this.#ledger;
+    const startedAt = this.#host.now();
+    const entries = parseQueue(await this.#connection.children(queue));
+    const strays = entries.filter(({ id, node }) => {
+      const placement = ledger.get(id);
+      if (placement) return placement.node !== undefined && placement.node !== node;
+      return id.startsWith(this.#host.clientId) && !this.#host.knows(id);
+    });
+    const outcomes = await Promise.all(
+      strays.map(({ node }) => this.#connection.write([remove(`${queue}/${node}`)])),
+    );
+    for (const outcome of outcomes) succeeded(outcome, NO_NODE);
+    if (strays.length > 0 && strays.length === entries.length) await this.#removeQueue(queue);
+    if ((ledger.doubtful.get(queue) ?? 0) < startedAt) ledger.doubtful.delete(queue);
+  }
+
+  #doubt(queue: string): void {
+    this.#ledger.doubtful.set(queue, this.#host.now() + this.#ledger.session.lease.ttl);
+  }
+
+  async #removeQueue(queue: string): Promise<void> {
+    if (succeeded(await this.#connection.write([remove(queue)]), NO_NODE, NOT_EMPTY))
+      this.#ledger.setCrowded(queue, false);
+  }
+
+  #enqueue({ claim, queue }: Placement): Operation {
+    return enqueue(`${queue}/${claimPrefix(claim)}`, this.#acl, claimData(claim));
+  }
+
+  #standing({ admitted, token }: Placement): Answer {
+    return { state: admitted ? 'granted' : 'waiting', token, lease: this.#ledger.session.lease };
+  }
+}
+
+function place(placement: Placement, path: string | undefined, zxid: Buffer): void {
+  placement.node = path && splitPath(path)[1];
+  placement.token = toNumber(zxid);
+}

@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { promisify } from 'node:util';
+import { GUARANTEES, type Target } from '@anylock/conformance';
+import { type Client, createClient } from 'node-zookeeper-client';
+
+export function targetOf(url: string, ttl?: number): Target {
+  return { url, ttl, module: `${__dirname}/../../connect`, guarantees: GUARANTEES.zookeeper };
+}
+
+export function rootOf(namespace: string): string {
+  return `/anylock:${namespace}`;
+}
+
+/** A plain driver client, for looking at the server and meddling with it. */
+export class Admin {
+  readonly client: Client;
+
+  private constructor(client: Client) {
+    this.client = client;
+  }
+
+  static async connect(url: string, digest?: string): Promise<Admin> {
+    const client = createClient(url.replace('zookeeper://', ''));
+    if (digest) client.addAuthInfo('digest', Buffer.from(digest));
+    client.connect();
+    await once(client, 'connected');
+    return new Admin(client);
+  }
+
+  call<T = unknown>(method: keyof Client, ...args: unknown[]): Promise<T> {
+    return Reflect.apply(promisify(this.client[method]), this.client, args);
+  }
+
+  async below(path: string): Promise<string[]> {
+    const nodes = await this.call<string[]>('getChildren', path).catch((error) => {
+      if (error.name !== 'NO_NODE') throw error;
+      return [];
+    });
+    const paths = nodes.map((node) => `${path}/${node}`);
+    return [...paths, ...(await Promise.all(paths.map((child) => this.below(child)))).flat()];
+  }
+
+  /** Queues, claims and done-marks. */
+  async stored(namespace: string): Promise<string[]> {
+    return (await this.below(rootOf(namespace))).filter((path) => path.split('/').length > 4);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.client.close();
+    await once(this.client, 'disconnected');
+  }
+}
