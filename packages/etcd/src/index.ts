@@ -1,1 +1,1 @@
-export {};
+export { createEtcdLockProvider } from './provider.js';

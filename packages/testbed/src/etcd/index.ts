@@ -1,1 +1,2 @@
-export {};
+export { EtcdCluster, etcdTopologies } from './cluster.js';
+export { type LocalEtcd, startEtcd, startLocalEtcd } from './server.js';

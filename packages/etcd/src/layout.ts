@@ -1,0 +1,103 @@
+import { decodeName, encodeName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
+import type { IKeyValue } from 'etcd3';
+
+export const FORMAT = 1;
+/** Keys written by one transaction share a revision, so a token is `create_revision * RANKS + rank`. */
+export const RANKS = 128;
+
+export interface KeyRange {
+  readonly key: Buffer;
+  readonly range_end?: Buffer;
+}
+
+/** A claim as etcd has it. */
+export interface Entry extends StoredClaim {
+  readonly key: Buffer;
+  readonly token: number;
+  readonly leaseId: string;
+}
+
+/** A namespace's keys. */
+export class Layout {
+  readonly root: string;
+  readonly format: Buffer;
+  /** Holds the ids of the claims last evicted. Every provider watches it. */
+  readonly evicted: Buffer;
+  readonly #claims: string;
+
+  constructor(namespace: string) {
+    this.root = `${namespace}/`;
+    this.format = Buffer.from(`${this.root}format`);
+    this.evicted = Buffer.from(`${this.root}evicted`);
+    this.#claims = `${this.root}claims/`;
+  }
+
+  claim(name: string, seat: string): Buffer {
+    return Buffer.from(`${this.#claims}${encodeName(name)}/${seat}`);
+  }
+
+  queue(name: string): Required<KeyRange> {
+    return startingWith(`${this.#claims}${encodeName(name)}/`);
+  }
+
+  queues(prefix: string): Required<KeyRange> {
+    return startingWith(this.#claims + encodeName(prefix));
+  }
+
+  nameOf(key: Buffer): string {
+    return decodeName(key.toString('latin1', this.#claims.length, key.lastIndexOf('/')));
+  }
+
+  mark(name: string): Buffer {
+    return Buffer.from(`${this.root}done/${encodeName(name)}`);
+  }
+
+  /** Not all of `root`: an application may keep keys of its own there. */
+  everything(): KeyRange[] {
+    return [this.queues(''), startingWith(`${this.root}done/`), { key: this.evicted }, { key: this.format }];
+  }
+
+  checkFormat(stored: IKeyValue | undefined): void {
+    const format = stored?.value.toString() ?? String(FORMAT);
+    if (format === String(FORMAT)) return;
+    throw refused(
+      /^\d+$/.test(format)
+        ? `The locks under ${quote(this.root)} in etcd have format ${format}, and this anylock knows format ${FORMAT}. Upgrade anylock, or use another namespace.`
+        : `The key ${quote(String(this.format))} in etcd was not written by anylock. Use another namespace.`,
+    );
+  }
+}
+
+/** `rank` is the claim's place among those that its transaction adds to the same name. */
+export function encodeClaim({ id, mode, permits, owner, since }: StoredClaim, rank: number): Buffer {
+  return Buffer.from(JSON.stringify({ id, rank, mode, permits, owner, since }));
+}
+
+/** First to last. */
+export function decodeQueue(stored: readonly IKeyValue[]): Entry[] {
+  return stored.map(decodeClaim).sort((a, b) => a.token - b.token);
+}
+
+export function revisionOf(token: number): number {
+  return Math.floor(token / RANKS);
+}
+
+function decodeClaim({ key, value, create_revision, lease }: IKeyValue): Entry {
+  try {
+    const { id, rank, mode, permits, owner, since } = JSON.parse(value.toString());
+    if (typeof id !== 'string' || !Number.isInteger(rank)) throw new TypeError('It has no id or no rank');
+    const token = Number(create_revision) * RANKS + rank;
+    return { id, mode, permits, owner, since, key, token, leaseId: lease };
+  } catch (error) {
+    throw refused(
+      `The key ${quote(String(key))} in etcd is not a claim. Delete it, or use another namespace.`,
+      error,
+    );
+  }
+}
+
+/** Keys are ASCII, so raising the last byte never carries. */
+function startingWith(prefix: string): Required<KeyRange> {
+  const next = String.fromCharCode(prefix.charCodeAt(prefix.length - 1) + 1);
+  return { key: Buffer.from(prefix), range_end: Buffer.from(prefix.slice(0, -1) + next) };
+}

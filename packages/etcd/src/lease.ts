@@ -1,0 +1,76 @@
+import type { Lease, StoreHost } from '@anylock/core/adapter';
+import type { Connection } from './connection.js';
+import type { Layout } from './layout.js';
+
+export interface EtcdLease extends Lease {
+  readonly id: string;
+}
+
+/** The one etcd lease that all of a provider's claims are attached to. */
+export class SharedLease {
+  readonly #connection: Connection;
+  readonly #host: StoreHost;
+  readonly #layout: Layout;
+  #current: EtcdLease | undefined;
+  #granting: Promise<EtcdLease> | undefined;
+
+  constructor(connection: Connection, host: StoreHost, layout: Layout) {
+    this.#connection = connection;
+    this.#host = host;
+    this.#layout = layout;
+  }
+
+  /** Undefined while a dead lease has not been replaced. */
+  get current(): EtcdLease | undefined {
+    return this.#current;
+  }
+
+  grant(): Promise<EtcdLease> {
+    this.#granting ??= this.#requestGrant().finally(() => {
+      this.#granting = undefined;
+    });
+    return this.#granting;
+  }
+
+  /** The lease is dead, and so is every claim on it. */
+  lose(id: string): void {
+    if (this.#current?.id !== id) return;
+    this.#current = undefined;
+    this.#host.wakeAll();
+  }
+
+  async keepAlive(): Promise<EtcdLease> {
+    for (;;) {
+      const id = this.#current?.id;
+      if (id === undefined) return this.grant();
+      const from = this.#host.now();
+      const renewal = await this.#connection.call('leaseKeepAlive', { ID: id });
+      const ttl = Number(renewal.TTL) * 1000;
+      if (ttl <= 0) {
+        this.lose(id);
+        continue;
+      }
+      // A keep-alive does not go through consensus, so a deposed leader can confirm one. A quorum read in the
+      // same term shows that it still led afterwards, and each later leader starts every lease afresh.
+      const proof = await this.#connection.call('range', { key: this.#layout.format });
+      this.#layout.checkFormat(proof.kvs[0]);
+      if (proof.header.raft_term !== renewal.header.raft_term || this.#current?.id !== id) continue;
+      if (from > this.#current.from) this.#current = { id, from, ttl };
+      return this.#current;
+    }
+  }
+
+  async revoke(): Promise<void> {
+    if (this.#current) await this.#connection.call('leaseRevoke', { ID: this.#current.id });
+  }
+
+  async #requestGrant(): Promise<EtcdLease> {
+    const from = this.#host.now();
+    // etcd counts in whole seconds, and has a minimum.
+    const { ID, TTL } = await this.#connection.callAny('leaseGrant', {
+      TTL: Math.ceil(this.#host.ttl / 1000),
+    });
+    this.#current = { id: ID, from, ttl: Number(TTL) * 1000 };
+    return this.#current;
+  }
+}

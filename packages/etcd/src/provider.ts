@@ -1,0 +1,17 @@
+import type { LockProvider, ProviderOptions } from '@anylock/core';
+import { createLockProvider } from '@anylock/core/adapter';
+import type { Etcd3, IOptions } from 'etcd3';
+import { readTarget } from './config.js';
+import { EtcdStore } from './store.js';
+
+/**
+ * Locks on etcd, from an `etcd://` or `etcds://` URL, etcd3's options, or an `Etcd3` client. Of a client
+ * only the settings are read: the provider opens a connection of its own.
+ */
+export async function createEtcdLockProvider(
+  target: string | URL | IOptions | Etcd3,
+  options?: ProviderOptions,
+): Promise<LockProvider> {
+  const { config, settings } = readTarget(target, options);
+  return createLockProvider((host) => new EtcdStore(config, host), settings);
+}

@@ -1,0 +1,233 @@
+import {
+  type Answer,
+  type Claim,
+  chunks,
+  type Finding,
+  type Lease,
+  type LockStore,
+  type Request,
+  type StoredClaim,
+  type StoreHost,
+  toError,
+  within,
+} from '@anylock/core/adapter';
+import type { IEvent, IKeyValue, IRequestOp } from 'etcd3';
+import { type Answers, Batch, type BatchContext } from './batch.js';
+import type { EtcdConfig } from './config.js';
+import { Connection } from './connection.js';
+import { diagnose } from './diagnose.js';
+import { isFull, isLeaseGone } from './failures.js';
+import { GUARANTEES } from './guarantees.js';
+import { decodeQueue, type Entry, FORMAT, Layout, RANKS, revisionOf } from './layout.js';
+import { SharedLease } from './lease.js';
+import { Lookout } from './lookout.js';
+import { Marks } from './marks.js';
+import { get, putIfEmpty, remove, removeIfCreatedAt, runSingly, transact, wasRemoved } from './operations.js';
+import { Seats } from './seats.js';
+import { Watches } from './watches.js';
+
+const PAGE = 1000;
+/** How long `close` waits to give back a lease that would run out anyway. */
+const REVOKE_LIMIT = 250;
+
+/**
+ * A claim is a key under its name, attached to the provider's lease. The queue is those keys in order of
+ * creation. A batch is one transaction.
+ */
+export class EtcdStore implements LockStore {
+  readonly guarantees = GUARANTEES;
+  readonly batching = { size: RANKS, inFlight: 2 };
+  readonly #config: EtcdConfig;
+  readonly #host: StoreHost;
+  readonly #layout: Layout;
+  readonly #connection: Connection;
+  readonly #lease: SharedLease;
+  readonly #seats: Seats;
+  readonly #watches: Watches;
+  readonly #lookout: Lookout;
+  readonly #marks: Marks;
+  readonly #context: BatchContext;
+  #sweeping = false;
+
+  constructor(config: EtcdConfig, host: StoreHost) {
+    this.#config = config;
+    this.#host = host;
+    this.#layout = new Layout(host.namespace);
+    this.#connection = new Connection(config, host, this.#layout.root);
+    this.#lease = new SharedLease(this.#connection, host, this.#layout);
+    this.#seats = new Seats(host, this.#layout);
+    this.#marks = new Marks(this.#connection, host, this.#layout);
+    this.#watches = new Watches(this.#connection, this.#layout.format);
+    this.#watches.add({ key: this.#layout.evicted }, (events) => this.#wakeEvicted(events));
+    const admitted = new WeakMap<Claim, number>();
+    this.#lookout = new Lookout(this.#watches, host, this.#layout, (claim, token) => {
+      admitted.set(claim, token);
+      host.grant(claim.id, token);
+    });
+    this.#context = {
+      layout: this.#layout,
+      seats: this.#seats,
+      lease: this.#lease,
+      lookout: this.#lookout,
+      admitted,
+    };
+  }
+
+  async open(): Promise<void> {
+    const key = this.#layout.format;
+    let [stored] = (await this.#connection.callAny('range', { key })).kvs;
+    if (stored === undefined) {
+      const success = [putIfEmpty({ key }, { key, value: Buffer.from(String(FORMAT)) }), get({ key })];
+      stored = (await this.#connection.callAny('txn', { success })).responses[1]?.response_range.kvs[0];
+    }
+    this.#layout.checkFormat(stored);
+    this.#watches.start();
+  }
+
+  async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    this.#seats.tidy();
+    const answers: Answers = new Map();
+    await this.#commit(requests, answers, true);
+    const rest = requests.filter(({ claim }) => !answers.has(claim));
+    if (rest.length > 0) {
+      await this.#commit(rest, answers, false).catch((error: unknown) => {
+        for (const { claim } of rest) answers.set(claim, toError(error));
+      });
+    }
+    return requests.map(({ claim }) => answers.get(claim) ?? new Error('etcd gave too few results'));
+  }
+
+  renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
+    return this.apply(claims.map((claim) => ({ op: 'check', claim })));
+  }
+
+  async keepAlive(): Promise<Lease> {
+    const lease = await this.#lease.keepAlive();
+    // Not awaited, so that it delays no renewal. If it fails, the next one makes up for it.
+    if (!this.#sweeping) this.#sweep(lease.id).catch(() => {});
+    return lease;
+  }
+
+  async read(name: string): Promise<Entry[]> {
+    return decodeQueue((await this.#connection.callAny('range', this.#layout.queue(name))).kvs);
+  }
+
+  async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
+    const range = { ...this.#layout.queues(prefix), limit: PAGE };
+    for (;;) {
+      const { kvs, more } = await this.#connection.callAny('range', range);
+      const byName = new Map<string, IKeyValue[]>();
+      for (const stored of kvs) {
+        const name = this.#layout.nameOf(stored.key);
+        const queue = byName.get(name) ?? [];
+        if (queue.push(stored) === 1) byName.set(name, queue);
+      }
+      // A page may end in the middle of a queue.
+      const cut = more ? [...byName.keys()].at(-1) : undefined;
+      for (const [name, stored] of byName)
+        yield { name, claims: name === cut ? await this.read(name) : decodeQueue(stored) };
+      if (cut === undefined) return;
+      range.key = this.#layout.queue(cut).range_end;
+    }
+  }
+
+  async evict(name: string, ids: readonly string[]): Promise<number> {
+    const wanted = new Set(ids);
+    const victims = (await this.read(name)).filter(({ id }) => wanted.has(id));
+    let evicted = 0;
+    for (const some of chunks(victims, RANKS)) {
+      const notice = { key: this.#layout.evicted, value: Buffer.from(some.map(({ id }) => id).join(' ')) };
+      const results = await transact(this.#connection, [...some.map(removeEntry), { request_put: notice }]);
+      evicted += results.filter(wasRemoved).length;
+    }
+    return evicted;
+  }
+
+  mark(name: string, ms: number): Promise<void> {
+    return this.#marks.set(name, ms);
+  }
+
+  marked(name: string): Promise<boolean> {
+    return this.#marks.has(name);
+  }
+
+  diagnose(): Promise<Finding[]> {
+    return diagnose(this.#connection, this.#config, this.#layout.format);
+  }
+
+  async purge(): Promise<void> {
+    await runSingly(this.#connection, this.#layout.everything().map(remove));
+  }
+
+  async close(): Promise<void> {
+    this.#lookout.close();
+    this.#watches.close();
+    if (this.#connection.connected)
+      await within(Math.min(REVOKE_LIMIT, this.#host.timeout / 2), this.#lease.revoke()).catch(() => {});
+    this.#connection.close();
+  }
+
+  /** etcd turns a transaction down as a whole, before it has any effect, so neither retry here repeats one. */
+  async #commit(requests: readonly Request[], answers: Answers, screen: boolean): Promise<void> {
+    const adds = requests.some(({ op }) => op === 'add');
+    for (let attempt = 0; ; attempt++) {
+      let leaseId = '';
+      try {
+        if (adds) leaseId = (this.#lease.current ?? (await this.#lease.grant())).id;
+        const batch = new Batch(this.#context, answers);
+        for (const request of requests) {
+          if (request.op === 'add') batch.add(request, leaseId, screen);
+          else if (request.op === 'check') batch.check(request);
+          else batch.withdraw(request, false);
+        }
+        return await batch.run((operations) => transact(this.#connection, operations));
+      } catch (error) {
+        if (isFull(error)) return this.#commitWhileFull(requests, answers, toError(error));
+        if (!isLeaseGone(error) || attempt > 0) throw error;
+        this.#lease.lose(leaseId);
+      }
+    }
+  }
+
+  /** No claim can be added, but those that are there can still be kept and released. */
+  #commitWhileFull(requests: readonly Request[], answers: Answers, refusal: Error): Promise<void> {
+    const batch = new Batch(this.#context, answers);
+    for (const request of requests) {
+      if (request.op === 'add') answers.set(request.claim, refusal);
+      else if (request.op === 'check') batch.check(request);
+      else batch.withdraw(request, true);
+    }
+    return batch.run((operations) => runSingly(this.#connection, operations));
+  }
+
+  /** An add that lands after its own withdrawal would otherwise live for as long as the lease. */
+  async #sweep(leaseId: string): Promise<void> {
+    this.#sweeping = true;
+    try {
+      const { keys } = await this.#connection.call('leaseTimeToLive', { ID: leaseId, keys: true });
+      const seated = this.#seats.audit();
+      const strays = keys.filter((key) => !seated.has(key.toString()));
+      for (const some of chunks(strays, RANKS)) {
+        const results = await transact(
+          this.#connection,
+          some.map((key) => get({ key })),
+        );
+        const entries = decodeQueue(results.flatMap((result) => result.response_range.kvs));
+        const orphans = entries.filter((entry) => entry.leaseId === leaseId && !this.#host.knows(entry.id));
+        if (orphans.length > 0) await transact(this.#connection, orphans.map(removeEntry));
+      }
+    } finally {
+      this.#sweeping = false;
+    }
+  }
+
+  /** No events means that the watch has just been put in place, and notices may have been missed. */
+  #wakeEvicted(events: readonly IEvent[]): void {
+    if (events.length === 0) this.#host.wakeAll();
+    for (const { kv } of events) for (const id of kv.value.toString().split(' ')) this.#host.wake(id);
+  }
+}
+
+function removeEntry({ key, token }: Entry): IRequestOp {
+  return removeIfCreatedAt(key, revisionOf(token));
+}
