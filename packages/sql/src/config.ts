@@ -1,0 +1,135 @@
+import { resolve } from 'node:path';
+import { invalid, type LockUrl, parseLockUrl, quote } from '@anylock/core/adapter';
+import { loadBetterSqlite3, loadLibsql } from './drivers.js';
+import { mysqlSettingsOf } from './mysql/config.js';
+import { postgresSettingsOf } from './postgres/config.js';
+import type { SqliteDriver } from './sqlite/connection.js';
+
+export type SqlDialect = 'postgres' | 'mysql' | 'sqlite';
+
+/** The parts of a knex config that say how to connect. The rest is ignored. */
+export interface KnexConfig {
+  readonly client?: unknown;
+  readonly dialect?: string;
+  readonly connection?: unknown;
+  readonly searchPath?: string | readonly string[];
+  readonly pool?: object;
+}
+
+export interface KnexInstance {
+  readonly client: { readonly config: KnexConfig };
+}
+
+export type SqlTarget = string | URL | KnexConfig | KnexInstance;
+
+export type DriverSettings = Record<string, unknown>;
+
+export interface ServerSource {
+  readonly dialect: 'postgres' | 'mysql';
+  readonly url?: LockUrl;
+  /** Asked again whenever the `expirationChecker` in its answer says so, as knex does it. */
+  settings(): Promise<DriverSettings>;
+  readonly searchPath: readonly string[];
+  readonly afterCreate?: (client: unknown, done: (error?: unknown) => void) => void;
+}
+
+export interface FileSource {
+  readonly dialect: 'sqlite';
+  readonly url?: LockUrl;
+  readonly file: string;
+  loadDriver(): SqliteDriver;
+}
+
+export type Source = ServerSource | FileSource;
+
+interface KnexClient {
+  readonly dialect?: string;
+  readonly driverName?: string;
+  _driver?(): unknown;
+}
+
+/** URL schemes, and the names that knex has for its clients and dialects. */
+const DIALECTS = new Map<unknown, SqlDialect>([
+  ['postgres', 'postgres'],
+  ['postgresql', 'postgres'],
+  ['pg', 'postgres'],
+  ['mysql', 'mysql'],
+  ['mysql2', 'mysql'],
+  ['mariadb', 'mysql'],
+  ['sqlite', 'sqlite'],
+  ['sqlite3', 'sqlite'],
+  ['better-sqlite3', 'sqlite'],
+]);
+
+export function readTarget(target: SqlTarget): Source {
+  if (Object(target) !== target || target instanceof URL) return fromUrl(parseLockUrl(target));
+  const { client } = target as KnexConfig;
+  if (typeof target === 'function' && hasConfig(client)) return fromKnex(client.config, client);
+  const config = target as KnexConfig;
+  return fromKnex(config, typeof client === 'function' ? client.prototype : undefined);
+}
+
+function hasConfig(client: unknown): client is KnexClient & KnexInstance['client'] {
+  return typeof client === 'object' && client !== null && 'config' in client;
+}
+
+function fromUrl(url: LockUrl): Source {
+  const dialect = DIALECTS.get(url.scheme);
+  if (dialect === undefined) {
+    throw invalid(`An SQL URL starts with postgres://, mysql://, mariadb:// or sqlite:, not ${url.scheme}:.`);
+  }
+  if (dialect === 'sqlite') {
+    for (const key of url.params.keys())
+      throw invalid(`An sqlite: URL takes only lock.* parameters, not ${quote(key)}.`);
+    return { dialect, url, file: checkFile(url.path), loadDriver: loadLibsql };
+  }
+  if (url.hosts.length > 1)
+    throw invalid('An SQL URL takes one host. Give an address that always leads to the primary.');
+  const settings = dialect === 'postgres' ? postgresSettingsOf(url) : mysqlSettingsOf(url);
+  // `schema` is how Prisma's URLs say it.
+  return { dialect, url, settings: async () => settings, searchPath: url.params.getAll('schema') };
+}
+
+function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
+  const name = config.client ?? config.dialect;
+  const dialect = DIALECTS.get(client?.dialect ?? name);
+  const { connection, searchPath, pool } = config;
+  if (dialect === undefined) {
+    throw invalid('A URL, or a knex instance or config for PostgreSQL, MySQL, MariaDB or SQLite, is needed.');
+  }
+  if (!connection)
+    throw invalid('The knex config needs a `connection`, from which anylock opens connections of its own.');
+  if (dialect === 'sqlite') {
+    // Two builds of SQLite in one process cannot see each other's file locks, so it must be the same one.
+    if ((client?.driverName ?? name) !== 'better-sqlite3')
+      throw invalid('With SQLite, knex must use better-sqlite3. Otherwise give locks their own sqlite:FILE.');
+    const file = checkFile(typeof connection === 'string' ? connection : Reflect.get(connection, 'filename'));
+    return { dialect, file, loadDriver: () => (client?._driver?.() as SqliteDriver) ?? loadBetterSqlite3() };
+  }
+  const source = typeof connection === 'string' ? fromUrl(parseLockUrl(connection)) : undefined;
+  if (source && source.dialect !== dialect)
+    throw invalid(`The knex client is for ${dialect}, but its connection URL is for ${source.dialect}.`);
+  const settings = async (): Promise<DriverSettings> => {
+    const given = typeof connection === 'function' ? await connection() : connection;
+    // knex hides the password from a spread.
+    return { ...given, password: given.password };
+  };
+  return {
+    dialect,
+    url: source?.url,
+    settings: source?.settings ?? settings,
+    searchPath: [searchPath ?? source?.searchPath ?? []].flat(),
+    afterCreate: pool && Reflect.get(pool, 'afterCreate'),
+  };
+}
+
+function checkFile(file: unknown): string {
+  if (typeof file !== 'string' || file === '')
+    throw invalid('SQLite needs a file that all the processes share, as in sqlite:locks.db.');
+  if (file.includes(':memory:'))
+    throw invalid(
+      'An in-memory SQLite database is shared with nobody. Name a file, or use memory: in tests.',
+    );
+  // Also keeps libsql from taking the name for a remote address.
+  return resolve(file);
+}

@@ -1,0 +1,53 @@
+import { type Claim, decodeName, encodeName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
+import type { DetailRow, NewClaim } from './database.js';
+
+export const FORMAT = 1;
+
+/** The capacity of a shared claim that names no `permits`. */
+const UNLIMITED = 2 ** 31 - 1;
+
+export function checkFormat(stored: number): void {
+  if (stored === FORMAT) return;
+  throw refused(
+    `The anylock tables in this database have format ${stored}, and this version reads format ${FORMAT}. Upgrade anylock.`,
+  );
+}
+
+/** Keys are plain ASCII, so no collation, character set or quoting rule can merge or mangle two names. */
+export function keyOf(namespace: string, name: string): string {
+  return `${namespace}/${encodeName(name)}`;
+}
+
+export function nameOf(key: string): string {
+  return decodeName(key.slice(key.indexOf('/') + 1));
+}
+
+/** A bound between a key and all greater ones: `!` sorts before every character of a key. */
+export function justAfter(key: string): string {
+  return `${key}!`;
+}
+
+/** A bound above every key with this prefix: `~` sorts after every character of a key. */
+export function endOfPrefix(prefix: string): string {
+  return `${prefix}~`;
+}
+
+/** Lets text into a statement only if it needs no escaping, whatever the server's settings. */
+export function plain(text: string): string {
+  if (/^[\w%:./!~-]*$/.test(text)) return text;
+  throw new Error(`${quote(text)} is not a key that anylock wrote`);
+}
+
+/**
+ * `capacity` is how many like claims may hold together, so the whole rule of admission is: all claims ahead
+ * have the same capacity, and are fewer than that.
+ */
+export function toNewClaim(key: string, { id, mode, permits, owner, since, queue }: Claim): NewClaim {
+  const capacity = mode === 'exclusive' ? 1 : (permits ?? UNLIMITED);
+  return { key, id, mode, capacity, owner: encodeName(owner), since: Math.round(since), queue };
+}
+
+export function toStoredClaim([, id, mode, capacity, owner, since]: DetailRow): StoredClaim {
+  const permits = mode === 'exclusive' || capacity === UNLIMITED ? undefined : capacity;
+  return { id, mode, permits, owner: decodeName(owner), since };
+}

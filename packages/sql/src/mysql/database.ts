@@ -1,0 +1,88 @@
+import type { Finding, StoreHost } from '@anylock/core/adapter';
+import type { Connection as Client } from 'mysql2';
+import type { ServerSource } from '../config.js';
+import { Pool } from '../connection.js';
+import {
+  type Change,
+  type Database,
+  type DetailRow,
+  type Outcome,
+  PAGE,
+  type QueueRow,
+  type Renewal,
+} from '../database.js';
+import { MYSQL_GUARANTEES } from '../guarantees.js';
+import { MysqlDriver } from './connection.js';
+import { findingsOf } from './findings.js';
+import * as sql from './sql.js';
+
+export class MysqlDatabase implements Database {
+  readonly guarantees = MYSQL_GUARANTEES;
+  readonly batching = { size: 256, inFlight: 2 };
+  readonly pushing = false;
+  readonly #host: StoreHost;
+  readonly #work: Pool<Client>;
+  readonly #renewals: Pool<Client>;
+
+  constructor(source: ServerSource, host: StoreHost) {
+    const driver = new MysqlDriver(host.timeout);
+    this.#host = host;
+    this.#work = new Pool(driver, source, host, this.batching.inFlight + 1);
+    this.#renewals = new Pool(driver, source, host, 2);
+  }
+
+  async open(): Promise<void> {
+    await this.#work.query(sql.PING);
+  }
+
+  async change(change: Change): Promise<Outcome & { removed: string[] }> {
+    const results = await this.#work.query(sql.change(change, this.#host.ttl));
+    const removed = change.withdrawals.length > 0 ? (results.shift() ?? []) : [];
+    return { removed: removed.flat().map(String), rows: (results[0] ?? []) as QueueRow[], holdOff: 0 };
+  }
+
+  async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
+    const [rows] = await this.#renewals.query(sql.renew(claims, this.#host.ttl), this.#host.renewTimeout);
+    return { missed: [], rows: rows as QueueRow[], holdOff: 0 };
+  }
+
+  scan(from: string, to: string): Promise<DetailRow[]> {
+    return this.#select(sql.scan(from, to));
+  }
+
+  async mark(key: string, ms: number): Promise<void> {
+    await this.#work.query(sql.mark(key, ms));
+  }
+
+  async marked(key: string): Promise<boolean> {
+    return (await this.#select(sql.marked(key))).length > 0;
+  }
+
+  /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
+  async sweep(): Promise<boolean> {
+    await this.#renewals.query(sql.PING);
+    let more = false;
+    for (const table of sql.SWEPT_TABLES) {
+      const keys = (await this.#select<[string]>(sql.findLapsed(table))).flat();
+      if (keys.length > 0) await this.#work.query(sql.deleteLapsed(table, keys));
+      more ||= keys.length === PAGE;
+    }
+    return more;
+  }
+
+  async purge(from: string, to: string): Promise<void> {
+    await this.#work.query(sql.purge(from, to));
+  }
+
+  async diagnose(): Promise<Finding[]> {
+    return findingsOf(Object.fromEntries(await this.#select<[string, string]>(sql.DESCRIBE)));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#work.close(), this.#renewals.close()]);
+  }
+
+  async #select<Row>(statement: string): Promise<Row[]> {
+    return (await this.#work.query(statement))[0] as Row[];
+  }
+}

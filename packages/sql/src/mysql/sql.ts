@@ -1,0 +1,192 @@
+import { hashName } from '@anylock/core/adapter';
+import { type Change, type ClaimRef, type NewClaim, PAGE, type Renewal } from '../database.js';
+import { FORMAT, plain } from '../layout.js';
+
+// Each call is one packet of statements, which the server runs to the end with no further word from the
+// client. So a frozen client holds no lock, and no routine or routine privilege is needed.
+
+const BUCKETS = 64;
+
+/** Microseconds since the epoch. UNIX_TIMESTAMP(NOW()) is an hour off when daylight saving ends. */
+const NOW = `TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))`;
+
+const STORAGE = 'ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET ascii COLLATE ascii_bin';
+
+export const SCHEMA = `-- The tables of anylock for MySQL and MariaDB, format ${FORMAT}. Safe to run again.
+-- The application's user then needs only SELECT, INSERT, UPDATE and DELETE on them.
+
+CREATE TABLE IF NOT EXISTS anylock_claims (
+  name     VARCHAR(1601) NOT NULL, -- the namespace, a slash, and the percent-encoded lock name
+  id       VARCHAR(32)   NOT NULL,
+  token    BIGINT        NOT NULL, -- also the order of the queue
+  mode     VARCHAR(9)    NOT NULL,
+  capacity INT           NOT NULL, -- how many like claims may hold together
+  owner    VARCHAR(768)  NOT NULL,
+  since    BIGINT        NOT NULL,
+  expires  BIGINT        NOT NULL, -- microseconds since the epoch
+  PRIMARY KEY (name, id)
+) ${STORAGE};
+
+CREATE TABLE IF NOT EXISTS anylock_marks (
+  name    VARCHAR(1601) NOT NULL PRIMARY KEY,
+  expires BIGINT        NOT NULL,
+  INDEX anylock_marks_expires (expires)
+) ${STORAGE};
+
+-- Each name belongs to a bucket, whose row is locked while a claim is added.
+CREATE TABLE IF NOT EXISTS anylock_buckets (
+  bucket  INT    NOT NULL PRIMARY KEY,
+  counter BIGINT NOT NULL DEFAULT 0 -- the last token drawn
+) ${STORAGE};
+
+INSERT IGNORE INTO anylock_buckets (bucket) VALUES
+  ${Array.from({ length: BUCKETS }, (_, bucket) => `(${bucket})`).join()};
+
+CREATE TABLE IF NOT EXISTS anylock_meta (
+  id     INT NOT NULL PRIMARY KEY,
+  format INT NOT NULL
+) ${STORAGE};
+
+-- Last, since it says that the rest is there.
+INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
+`;
+
+/**
+ * Overrides every server default that could change what the statements do. READ COMMITTED takes no gap
+ * locks, which deadlock inserts with deletes. `wait_timeout` ends a transaction that an error left open
+ * just as its client was cut off; the sweeper keeps healthy connections from reaching it.
+ */
+export function session(timeout: number): string {
+  const seconds = Math.ceil(timeout / 1000);
+  return `
+    SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
+      sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_sort_length = 2048,
+      innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}, wait_timeout = 40`;
+}
+
+export const HAS_SCHEMA = `
+  SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = 'anylock_meta'`;
+
+export const READ_FORMAT = 'SELECT format FROM anylock_meta';
+
+export const PING = 'DO 1';
+
+/** Gives the live ids among the withdrawals if there are any, and then the queues if any are wanted. */
+export function change({ withdrawals, prune, adds, look }: Change, ttl: number): string {
+  const statements: string[] = [];
+  const withdrawn = withdrawals.map(isClaim);
+  if (withdrawn.length > 0)
+    statements.push(`SELECT id FROM anylock_claims WHERE (${withdrawn.join(' OR ')}) AND expires > ${NOW}`);
+  if (adds.length > 0) statements.push('START TRANSACTION', ...drawTokens(adds));
+  // One statement locks its rows in key order, as a renewal does, so the two cannot deadlock.
+  const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune)] : withdrawn;
+  if (unwanted.length > 0) statements.push(`DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}`);
+  if (adds.length > 0) statements.push(...insert(adds, ttl), 'COMMIT');
+  if (look.length > 0) statements.push(queues(look));
+  return statements.join(';');
+}
+
+/** Locks the buckets, in order. A missing one makes the token null, which fails the insert. */
+function drawTokens(adds: readonly NewClaim[]): string[] {
+  const buckets = [...new Set(adds.map(({ key }) => hashName(key) % BUCKETS))];
+  return [
+    `SELECT IF(COUNT(*) = ${buckets.length}, GREATEST(MAX(counter), ${NOW}), NULL), ${NOW} INTO @token, @now
+     FROM anylock_buckets WHERE bucket IN (${buckets}) FOR UPDATE`,
+    `UPDATE anylock_buckets SET counter = @token + ${adds.length} WHERE bucket IN (${buckets})`,
+  ];
+}
+
+/** Claims that queue go in together. A try has a statement of its own, to be judged against all before it. */
+function insert(adds: readonly NewClaim[], ttl: number): string[] {
+  const expires = `@now + ${ttl * 1000}`;
+  const sources: string[] = [];
+  adds.forEach(({ key, id, mode, capacity, owner, since, queue }, index) => {
+    const row = `${text(key)}, ${text(id)}, @token + ${index + 1}, '${mode}', ${capacity}, ${text(owner)}, ${since}, ${expires}`;
+    if (queue) sources.push(adds[index - 1]?.queue ? `${sources.pop()}, (${row})` : `VALUES (${row})`);
+    else {
+      sources.push(`
+        SELECT ${row}
+        FROM (
+          SELECT COUNT(*) AS total, SUM(capacity <> ${capacity}) AS others, SUM(id = ${text(id)}) AS resent
+          FROM anylock_claims WHERE name = ${text(key)}
+        ) AS ahead
+        WHERE total = 0 OR (total < ${capacity} AND others = 0) OR resent > 0`);
+    }
+  });
+  return sources.map(
+    (source) => `INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires) ${source}
+      ON DUPLICATE KEY UPDATE expires = GREATEST(anylock_claims.expires, ${expires})`,
+  );
+}
+
+/** A claim that the read finds live was live for the update before it, and so has been extended. */
+export function renew(claims: readonly Renewal[], ttl: number): string {
+  const matches = claims.map((claim) => `(${isClaim(claim)} AND token = ${claim.token})`);
+  return `
+    UPDATE anylock_claims SET expires = GREATEST(expires, ${NOW} + ${ttl * 1000})
+    WHERE (${matches.join(' OR ')}) AND expires > ${NOW};
+    ${queues(claims.map(({ key }) => key))}`;
+}
+
+function queues(keys: readonly string[]): string {
+  return `SELECT name, id, token, capacity, (expires - ${NOW}) / 1e3 FROM anylock_claims WHERE ${isUnder(keys)}`;
+}
+
+export function scan(from: string, to: string): string {
+  return `
+    SELECT name, id, mode, capacity, owner, since, (expires - ${NOW}) / 1e3
+    FROM (SELECT DISTINCT name FROM anylock_claims WHERE ${between(from, to)} ORDER BY name LIMIT ${PAGE}) AS names
+    JOIN anylock_claims USING (name)
+    ORDER BY name, token`;
+}
+
+export function mark(key: string, ms: number): string {
+  const expires = `${NOW} + ${ms * 1000}`;
+  return `INSERT INTO anylock_marks (name, expires) VALUES (${text(key)}, ${expires})
+    ON DUPLICATE KEY UPDATE expires = ${expires}`;
+}
+
+export function marked(key: string): string {
+  return `SELECT 1 FROM anylock_marks WHERE name = ${text(key)} AND expires > ${NOW}`;
+}
+
+export const SWEPT_TABLES = ['anylock_claims', 'anylock_marks'] as const;
+
+/** A plain read, since a DELETE that searched for itself would wait for every locked row that it passed. */
+export function findLapsed(table: string): string {
+  return `SELECT name FROM ${table} WHERE expires <= ${NOW} LIMIT ${PAGE}`;
+}
+
+export function deleteLapsed(table: string, keys: readonly string[]): string {
+  return `DELETE FROM ${table} WHERE ${isLapsedUnder(keys)}`;
+}
+
+export function purge(from: string, to: string): string {
+  return SWEPT_TABLES.map((table) => `DELETE FROM ${table} WHERE ${between(from, to)}`).join(';');
+}
+
+export const DESCRIBE = `
+  SHOW VARIABLES WHERE variable_name IN
+    ('version', 'innodb_flush_log_at_trx_commit', 'log_bin', 'sync_binlog', 'wsrep_on',
+     'group_replication_single_primary_mode')`;
+
+function isClaim({ key, id }: ClaimRef): string {
+  return `(name = ${text(key)} AND id = ${text(id)})`;
+}
+
+function isUnder(keys: readonly string[]): string {
+  return `name IN (${keys.map(text)})`;
+}
+
+function isLapsedUnder(keys: readonly string[]): string {
+  return `(${isUnder(keys)} AND expires <= ${NOW})`;
+}
+
+function between(from: string, to: string): string {
+  return `name >= ${text(from)} AND name < ${text(to)}`;
+}
+
+function text(value: string): string {
+  return `'${plain(value)}'`;
+}

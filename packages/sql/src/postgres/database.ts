@@ -1,0 +1,96 @@
+import type { Guarantees } from '@anylock/core';
+import type { Finding, StoreHost } from '@anylock/core/adapter';
+import type { Client } from 'pg';
+import type { ServerSource } from '../config.js';
+import { Pool } from '../connection.js';
+import type { Change, Database, DetailRow, Outcome, QueueRow, Renewal } from '../database.js';
+import { postgresGuarantees } from '../guarantees.js';
+import { PostgresDriver } from './connection.js';
+import { findingsOf } from './findings.js';
+import { Listener } from './listener.js';
+import * as sql from './sql.js';
+
+type Reply = [holdOff: number, ids: string[], rows: QueueRow[]];
+
+export class PostgresDatabase implements Database {
+  guarantees: Guarantees;
+  readonly batching = { size: 256, inFlight: 2 };
+  readonly #host: StoreHost;
+  readonly #holdOff: boolean;
+  readonly #caller: string;
+  readonly #driver: PostgresDriver;
+  readonly #work: Pool<Client>;
+  readonly #renewals: Pool<Client>;
+  readonly #listener: Listener;
+
+  constructor(source: ServerSource, holdOff: boolean, host: StoreHost) {
+    this.guarantees = postgresGuarantees(false, holdOff);
+    this.#host = host;
+    this.#holdOff = holdOff;
+    this.#caller = sql.caller(holdOff ? host.namespace : undefined, host.ttl);
+    this.#driver = new PostgresDriver(host.timeout, source.searchPath);
+    this.#work = new Pool(this.#driver, source, host, this.batching.inFlight + 1);
+    this.#renewals = new Pool(this.#driver, source, host, 2);
+    this.#listener = new Listener(new Pool(this.#driver, source, host, 1), host);
+  }
+
+  get pushing(): boolean {
+    return this.#listener.listening;
+  }
+
+  async open(): Promise<void> {
+    const pooled = await this.#work.use((connection) => this.#driver.isPooled(connection));
+    this.guarantees = postgresGuarantees(pooled, this.#holdOff);
+    if (!pooled) await this.#listener.start();
+  }
+
+  async change(change: Change): Promise<Outcome & { removed: string[] }> {
+    const [holdOff, removed, rows] = await this.#call<Reply>(sql.change(this.#caller, change));
+    return { holdOff, removed, rows };
+  }
+
+  async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
+    const [holdOff, ids, rows] = await this.#renewals.use((connection) =>
+      this.#driver.call<Reply>(connection, sql.renew(this.#caller, claims), this.#host.renewTimeout),
+    );
+    const renewed = new Set(ids);
+    return { holdOff, rows, missed: claims.map(({ id }) => id).filter((id) => !renewed.has(id)) };
+  }
+
+  scan(from: string, to: string): Promise<DetailRow[]> {
+    return this.#call(sql.scan(from, to));
+  }
+
+  async mark(key: string, ms: number): Promise<void> {
+    await this.#call(sql.mark(key, ms));
+  }
+
+  marked(key: string): Promise<boolean> {
+    return this.#call(sql.marked(key));
+  }
+
+  /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
+  async sweep(): Promise<boolean> {
+    const [more] = await Promise.all([
+      this.#call<boolean>(sql.sweep(this.#caller)),
+      this.#renewals.query(sql.PING),
+    ]);
+    return more;
+  }
+
+  async purge(from: string, to: string): Promise<void> {
+    await this.#call(sql.purge(this.#host.namespace, from, to));
+  }
+
+  async diagnose(): Promise<Finding[]> {
+    return findingsOf(await this.#call(sql.DESCRIBE), this.guarantees);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#work.close(), this.#renewals.close(), this.#listener.close()]);
+  }
+
+  #call<T>(statements: string): Promise<T> {
+    return this.#work.use((connection) => this.#driver.call<T>(connection, statements));
+  }
+}

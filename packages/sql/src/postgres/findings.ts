@@ -1,0 +1,45 @@
+import type { Guarantees } from '@anylock/core';
+import type { Finding } from '@anylock/core/adapter';
+
+export interface Description {
+  readonly version: string;
+  readonly schema: string;
+  readonly fsync: boolean;
+  readonly autovacuum: boolean;
+  readonly standbys: number;
+  readonly synchronous: boolean;
+  readonly missingRights: string[];
+}
+
+export function findingsOf(server: Description, { wake, failover }: Guarantees): Finding[] {
+  const { version, schema, fsync, autovacuum, standbys, synchronous, missingRights } = server;
+  const exposed = failover === 'none' && standbys > 0 && !synchronous;
+  return [
+    { subject: 'server', detail: `PostgreSQL ${version}, with the tables in schema ${schema}` },
+    {
+      subject: 'durability',
+      detail: `fsync is ${fsync ? 'on' : 'off'}`,
+      ...(!fsync && { fix: 'Set fsync = on, or a power cut can lose claims that are held.' }),
+    },
+    {
+      subject: 'vacuum',
+      detail: `autovacuum is ${autovacuum ? 'on' : 'off'}`,
+      ...(!autovacuum && { fix: 'Set autovacuum = on, or anylock_claims grows with every lock.' }),
+    },
+    {
+      subject: 'replicas',
+      detail: `${standbys} connected, ${synchronous ? 'synchronous' : 'asynchronous'}; a promoted one ${failover === 'none' ? 'grants at once' : 'holds off for one ttl'}`,
+      ...(exposed && { fix: 'Remove lock.holdOff=false, or a failover can give a lock two holders.' }),
+    },
+    {
+      subject: 'pooler',
+      detail: wake === 'poll' ? 'a pooler is in the way, so waiters poll' : 'none, so releases wake waiters',
+      ...(wake === 'poll' && { fix: 'For faster hand-offs and less load, connect to PostgreSQL directly.' }),
+    },
+    {
+      subject: 'rights',
+      detail: missingRights.length > 0 ? `missing ${missingRights.join(', ')}` : 'all that are needed',
+      ...(missingRights.length > 0 && { fix: 'Run the GRANTs at the top of `anylock schema postgres`.' }),
+    },
+  ];
+}

@@ -1,0 +1,247 @@
+import { PAGE } from '../database.js';
+import { FORMAT } from '../layout.js';
+
+/** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
+export const LOCK_CLASS = 0x616e796c;
+
+const CLOCK_MICROSECONDS = `(date_part('epoch', clock_timestamp()) * 1000000)::bigint`;
+
+/** Plans are cached, and the tables swing between empty and large, so only the plan by index is left open. */
+const BY_INDEX = `SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off`;
+
+/** A grant or a renewal that a crash could undo would let a second holder in. */
+export const COMMIT_DURABLY = `set_config('synchronous_commit',
+    coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)`;
+
+const TABLES = `
+CREATE TABLE IF NOT EXISTS anylock_claims (
+  name     text COLLATE "C" NOT NULL, -- the namespace, a slash, and the percent-encoded lock name
+  id       text COLLATE "C" NOT NULL,
+  token    bigint           NOT NULL, -- also the order of the queue
+  mode     text             NOT NULL,
+  capacity integer          NOT NULL, -- how many like claims may hold together
+  owner    text             NOT NULL,
+  since    bigint           NOT NULL,
+  expires  timestamptz      NOT NULL,
+  PRIMARY KEY (name, id)
+) WITH (vacuum_truncate = false); -- truncating would lock the table
+
+CREATE TABLE IF NOT EXISTS anylock_marks (
+  name    text COLLATE "C" PRIMARY KEY,
+  expires timestamptz      NOT NULL
+);
+
+CREATE INDEX IF NOT EXISTS anylock_marks_expires ON anylock_marks (expires);
+
+-- The ttls in use, from which a promoted standby knows how long to hold off.
+CREATE TABLE IF NOT EXISTS anylock_ttls (
+  namespace text COLLATE "C" NOT NULL,
+  ttl       interval         NOT NULL,
+  expires   timestamptz      NOT NULL,
+  PRIMARY KEY (namespace, ttl)
+);
+
+CREATE TABLE IF NOT EXISTS anylock_meta (
+  id       integer     PRIMARY KEY,
+  format   integer     NOT NULL,
+  timeline text        NOT NULL, -- the WAL timeline last seen, which every promotion changes
+  promoted timestamptz NOT NULL  -- when it was first seen
+);
+
+-- Starts at the clock and rises far more slowly, so the clock is always a safe value to jump to.
+CREATE SEQUENCE IF NOT EXISTS anylock_tokens;
+SELECT setval('anylock_tokens', ${CLOCK_MICROSECONDS})
+FROM anylock_tokens WHERE NOT is_called;
+`;
+
+const HOLD_OFF = `
+-- For how many ms nothing may be granted, because this server may have missed claims as a standby.
+CREATE OR REPLACE FUNCTION anylock_hold_off(space text, lease interval) RETURNS float8
+LANGUAGE plpgsql AS $$
+DECLARE
+  current_timeline text;
+  meta record;
+  longest interval;
+BEGIN
+  IF space IS NULL THEN RETURN 0; END IF;
+  current_timeline := left(pg_walfile_name('0/1'), 8);
+  SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
+  IF meta.timeline <> current_timeline THEN
+    UPDATE anylock_meta SET timeline = current_timeline, promoted = clock_timestamp()
+    WHERE id = 1 AND timeline <> current_timeline;
+    -- Every other caller waits on that row, so no token is drawn before this jump past the lost ones.
+    IF FOUND THEN
+      PERFORM setval('anylock_tokens',
+        greatest(nextval('anylock_tokens'), ${CLOCK_MICROSECONDS}));
+    END IF;
+    SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
+  END IF;
+  -- No ttl is longer than this.
+  IF meta.promoted < clock_timestamp() - interval '24 hours' THEN RETURN 0; END IF;
+  -- The record of this caller's own ttl may be among what was missed.
+  IF meta.promoted + lease > clock_timestamp() THEN
+    INSERT INTO anylock_ttls VALUES (space, lease, meta.promoted + lease) ON CONFLICT DO NOTHING;
+  END IF;
+  SELECT max(ttl) INTO longest FROM anylock_ttls WHERE namespace = space;
+  RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + longest - clock_timestamp()));
+END $$;
+`;
+
+const QUEUES = `(
+    SELECT coalesce(json_agg(json_build_array(name, id, token, capacity,
+      1000 * date_part('epoch', expires - clock))), '[]')
+    FROM anylock_claims WHERE name = ANY (look)
+  )`;
+
+const CHANGE = `
+-- Applies one batch. Returns the hold-off, the ids of the live claims that it removed, and the queues of "look".
+CREATE OR REPLACE FUNCTION anylock_change(
+  space text, lease interval, changed text[], withdrawn text[], evicting boolean,
+  add_names text[], add_ids text[], add_modes text[], add_capacities integer[], add_times bigint[],
+  add_owner text, tries integer[], look text[]
+) RETURNS json
+LANGUAGE plpgsql ${BY_INDEX} AS $$
+DECLARE
+  hold_off float8 := anylock_hold_off(space, lease);
+  kept integer := cardinality(add_ids);
+  clock timestamptz;
+  removed anylock_claims[];
+  removed_live text[];
+  freed text[];
+  try integer;
+BEGIN
+  -- In order, so that batches cannot deadlock. By bucket, so that the server's lock table cannot fill up.
+  PERFORM pg_advisory_xact_lock(${LOCK_CLASS}, bucket)
+  FROM (SELECT DISTINCT hashtext(key) & 1023 AS bucket FROM unnest(changed) key ORDER BY 1) buckets;
+  clock := clock_timestamp();
+
+  WITH deleted AS (
+    DELETE FROM anylock_claims claim
+    WHERE name = ANY (changed) AND (expires <= clock OR id = ANY (withdrawn))
+    RETURNING claim, name, id, expires
+  )
+  SELECT array_agg(claim), array_agg(name), array_agg(id) FILTER (WHERE expires > clock)
+  INTO removed, freed, removed_live FROM deleted;
+
+  IF kept > 0 THEN
+    INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires)
+    SELECT name, id, nextval('anylock_tokens'), mode, capacity, add_owner, since, clock + lease
+    FROM unnest(add_names, add_ids, add_modes, add_capacities, add_times) AS claim (name, id, mode, capacity, since)
+    ON CONFLICT (name, id) DO UPDATE SET expires = excluded.expires;
+
+    -- A try stays only if it is admitted. One by one, so that a refused try is not in the way of the next.
+    FOREACH try IN ARRAY tries LOOP
+      DELETE FROM anylock_claims claim
+      WHERE name = add_names[try] AND id = add_ids[try] AND (hold_off > 0 OR (
+        SELECT count(*) >= claim.capacity OR bool_or(ahead.capacity <> claim.capacity)
+        FROM anylock_claims ahead WHERE ahead.name = claim.name AND ahead.token < claim.token
+      ));
+      IF FOUND THEN kept := kept - 1; END IF;
+    END LOOP;
+  END IF;
+
+  IF evicting THEN
+    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(removed_live) id;
+  END IF;
+
+  -- Tell the claims that are admitted now, and were not while the removed ones were there.
+  IF freed IS NOT NULL AND hold_off = 0 THEN
+    IF EXISTS (SELECT FROM anylock_claims WHERE name = ANY (freed)) THEN
+      PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id || ' ' || token)
+      FROM (
+        SELECT id, token, stays,
+          count(*) FILTER (WHERE stays) OVER front <= capacity
+            AND min(capacity) FILTER (WHERE stays) OVER front = max(capacity) FILTER (WHERE stays) OVER front
+            AS is_admitted,
+          count(*) OVER front <= capacity AND min(capacity) OVER front = max(capacity) OVER front
+            AS was_admitted
+        FROM (
+          SELECT name, id, token, capacity, true AS stays FROM anylock_claims WHERE name = ANY (freed)
+          UNION ALL
+          SELECT name, id, token, capacity, false FROM unnest(removed)
+        ) claims
+        WINDOW front AS (PARTITION BY name ORDER BY token)
+      ) queue
+      WHERE stays AND is_admitted AND NOT was_admitted;
+    END IF;
+  END IF;
+
+  -- A release that a crash undoes only keeps others waiting, so it need not wait for the disk.
+  IF kept = 0 AND NOT evicting THEN
+    SET LOCAL synchronous_commit = off;
+  ELSIF current_setting('synchronous_commit') = 'off' THEN
+    SET LOCAL synchronous_commit = on;
+  END IF;
+
+  RETURN json_build_array(hold_off, coalesce(removed_live, '{}'), ${QUEUES});
+END $$;
+`;
+
+const RENEW = `
+-- Extends live claims. Returns the hold-off, the ids that it extended, and the queues of "look".
+CREATE OR REPLACE FUNCTION anylock_renew(space text, lease interval, look text[], ids text[], tokens bigint[])
+RETURNS json
+LANGUAGE plpgsql ${BY_INDEX} SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+DECLARE
+  hold_off float8 := anylock_hold_off(space, lease);
+  clock timestamptz := clock_timestamp();
+  renewed text[];
+BEGIN
+  -- Waiting for a row could deadlock with a batch. The caller tries a skipped one again.
+  WITH extended AS (
+    UPDATE anylock_claims claim SET expires = greatest(claim.expires, clock + lease)
+    FROM unnest(look, ids, tokens) AS wanted (name, id, token), LATERAL (
+      SELECT name, id FROM anylock_claims
+      WHERE name = wanted.name AND id = wanted.id AND token = wanted.token AND expires > clock
+      FOR UPDATE SKIP LOCKED
+    ) live
+    WHERE claim.name = live.name AND claim.id = live.id
+    RETURNING claim.id
+  )
+  SELECT coalesce(array_agg(id), '{}') INTO renewed FROM extended;
+  PERFORM ${COMMIT_DURABLY};
+  RETURN json_build_array(hold_off, renewed, ${QUEUES});
+END $$;
+`;
+
+const SWEEP = `
+-- Deletes some of what has lapsed, and says whether there may be more. Also records that "lease" is in use.
+CREATE OR REPLACE FUNCTION anylock_sweep(space text, lease interval) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  clock timestamptz := clock_timestamp();
+  claims integer;
+  marks integer;
+BEGIN
+  IF space IS NOT NULL THEN
+    PERFORM anylock_hold_off(space, lease);
+    INSERT INTO anylock_ttls VALUES (space, lease, clock + lease + interval '1 minute')
+    ON CONFLICT (namespace, ttl) DO UPDATE SET expires = excluded.expires;
+    -- A standby may have missed that a ttl was still in use, so none is forgotten during its hold-off.
+    DELETE FROM anylock_ttls WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM anylock_ttls
+      WHERE expires <= clock AND (SELECT promoted FROM anylock_meta) + ttl <= clock FOR UPDATE SKIP LOCKED
+    ));
+  END IF;
+  DELETE FROM anylock_claims WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM anylock_claims WHERE expires <= clock LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+  ));
+  GET DIAGNOSTICS claims = ROW_COUNT;
+  DELETE FROM anylock_marks WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM anylock_marks WHERE expires <= clock LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+  ));
+  GET DIAGNOSTICS marks = ROW_COUNT;
+  RETURN greatest(claims, marks) = ${PAGE};
+END $$;
+`;
+
+export const SCHEMA = `-- The tables and functions of anylock for PostgreSQL, format ${FORMAT}. Safe to run again.
+-- The application's role then needs only:
+--   GRANT SELECT, INSERT, UPDATE, DELETE ON anylock_claims, anylock_marks, anylock_ttls, anylock_meta TO app;
+--   GRANT USAGE, UPDATE ON SEQUENCE anylock_tokens TO app;
+${TABLES}${HOLD_OFF}${CHANGE}${RENEW}${SWEEP}
+-- Last, since it says that the rest is there. A server past its first timeline may have been promoted just
+-- now, having missed an earlier run of this script, so its first use holds off too.
+INSERT INTO anylock_meta VALUES (1, ${FORMAT}, '00000001', 'epoch') ON CONFLICT DO NOTHING;
+`;

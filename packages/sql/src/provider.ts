@@ -1,0 +1,36 @@
+import type { LockProvider, ProviderOptions } from '@anylock/core';
+import { createLockProvider, flag, readSettings, type Settings, type StoreHost } from '@anylock/core/adapter';
+import { readTarget, type SqlTarget } from './config.js';
+import type { Database } from './database.js';
+import { MysqlDatabase } from './mysql/database.js';
+import { PostgresDatabase } from './postgres/database.js';
+import { SqliteDatabase } from './sqlite/database.js';
+import { SqlStore } from './store.js';
+
+export interface SqlLockOptions extends ProviderOptions {
+  /** PostgreSQL only. Whether a promoted standby grants nothing for one ttl. Default true. */
+  holdOff?: boolean;
+}
+
+/**
+ * Locks in PostgreSQL, MySQL, MariaDB or SQLite. Given a knex instance or config, it opens connections of
+ * its own with the same settings, and never uses or closes the caller's.
+ */
+export async function createSqlLockProvider(
+  target: SqlTarget,
+  options?: SqlLockOptions,
+): Promise<LockProvider> {
+  const source = readTarget(target);
+  if (source.dialect === 'sqlite') {
+    const settings = readSettings(options, source.url);
+    return provide(settings, (host) => new SqliteDatabase(source.loadDriver(), source.file, host));
+  }
+  if (source.dialect === 'mysql')
+    return provide(readSettings(options, source.url), (host) => new MysqlDatabase(source, host));
+  const settings = readSettings(options, source.url, { holdOff: flag(true) });
+  return provide(settings, (host) => new PostgresDatabase(source, settings.holdOff, host));
+}
+
+function provide(settings: Settings, createDatabase: (host: StoreHost) => Database): Promise<LockProvider> {
+  return createLockProvider((host) => new SqlStore(createDatabase(host), host), settings);
+}

@@ -1,0 +1,114 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { LockError } from '@anylock/core';
+import { quote, refused, type StoreHost, toError } from '@anylock/core/adapter';
+
+type Parameters = Record<string, string | number>;
+
+interface Statement {
+  run(parameters: Parameters): unknown;
+  get(parameters: Parameters): unknown;
+}
+
+interface Handle {
+  readonly inTransaction: boolean;
+  exec(sql: string): unknown;
+  prepare(sql: string): Statement;
+  close(): unknown;
+}
+
+/** The API of better-sqlite3, which libsql has too. */
+export type SqliteDriver = new (file: string, options: { timeout: number }) => Handle;
+
+const MAX_BUSY_PAUSE = 8;
+
+/** One connection to the file. Its calls are synchronous, so no transaction spans a turn of the event loop. */
+export class SqliteConnection {
+  readonly #driver: SqliteDriver;
+  readonly #file: string;
+  readonly #host: StoreHost;
+  readonly #statements = new Map<string, Statement>();
+  #handle: Handle | undefined;
+  #closed = false;
+
+  constructor(driver: SqliteDriver, file: string, host: StoreHost) {
+    this.#driver = driver;
+    this.#file = file;
+    this.#host = host;
+  }
+
+  /** Runs `work`, again and again while the file is locked. SQLite's own wait would block the event loop. */
+  async attempt<T>(work: () => T): Promise<T> {
+    const limit = this.#host.now() + this.#host.timeout;
+    // Without a real turn, a loop of acquires would starve every timer, the watchdog's too.
+    await nextTurn();
+    for (let tries = 1; ; tries++) {
+      try {
+        return work();
+      } catch (thrown) {
+        const error = toError(thrown);
+        if (!/database is locked/.test(error.message)) throw this.#explain(error);
+        // libsql does not reset a statement that met a lock, and it would pin an old snapshot.
+        this.#statements.clear();
+        if (this.#host.now() >= limit) throw new Error(`another process keeps ${quote(this.#file)} locked`);
+      }
+      await sleep(Math.random() * Math.min(tries, MAX_BUSY_PAUSE));
+    }
+  }
+
+  /** IMMEDIATE takes the write lock first, so nothing inside can meet a lock. */
+  transaction<T>(work: () => T): T {
+    const handle = this.#open();
+    handle.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      handle.exec('COMMIT');
+      return result;
+    } finally {
+      if (handle.inTransaction) handle.exec('ROLLBACK');
+    }
+  }
+
+  exec(script: string): void {
+    this.#open().exec(script);
+  }
+
+  run(sql: string, parameters: Parameters): void {
+    this.#prepare(sql).run(parameters);
+  }
+
+  get<T>(sql: string, parameters: Parameters = {}): T {
+    return JSON.parse((this.#prepare(sql).get(parameters) as { result: string }).result);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#statements.clear();
+    this.#handle?.close();
+    this.#handle = undefined;
+  }
+
+  #open(): Handle {
+    if (this.#closed) throw new Error('the connection is closed');
+    this.#handle ??= new this.#driver(this.#file, { timeout: 0 });
+    return this.#handle;
+  }
+
+  #prepare(sql: string): Statement {
+    let statement = this.#statements.get(sql);
+    if (statement === undefined) {
+      statement = this.#open().prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #explain(error: Error): Error {
+    if (error instanceof LockError) return error;
+    if (this.#handle !== undefined && !/not a database|readonly|unable to open/.test(error.message))
+      return error;
+    return refused(
+      `Cannot use ${quote(this.#file)} as an SQLite database. Check that its folder exists, that this user may write there, and that the file is no other kind.`,
+      error,
+    );
+  }
+}

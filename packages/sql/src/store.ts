@@ -1,0 +1,181 @@
+import type { Guarantees } from '@anylock/core';
+import {
+  type Answer,
+  type Claim,
+  chunks,
+  every,
+  type Finding,
+  type LockStore,
+  type Request,
+  type StoredClaim,
+  type StoreHost,
+} from '@anylock/core/adapter';
+import {
+  type Change,
+  type ClaimRef,
+  type Database,
+  type DetailRow,
+  type NewClaim,
+  PAGE,
+} from './database.js';
+import { endOfPrefix, justAfter, keyOf, nameOf, toNewClaim, toStoredClaim } from './layout.js';
+import { Polling } from './polling.js';
+import { Queues } from './queues.js';
+
+const GONE: Answer = { state: 'gone' };
+const WITHDRAWN: Answer = { state: 'withdrawn' };
+const NO_CHANGE: Change = { withdrawals: [], evicting: false, prune: [], adds: [], look: [] };
+/** The sweeper runs once a ttl, within these bounds. It only collects garbage: no grant waits for it. */
+const SWEEP_EVERY = { min: 1000, max: 20_000 };
+
+/** A queue is the rows of one key, in order of token. Each row carries its own lease. */
+export class SqlStore implements LockStore {
+  readonly batching: Database['batching'];
+  readonly #database: Database;
+  readonly #host: StoreHost;
+  readonly #polling: Polling;
+  readonly #stopSweeping: () => void;
+  #opened = false;
+
+  constructor(database: Database, host: StoreHost) {
+    this.batching = database.batching;
+    this.#database = database;
+    this.#host = host;
+    this.#polling = new Polling(host);
+    this.#stopSweeping = every(Math.min(Math.max(host.ttl, SWEEP_EVERY.min), SWEEP_EVERY.max), async () => {
+      while (this.#opened && (await database.sweep()));
+    });
+  }
+
+  get guarantees(): Guarantees {
+    return this.#database.guarantees;
+  }
+
+  async open(): Promise<void> {
+    await this.#database.open();
+    // A cron job may never live until the sweeper's first turn.
+    await this.#database.sweep();
+    this.#opened = true;
+  }
+
+  async apply(requests: readonly Request[]): Promise<Answer[]> {
+    const change = this.#plan(requests);
+    const outcome = await this.#database.change(change);
+    let queues = new Queues(outcome);
+    const prune = queues.blocked();
+    if (prune.length > 0)
+      queues = new Queues(await this.#database.change({ ...NO_CHANGE, prune, look: change.look }));
+    if (!this.#database.pushing) this.#polling.spread(queues, new Set(requests.map(({ claim }) => claim.id)));
+
+    const removed = new Set(outcome.removed);
+    return requests.map(({ op, claim }): Answer => {
+      if (op === 'withdraw') return removed.has(claim.id) ? WITHDRAWN : GONE;
+      const turnedAway = op === 'add' && !claim.queue && queues.placeOf(claim.id) === undefined;
+      return turnedAway ? { state: 'busy', holdOff: queues.holdOff } : this.#standing(claim, queues);
+    });
+  }
+
+  async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
+    const outcome = await this.#database.renew(
+      claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token })),
+    );
+    const queues = new Queues(outcome);
+    const missed = new Set(outcome.missed);
+    return claims.map((claim) => {
+      const answer = this.#standing(claim, queues);
+      return answer !== GONE && missed.has(claim.id) ? new Error("the claim's row was locked") : answer;
+    });
+  }
+
+  async read(name: string): Promise<StoredClaim[]> {
+    const key = this.#key(name);
+    return byKey(await this.#database.scan(key, justAfter(key))).get(key) ?? [];
+  }
+
+  async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
+    let from = this.#key(prefix);
+    const to = endOfPrefix(from);
+    for (;;) {
+      const page = byKey(await this.#database.scan(from, to));
+      for (const [key, claims] of page) {
+        yield { name: nameOf(key), claims };
+        from = justAfter(key);
+      }
+      if (page.size < PAGE) return;
+    }
+  }
+
+  async evict(name: string, ids: readonly string[]): Promise<number> {
+    const key = this.#key(name);
+    let evicted = 0;
+    for (const chunk of chunks(ids, this.batching.size)) {
+      const withdrawals = chunk.map((id) => ({ key, id }));
+      evicted += (await this.#database.change({ ...NO_CHANGE, withdrawals, evicting: true })).removed.length;
+    }
+    return evicted;
+  }
+
+  mark(name: string, ms: number): Promise<void> {
+    return this.#database.mark(this.#key(name), ms);
+  }
+
+  marked(name: string): Promise<boolean> {
+    return this.#database.marked(this.#key(name));
+  }
+
+  diagnose(): Promise<Finding[]> {
+    return this.#database.diagnose();
+  }
+
+  purge(): Promise<void> {
+    const prefix = this.#key('');
+    return this.#database.purge(prefix, endOfPrefix(prefix));
+  }
+
+  close(): Promise<void> {
+    this.#stopSweeping();
+    return this.#database.close();
+  }
+
+  #plan(requests: readonly Request[]): Change {
+    const withdrawals: ClaimRef[] = [];
+    const adds: NewClaim[] = [];
+    const prune = new Set<string>();
+    const look = new Set<string>();
+    for (const { op, claim } of requests) {
+      const key = this.#key(claim.name);
+      if (op === 'withdraw') withdrawals.push({ key, id: claim.id });
+      else if (op === 'add') adds.push(toNewClaim(key, claim));
+      // A try gets no second look, so lapsed claims must go before it is judged.
+      if (op === 'add' && !claim.queue) prune.add(key);
+      if (op !== 'withdraw' || (!this.#database.pushing && this.#polling.hasWaited(claim))) look.add(key);
+    }
+    return { withdrawals, evicting: false, prune: [...prune], adds, look: [...look] };
+  }
+
+  #standing(claim: Claim, queues: Queues): Answer {
+    const place = queues.placeOf(claim.id);
+    if (place === undefined || place.entry.left <= 0) return GONE;
+    const { queue, entry, index } = place;
+    if (index < queue.admitted) return { state: 'granted', token: entry.token };
+    const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, place, queues);
+    const recheckIn = Math.min(pause, Math.max(queue.soonest, 0) + 1);
+    return { state: 'waiting', token: entry.token, holdOff: queues.holdOff, recheckIn };
+  }
+
+  #key(name: string): string {
+    return keyOf(this.#host.namespace, name);
+  }
+}
+
+/** The live claims of each key. A key that has only lapsed ones stays, since it counts towards the page. */
+function byKey(rows: readonly DetailRow[]): Map<string, StoredClaim[]> {
+  const queues = new Map<string, StoredClaim[]>();
+  for (const row of rows) {
+    const [key, , , , , , left] = row;
+    const claims = queues.get(key) ?? [];
+    if (left > 0) claims.push(toStoredClaim(row));
+    queues.set(key, claims);
+  }
+  return queues;
+}
