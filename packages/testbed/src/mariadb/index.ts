@@ -1,1 +1,6 @@
-export {};
+import type { Topology } from '../server.js';
+import { startLocalMariaDb } from './launch.js';
+
+export { startLocalMariaDb, startMariaDb } from './launch.js';
+
+export const mariaDbTopologies: Record<string, () => Promise<Topology>> = { MariaDB: startLocalMariaDb };

@@ -1,1 +1,12 @@
-export {};
+import type { Topology } from '../server.js';
+import { startLocalPostgres, startPgBouncer } from './launch.js';
+import { startPostgresPair } from './standby.js';
+
+export { startLocalPostgres, startPgBouncer, startPostgres } from './launch.js';
+export { type PostgresPair, startPostgresPair } from './standby.js';
+
+export const postgresTopologies: Record<string, () => Promise<Topology>> = {
+  PostgreSQL: startLocalPostgres,
+  'PostgreSQL behind PgBouncer': startPgBouncer,
+  'PostgreSQL with a standby': startPostgresPair,
+};
