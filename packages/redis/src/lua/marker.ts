@@ -1,0 +1,121 @@
+import { FORMAT } from '../layout.js';
+import { PRELUDE, script } from './script.js';
+
+/** What a client knows when it greets a server. Times are in milliseconds. */
+export interface Greeting {
+  /** Empty where INFO is refused. */
+  readonly runId: string;
+  /** Differs for each promotion from replica to master. Empty if there has been none. */
+  readonly promotion: string;
+  /** For how long, at least, no other server has been the master of this data. */
+  readonly masterFor: number;
+  /** The hold-off that is due if there is no marker. Undefined asks the script not to create one. */
+  readonly ifUnmarked: number | undefined;
+  readonly ttl: number;
+  /** The era in which this client made claims that it still has. */
+  readonly claimsFrom: string | undefined;
+  /** Whether to try out this user's rights. */
+  readonly probe: boolean;
+}
+
+export type Greeted = [format: number, era?: string, replicas?: number];
+
+/** For how many ttls a greeting keeps its ttl on record. */
+export const TTLS_ON_RECORD = 3;
+
+/**
+ * Brings the marker up to date, and starts a hold-off if claims may have been lost. An era lasts for as long
+ * as one server keeps one marker. KEYS: the marker and the spare key. ARGV: a `Greeting` as JSON.
+ */
+export const GREET = script(`${PRELUDE}
+local client = cjson.decode(ARGV[1])
+local now, micros = clock()
+local fields, stored = call('HGETALL', marker), {}
+for i = 1, #fields, 2 do stored[fields[i]] = fields[i + 1] end
+if stored.format and stored.format ~= '${FORMAT}' then return { tonumber(stored.format) or 0 } end
+if not stored.format and not client.ifUnmarked then return { ${FORMAT} } end
+allowWrites()
+
+-- Redis does not undo a script that a missing right stops half-way, so each command is tried here first.
+if client.probe then
+  local spare = KEYS[2]
+  call('SET', spare, 1, 'PX', 1000)
+  for _, command in ipairs({ 'MGET', 'EXISTS', 'PTTL', 'DEL' }) do call(command, spare) end
+  call('HGET', spare, 'field')
+  call('HMGET', spare, 'field')
+  call('HDEL', spare, 'field')
+  call('PEXPIRE', spare, 1)
+end
+
+local moved = stored.format and client.runId ~= '' and stored.runId ~= ''
+  and (client.runId ~= stored.runId or (client.promotion ~= '' and client.promotion ~= stored.promotion))
+
+local longestTtl = client.ttl
+for field, onRecordUntil in pairs(stored) do
+  local ttl = tonumber(string.match(field, '^ttl:(%d+)'))
+  -- In another server's marker, a record may look lapsed only because the copy is old.
+  if ttl and (moved or tonumber(onRecordUntil) > now) then
+    longestTtl = math.max(longestTtl, ttl)
+  elseif ttl then
+    call('HDEL', marker, field)
+  end
+end
+
+local holdOffEnd = 0
+if not stored.format then
+  stored = { era = digits(micros), since = now, replicas = 0, holdOffEnd = 0 }
+  holdOffEnd = now + client.ifUnmarked
+  call('HSET', marker, 'format', ${FORMAT}, 'counter', 0, 'runId', '')
+elseif moved then
+  stored.era, stored.since, stored.replicas = digits(micros), now - client.masterFor, 0
+  holdOffEnd = stored.since + longestTtl
+  call('HDEL', marker, 'doubtedAt')
+end
+if client.claimsFrom and client.claimsFrom ~= stored.era then
+  holdOffEnd = math.max(holdOffEnd, stored.since + longestTtl)
+end
+if holdOffEnd > now then stored.holdOffEnd = math.max(holdOffEnd, tonumber(stored.holdOffEnd)) end
+
+if client.runId ~= '' then call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion) end
+call('HSET', marker, 'era', stored.era, 'since', stored.since, 'replicas', stored.replicas,
+  'holdOffEnd', stored.holdOffEnd, 'ttl:' .. client.ttl, now + ${TTLS_ON_RECORD} * client.ttl)
+return { ${FORMAT}, stored.era, tonumber(stored.replicas) }
+`);
+
+/**
+ * Makes a write for WAIT to speak for, and records the most replicas seen in this era. ARGV: the era and the
+ * replicas that are online. Answers nil if the era is over, or else that record and whether it is in doubt.
+ */
+export const BEAT = script(`${PRELUDE}
+local state = call('HMGET', marker, 'era', 'replicas', 'doubtedAt')
+if state[1] ~= ARGV[1] then return false end
+allowWrites()
+local replicas = math.max(tonumber(state[2]), tonumber(ARGV[2]))
+call('HSET', marker, 'replicas', replicas)
+return { replicas, state[3] and 1 or 0 }
+`);
+
+/**
+ * Records that a replica is missing, and writes it off once that has lasted a ttl. ARGV: the era, the
+ * replicas that are left, and the ttl. Answers nil if the era is over, or else the ms that the doubt has to run.
+ */
+export const DOUBT = script(`${PRELUDE}
+local now = clock()
+local state = call('HMGET', marker, 'era', 'doubtedAt')
+if state[1] ~= ARGV[1] then return false end
+allowWrites()
+local doubtedAt = state[2] or now
+local left = doubtedAt + ARGV[3] - now
+if left > 0 then
+  call('HSET', marker, 'doubtedAt', doubtedAt)
+  return left
+end
+call('HSET', marker, 'replicas', ARGV[2])
+call('HDEL', marker, 'doubtedAt')
+return 0
+`);
+
+/** The ms until the last lease that a Redlock node has heard of ends. */
+export const LEASES_LEFT = script(`${PRELUDE}
+return math.max((call('HGET', marker, 'leasesEnd') or 0) - clock(), 0)
+`);

@@ -1,0 +1,118 @@
+import { type StoreHost, unreachable } from '@anylock/core/adapter';
+import type { Layout } from './layout.js';
+import { BEAT, DOUBT } from './lua/marker.js';
+import { Recent } from './recent.js';
+import type { Locator } from './routing/locator.js';
+import type { Server } from './server.js';
+
+/**
+ * For what share of the ttl a confirmation is trusted. It is under the margin that core leaves on a lease,
+ * so a replaced master cannot hand on a lock whose holder has moved to its successor.
+ */
+const TRUSTED = 1 / 20;
+/** How long WAIT may take, in ms, where others can be asked instead. */
+const BRIEF_WAIT = 50;
+
+/**
+ * Evidence that a server is still the master. A replaced master may run on and keep granting and renewing,
+ * which no hold-off on its successor can outlast. So leases count from the last moment at which all its
+ * replicas acknowledged a write, or else the Sentinels or the cluster vouched for it.
+ */
+export class Mastership {
+  /** The most replicas seen in this era. */
+  replicas = 0;
+  readonly #server: Server;
+  readonly #era: string;
+  readonly #layout: Layout;
+  readonly #locator: Locator;
+  readonly #host: StoreHost;
+  readonly #attempts: Recent<number>;
+  #confirmedAt = -Infinity;
+
+  constructor(server: Server, era: string, layout: Layout, locator: Locator, host: StoreHost) {
+    this.#server = server;
+    this.#era = era;
+    this.#layout = layout;
+    this.#locator = locator;
+    this.#host = host;
+    this.#attempts = new Recent(host.now, (notBefore) => this.#attempt(notBefore));
+  }
+
+  /** A lone server has no successor to fear. */
+  get needed(): boolean {
+    return this.replicas > 0 || this.#online > 0 || this.#locator.vouch !== undefined;
+  }
+
+  get confirmedAt(): number {
+    return this.#confirmedAt;
+  }
+
+  /** Whether what the server says now can be believed. Renews the evidence early, so that callers seldom wait. */
+  isFresh(): boolean {
+    if (!this.needed) return true;
+    const now = this.#host.now();
+    const trusted = this.#host.ttl * TRUSTED;
+    if (now - this.#confirmedAt > trusted / 2) this.confirm(now - trusted / 2).catch(() => {});
+    return now - this.#confirmedAt <= trusted;
+  }
+
+  /** Resolves with 0 once it is confirmed, or with the ms for which a missing replica leaves it in doubt. */
+  async confirm(notBefore: number = this.#host.now() - this.#host.ttl * TRUSTED): Promise<number> {
+    return (await this.#attempts.get(notBefore)).value;
+  }
+
+  get #online(): number {
+    return this.#server.info?.replicas ?? 0;
+  }
+
+  async #attempt(notBefore: number): Promise<number> {
+    const startedAt = this.#host.now();
+    const acks = await this.#server.main.expect(this.#host.timeout, this.#countAcks());
+    if (acks !== undefined && acks >= this.replicas && acks > 0) return this.#confirmed(startedAt);
+    if (this.#locator.vouch) {
+      const askedAt = await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore);
+      return this.#confirmed(Math.min(askedAt, startedAt));
+    }
+    return acks === undefined || this.replicas === 0 ? this.#confirmed(startedAt) : this.#doubt(acks);
+  }
+
+  /** Undefined where WAIT is refused. */
+  async #countAcks(): Promise<number | undefined> {
+    const { marker } = this.#layout;
+    const connection = await this.#server.acks();
+    const beat = await connection.run<[number, number] | null>(
+      BEAT,
+      [marker],
+      [this.#era, String(this.#online)],
+    );
+    if (beat === null) throw this.#eraIsOver();
+    const [replicas, doubted] = beat;
+    this.replicas = replicas;
+    if (replicas === 0) return 0;
+    if (this.#locator.vouch && this.#online < replicas) return this.#online;
+    const limit = this.#locator.vouch ? BRIEF_WAIT : Math.ceil(Math.min(1000, this.#host.renewTimeout / 2));
+    const acks = await connection.callIfAllowed<number>('wait', replicas, limit);
+    if (doubted && acks !== undefined && acks >= replicas) await connection.call('hdel', marker, 'doubtedAt');
+    return acks;
+  }
+
+  /** Nobody can say whether the missing replica died or was promoted, so every lease is let run out. */
+  async #doubt(acks: number): Promise<number> {
+    const args = [this.#era, String(acks), String(this.#host.ttl)];
+    const left = await this.#server.main.run<number | null>(DOUBT, [this.#layout.marker], args);
+    if (left === null) throw this.#eraIsOver();
+    if (left > 0) return left;
+    // By now the host name may lead to the replica.
+    this.#server.close();
+    throw unreachable(`${this.#server.address} has lost a replica`);
+  }
+
+  #confirmed(at: number): number {
+    this.#confirmedAt = Math.max(this.#confirmedAt, at);
+    return 0;
+  }
+
+  #eraIsOver(): Error {
+    return unreachable(`${this.#server.address} has lost its data`);
+  }
+}

@@ -1,0 +1,40 @@
+import type { LockProvider, ProviderOptions } from '@anylock/core';
+import { createLockProvider, readSettings } from '@anylock/core/adapter';
+import {
+  REDIS_READERS,
+  REDLOCK_READERS,
+  type RedisSettings,
+  type RedisTarget,
+  type RedlockSettings,
+  type RedlockTarget,
+  readRedlockTarget,
+  readTarget,
+} from './config.js';
+import { RedlockStore } from './redlock/store.js';
+import { RedisStore } from './store.js';
+
+export type RedisLockOptions = ProviderOptions & Partial<RedisSettings>;
+export type RedlockOptions = ProviderOptions & Partial<RedlockSettings>;
+
+/**
+ * Locks on one Redis server, on Sentinel or on Cluster. From a client it takes only the addresses and
+ * credentials: it opens connections of its own, and never uses or closes the client.
+ */
+export async function createRedisLockProvider(
+  given: RedisTarget,
+  options?: RedisLockOptions,
+): Promise<LockProvider> {
+  const { target, url } = readTarget(given);
+  const settings = readSettings(options, url, REDIS_READERS);
+  return createLockProvider((host) => new RedisStore(host, target, settings), settings);
+}
+
+/** Locks held by a majority of three or more independent Redis servers. */
+export async function createRedlockProvider(
+  given: RedlockTarget,
+  options?: RedlockOptions,
+): Promise<LockProvider> {
+  const { nodes, url } = readRedlockTarget(given);
+  const settings = readSettings(options, url, REDLOCK_READERS);
+  return createLockProvider((host) => new RedlockStore(host, nodes, settings), settings);
+}

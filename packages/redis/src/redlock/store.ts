@@ -1,0 +1,297 @@
+import type { Guarantees } from '@anylock/core';
+import {
+  type Answer,
+  type Claim,
+  type Finding,
+  type LockStore,
+  type Request,
+  refused,
+  type StoredClaim,
+  type StoreHost,
+  toError,
+  unreachable,
+} from '@anylock/core/adapter';
+import { BATCHING, Batch, wholeMs } from '../batch.js';
+import type { RedlockSettings } from '../config.js';
+import type { Endpoint } from '../connection.js';
+import { diagnoseServer } from '../diagnose.js';
+import { gather, isAnswer, type Outcome } from '../gather.js';
+import { REDLOCK, WITHOUT_INFO } from '../guarantees.js';
+import { evictBatch, newNames, purgeServer, readBatch, STILL_SCANNING, toClaims } from '../keyspace.js';
+import { formatClaim, type Layout, lockPattern, redlockLayout } from '../layout.js';
+import { NO, Op, YES } from '../lua/batch.js';
+import type { Server } from '../server.js';
+import { Servers } from '../servers.js';
+import type { Reply, Session } from '../shard.js';
+import { Node, type Placed } from './node.js';
+import { count, explainDefeat, isLost, isWon, majorityOf, type Votes } from './votes.js';
+
+/** The longest that the rest of the nodes get once a majority has answered, in ms. */
+const MAX_NODE_TIMEOUT = 300;
+/** How often a try that wins only a minority is made again, in case it met other tries and no holder. */
+const SPLIT_RETRIES = 4;
+
+const GONE: Answer = { state: 'gone' };
+
+/** One batch on its way to every node. */
+interface Round {
+  readonly replies: readonly Promise<Reply>[];
+  readonly outcomes: Promise<Outcome<Reply>[]>;
+}
+
+/** A claim is granted when a majority of independent nodes admit it. They keep no queue. */
+export class RedlockStore implements LockStore {
+  guarantees: Guarantees = REDLOCK;
+  readonly batching = BATCHING;
+  readonly #host: StoreHost;
+  readonly #layout: Layout;
+  readonly #servers: Servers;
+  readonly #nodes: readonly Node[];
+  readonly #quorum: number;
+  /** Each sending of an add has an id of its own, so that clearing up after one cannot undo the next. */
+  readonly #resends = new WeakMap<Claim, number>();
+
+  constructor(host: StoreHost, endpoints: readonly Endpoint[], { strict, allowEviction }: RedlockSettings) {
+    const layout = redlockLayout(host.namespace);
+    const servers = new Servers(host, { mode: 'standalone', allowEviction });
+    const leasesElsewhere = (): Promise<number> => this.#leasesLeft();
+    const vet = (server: Server): void => this.#checkIndependent(server);
+    this.#host = host;
+    this.#layout = layout;
+    this.#servers = servers;
+    this.#nodes = endpoints.map(
+      (endpoint) => new Node(host, endpoint, { layout, servers, strict, leasesElsewhere, vet }),
+    );
+    this.#quorum = majorityOf(endpoints.length);
+  }
+
+  async open(): Promise<void> {
+    const sessions = await this.#sessions();
+    const blind = sessions.some(({ server }) => !server.info?.runId);
+    this.guarantees = blind ? { ...REDLOCK, ...WITHOUT_INFO } : REDLOCK;
+    for (const { server } of sessions) this.#checkIndependent(server);
+    for (const node of this.#nodes) node.start();
+  }
+
+  async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    const batch = new Batch();
+    const placed = requests.map(({ op, claim }): Placed => {
+      const key = this.#layout.lock(claim.name);
+      const id = op === 'add' ? this.#nextId(claim, key) : this.#idOf(claim);
+      if (op === 'add') batch.add(Op.try, key, formatClaim(claim, id));
+      else batch.add(op === 'check' ? Op.check : Op.withdraw, key, id);
+      return [id, key];
+    });
+    const isAdd = (step: number): boolean => requests[step]?.op === 'add';
+    const round = this.#vote(batch, isAdd);
+    let answers: (Answer | Error)[] = [];
+    try {
+      const outcomes = await round.outcomes;
+      const verdicts = requests.map((request, step) =>
+        this.#judge(request, outcomes, count(outcomes, step, isAdd(step))),
+      );
+      answers = await this.#commit(requests, placed, verdicts);
+      return answers;
+    } finally {
+      this.#clearUp(round, requests, placed, answers);
+    }
+  }
+
+  async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
+    const batch = new Batch();
+    for (const claim of claims) batch.add(Op.renew, this.#layout.lock(claim.name), this.#idOf(claim));
+    batch.add(Op.commit, this.#layout.marker, '0');
+    const outcomes = await this.#vote(batch, () => false, this.#host.renewTimeout).outcomes;
+    return claims.map((claim, step) => this.#standing(Number(claim.token), count(outcomes, step, false)));
+  }
+
+  async read(name: string): Promise<StoredClaim[]> {
+    return (await this.#readAll([name]))[0] ?? [];
+  }
+
+  async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
+    const seen = new Set<string>();
+    // Any majority has a node in common with each holder's.
+    for (const { server } of (await this.#sessions()).slice(0, this.#quorum)) {
+      for await (const keys of server.main.scan(lockPattern(this.#host.namespace, prefix))) {
+        yield STILL_SCANNING;
+        const names = newNames(this.#layout, keys, seen);
+        const queues = names.length > 0 ? await this.#readAll(names) : [];
+        yield* names.map((name, index) => ({ name, claims: queues[index] ?? [] }));
+      }
+    }
+  }
+
+  async evict(name: string, ids: readonly string[]): Promise<number> {
+    const outcomes = await this.#send(evictBatch(this.#layout, name, ids)).outcomes;
+    return ids.filter((_, step) => count(outcomes, step, false).yes > 0).length;
+  }
+
+  async mark(name: string, ms: number): Promise<void> {
+    await this.#vote(new Batch().add(Op.mark, this.#layout.doneMark(name), wholeMs(ms)), () => false)
+      .outcomes;
+  }
+
+  /** One node's word is enough, since the others may have been down or wiped. */
+  async marked(name: string): Promise<boolean> {
+    const found = (outcomes: readonly Outcome<Reply>[]): boolean =>
+      outcomes.some((reply) => isAnswer(reply) && reply.results[0] === YES);
+    return found(await this.#send(new Batch().add(Op.marked, this.#layout.doneMark(name)), found).outcomes);
+  }
+
+  async diagnose(): Promise<Finding[]> {
+    const outcomes = await this.#gather(this.#nodes.map((node) => node.open()));
+    return outcomes.flatMap((outcome, index): Finding[] => {
+      if (isAnswer(outcome)) return diagnoseServer(outcome.server);
+      const detail = `node ${index + 1} has no vote: ${outcome?.message ?? 'it does not answer'}`;
+      return [{ subject: 'nodes', detail, fix: 'Mend it. Locking stops when no majority is left.' }];
+    });
+  }
+
+  async purge(): Promise<void> {
+    await Promise.all(
+      (await this.#sessions()).map(({ server }) => purgeServer(server, this.#host.namespace)),
+    );
+  }
+
+  async close(): Promise<void> {
+    for (const node of this.#nodes) node.stop();
+    this.#servers.close();
+  }
+
+  #judge({ op, claim }: Request, outcomes: readonly Outcome<Reply>[], votes: Votes): Answer | Error {
+    if (op === 'check') return this.#standing(Number(claim.token), votes);
+    if (op === 'withdraw') return isLost(votes, outcomes.length) ? GONE : { state: 'withdrawn' };
+    if (isWon(votes, outcomes.length)) return { state: 'granted', token: votes.highest };
+    const split =
+      !claim.queue && votes.yes > 0 && votes.no > 0 && Number(this.#resends.get(claim)) < SPLIT_RETRIES;
+    return split ? new Error('the nodes split their votes') : explainDefeat(outcomes, votes);
+  }
+
+  #standing(token: number, votes: Votes): Answer | Error {
+    if (isWon(votes, this.#nodes.length)) return { state: 'granted', token };
+    return isLost(votes, this.#nodes.length)
+      ? GONE
+      : unreachable('too few of the nodes that hold the claim answer');
+  }
+
+  /**
+   * A token is the greatest that the majority drew. It is written back to a majority that still has the
+   * claim, so that the next holder, who must pass one of those nodes, draws a greater one.
+   */
+  async #commit(
+    requests: readonly Request[],
+    placed: readonly Placed[],
+    verdicts: readonly (Answer | Error)[],
+  ): Promise<(Answer | Error)[]> {
+    const answers = [...verdicts];
+    const batch = new Batch();
+    const winners: { index: number; token: number }[] = [];
+    for (const [index, [id, key]] of placed.entries()) {
+      const verdict = verdicts[index];
+      if (requests[index]?.op !== 'add' || !isGranted(verdict)) continue;
+      winners.push({ index, token: verdict.token });
+      batch.add(Op.check, key, id);
+    }
+    if (winners.length === 0) return answers;
+    batch.add(Op.commit, this.#layout.marker, String(Math.max(...winners.map(({ token }) => token))));
+    const outcomes = await this.#vote(batch, () => false).outcomes.catch(toError);
+    for (const [step, { index }] of winners.entries()) {
+      if (outcomes instanceof Error) answers[index] = outcomes;
+      else if (!isWon(count(outcomes, step, false), this.#nodes.length))
+        answers[index] = unreachable('a node was lost in the middle of a grant');
+    }
+    return answers;
+  }
+
+  /** Once a node's answer is in or lost, removes each failed add that it did not clearly refuse. */
+  #clearUp(
+    { replies }: Round,
+    requests: readonly Request[],
+    placed: readonly Placed[],
+    answers: readonly (Answer | Error)[],
+  ): void {
+    const failed = (step: number): boolean => requests[step]?.op === 'add' && !isGranted(answers[step]);
+    for (const [index, node] of this.#nodes.entries()) {
+      replies[index]?.then(
+        ({ results }) => node.discard(placed.filter((_, step) => failed(step) && results[step] !== NO)),
+        () => node.discard(placed.filter((_, step) => failed(step) || requests[step]?.op === 'withdraw')),
+      );
+    }
+  }
+
+  #idOf(claim: Claim): string {
+    const resends = this.#resends.get(claim);
+    return resends ? `${claim.id}.${resends}` : claim.id;
+  }
+
+  #nextId(claim: Claim, key: string): string {
+    const resends = this.#resends.get(claim);
+    // The last sending may have won after core had stopped waiting for it.
+    if (resends !== undefined) for (const node of this.#nodes) node.discard([[this.#idOf(claim), key]]);
+    this.#resends.set(claim, (resends ?? -1) + 1);
+    return this.#idOf(claim);
+  }
+
+  /** Ends as soon as each step is won or lost. */
+  #vote(batch: Batch, isAdd: (step: number) => boolean, limit?: number): Round {
+    const decided = (outcomes: readonly Outcome<Reply>[]): boolean =>
+      batch.keys.every((_, step) => {
+        const votes = count(outcomes, step, isAdd(step));
+        return isWon(votes, outcomes.length) || isLost(votes, outcomes.length);
+      });
+    return this.#send(batch, decided, limit);
+  }
+
+  #send(batch: Batch, decided?: (outcomes: readonly Outcome<Reply>[]) => boolean, limit?: number): Round {
+    const replies = this.#nodes.map((node) => node.run(batch, limit));
+    return { replies, outcomes: this.#gather(replies, decided) };
+  }
+
+  /** A node that has already overrun its time is not waited for again. */
+  #gather<T>(
+    replies: readonly Promise<T>[],
+    decided?: (outcomes: readonly Outcome<T>[]) => boolean,
+  ): Promise<Outcome<T>[]> {
+    const grace = Math.min(MAX_NODE_TIMEOUT, this.#host.renewTimeout / 2);
+    const enough = (outcomes: readonly Outcome<T>[]): boolean =>
+      decided?.(outcomes) ||
+      this.#nodes.every((node, index) => outcomes[index] !== undefined || node.silence > grace);
+    return gather(replies, { quorum: this.#quorum, grace, enough });
+  }
+
+  async #sessions(): Promise<Session[]> {
+    return (await this.#gather(this.#nodes.map((node) => node.open()))).filter(isAnswer);
+  }
+
+  /** The claims that have a majority, or would with the nodes that did not answer. */
+  async #readAll(names: readonly string[]): Promise<StoredClaim[][]> {
+    const replies = (await this.#send(readBatch(this.#layout, names)).outcomes).filter(isAnswer);
+    const needed = Math.max(1, this.#quorum - (this.#nodes.length - replies.length));
+    return names.map((_, step) => {
+      const copies = new Map<string, number>();
+      return replies
+        .flatMap(({ results }) => toClaims(results[step]))
+        .filter(({ id }) => copies.set(id, (copies.get(id) ?? 0) + 1).get(id) === needed);
+    });
+  }
+
+  /** A wiped node must not vote until each lease that it may have backed is over. */
+  async #leasesLeft(): Promise<number> {
+    return Math.max(...(await this.#gather(this.#nodes.map((node) => node.leasesLeft()))).filter(isAnswer));
+  }
+
+  #checkIndependent({ address, info }: Server): void {
+    const twin = this.#servers.live.find(
+      (other) => other.address !== address && info?.runId && other.info?.runId === info.runId,
+    );
+    if (twin)
+      throw refused(
+        `Redlock needs independent servers, but ${address} and ${twin.address} are the same one.`,
+      );
+  }
+}
+
+function isGranted(answer: Answer | Error | undefined): answer is Answer & { state: 'granted' } {
+  return isAnswer(answer) && answer.state === 'granted';
+}

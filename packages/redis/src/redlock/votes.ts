@@ -1,0 +1,54 @@
+import type { Answer } from '@anylock/core/adapter';
+import { outOfMemory } from '../batch.js';
+import { isAnswer, type Outcome } from '../gather.js';
+import { FULL, NO } from '../lua/batch.js';
+import type { Reply } from '../shard.js';
+
+/** How the nodes that have answered stand on one step of a batch. */
+export interface Votes {
+  yes: number;
+  no: number;
+  /** The greatest result among those for. */
+  highest: number;
+}
+
+export function majorityOf(nodes: number): number {
+  return (nodes >> 1) + 1;
+}
+
+/** A node in a hold-off, or one that must take no claim, has no vote on a new claim. */
+export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: boolean): Votes {
+  const votes = { yes: 0, no: 0, highest: 0 };
+  for (const reply of outcomes) {
+    if (!isAnswer(reply)) continue;
+    const result = reply.results[step] as number;
+    if (isNew && (reply.holdOff > 0 || result === FULL || reply.session.server.refusal)) continue;
+    if (result === NO) votes.no++;
+    else votes.yes++;
+    votes.highest = Math.max(votes.highest, result);
+  }
+  return votes;
+}
+
+export function isWon({ yes }: Votes, nodes: number): boolean {
+  return yes >= majorityOf(nodes);
+}
+
+export function isLost({ no }: Votes, nodes: number): boolean {
+  return nodes - no < majorityOf(nodes);
+}
+
+/** Why a new claim had no majority: the name is taken, too many nodes hold off, or too many refuse. */
+export function explainDefeat(outcomes: readonly Outcome<Reply>[], votes: Votes): Answer | Error {
+  const missing = majorityOf(outcomes.length) - votes.yes - votes.no;
+  if (missing <= 0) return { state: 'busy' };
+  const replies = outcomes.filter(isAnswer);
+  const holdOffs = replies.map((reply) => reply.holdOff).filter((ms) => ms > 0);
+  const holdOff = holdOffs.sort((a, b) => a - b)[missing - 1];
+  if (holdOff !== undefined) return { state: 'busy', holdOff };
+  const servers = replies.map((reply) => reply.session.server);
+  const full = replies.find((reply) => reply.results.includes(FULL));
+  return (
+    servers.find((server) => server.refusal)?.refusal ?? outOfMemory(String(full?.session.server.address))
+  );
+}

@@ -1,0 +1,79 @@
+import { quote, refused, type StoreHost, unreachable } from '@anylock/core/adapter';
+import type { SentinelTarget } from '../config.js';
+import { addressOf, type Connection, type Endpoint } from '../connection.js';
+import { type Location, type Locator, translate } from './locator.js';
+import { Panel } from './panel.js';
+
+/** What one Sentinel believes. */
+interface View {
+  readonly master: Endpoint;
+  /** Rises with each failover. */
+  readonly epoch: number;
+  readonly replacing: boolean;
+  /** Whether it can reach enough others to know of a failover. */
+  readonly informed: boolean;
+  readonly promotedAgo: number;
+}
+
+export class SentinelLocator implements Locator {
+  readonly #target: SentinelTarget;
+  readonly #panel: Panel<View>;
+
+  constructor(target: SentinelTarget, host: StoreHost) {
+    this.#target = target;
+    this.#panel = new Panel(
+      host,
+      () => target.sentinels,
+      (connection) => this.#view(connection),
+    );
+  }
+
+  async locate(): Promise<Location> {
+    const views = latest((await this.#panel.poll()).value);
+    const { master, epoch } = views[0] as View;
+    const promotedAgo = Math.min(...views.map((view) => view.promotedAgo));
+    return epoch > 0 ? { endpoint: master, promotedAgo } : { endpoint: master };
+  }
+
+  async vouch(_slot: number, address: string, notBefore: number): Promise<number> {
+    const { askedAt, value } = await this.#panel.poll(notBefore);
+    const views = latest(value);
+    const undisputed = views.every(({ master, replacing }) => addressOf(master) === address && !replacing);
+    if (undisputed && views.some((view) => view.informed)) return askedAt;
+    throw unreachable(`neither its replicas nor the Sentinels confirm that ${address} is still the master`);
+  }
+
+  close(): void {
+    this.#panel.close();
+  }
+
+  async #view(sentinel: Connection): Promise<View> {
+    const { name, natMap, login } = this.#target;
+    const [fields, named, informed] = await Promise.all([
+      sentinel.call<string[]>('sentinel', 'master', name).catch((error: Error) => {
+        if (!error.message.includes('No such master')) throw error;
+        throw refused(
+          `The Sentinel at ${sentinel.address} watches no master named ${quote(name)}. Check the name.`,
+        );
+      }),
+      // In a failover this names the new master before the fields above do.
+      sentinel.call<[string, string]>('sentinel', 'get-master-addr-by-name', name),
+      sentinel.call('sentinel', 'ckquorum', name).then(Boolean, () => false),
+    ]);
+    const field = (key: string): string => String(fields[fields.lastIndexOf(key) + 1]);
+    const [host, port] = named;
+    const switched = host === field('ip') && port === field('port');
+    return {
+      master: { ...login, ...translate(natMap, host, Number(port)) },
+      epoch: Number(field('config-epoch')),
+      replacing: switched && /o_down|failover_in_progress/.test(field('flags')),
+      informed,
+      promotedAgo: switched ? Number(field('role-reported-time')) : 0,
+    };
+  }
+}
+
+function latest(views: View[]): View[] {
+  const epoch = Math.max(...views.map((view) => view.epoch));
+  return views.filter((view) => view.epoch === epoch);
+}

@@ -1,0 +1,10 @@
+import { ClusterTopology } from '@anylock/testbed';
+import { afterAll } from 'vitest';
+import { runSuite, storedOn, targetAt, untilSettled } from './support.js';
+
+// Slow to fail over, so that a busy machine is not taken for a dead master.
+const topology = await ClusterTopology.start(30_000);
+afterAll(() => topology.stop());
+await untilSettled(...topology.nodes);
+
+runSuite(targetAt(topology.url, { stored: storedOn(topology.nodes.map((node) => node.url)) }));

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Image, type Server, startServer, type Topology } from '../server.js';
+import { RedisNode } from './node.js';
+
+const IMAGE: Image = {
+  name: 'redis:7',
+  port: 6379,
+  readyLog: /Ready to accept connections/,
+  url: (address) => `redis://${address}`,
+};
+
+export function startRedis(): Promise<Server> {
+  return startServer('ANYLOCK_TEST_REDIS_URL', IMAGE, () => RedisNode.start());
+}
+
+export async function startRestartableRedis(): Promise<Topology> {
+  const node = await RedisNode.start();
+  return {
+    url: node.url,
+    stop: () => node.stop(),
+    faults: {
+      'empty restart': () => node.restart('empty'),
+      async 'restart from a stale snapshot'() {
+        await node.call('SAVE');
+        await sleep(500);
+        await node.restart('snapshot');
+      },
+      async 'frozen server'() {
+        node.daemon.freeze();
+        await sleep(2500);
+        node.daemon.resume();
+      },
+      async 'killed connections'() {
+        for (const type of ['normal', 'pubsub']) await node.call('CLIENT', 'KILL', 'TYPE', type);
+      },
+      'flushed scripts': async () => void (await node.call('SCRIPT', 'FLUSH')),
+    },
+  };
+}
