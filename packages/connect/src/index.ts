@@ -1,1 +1,2 @@
+export * from '@anylock/core';
 export { type ConnectOptions, connect } from './connect.js';

@@ -6,6 +6,6 @@ export { decodeName, encodeName, hashName } from './names.js';
 export { createLockProvider } from './provider.js';
 export { readSettings, type Settings } from './settings.js';
 export type * from './store.js';
-export { diagnose, purge } from './traits.js';
+export { type Diagnosis, diagnose, purge } from './traits.js';
 export { type Address, formatAddress, type LockUrl, parseLockUrl } from './url.js';
 export { choice, duration, flag, integer, type Reader, readDuration } from './values.js';

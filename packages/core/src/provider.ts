@@ -9,8 +9,8 @@ import type { Hold } from './hold.js';
 import { checkName, checkText, MAX_NAME_BYTES } from './names.js';
 import { outsideScopes, Scope } from './scope.js';
 import type { Settings } from './settings.js';
-import type { Finding, StoredClaim } from './store.js';
-import { setTraits } from './traits.js';
+import type { StoredClaim } from './store.js';
+import { type Diagnosis, setTraits } from './traits.js';
 import type {
   AcquireOptions,
   Duration,
@@ -264,14 +264,14 @@ class Provider implements LockProvider {
     return value;
   }
 
-  async #diagnose(): Promise<Finding[]> {
+  async #diagnose(): Promise<Diagnosis> {
     const { link, settings } = this.#engine;
     const findings = await link.persist(async (store) => (await store.diagnose?.()) ?? []);
     const detail = `asked for ${settings.ttl} ms, granted ${link.ttl} ms`;
     // Rounding up to whole seconds is no cause for alarm.
     const differs = link.ttl < settings.ttl || link.ttl >= settings.ttl + 1000;
     const fix = `Set lock.ttl to ${link.ttl}, or change the server's limits on a session's length.`;
-    return [{ subject: 'ttl', detail, ...(differs && { fix }) }, ...findings];
+    return { ttl: link.ttl, findings: [{ subject: 'ttl', detail, ...(differs && { fix }) }, ...findings] };
   }
 }
 

@@ -3,6 +3,12 @@ import type { Finding } from './store.js';
 import type { LockProvider } from './types.js';
 import { show } from './values.js';
 
+export interface Diagnosis {
+  /** The ttl that the server granted. */
+  readonly ttl: number;
+  readonly findings: Finding[];
+}
+
 /** What recipes and tools need of a provider beyond its public interface. */
 export interface Traits {
   /** The default `wait`. */
@@ -11,7 +17,7 @@ export interface Traits {
   readonly closing: AbortSignal;
   /** Whether the caller is inside `withLock` on this name. */
   holds(name: string): boolean;
-  diagnose(): Promise<Finding[]>;
+  diagnose(): Promise<Diagnosis>;
   purge(): Promise<void>;
 }
 
@@ -32,14 +38,15 @@ export function traitsOf(provider: LockProvider): Traits {
       wait: 60_000,
       closing: new AbortController().signal,
       holds: () => false,
-      diagnose: async () => [],
+      diagnose: () =>
+        Promise.reject(invalid('Only a provider from connect() or an adapter can be diagnosed.')),
       purge: async () => {},
     }
   );
 }
 
 /** What the backend's settings mean for locking, with a fix for each that should change. */
-export function diagnose(provider: LockProvider): Promise<Finding[]> {
+export function diagnose(provider: LockProvider): Promise<Diagnosis> {
   return traitsOf(provider).diagnose();
 }
 

@@ -29,6 +29,7 @@ export class Commands {
   readonly #proxy: FaultProxy | undefined;
   readonly #holds = new Map<string, { lock: Lock; finish(): void }>();
   #controller = new AbortController();
+  #churning: Promise<unknown> | undefined;
 
   constructor(locks: LockProvider, recorder: Recorder, proxy: FaultProxy | undefined) {
     this.#locks = locks;
@@ -107,7 +108,9 @@ export class Commands {
 
   /** Runs the loops side by side, through outages and losses, until their rounds are done or `stop`. */
   async churn(loops: readonly Loop[]): Promise<void> {
-    await Promise.all(loops.map((loop) => this.#loop(loop, this.#controller.signal)));
+    const running = Promise.all(loops.map((loop) => this.#loop(loop, this.#controller.signal)));
+    this.#churning = running.catch(() => {});
+    await running;
   }
 
   /** Aborts every wait, loop and campaign. */
@@ -123,6 +126,7 @@ export class Commands {
 
   async close(): Promise<void> {
     this.stop();
+    await this.#churning;
     for (const { finish } of this.#holds.values()) finish();
     await this.#locks.close();
     await this.#proxy?.close();

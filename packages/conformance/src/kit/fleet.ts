@@ -23,7 +23,7 @@ function linkFault(fault: LinkFault, ttls: number, thenReset: boolean): ClientFa
 const PROCESS_FAULTS: Record<string, ClientFault> = {
   'killed worker': (fleet, index) => fleet.replace(index),
   async 'frozen worker'(fleet, index, random) {
-    fleet.worker(index).freeze();
+    await fleet.trial.freeze(fleet.worker(index));
     await sleep(fleet.trial.ttl * (0.5 + random()));
     fleet.worker(index).resume();
   },

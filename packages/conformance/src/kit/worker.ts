@@ -61,6 +61,11 @@ export class Worker {
     }
   }
 
+  /** The ids of its holds start with this and `#`. */
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
   /** A rejection carries the `code` of the worker's `LockError`. One that nobody awaits is harmless. */
   call<K extends keyof Commands>(
     command: K,

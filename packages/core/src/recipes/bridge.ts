@@ -108,13 +108,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
     },
     [Symbol.asyncDispose]: () => provider.close(),
   };
-  setTraits(provider, {
-    wait: oldTraits.wait,
-    closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]),
-    holds: oldTraits.holds,
-    diagnose: async () => [...(await oldTraits.diagnose()), ...(await nextTraits.diagnose())],
-    purge: () => oldTraits.purge().then(nextTraits.purge),
-  });
+  setTraits(provider, { ...oldTraits, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) });
   return provider;
 }
 

@@ -14,7 +14,7 @@ const readPolicy = choice<LockPolicy>('enforce', 'bypass-on-outage', 'bypass', '
  * unreachable backend is an outage: a busy lock, a wrong password or a hold-off is never bypassed by
  * `bypass-on-outage`.
  */
-export function switchable(inner: LockProvider, policy: () => LockPolicy): LockProvider {
+export function switchable(inner: LockProvider, policy: () => LockPolicy | undefined): LockProvider {
   const traits = traitsOf(inner);
   checkFunction(policy, "switchable's policy");
   const events = new Events();

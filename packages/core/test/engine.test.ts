@@ -1,0 +1,171 @@
+import { describe, expect, test } from 'vitest';
+import { refused, unreachable } from '../src/errors.js';
+import { scripted, watch } from './support/scripted.js';
+
+const granted = { state: 'granted', token: 1 };
+const waiting = { state: 'waiting', token: 1 };
+
+describe('batching', () => {
+  test('a lone call goes out with no delay, and what gathers meanwhile goes as one batch', async () => {
+    const { locks, clock, calls, reply } = await scripted();
+    for (const name of ['a', 'b', 'c', 'd', 'e']) {
+      watch(locks.acquire(name));
+      await clock.advance(0);
+    }
+    expect(calls).toHaveLength(2);
+    expect([await reply(granted), await reply(granted)]).toEqual([['add a'], ['add b']]);
+    expect(await reply(granted)).toEqual(['add c', 'add d', 'add e']);
+    expect(clock.now()).toBe(0);
+  });
+
+  test('an add never overtakes a withdrawal for its name', async () => {
+    const { locks, clock, calls, reply } = await scripted();
+    const first = watch(locks.acquire('a'));
+    await reply(granted);
+    first.value.release();
+    await clock.advance(0);
+    watch(locks.tryAcquire('a'));
+    await clock.advance(0);
+    expect(calls).toHaveLength(1);
+    expect([await reply({ state: 'withdrawn' }), await reply(granted)]).toEqual([['withdraw a'], ['add a']]);
+  });
+
+  test('one refused claim does not fail its batch', async () => {
+    const { locks, reply } = await scripted();
+    const [bad, good] = [watch(locks.acquire('bad')), watch(locks.acquire('good'))];
+    await reply(({ claim }) => (claim.name === 'bad' ? refused('No.') : granted));
+    expect(bad.error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
+    expect(good.value.held).toBe(true);
+  });
+
+  test('a renewal does not wait behind unanswered acquires', async () => {
+    const { locks, clock, calls, reply } = await scripted({ timeout: 5000 });
+    watch(locks.acquire('held'));
+    await reply(granted);
+    for (const name of ['a', 'b', 'c']) {
+      watch(locks.acquire(name));
+      await clock.advance(1);
+    }
+    await clock.advance(1000);
+    expect(calls.map(({ requests }) => requests[0].op)).toEqual(['add', 'add', 'renew']);
+  });
+});
+
+describe('the deadline', () => {
+  test('counts from the request, less a tenth, and needs no reply', async () => {
+    const { locks, clock, reply } = await scripted();
+    const events = [];
+    for (const event of ['renewFailed', 'expiring', 'lost']) locks.on(event, () => events.push(event));
+    const call = watch(locks.acquire('a'));
+    await clock.advance(400);
+    await reply(granted);
+    expect(call.value.remaining).toBe(2300);
+    const { signal } = call.value;
+    await clock.advance(2250);
+    expect(signal.aborted).toBe(false);
+    await clock.advance(50);
+    expect(signal.reason).toMatchObject({ code: 'LOCK_LOST', cause: { outage: true } });
+    expect([...new Set(events)]).toEqual(['renewFailed', 'expiring', 'lost']);
+  });
+
+  test('is not moved by a wake-up, so a grant with little time left is renewed before delivery', async () => {
+    const { locks, clock, calls, host, reply } = await scripted();
+    const call = watch(locks.acquire('a'));
+    await clock.advance(0);
+    const { id } = calls[0].requests[0].claim;
+    await reply(waiting);
+    await clock.advance(2500);
+    host.grant(id, 1);
+    await clock.advance(0);
+    expect(call).toEqual({});
+    const renewal = calls.findLast(({ requests }) => requests[0].op === 'renew');
+    renewal.resolve([granted]);
+    await clock.advance(0);
+    expect(call.value.remaining).toBeGreaterThan(2000);
+  });
+
+  test('follows a shared lease, and the ttl that the server granted', async () => {
+    const lease = { from: -500, ttl: 2000 };
+    const { locks, reply } = await scripted({}, { keepAlive: async () => lease });
+    const call = watch(locks.acquire('a'));
+    await reply({ ...granted, lease });
+    expect(call.value.remaining).toBe(1300);
+  });
+
+  test('a pushed grant for another token is ignored', async () => {
+    const { locks, clock, calls, host, reply } = await scripted();
+    const call = watch(locks.acquire('a'));
+    await clock.advance(0);
+    const { id } = calls[0].requests[0].claim;
+    host.grant(id, 1);
+    await reply({ state: 'waiting', token: 2 });
+    host.grant(id, 1);
+    await clock.advance(0);
+    expect(call).toEqual({});
+  });
+});
+
+describe('a hold-off', () => {
+  test('is sat out by a try if it ends within the timeout', async () => {
+    const { locks, clock, reply } = await scripted();
+    const seen = [];
+    locks.on('holdOff', (event) => seen.push(event));
+    const call = watch(locks.tryAcquire('a'));
+    await reply({ state: 'busy', holdOff: 600 });
+    await clock.advance(600);
+    await reply(granted);
+    expect(call.value.held).toBe(true);
+    expect(seen).toEqual([{ remaining: 600 }]);
+  });
+
+  test('that outlasts the call is neither busy nor an outage', async () => {
+    const { locks, clock, reply } = await scripted();
+    const calls = [watch(locks.tryAcquire('a')), watch(locks.acquire('b', { wait: 100 }))];
+    await reply(({ claim }) => ({ ...(claim.queue ? waiting : { state: 'busy' }), holdOff: 2500 }));
+    await clock.advance(100);
+    for (const { error } of calls) expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
+  });
+});
+
+describe('failures', () => {
+  test('only a lost connection counts as an outage', async () => {
+    for (const [error, outage] of [
+      [unreachable('reset'), true],
+      [new Error('syntax'), false],
+    ]) {
+      const { locks, clock } = await scripted({}, { apply: () => Promise.reject(error) });
+      const call = watch(locks.acquire('a'));
+      await clock.advance(999);
+      expect(call).toEqual({});
+      await clock.advance(1);
+      expect(call.error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage });
+    }
+  });
+
+  test('callers parked in memory also fail after one timeout of silence', async () => {
+    const { locks, clock } = await scripted();
+    const calls = Array.from({ length: 200 }, () => watch(locks.acquire('a')));
+    await clock.advance(1000);
+    expect(new Set(calls.map(({ error }) => error?.code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
+  });
+
+  test('a backlog is not silence', async () => {
+    const { locks, clock, reply } = await scripted({ ttl: 60_000 }, { batching: { size: 1, inFlight: 1 } });
+    const calls = Array.from({ length: 5 }, (_, index) =>
+      watch(locks.acquire(`name-${index}`, { maxHold: 60_000 })),
+    );
+    while (!calls.at(-1).value) {
+      await clock.advance(600);
+      await reply(granted);
+      expect(calls.filter(({ error }) => error)).toEqual([]);
+    }
+  });
+
+  test('a token past the safe range is refused', async () => {
+    const { locks, reply } = await scripted({ tokenOffset: 6e15 });
+    const call = watch(locks.acquire('a'));
+    await reply({ state: 'granted', token: 4e15 });
+    expect(call.error.message).toMatch(/tokenOffset/);
+    expect(await reply({ state: 'withdrawn' })).toEqual(['withdraw a']);
+  });
+});

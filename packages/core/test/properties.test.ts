@@ -1,0 +1,159 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { blockers, countAdmitted } from '../src/admission.js';
+import { decodeName, encodeName } from '../src/names.js';
+import { formatAddress, parseLockUrl } from '../src/url.js';
+import { scripted, watch } from './support/scripted.js';
+
+fc.configureGlobal({ seed: 20_261_231, numRuns: 500 });
+
+const text = fc.string({
+  unit: fc.oneof(fc.string({ unit: 'binary', maxLength: 1 }), fc.constantFrom(...'/.%:@?#, ')),
+});
+
+describe('the admission rule', () => {
+  const kinds = [
+    { mode: 'exclusive' },
+    ...[undefined, 1, 2, 3].map((permits) => ({ mode: 'shared', permits })),
+  ];
+  const run = fc.tuple(fc.constantFrom(...kinds), fc.integer({ min: 1, max: 5 }));
+  const queues = fc
+    .array(run, { maxLength: 4 })
+    .map((runs) => runs.flatMap(([kind, length]) => Array.from({ length }, () => ({ ...kind }))));
+  const admits = (queue, claim) => {
+    const ahead = queue.slice(0, queue.indexOf(claim));
+    if (claim.mode === 'exclusive') return ahead.length === 0;
+    const alike = ahead.every(({ mode, permits }) => mode === 'shared' && permits === claim.permits);
+    return alike && ahead.length < (claim.permits ?? Infinity);
+  };
+
+  test('admits exactly the claims that its definition does', () => {
+    fc.assert(
+      fc.property(queues, (queue) => {
+        expect(queue.slice(0, countAdmitted(queue))).toEqual(queue.filter((claim) => admits(queue, claim)));
+      }),
+    );
+  });
+
+  test('never admits a waiter while all of its blockers stay', () => {
+    fc.assert(
+      fc.property(queues, (queue) => {
+        for (const [index, claim] of queue.entries()) {
+          const watched = blockers(queue, index);
+          expect(watched.length === 0).toBe(admits(queue, claim));
+          expect(admits([...watched, claim], claim)).toBe(watched.length === 0);
+        }
+      }),
+    );
+  });
+});
+
+test('an encoded name is one safe segment, decodes to itself, and keeps its prefixes', () => {
+  fc.assert(
+    fc.property(text, text, (start, end) => {
+      const segment = encodeName(start + end);
+      expect(segment).toMatch(/^[\w:%-]*$/);
+      expect(decodeName(segment)).toBe(start + end);
+      expect(segment.startsWith(encodeName(start))).toBe(true);
+    }),
+  );
+});
+
+describe('URL parsing', () => {
+  const address = fc.record({
+    host: fc.oneof(fc.domain(), fc.ipV4(), fc.constant('::1')),
+    port: fc.option(fc.integer({ min: 1, max: 65_535 }), { nil: undefined }),
+  });
+
+  test('gives back what was put in, whatever the case, spaces and trailing slash', () => {
+    fc.assert(
+      fc.property(
+        text,
+        text,
+        fc.array(address, { minLength: 1, maxLength: 4 }),
+        fc.boolean(),
+        (username, password, hosts, untidy) => {
+          const credentials = `${encodeURIComponent(username)}:${encodeURIComponent(password)}`;
+          const list = hosts.map(formatAddress).join(',');
+          const url = untidy
+            ? ` REDIS://${credentials}@${list.toUpperCase()}/2/?Lock.ttl=5s&family=4\n`
+            : `redis://${credentials}@${list}/2?lock.ttl=5s&family=4`;
+          const parsed = parseLockUrl(url);
+          expect(parsed).toMatchObject({ scheme: 'redis', username, password, hosts, path: '/2' });
+          expect([`${parsed.lockParams}`, `${parsed.params}`]).toEqual(['ttl=5s', 'family=4']);
+        },
+      ),
+    );
+  });
+
+  test('never takes part of an unescaped password for the host, or repeats it in an error', () => {
+    fc.assert(
+      fc.property(fc.oneof(text, fc.constantFrom('12/', '12?', '@x/', '@x?')), (start) => {
+        let host;
+        try {
+          host = parseLockUrl(`redis://user:${start}hunter2@db.example:6379`).hosts[0].host;
+        } catch (error) {
+          expect(error.code).toBe('LOCK_INVALID');
+          expect(error.message).not.toContain('hunter2');
+          return;
+        }
+        expect(host).toBe('db.example');
+      }),
+    );
+  });
+});
+
+test("a claim's state machine delivers only what was granted, never revives a loss, and always withdraws", async () => {
+  const token = fc.constantFrom(1, 1, 1, 2);
+  const step = fc.oneof(
+    {
+      weight: 5,
+      arbitrary: fc.tuple(
+        fc.constantFrom('granted', 'waiting', 'waiting', 'gone', 'error'),
+        token,
+        fc.nat(3),
+      ),
+    },
+    fc.tuple(fc.constantFrom('push', 'wake'), token),
+    fc.tuple(fc.constant('time'), fc.constantFrom(10, 600, 2500)),
+    fc.tuple(fc.constantFrom('abort', 'release')),
+  );
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), async (steps) => {
+    const { locks, clock, calls, host } = await scripted();
+    const controller = new AbortController();
+    const call = watch(locks.acquire('a', { signal: controller.signal }));
+    const claims = new Set();
+    const offered = new Set();
+    let over = false;
+
+    for (const [kind, value, which] of steps) {
+      await clock.advance(0);
+      for (const { requests } of calls) for (const { claim } of requests) claims.add(claim);
+      const latest = [...claims].at(-1);
+      if (kind === 'time') await clock.advance(value);
+      else if (kind === 'abort') controller.abort();
+      else if (kind === 'release') call.value?.release().catch(() => {});
+      else if (kind === 'wake') host.wake(latest.id);
+      else if (kind === 'push') host.grant(latest.id, value);
+      else {
+        const [open] = calls.splice(which % calls.length, 1);
+        if (kind === 'error') open?.reject(new Error('failed'));
+        else open?.resolve(open.requests.map(() => ({ state: kind, token: value })));
+      }
+      if (kind === 'push' || kind === 'granted') offered.add(value);
+      await clock.advance(0);
+      if (!call.value) continue;
+      expect(offered).toContain(call.value.token);
+      expect(over && call.value.held).toBe(false);
+      over = !call.value.held;
+    }
+
+    const closed = watch(locks.close());
+    await clock.advance(0);
+    for (const claim of claims) expect(['leaving', 'ended']).toContain(claim.state);
+    await clock.advance(5000);
+    expect([closed, clock.tasks]).toEqual([{ value: undefined }, []]);
+    expect(Object.keys(call)).toHaveLength(1);
+  });
+  await fc.assert(property);
+});

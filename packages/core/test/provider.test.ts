@@ -1,0 +1,263 @@
+import { randomUUID } from 'node:crypto';
+import { getEventListeners, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inspect } from 'node:util';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { MAX_PENDING_CALLS } from '../src/engine/waiters.js';
+import { toLockError, unreachable } from '../src/errors.js';
+import { bridge, createMemoryLockProvider, elect, stripe, switchable, withLocks } from '../src/index.js';
+import { readSettings } from '../src/settings.js';
+import { parseLockUrl } from '../src/url.js';
+import { scripted, watch } from './support/scripted.js';
+
+async function memory(url = `memory:${randomUUID()}`) {
+  const locks = await createMemoryLockProvider(url);
+  onTestFinished(() => locks.close({ grace: 0 }));
+  return locks;
+}
+
+describe('settings', () => {
+  const read = (query, options) => readSettings(options, parseLockUrl(`redis://h?${query}`));
+
+  test('are read from a URL as people type them, and an argument wins', () => {
+    expect(
+      read('lock.ttl=10S&LOCK.Wait=1.5+m&lock.timeout=2000&lock.lazy=TRUE&lock.tokenoffset=7'),
+    ).toMatchObject({
+      ttl: 10_000,
+      wait: 90_000,
+      timeout: 2000,
+      lazy: true,
+      tokenOffset: 7,
+    });
+    expect(read('lock.ttl=10s', { ttl: '5s' }).ttl).toBe(5000);
+    expect(read('lock.wait=Infinity').wait).toBe(Infinity);
+  });
+
+  test.each([
+    ['ttl=10s', /write lock\.ttl/],
+    ['Namespace=x', /write lock\.namespace/],
+    ['lock.tll=10s', /lock\.tll.*lock\.ttl/],
+    ['lock.ttl=10', /ttl must be at least 100 ms, not 10 ms/],
+    ['lock.ttl=ten', /ttl must be a duration/],
+    ['lock.ttl=', /ttl must be a duration/],
+    ['lock.namespace=a/b', /namespace must be/],
+    ['lock.lazy=maybe', /true or false/],
+  ])('%s is refused with its cause', (query, message) => {
+    expect(() => read(query)).toThrow(message);
+  });
+
+  test('an unknown option is refused', () => {
+    expect(() => read('', { retries: 3 })).toThrow(/Unknown provider option "retries"/);
+  });
+});
+
+test("an error keeps a driver's message and code, and none of its secrets", () => {
+  const driverError = Object.assign(new Error('cannot open redis://u:hunter2@h'), {
+    code: 'EIO',
+    args: ['hunter2'],
+  });
+  const error = toLockError(driverError, 'redis');
+  expect(inspect(error, { depth: 9 })).not.toContain('hunter2');
+  expect(error.cause).toMatchObject({ code: 'EIO', message: 'cannot open redis://u:***@h' });
+});
+
+describe('events', () => {
+  test('tell the story of each call', async () => {
+    const locks = await memory();
+    const story = [];
+    for (const event of ['acquired', 'released', 'failed', 'expiring', 'lost']) {
+      locks.on(event, ({ name, depth, error }) =>
+        story.push([event, name, depth ?? error?.code].join(' ').trim()),
+      );
+    }
+    await locks.withLock('a', async () => {
+      await locks.withLock('a', () => {});
+      await locks.tryAcquire('a', { reentrant: false });
+      await locks.acquire('a', { reentrant: false, wait: 1 }).catch(() => {});
+    });
+    expect(story.splice(0)).toEqual([
+      'acquired a 1',
+      'acquired a 2',
+      'released a 2',
+      'failed a',
+      'failed a LOCK_TIMEOUT',
+      'released a 1',
+    ]);
+  });
+
+  test('expiring comes before the end of maxHold', async () => {
+    const { locks, clock, reply } = await scripted();
+    const seen = [];
+    locks.on('expiring', (event) => seen.push(event));
+    watch(locks.acquire('a', { maxHold: 500 }));
+    await reply({ state: 'granted', token: 1 });
+    await clock.advance(499);
+    expect(seen).toEqual([{ name: 'a', token: 1, remaining: 100, limit: 'maxHold' }]);
+  });
+
+  test('a listener that throws disturbs neither the lock nor other listeners', async () => {
+    const locks = await memory();
+    let heard = 0;
+    locks.on('acquired', () => Promise.reject(new Error('async')));
+    locks.on('acquired', () => expect.unreachable());
+    const stop = locks.on('acquired', () => heard++);
+    expect(await locks.withLock('a', () => 'done')).toBe('done');
+    stop();
+    await locks.withLock('a', () => {});
+    expect(heard).toBe(1);
+    expect(() => locks.on('aquired', () => {})).toThrow(/Unknown event/);
+  });
+
+  test('a listener never joins the hold of whichever call set it off', async () => {
+    const locks = await memory();
+    const other = await locks.acquire('other');
+    let attempt;
+    other.signal.addEventListener('abort', () => {
+      attempt = locks.tryAcquire('a');
+    });
+    await locks.withLock('a', async () => {
+      await locks.forceRelease('other');
+      expect(await attempt).toBeNull();
+    });
+  });
+});
+
+describe('re-entry', () => {
+  test('a turn is not passed on while unawaited work nested in it still runs', async () => {
+    const locks = await memory();
+    const order = [];
+    await locks.withLock('a', () =>
+      Promise.all([
+        locks.withLock(
+          'a',
+          () => void locks.withLock('a', () => sleep(20).then(() => order.push('grandchild'))),
+        ),
+        locks.withLock('a', () => order.push('sibling')),
+      ]),
+    );
+    expect(order).toEqual(['grandchild', 'sibling']);
+  });
+
+  test('a wait for a turn ends with its wait or signal, and keeps no reference', async () => {
+    const locks = await memory();
+    await locks.withLock('a', async () => {
+      const busy = locks.withLock('a', () => sleep(100));
+      await expect(locks.withLock('a', () => {}, { wait: 5 })).rejects.toMatchObject({
+        code: 'LOCK_TIMEOUT',
+      });
+      await expect(locks.withLock('a', () => {}, { signal: AbortSignal.timeout(5) })).rejects.toThrow(
+        /timeout/,
+      );
+      await busy;
+    });
+    expect(await locks.tryAcquire('a')).not.toBeNull();
+  });
+});
+
+test('many calls can share one signal with no listener left behind', async () => {
+  const locks = await memory();
+  const { signal } = new AbortController();
+  const calls = Array.from({ length: 100 }, () => locks.withLock('a', () => {}, { signal }));
+  expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+  await Promise.all(calls);
+  expect(getEventListeners(signal, 'abort')).toHaveLength(0);
+});
+
+test('a call past the limit on pending calls is refused at once', async () => {
+  const timer = { cancel() {}, keepAlive() {} };
+  const { locks, clock } = await scripted();
+  clock.after = () => timer;
+  for (let index = 0; index < MAX_PENDING_CALLS; index++) locks.acquire('a');
+  await expect(locks.acquire('b')).rejects.toMatchObject({ code: 'LOCK_UNAVAILABLE', message: /its limit/ });
+});
+
+describe('recipes', () => {
+  test('stripe is FNV-1a, as documented', () => {
+    // The published 32-bit FNV-1a values of "a" and "foobar".
+    expect([stripe('s', 'a', 2 ** 32), stripe('s', 'foobar', 2 ** 32)]).toEqual([
+      `s:${0xe40c292c}`,
+      `s:${0xbf9cf968}`,
+    ]);
+    expect(stripe('s', 1001, 8)).toBe(stripe('s', '1001', 8));
+    for (const count of [0, 1.5, NaN]) expect(() => stripe('s', 'a', count)).toThrow(/count/);
+  });
+
+  test('withLocks takes names in UTF-8 byte order, which is not the order of JavaScript strings', async () => {
+    const locks = await memory();
+    const order = [];
+    locks.on('acquired', ({ name }) => order.push(name));
+    await withLocks(locks, ['😀', '\uffff', 'a'], () => {});
+    expect(order).toEqual(['a', '\uffff', '😀']);
+  });
+
+  test('withLocks does not start work if an earlier name was lost while it waited', async () => {
+    const locks = await memory();
+    const blocker = await locks.acquire('b');
+    const call = withLocks(locks, ['a', 'b'], () => expect.unreachable());
+    await expect.poll(async () => (await locks.inspect('b')).waiters).toHaveLength(1);
+    await locks.forceRelease('a');
+    await Promise.all([expect(call).rejects.toMatchObject({ code: 'LOCK_LOST' }), blocker.release()]);
+  });
+
+  test('a leader that loses its lock campaigns again', async () => {
+    const locks = await memory();
+    const stop = new AbortController();
+    const tokens = [];
+    const lead = async ({ token, signal }) => {
+      if (tokens.push(token) === 2) return stop.abort();
+      await Promise.all([once(signal, 'abort'), locks.forceRelease('leader')]);
+      signal.throwIfAborted();
+    };
+    await elect(locks, 'leader', lead, { signal: stop.signal });
+    expect(tokens[1]).toBeGreaterThan(tokens[0]);
+  });
+
+  test('nobody leads under a bypass', async () => {
+    const locks = switchable(await memory(), () => 'bypass');
+    await expect(
+      elect(locks, 'leader', () => expect.unreachable(), { signal: AbortSignal.timeout(50) }),
+    ).resolves.toBeUndefined();
+  });
+
+  test('bypass-on-outage bypasses an unreachable backend, and never repeats work', async () => {
+    const down = await scripted({}, { apply: () => Promise.reject(unreachable('down')) });
+    const locks = switchable(down.locks, () => 'bypass-on-outage');
+    const seen = [];
+    locks.on('bypassed', ({ name, error }) => seen.push([name, error.outage]));
+    const call = watch(locks.withLock('a', (lock) => lock.bypassed));
+    await down.clock.advance(1000);
+    expect([call, seen]).toEqual([{ value: true }, [['a', true]]]);
+
+    let runs = 0;
+    const work = () => {
+      runs++;
+      throw toLockError(unreachable('another backend'), 'redis');
+    };
+    await expect(switchable(await memory(), () => 'bypass-on-outage').withLock('a', work)).rejects.toThrow(
+      /another/,
+    );
+    expect(runs).toBe(1);
+  });
+
+  test('no policy is enforce, and an unknown one is invalid', async () => {
+    expect((await switchable(await memory(), () => undefined).acquire('a')).held).toBe(true);
+    await expect(switchable(await memory(), () => 'off').acquire('a')).rejects.toMatchObject({
+      code: 'LOCK_INVALID',
+    });
+  });
+
+  test('a bridge re-enters, and honours and sets done-marks on both sides', async () => {
+    const [old, next] = [await memory(), await memory()];
+    const both = bridge(old, next);
+    const options = { remember: 60_000 };
+    expect(await both.withLock('a', () => both.withLock('a', (lock) => lock.depth))).toBe(2);
+    await next.runOnce('done-on-next', () => {}, options);
+    expect(await both.runOnce('done-on-next', () => {}, options)).toEqual({ ran: false, reason: 'done' });
+    const running = await next.acquire('job');
+    expect(await both.runOnce('job', () => {}, options)).toEqual({ ran: false, reason: 'running' });
+    await running.release();
+    expect(await both.runOnce('job', () => 1, options)).toEqual({ ran: true, value: 1 });
+    for (const side of [old, next])
+      expect((await side.runOnce('job', () => {}, options)).reason).toBe('done');
+  });
+});
