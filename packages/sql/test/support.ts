@@ -1,41 +1,53 @@
+import { randomBytes } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { inspect } from 'node:util';
-import { GUARANTEES, type Target } from '@anylock/conformance';
+import { Fleet, GUARANTEES, type Target, Trial } from '@anylock/conformance';
 import type { LockError } from '@anylock/core';
-import createKnex, { type Knex } from 'knex';
-import { expect } from 'vitest';
-
-const load = createRequire(__filename);
-
-/** knex's better-sqlite3 dialect on libsql, which has the same API. */
-export class LibsqlClient extends load('knex/lib/dialects/better-sqlite3') {
-  _driver(): unknown {
-    return load('libsql');
-  }
-}
+import type { Topology } from '@anylock/testbed';
+import type { Knex } from 'knex';
+import { expect, type TestContext } from 'vitest';
 
 export function dialectOf(url: string): 'postgres' | 'mysql' | 'sqlite' {
   if (url.startsWith('sqlite:')) return 'sqlite';
   return url.startsWith('postgres') ? 'postgres' : 'mysql';
 }
 
-/** An application's own knex on the same database. */
-export function knexFor(url: string, config?: Knex.Config): Knex {
-  const dialect = dialectOf(url);
-  if (dialect !== 'sqlite') {
-    const client = dialect === 'postgres' ? 'pg' : 'mysql2';
-    return createKnex({ client, connection: url, pool: { min: 0 }, log: { warn() {} }, ...config });
+export const knexFor: (url: string, config?: Knex.Config) => Knex =
+  createRequire(__filename)('./knex-for.cjs');
+
+/** A new database with nothing in it, on the same server or in the same folder. */
+export async function emptyDatabase(url: string): Promise<string> {
+  const name = `empty_${randomBytes(4).toString('hex')}`;
+  if (dialectOf(url) === 'sqlite') return `${url}-${name}`;
+  await run(url, `CREATE DATABASE ${name}`);
+  return withParts(url, { pathname: name });
+}
+
+export async function run(url: string, ...statements: string[]): Promise<void> {
+  const knex = knexFor(url, { pool: { min: 0, max: 1 } });
+  try {
+    for (const statement of statements) await knex.raw(statement);
+  } finally {
+    await knex.destroy();
   }
-  return createKnex({
-    client: LibsqlClient as unknown as typeof Knex.Client,
-    connection: { filename: url.slice('sqlite:'.length) },
-    useNullAsDefault: true,
-    pool: {
-      afterCreate(db: { exec(sql: string): void }, done: () => void) {
-        db.exec('PRAGMA busy_timeout = 5000');
-        done();
-      },
-    },
+}
+
+/** A knex that is destroyed when the test ends. */
+export function knexIn({ onTestFinished }: TestContext, url: string, config?: Knex.Config): Knex {
+  const knex = knexFor(url, config);
+  onTestFinished(() => knex.destroy());
+  return knex;
+}
+
+/** Strikes each fault under load, and checks the history. */
+export function survive(topology: Topology): Promise<void> {
+  return Trial.run(targetFor(topology.url), async (trial) => {
+    const fleet = await Fleet.start(trial, { size: 2, proxy: false });
+    for (const fault of Object.values(topology.faults)) {
+      await fault();
+      await fleet.progress();
+    }
+    expect(await fleet.finish()).toEqual([]);
   });
 }
 

@@ -47,8 +47,6 @@ export class SqliteConnection {
       } catch (thrown) {
         const error = toError(thrown);
         if (!/database is locked/.test(error.message)) throw this.#explain(error);
-        // libsql does not reset a statement that met a lock, and it would pin an old snapshot.
-        this.#statements.clear();
         if (this.#host.now() >= limit) throw new Error(`another process keeps ${quote(this.#file)} locked`);
       }
       await sleep(Math.random() * Math.min(tries, MAX_BUSY_PAUSE));
@@ -73,11 +71,12 @@ export class SqliteConnection {
   }
 
   run(sql: string, parameters: Parameters): void {
-    this.#prepare(sql).run(parameters);
+    this.#use(sql, (statement) => statement.run(parameters));
   }
 
   get<T>(sql: string, parameters: Parameters = {}): T {
-    return JSON.parse((this.#prepare(sql).get(parameters) as { result: string }).result);
+    const row = this.#use(sql, (statement) => statement.get(parameters));
+    return JSON.parse((row as { result: string }).result);
   }
 
   close(): void {
@@ -93,13 +92,13 @@ export class SqliteConnection {
     return this.#handle;
   }
 
-  #prepare(sql: string): Statement {
-    let statement = this.#statements.get(sql);
-    if (statement === undefined) {
-      statement = this.#open().prepare(sql);
-      this.#statements.set(sql, statement);
-    }
-    return statement;
+  /** Only a statement that succeeded is kept, since one that failed may not have been reset. */
+  #use(sql: string, call: (statement: Statement) => unknown): unknown {
+    const statement = this.#statements.get(sql) ?? this.#open().prepare(sql);
+    this.#statements.delete(sql);
+    const result = call(statement);
+    this.#statements.set(sql, statement);
+    return result;
   }
 
   #explain(error: Error): Error {

@@ -1,0 +1,189 @@
+import { execFileSync } from 'node:child_process';
+import { FaultProxy, Trial, until } from '@anylock/conformance';
+import { diagnose } from '@anylock/core/adapter';
+import { createSqlLockProvider, schemaSql } from '@anylock/sql';
+import { freePort, makeCertificates, startLocalPostgres } from '@anylock/testbed';
+import { afterAll, expect, test } from 'vitest';
+import { emptyDatabase, failure, knexIn, run, targetFor, withParts } from './support.js';
+
+const tls = makeCertificates();
+const server = await startLocalPostgres(tls);
+afterAll(() => server.stop());
+const { url } = server;
+const { port, password } = new URL(url);
+const REFUSED = { code: 'LOCK_UNAVAILABLE', outage: false };
+
+test('a wrong password or database is refused with the fix, and a closed port is an outage', async () => {
+  const connect = (parts: Partial<URL>): Promise<unknown> => createSqlLockProvider(withParts(url, parts));
+  expect(await failure(connect({ password: 'hunter2' }))).toMatchObject({
+    ...REFUSED,
+    message: expect.stringMatching(/user and password/),
+  });
+  expect(await failure(connect({ password: '' }))).toMatchObject(REFUSED);
+  expect((await failure(connect({ pathname: 'nowhere' }))).message).toMatch(/Create the database/);
+  const closed = await failure(connect({ password: 'hunter2', port: String(await freePort()) }));
+  expect(closed).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
+});
+
+test('a server that accepts the connection and says nothing is an outage', async ({ onTestFinished }) => {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(port) });
+  onTestFinished(() => proxy.close());
+  proxy.silence();
+  const silent = withParts(url, { port: String(proxy.port) });
+  expect(await failure(createSqlLockProvider(silent, { timeout: 200 }))).toMatchObject({ outage: true });
+});
+
+test('a password and a database with awkward characters work as they are typed', async () => {
+  await run(url, `CREATE USER "o d" SUPERUSER PASSWORD 'p@ss: +%#é'`, 'CREATE DATABASE "d é"');
+  const typed = ` postgresql://o%20d:p@ss:%20+%25#é@127.0.0.1:${port}/d%20é/?pgbouncer=true&lock.ttl=10s `;
+  await using locks = await createSqlLockProvider(typed);
+  expect((await locks.acquire('a')).remaining).toBeLessThan(10_000);
+});
+
+test("TLS follows the URL's sslmode, and an unknown certificate is refused", async (context) => {
+  const secure = `${url}?application_name=tls&sslmode=verify-full`;
+  expect(await failure(createSqlLockProvider(secure))).toMatchObject(REFUSED);
+  expect(await failure(createSqlLockProvider(`${secure}&sslrootcert=/no/such.pem`))).toMatchObject({
+    code: 'LOCK_INVALID',
+  });
+  await using locks = await createSqlLockProvider(`${secure}&sslrootcert=${tls.ca}`);
+  await locks.acquire('tls');
+  const sessions = knexIn(context, url)('pg_stat_ssl').joinRaw('JOIN pg_stat_activity USING (pid)');
+  expect(await sessions.where({ application_name: 'tls' }).distinct().pluck('ssl')).toEqual([true]);
+});
+
+test('a role with no DDL rights is told what to do, and works once psql has run the script', async () => {
+  const admin = await emptyDatabase(url);
+  await run(admin, "CREATE USER app PASSWORD 'hunter2'", 'REVOKE CREATE ON SCHEMA public FROM PUBLIC');
+  const app = withParts(admin, { username: 'app', password: 'hunter2' });
+  const psql = (input: string): unknown =>
+    execFileSync('psql', ['-X', '-v', 'ON_ERROR_STOP=1', admin], { input, stdio: 'pipe' });
+  const script = schemaSql('postgres');
+  expect((await failure(createSqlLockProvider(app))).message).toMatch(/anylock schema postgres/);
+  psql(script + script);
+  expect((await failure(createSqlLockProvider(app))).message).toMatch(/permission denied.*GRANT/);
+  psql(script.match(/GRANT .*;/g)?.join('') ?? '');
+
+  await Trial.run(targetFor(app), async (trial) => {
+    const locks = await trial.connect();
+    await locks.acquire('a');
+    await new Promise((resolve) => locks.on('renewed', resolve));
+    expect(await locks.forceRelease('a')).toBe(1);
+    expect((await locks.runOnce('job', () => {}, { remember: 1000 })).ran).toBe(true);
+    await run(admin, 'REVOKE UPDATE ON anylock_meta FROM app');
+    const unwell = (await diagnose(locks)).findings.filter(({ fix }) => fix);
+    expect(unwell).toMatchObject([{ subject: 'rights', detail: 'missing UPDATE ON anylock_meta' }]);
+  });
+});
+
+test("the tables go into the schema that knex's searchPath, its afterCreate or the URL names", async (context) => {
+  const empty = await emptyDatabase(url);
+  await run(empty, 'CREATE SCHEMA "a""b"', 'CREATE SCHEMA hook', 'CREATE SCHEMA prisma');
+  const afterCreate = (client: { query(sql: string, done: unknown): void }, done: unknown): void =>
+    client.query('SET search_path = hook', done);
+  for (const target of [
+    { client: 'pg', connection: empty, searchPath: ['a"b'] },
+    { client: 'pg', connection: empty, pool: { afterCreate } },
+    `${empty}?schema=prisma`,
+  ]) {
+    await using locks = await createSqlLockProvider(target);
+    await locks.acquire('a');
+  }
+  const tables = knexIn(context, empty)('pg_tables').where({ tablename: 'anylock_claims' });
+  expect((await tables.pluck('schemaname')).sort()).toEqual(['a"b', 'hook', 'prisma']);
+});
+
+test('settings that a function supplies are asked for again once they expire', async () => {
+  let asked = 0;
+  const connection = async (): Promise<object> => {
+    const version = ++asked;
+    const expirationChecker = (): boolean => version <= expiredUpTo;
+    return { host: '127.0.0.1', port, user: 'postgres', password, expirationChecker };
+  };
+  let expiredUpTo = 0;
+  await using locks = await createSqlLockProvider({ client: 'pg', connection });
+  expiredUpTo = asked;
+  await locks.withLock('a', () => {});
+  expect(asked).toBeGreaterThan(expiredUpTo);
+});
+
+test.each(['repeatable read', 'serializable'])(
+  'a default isolation of %s grants no name twice',
+  async (level) => {
+    const options = encodeURIComponent(`-c default_transaction_isolation=${level.replace(' ', '\\ ')}`);
+    await Trial.run(targetFor(`${url}?options=${options}`), async (trial) => {
+      const providers = await Promise.all([1, 2, 3, 4].map(() => trial.connect({ ttl: 20_000 })));
+      for (let round = 0; round < 50; round++) {
+        const tries = await Promise.all(providers.map((locks) => locks.tryAcquire(`name-${round}`)));
+        expect(tries.filter(Boolean)).toHaveLength(1);
+      }
+    });
+  },
+);
+
+test('a renewal skips a locked row, renews the rest, and comes back for it', (context) =>
+  Trial.run(targetFor(url), async (trial) => {
+    const locks = await trial.connect({ ttl: 4000 });
+    const held = await Promise.all([locks.acquire('a'), locks.acquire('b')]);
+    const next = (event: 'renewed' | 'renewFailed'): Promise<unknown> =>
+      new Promise((resolve) => locks.on(event, resolve));
+    await knexIn(context, url).transaction(async (trx) => {
+      await trx('anylock_claims')
+        .where({ name: `${trial.namespace}/a` })
+        .forUpdate();
+      expect(await Promise.all([next('renewed'), next('renewFailed')])).toMatchObject([
+        { claims: 1 },
+        { claims: 1 },
+      ]);
+    });
+    await until('both are renewed', () => held.every((lock) => lock.remaining > 3000));
+  }));
+
+test('a release or an eviction is pushed only to the providers that it concerns', (context) =>
+  Trial.run(targetFor(url), async (trial) => {
+    const locks = await trial.connect({ ttl: 20_000 });
+    const acquire = (): ReturnType<typeof locks.acquire> => locks.acquire('a', { permits: 3 });
+    const holders = await Promise.all([acquire(), acquire(), acquire()]);
+    const waiters = [acquire(), acquire()];
+    await trial.untilClaims('a', 3, 2);
+    const knex = knexIn(context, url);
+    const ids = await knex('anylock_claims')
+      .where({ name: `${trial.namespace}/a` })
+      .orderBy('token')
+      .pluck('id');
+    const client = await knex.client.acquireConnection();
+    const heard: string[] = [];
+    client.on('notification', ({ payload }: { payload: string }) => heard.push(payload.split(' ')[0] ?? ''));
+    await client.query(`LISTEN anylock_${ids[0].split('-')[0]}`);
+    knex.client.releaseConnection(client);
+    await holders[1].release();
+    await waiters[0];
+    await locks.forceRelease('a');
+    await waiters[1];
+    await until('all is heard', () => heard.includes(ids[4]));
+    expect(heard.sort()).toEqual([ids[0], ids[2], ids[3], ids[3], ids[4]]);
+  }));
+
+test('a listener that was killed listens again', async (context) => {
+  const knex = knexIn(context, url);
+  await using _locks = await createSqlLockProvider(`${url}?application_name=listener`);
+  const listeners = (): Promise<number[]> =>
+    knex('pg_stat_activity')
+      .where({ application_name: 'listener' })
+      .whereLike('query', 'LISTEN%')
+      .pluck('pid');
+  const [first] = await listeners();
+  await knex.raw('SELECT pg_terminate_backend(?)', [first]);
+  await until('another listens', async () => (await listeners()).some((pid) => pid !== first));
+});
+
+test('grants outlive a crash even where commits are asynchronous by default', () =>
+  Trial.run(targetFor(`${url}?options=-c%20synchronous_commit%3Doff`), async (trial) => {
+    await run(url, "ALTER SYSTEM SET wal_writer_delay = '10s'", 'SELECT pg_reload_conf()');
+    const locks = await trial.connect({ ttl: 30_000 });
+    const lock = await locks.acquire('a');
+    await server.faults['crash and restart']?.();
+    expect(await locks.tryAcquire('a')).toBeNull();
+    await lock.release();
+    expect((await locks.acquire('a', { wait: 0 })).token).toBeGreaterThan(lock.token);
+  }));

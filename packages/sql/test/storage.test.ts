@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { startTogether, Trial, until } from '@anylock/conformance';
+import { diagnose, purge } from '@anylock/core/adapter';
+import { createSqlLockProvider } from '@anylock/sql';
+import { scratchFolder, startLocalMariaDb, startLocalPostgres } from '@anylock/testbed';
+import { afterAll, describe, expect, test } from 'vitest';
+import { emptyDatabase, failure, knexIn, targetFor } from './support.js';
+
+const [postgres, mariadb] = await Promise.all([startLocalPostgres(), startLocalMariaDb()]);
+afterAll(() => Promise.all([postgres.stop(), mariadb.stop()]));
+
+const names = (count: number): string[] => Array.from({ length: count }, (_, index) => `name-${index}`);
+
+describe.each([
+  ['SQLite', `sqlite:${join(scratchFolder('sqlite'), 'locks.db')}`],
+  ['PostgreSQL', postgres.url],
+  ['MariaDB', mariadb.url],
+])('on %s', (_, url) => {
+  test('twenty processes that start on an empty database set it up and take turns', async () => {
+    await Trial.run(targetFor(await emptyDatabase(url)), (trial) => startTogether(trial, 20));
+  });
+
+  test("locks and purge leave alone the application's tables and other namespaces", async (context) => {
+    const knex = knexIn(context, url);
+    await knex.schema.createTable('a', (table) => table.string('name'));
+    await knex('a').insert({ name: 'a' });
+    await using locks = await createSqlLockProvider(url, { namespace: 'n' });
+    await using other = await createSqlLockProvider(url, { namespace: 'n.x' });
+    for (const provider of [locks, other]) {
+      await provider.acquire('a');
+      await provider.runOnce("a'; DROP TABLE a; --", () => {}, { remember: 60_000 });
+    }
+    await purge(locks);
+    expect(await knex('a').pluck('name')).toEqual(['a']);
+    expect(await knex('anylock_claims').pluck('name')).toEqual(['n.x/a']);
+    expect(await knex('anylock_marks').pluck('name')).toEqual(['n.x/a%27%3B%20DROP%20TABLE%20a%3B%20--']);
+  });
+
+  test('a newer stored format is refused', async (context) => {
+    const empty = await emptyDatabase(url);
+    await (await createSqlLockProvider(empty)).close();
+    await knexIn(context, empty)('anylock_meta').update({ format: 2 });
+    const error = await failure(createSqlLockProvider(empty));
+    expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
+    expect(error.message).toMatch(/format 2.*Upgrade/);
+  });
+
+  test('a knex instance or config reaches the same locks, and the instance is neither used nor closed', async (context) => {
+    const knex = knexIn(context, url);
+    let queries = 0;
+    knex.on('query', () => queries++);
+    await using byUrl = await createSqlLockProvider(url, { namespace: 'knex' });
+    await byUrl.acquire('taken');
+    for (const target of [knex, knex.client.config]) {
+      await using locks = await createSqlLockProvider(target, { namespace: 'knex' });
+      expect(await locks.tryAcquire('taken')).toBeNull();
+    }
+    expect(queries).toBe(0);
+    await knex.raw('SELECT 1');
+  });
+
+  test('the longest names are kept apart and listed whole', () =>
+    Trial.run(targetFor(url), async (trial) => {
+      const namespace = trial.namespace.padEnd(64, 'x');
+      const locks = await trial.connect({ namespace, owner: '%'.repeat(256), ttl: 20_000 });
+      const long = ['!', '#'].map((last) => '%'.repeat(511) + last);
+      for (const name of [...long, ...long]) await locks.acquire(name, { permits: 2, wait: 0 });
+      const listed: [string, number][] = [];
+      for await (const { name, holders } of locks.list()) listed.push([name, holders.length]);
+      expect(listed).toEqual(long.map((name) => [name, 2]));
+    }));
+
+  test('a refused try is not in the way of the next in its batch', () =>
+    Trial.run(targetFor(url), async (trial) => {
+      const [reader, locks] = await Promise.all([trial.connect(), trial.connect()]);
+      await reader.acquire('a', { permits: 2 });
+      const tries = [{}, { permits: 2 }, { permits: 2 }].map((options) => locks.tryAcquire('a', options));
+      expect((await Promise.all(tries)).map(Boolean)).toEqual([false, true, false]);
+    }));
+
+  test('a try gets a lock whose holder has died, before any sweep', () =>
+    Trial.run(targetFor(url), async (trial) => {
+      const [locks, holder] = await Promise.all([trial.connect({ ttl: 20_000 }), trial.spawn()]);
+      await holder.call('acquire', 'a');
+      await holder.kill();
+      await until('its lease has run out', async () => (await locks.inspect('a')).holders.length === 0);
+      expect(await locks.tryAcquire('a')).not.toBeNull();
+    }));
+
+  test('the sweeper removes what a dead process and old done-marks leave, in any namespace', (context) =>
+    Trial.run(targetFor(url, knexIn(context, url)), async (trial) => {
+      await trial.connect({ namespace: 'sweeper', ttl: 1000 });
+      const worker = await trial.spawn();
+      await worker.call('acquire', 'a');
+      await worker.call('runOnce', 'job', 0, 2000);
+      await worker.kill();
+      const stored = async (): Promise<number | undefined> =>
+        (await trial.target.stored?.(trial.namespace))?.length;
+      expect(await stored()).toBeGreaterThan(0);
+      await until('nothing is left', async () => (await stored()) === 0);
+    }));
+
+  test('with 10,000 holds, list pages through them all and an evicted holder is told within two seconds', () =>
+    Trial.run(targetFor(url), async (trial) => {
+      const [locks, operator] = await Promise.all([trial.connect({ ttl: 30_000 }), trial.connect()]);
+      const held = await Promise.all(names(10_000).map((name) => locks.acquire(name)));
+      const listed: string[] = [];
+      for await (const { name } of operator.list()) listed.push(name);
+      expect(listed).toEqual(names(10_000).sort());
+      const signal = held[9000]?.signal;
+      await operator.forceRelease('name-9000');
+      await until('the holder is told', () => signal?.aborted, 2000);
+    }));
+
+  test('a server with default settings has nothing to fix', async () => {
+    await using locks = await createSqlLockProvider(url);
+    const { findings } = await diagnose(locks);
+    expect(findings.map(({ subject }) => subject)).toContain('server');
+    expect(findings.filter(({ fix }) => fix)).toEqual([]);
+  });
+});
