@@ -6,7 +6,7 @@ export { interceptConnections } from './kit/intercept.js';
 export type { WorkerOptions } from './kit/messages.js';
 export { FaultProxy } from './kit/proxy.js';
 export type { Target } from './kit/target.js';
-export { Trial } from './kit/trial.js';
+export { scratchNamespace, Trial } from './kit/trial.js';
 export { until } from './kit/until.js';
 export type { Worker } from './kit/worker.js';
 export { startTogether } from './suite/exclusion.js';

@@ -1,19 +1,16 @@
-import { createMemoryLockProvider, LockError, type LockProvider, type ProviderOptions } from '@anylock/core';
-import { invalid, parseLockUrl } from '@anylock/core/adapter';
+import { createMemoryLockProvider, type LockProvider, type ProviderOptions } from '@anylock/core';
+import { invalid, notInstalled, parseLockUrl } from '@anylock/core/adapter';
 
 /** Beside these, an adapter takes settings of its own, and refuses any that it does not know. */
 export type ConnectOptions = ProviderOptions & { [adapterSetting: string]: unknown };
 
 type Constructor = (url: string, options?: ConnectOptions) => Promise<LockProvider>;
 
-// Each `require` is a literal, directly inside `try`: that is how a bundler knows to include what is
-// installed and to tolerate what is not.
-
 function redis(name: 'createRedisLockProvider' | 'createRedlockProvider'): Constructor {
   try {
     return require('@anylock/redis')[name];
   } catch (error) {
-    throw notInstalled(error, '@anylock/redis', 'ioredis');
+    throw notInstalled(error, 'Add the package @anylock/redis.');
   }
 }
 
@@ -21,7 +18,7 @@ function zookeeper(): Constructor {
   try {
     return require('@anylock/zookeeper').createZooKeeperLockProvider;
   } catch (error) {
-    throw notInstalled(error, '@anylock/zookeeper', 'node-zookeeper-client@1.1.3');
+    throw notInstalled(error, 'Add the package @anylock/zookeeper.');
   }
 }
 
@@ -29,15 +26,15 @@ function etcd(): Constructor {
   try {
     return require('@anylock/etcd').createEtcdLockProvider;
   } catch (error) {
-    throw notInstalled(error, '@anylock/etcd', 'etcd3');
+    throw notInstalled(error, 'Add the package @anylock/etcd.');
   }
 }
 
-function sql(driver: string): Constructor {
+function sql(): Constructor {
   try {
     return require('@anylock/sql').createSqlLockProvider;
   } catch (error) {
-    throw notInstalled(error, '@anylock/sql', `knex ${driver}`);
+    throw notInstalled(error, 'Add the package @anylock/sql.');
   }
 }
 
@@ -53,11 +50,11 @@ const LOADERS = new Map<string, () => Constructor>([
   ['zookeeper', zookeeper],
   ['etcd', etcd],
   ['etcds', etcd],
-  ['postgres', () => sql('pg')],
-  ['postgresql', () => sql('pg')],
-  ['mysql', () => sql('mysql2')],
-  ['mariadb', () => sql('mysql2')],
-  ['sqlite', () => sql('libsql')],
+  ['postgres', sql],
+  ['postgresql', sql],
+  ['mysql', sql],
+  ['mariadb', sql],
+  ['sqlite', sql],
   ['memory', () => createMemoryLockProvider],
 ]);
 
@@ -72,18 +69,4 @@ export async function connect(
     throw invalid(`No backend has the URL scheme "${scheme}". Known: ${[...LOADERS.keys()].join(', ')}.`);
   }
   return load()(String(url), options);
-}
-
-function notInstalled(error: unknown, adapter: string, drivers: string): unknown {
-  const missing =
-    error instanceof Error && /(?:Cannot find module|require of) ['"]([^'"]+)/.exec(error.message)?.[1];
-  if (!missing) return error;
-  const packages = missing === adapter ? `the package ${adapter}, then run` : 'its driver';
-  return new LockError(
-    'LOCK_UNSUPPORTED',
-    `This backend is not installed. Add ${packages}: npm install ${drivers}`,
-    {
-      cause: error,
-    },
-  );
 }

@@ -1,7 +1,16 @@
 export { blockers, countAdmitted } from './admission.js';
 export { chunks } from './chunks.js';
 export { backoff, type Clock, every, type Timer, within } from './clock.js';
-export { invalid, printable, quote, refused, staleToken, toError, unreachable } from './errors.js';
+export {
+  invalid,
+  notInstalled,
+  printable,
+  quote,
+  refused,
+  staleToken,
+  toError,
+  unreachable,
+} from './errors.js';
 export { decodeName, encodeName, hashName } from './names.js';
 export { createLockProvider } from './provider.js';
 export { readSettings, type Settings } from './settings.js';

@@ -49,6 +49,18 @@ export function refused(message: string, cause?: unknown): LockError {
   return new LockError('LOCK_UNAVAILABLE', message, { cause });
 }
 
+/**
+ * For the `catch` around a `require` of something optional. Keep that `require` a literal, directly inside
+ * `try`: that is how a bundler knows to include what is installed and to tolerate what is not.
+ */
+export function notInstalled(error: unknown, fix: string): unknown {
+  // The second wording is esbuild's, in an ES module bundle.
+  const missing = error instanceof Error && /^(Cannot find module|Dynamic require of) /.test(error.message);
+  return missing
+    ? new LockError('LOCK_UNSUPPORTED', `This backend is not installed. ${fix}`, { cause: error })
+    : error;
+}
+
 class Unreachable extends Error {}
 
 /** The server cannot be reached, or cannot serve for now. Core retries, and counts it as an outage. */

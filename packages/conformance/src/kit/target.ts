@@ -9,6 +9,8 @@ export interface Target {
   readonly guarantees: Guarantees;
   /** Who can share its locks. Default `network`. Nothing can be cut off from a `host` store, or spawned for a `process` one. */
   readonly reach?: 'network' | 'host' | 'process';
+  /** Scratch namespaces start with this and `-scratch-`, for a user whose rights end there. Default `anylock`. */
+  readonly namespace?: string;
   /** A short ttl that the server grants as asked. Default 2000. */
   readonly ttl?: number;
   /** Lists the namespace's keys, nodes or rows, less its fixed ones, by looking at the server itself. */

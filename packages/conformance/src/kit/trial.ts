@@ -9,10 +9,14 @@ import { openTarget, type Target } from './target.js';
 import { until } from './until.js';
 import { Worker } from './worker.js';
 
+export function scratchNamespace(base = 'anylock'): string {
+  return `${base.slice(0, 40)}-scratch-${randomBytes(6).toString('hex')}`;
+}
+
 /** One experiment on a backend: a scratch namespace, the providers and workers in it, and their history. */
 export class Trial {
   readonly target: Target;
-  readonly namespace = `scratch-${randomBytes(6).toString('hex')}`;
+  readonly namespace: string;
   readonly ttl: number;
   /** Every worker's holds, by id, as last reported. */
   readonly holds = new Map<string, HoldRecord>();
@@ -24,6 +28,7 @@ export class Trial {
 
   constructor(target: Target) {
     this.target = target;
+    this.namespace = scratchNamespace(target.namespace);
     this.ttl = target.ttl ?? 2000;
   }
 
