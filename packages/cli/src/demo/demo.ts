@@ -1,0 +1,68 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { printable } from '@anylock/core/adapter';
+import { labelOf, targetOf } from '../backend.js';
+import { EXIT, Exit } from '../exit.js';
+import { printJson, table } from '../output.js';
+import { inScratch } from '../scratch.js';
+import type { Briefing } from './seller-main.js';
+import { Shop } from './shop.js';
+
+const STOCK = 100;
+const PROCESSES = 3;
+
+export async function demo(
+  given: string | undefined,
+  options: { url?: string; json?: boolean },
+): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'anylock-demo-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const chosen = given ?? options.url;
+  const url = chosen ?? `sqlite:${encodeURIComponent(join(folder, 'locks.db'))}`;
+  const target = await targetOf(url);
+  const where = chosen ? printable(labelOf(url)) : 'SQLite in a temporary folder';
+  if (!options.json) console.log(`A flash sale in ${PROCESSES} processes, with locks on ${where}\n`);
+
+  const [unlocked, locked] = await inScratch(
+    target,
+    async ({ namespace }) =>
+      [
+        await sale({ url, namespace, folder, locked: false }),
+        await sale({ url, namespace, folder, locked: true }),
+      ] as const,
+  );
+  const row = (label: string, counts: object): string[] => [label, ...Object.values(counts).map(String)];
+  if (options.json) printJson({ unlocked, locked });
+  else
+    console.log(
+      table(['', 'stock', 'sold', 'oversold'], [row('no lock', unlocked), row('with lock', locked)]),
+    );
+  if (locked.sold !== STOCK)
+    throw new Exit(EXIT.failure, 'The sale under the lock did not sell exactly the stock.');
+}
+
+async function sale(briefing: Briefing): Promise<{ stock: number; sold: number; oversold: number }> {
+  const shop = new Shop(briefing.folder);
+  await shop.restock(STOCK);
+  const sellers = Array.from({ length: PROCESSES }, () => fork(join(__dirname, 'seller-main.js')));
+  try {
+    await Promise.all(sellers.map((seller) => ask(seller, briefing)));
+    await Promise.all(sellers.map((seller) => ask(seller, 'start')));
+  } finally {
+    for (const seller of sellers) seller.kill();
+  }
+  const sold = await shop.sold();
+  return { stock: STOCK, sold, oversold: Math.max(0, sold - STOCK) };
+}
+
+function ask(seller: ChildProcess, message: Briefing | 'start'): Promise<void> {
+  return new Promise((resolve, reject) => {
+    seller.once('message', ({ error }: { error?: string }) =>
+      error ? reject(new Exit(EXIT.unavailable, error)) : resolve(),
+    );
+    seller.once('exit', () => reject(new Exit(EXIT.internal, 'A selling process ended early.')));
+    seller.send(message);
+  });
+}

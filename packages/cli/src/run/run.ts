@@ -1,0 +1,80 @@
+import type { Lock, LockProvider } from '@anylock/core';
+import { quote } from '@anylock/core/adapter';
+import { openBackend } from '../backend.js';
+import { Exit, statusOfSignal } from '../exit.js';
+import { formatDuration, tell } from '../output.js';
+import { Job } from './job.js';
+import { supervise } from './supervise.js';
+
+export interface RunOptions {
+  url?: string;
+  wait?: number;
+  shared?: boolean;
+  permits?: number;
+  once?: number;
+  grace: number;
+}
+
+/** These also end the wait. The rest are only passed on to the command. */
+const FATAL: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+const FORWARDED: NodeJS.Signals[] = [...FATAL, 'SIGUSR1', 'SIGUSR2', 'SIGWINCH'];
+
+export async function run(name: string, command: string[], options: RunOptions): Promise<void> {
+  const { url, wait, shared, permits, once, grace } = options;
+  await using locks = await openBackend(url);
+  const waiting = new AbortController();
+  const { signal } = waiting;
+  let job: Job | undefined;
+
+  for (const received of FORWARDED) {
+    process.on(received, () => {
+      if (job) job.signal(received);
+      else if (FATAL.includes(received)) waiting.abort(new Exit(statusOfSignal(received)));
+    });
+  }
+  const stopAnnouncing = announceWait(locks, name);
+
+  const work = async (lock: Lock): Promise<void> => {
+    stopAnnouncing();
+    signal.throwIfAborted();
+    // Suspending the wrapper would let the lock lapse under a command that runs on.
+    process.on('SIGTSTP', () => {});
+    job = new Job(grace);
+    const status = await supervise(locks, lock, job, command, grace);
+    // Thrown, so that a failed run leaves no done-mark.
+    if (status !== 0) throw new Exit(status);
+  };
+
+  try {
+    if (once === undefined) {
+      return await locks.withLock(name, work, { wait, permits, mode: shared ? 'shared' : undefined, signal });
+    }
+    const result = await locks.runOnce(name, work, { remember: once, wait, signal });
+    if (result.ran) return;
+    const why =
+      result.reason === 'done' ? 'it has already succeeded, recently enough' : 'it is running elsewhere';
+    tell(`Skipped ${quote(name)}: ${why}.`);
+  } finally {
+    stopAnnouncing();
+  }
+}
+
+/** On a terminal, says who holds the lock, and again whenever that changes. Returns the way to stop. */
+function announceWait(locks: LockProvider, name: string): () => void {
+  let stopped = !process.stderr.isTTY;
+  let announced = '';
+  const look = async (): Promise<void> => {
+    const holders = stopped ? [] : (await locks.inspect(name)).holders;
+    const owners = holders.map(({ owner }) => quote(owner)).join(', ');
+    if (stopped || holders[0] === undefined || owners === announced) return;
+    announced = owners;
+    const age = formatDuration(Math.max(0, Date.now() - holders[0].since.getTime()));
+    tell(`Waiting for ${quote(name)}, held by ${owners} (asked for ${age} ago).`);
+  };
+  // An outage is for the wait itself to report.
+  const timer = setInterval(() => look().catch(() => {}), 500);
+  return () => {
+    stopped = true;
+    clearInterval(timer);
+  };
+}

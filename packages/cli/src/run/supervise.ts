@@ -1,0 +1,63 @@
+import type { Lock, LockProvider } from '@anylock/core';
+import { quote } from '@anylock/core/adapter';
+import { EXIT, Exit } from '../exit.js';
+import type { Job } from './job.js';
+
+const TICK = 25;
+
+/** Runs the command for no longer than the lock is certain. Resolves with its status once its whole group has ended. */
+export async function supervise(
+  locks: LockProvider,
+  lock: Lock,
+  job: Job,
+  command: string[],
+  grace: number,
+): Promise<number> {
+  let failing = false;
+  let gaveUp = false;
+  let longest = 0;
+  let certainUntil = 0;
+
+  const tick = (): void => {
+    const { remaining } = lock;
+    if (remaining === 0) return;
+    job.allow(remaining);
+    if (performance.now() + remaining > certainUntil + TICK) failing = false;
+    certainUntil = performance.now() + remaining;
+    longest = Math.max(longest, remaining);
+    // With a grace near the ttl, one failed renewal would end the command; half of the lease is kept for retries.
+    if (gaveUp || !failing || remaining > Math.min(grace + 2 * TICK, longest / 2)) return;
+    gaveUp = true;
+    void job.stop();
+  };
+  const onTrouble = (): void => {
+    failing = true;
+  };
+  const onLoss = (): void => {
+    // An eviction comes with no warning, so there is no deadline left to beat.
+    if (!failing && performance.now() < certainUntil) job.allow(grace);
+    void job.stop();
+  };
+
+  tick();
+  const timer = setInterval(tick, TICK);
+  const stops = [locks.on('renewFailed', onTrouble), locks.on('expiring', onTrouble)];
+  lock.signal.addEventListener('abort', onLoss);
+  let status: number;
+  try {
+    status = await job.run(command, {
+      ...process.env,
+      ANYLOCK_NAME: lock.name,
+      ANYLOCK_TOKEN: String(lock.token),
+    });
+  } finally {
+    // What the command left running in its group would go on without the lock.
+    await job.stop();
+    clearInterval(timer);
+    for (const stop of stops) stop();
+  }
+  lock.signal.throwIfAborted();
+  if (gaveUp)
+    throw new Exit(EXIT.lost, `Lock ${quote(lock.name)} could not be renewed, so the command was stopped.`);
+  return status;
+}

@@ -1,0 +1,28 @@
+import { invalid, notInstalled, parseLockUrl } from '@anylock/core/adapter';
+import { printJson } from './output.js';
+
+type Sql = typeof import('@anylock/sql');
+
+const DIALECTS = new Map<string, Parameters<Sql['schemaSql']>[0]>([
+  ['postgres', 'postgres'],
+  ['postgresql', 'postgres'],
+  ['mysql', 'mysql'],
+  ['mariadb', 'mysql'],
+  ['sqlite', 'sqlite'],
+]);
+
+export function schema(name: string | undefined, { url, json }: { url?: string; json?: boolean }): void {
+  const dialect = DIALECTS.get(name?.trim().toLowerCase() ?? (url ? parseLockUrl(url).scheme : ''));
+  if (dialect === undefined) throw invalid('Name a dialect: postgres, mysql, mariadb or sqlite.');
+  const sql = loadSql().schemaSql(dialect);
+  if (json) printJson({ dialect, sql });
+  else console.log(sql);
+}
+
+function loadSql(): Sql {
+  try {
+    return require('@anylock/sql');
+  } catch (error) {
+    throw notInstalled(error, 'Add the package @anylock/sql.');
+  }
+}

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LockError, type LockProvider, type LockState } from '@anylock/core';
+import { openBackend } from './backend.js';
+import { formatDuration, printJson, table, tell } from './output.js';
+
+export interface StatusOptions {
+  url?: string;
+  json?: boolean;
+  watch?: boolean;
+}
+
+export async function status(prefix: string | undefined, { url, json, watch }: StatusOptions): Promise<void> {
+  await using locks = await openBackend(url);
+  const show = async (): Promise<void> => {
+    const states = await listAll(locks, prefix);
+    if (json) return printJson(states);
+    if (watch) console.clear();
+    console.log(states.length === 0 ? 'No locks are held.' : stateTable(states));
+  };
+  await show();
+  while (watch) {
+    await sleep(1000);
+    await show().catch((error: unknown) => {
+      if (!(error instanceof LockError)) throw error;
+      tell(error.message);
+    });
+  }
+}
+
+async function listAll(locks: LockProvider, prefix: string | undefined): Promise<LockState[]> {
+  const states: LockState[] = [];
+  for await (const state of locks.list(prefix)) states.push(state);
+  return states.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function stateTable(states: LockState[]): string {
+  const rows = states.flatMap(({ name, holders, waiters }) =>
+    holders.map(({ owner, mode, since }, index) => [
+      name,
+      mode,
+      owner,
+      // By the owner's clock, which may be ahead of ours.
+      formatDuration(Math.max(0, Date.now() - since.getTime())),
+      index === 0 ? String(waiters.length) : '',
+    ]),
+  );
+  return table(['NAME', 'MODE', 'HOLDER', 'AGE', 'WAITERS'], rows);
+}
