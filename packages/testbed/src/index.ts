@@ -4,6 +4,7 @@ export * from './mariadb/index.js';
 export * from './postgres/index.js';
 export { installPrograms } from './programs.js';
 export * from './redis/index.js';
+export { docsPath, markdownTable, progressLine, replaceSection } from './report.js';
 export { freePort, scratchFolder } from './scratch.js';
 export type { Server, Topology } from './server.js';
 export * from './zookeeper/index.js';

@@ -15,6 +15,8 @@ const PACKAGES = {
   mariadbd: 'mariadb-server',
   'mariadb-install-db': 'mariadb-server',
   openssl: 'openssl',
+  ps: 'procps',
+  script: 'bsdutils',
 };
 
 export type Program = keyof typeof PACKAGES;
