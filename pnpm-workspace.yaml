@@ -1,6 +1,5 @@
 packages:
   - packages/*
-  - examples
 # Nothing here needs its install script: binaries come inside the packages.
 ignoredBuiltDependencies:
   - cpu-features
