@@ -34,6 +34,8 @@ export interface ConnectionSpec {
 const { OP_CODES, protocol } = jute;
 /** The driver throws when its request counter reaches 2^31. */
 const MAX_XID = 2 ** 30;
+/** The limit on silence can shrink, so it is read again after this share of the ttl. */
+const LOOK_PERIOD = 1 / 8;
 
 /**
  * One socket, through a driver client that is never used for another. Left to reconnect, the driver keeps half
@@ -50,7 +52,7 @@ export class Connection {
   readonly #spec: ConnectionSpec;
   readonly #manager: Manager;
   readonly #pending = new Set<(error: Error) => void>();
-  readonly #watched = new Set<string>();
+  readonly #watched = new Map<string, { confirmed: boolean }>();
   #onClosed: (reason: Error) => void = () => {};
   #failure: Error | undefined;
   #unread: Buffer = Buffer.alloc(0);
@@ -82,10 +84,8 @@ export class Connection {
     manager.credentials.push(...spec.credentials);
     const parse = manager.onSocketData.bind(manager);
     manager.onSocketData = (data) => this.#receive(data, parse);
-    manager.watcherManager.emit = ({ type, path }) => {
-      this.#watched.delete(path);
-      spec.onChange(path, type === driver.Event.NODE_DELETED);
-    };
+    manager.watcherManager.emit = ({ type, path }) =>
+      this.#onChange(path, type === driver.Event.NODE_DELETED);
     // Given at once, so that there is always a socket to destroy. The driver's own parser has no IPv6.
     manager.findNextServer = (use) => use(spec.address);
     manager.connect();
@@ -152,19 +152,25 @@ export class Connection {
   }
 
   /**
-   * Says whether the node is there to be watched. The driver cannot remove a watch, and one set by `exists` on
-   * a missing node would stay for ever; one set by `get` ends with its node.
+   * A node that is gone already is reported like one that goes. The driver cannot remove a watch, and one set by
+   * `exists` on a missing node would stay for ever; one set by `get` ends with its node.
    */
-  async watch(path: string): Promise<boolean> {
-    if (this.#watched.has(path)) return true;
-    this.#watched.add(path);
-    let found = false;
-    try {
-      found = (await this.get(path, true)) !== undefined;
-    } finally {
-      if (!found) this.#watched.delete(path);
-    }
-    return found;
+  watch(path: string): void {
+    if (this.#watched.has(path)) return;
+    const watch = { confirmed: false };
+    this.#watched.set(path, watch);
+    this.get(path, true).then(
+      (node) => {
+        if (node) watch.confirmed = true;
+        else this.#onChange(path, true);
+      },
+      () => this.#watched.delete(path),
+    );
+  }
+
+  /** If so, the node was still there at the time of the latest event. */
+  isWatching(path: string): boolean {
+    return this.#watched.get(path)?.confirmed === true;
   }
 
   /** Ends the session, which removes its ephemeral nodes. */
@@ -230,13 +236,18 @@ export class Connection {
     clearTimeout(this.#silence);
     const left = (): number => limit() - (this.#pending.size > 0 ? performance.now() - this.#heardAt : 0);
     // After a pause in this process, timers run before the replies that came meanwhile are read.
-    const timer = setTimeout(() => setImmediate(look), Math.max(1, left()));
+    const timer = setTimeout(() => setImmediate(look), Math.max(1, Math.min(left(), this.ttl * LOOK_PERIOD)));
     const look = (): void => {
       if (!this.isOpen || this.#silence !== timer) return;
       if (left() > 0) this.#silence = this.#limitSilence(limit);
       else this.#lose(`gave no answer within ${Math.round(limit())} ms`);
     };
     return timer;
+  }
+
+  #onChange(path: string, deleted: boolean): void {
+    this.#watched.delete(path);
+    this.#spec.onChange(path, deleted);
   }
 
   #dropIfOusted(code: number): void {

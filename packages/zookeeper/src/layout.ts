@@ -19,11 +19,11 @@ export interface Entry extends Sharing {
 /**
  * ```
  * CHROOT/anylock:NAMESPACE       "anylock format 1"
- *   locks/BUCKET/NAME            a queue, removed when it is empty
- *     ID_SHARING_SEQUENCE        an ephemeral claim: "SINCE OWNER". SHARING is x, s, or s and the permits.
+ *   locks/BUCKET                 written by each eviction, and watched by every provider
+ *     NAME                       a queue, removed when it is empty
+ *       ID_SHARING_SEQUENCE      an ephemeral claim: "SINCE OWNER". SHARING is x, s, or s and the permits.
  *   done/BUCKET/NAME             a done-mark: for how many ms after its mtime it counts
  *   clock                        written to read the server's time
- *   evicted                      the ids last evicted; every provider watches it
  *   swept                        written by the provider whose turn it is to sweep
  * ```
  */
@@ -31,7 +31,6 @@ export class Layout {
   readonly chroot: string;
   readonly root: string;
   readonly clock: string;
-  readonly evicted: string;
   readonly swept: string;
   readonly queueBuckets: readonly string[];
   readonly markBuckets: readonly string[];
@@ -40,7 +39,6 @@ export class Layout {
     this.chroot = chroot;
     this.root = `${chroot}/anylock:${namespace}`;
     this.clock = `${this.root}/clock`;
-    this.evicted = `${this.root}/evicted`;
     this.swept = `${this.root}/swept`;
     this.queueBuckets = BUCKETS.map((bucket) => `${this.root}/locks/${bucket}`);
     this.markBuckets = BUCKETS.map((bucket) => `${this.root}/done/${bucket}`);
@@ -48,8 +46,8 @@ export class Layout {
 
   /** All that is always there below the root, parents first. */
   get fixed(): string[] {
-    const { root, clock, evicted, swept, queueBuckets, markBuckets } = this;
-    return [clock, evicted, swept, `${root}/locks`, `${root}/done`, ...queueBuckets, ...markBuckets];
+    const { root, clock, swept, queueBuckets, markBuckets } = this;
+    return [clock, swept, `${root}/locks`, `${root}/done`, ...queueBuckets, ...markBuckets];
   }
 
   queue(name: string): string {

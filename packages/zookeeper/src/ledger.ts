@@ -24,8 +24,14 @@ export interface Placement {
   admitted: boolean;
   /** A request is changing it. */
   busy: boolean;
-  /** The nodes whose removal it waits to hear of. */
-  blockers: readonly string[] | undefined;
+}
+
+/** What a waiting claim listens for. */
+export interface Vigil {
+  /** The nodes whose removal calls for another look. */
+  readonly nodes: readonly string[];
+  /** The only node ahead of it, if there is only one. */
+  readonly lastAhead: string | undefined;
 }
 
 /** What one session has stored, as far as its replies show. */
@@ -35,13 +41,17 @@ export class Ledger {
   /** Queues where a write went unanswered, and may yet land, and until when to look out for it. */
   readonly doubtful = new Map<string, number>();
   readonly #placements = new Map<string, Placement>();
-  readonly #waiters = new Map<string, Set<Placement>>();
+  readonly #waiters = new Map<string, Map<Placement, Vigil>>();
   readonly #crowded = new Set<string>();
   #bytes = 0;
 
   constructor(session: Session, layout: Layout) {
     this.session = session;
     this.layout = layout;
+  }
+
+  get hasClaims(): boolean {
+    return this.#placements.size > 0;
   }
 
   get(id: string): Placement | undefined {
@@ -62,7 +72,6 @@ export class Ledger {
       token: 0,
       admitted: false,
       busy: false,
-      blockers: undefined,
     };
     if (this.#bytes + sizeOf(placement) > MAX_SESSION_BYTES) {
       return refused(
@@ -79,20 +88,21 @@ export class Ledger {
     if (this.#placements.delete(placement.claim.id)) this.#bytes -= sizeOf(placement);
   }
 
-  waitersIn(queue: string): Iterable<Placement> {
+  waitersIn(queue: string): Iterable<[Placement, Vigil]> {
     return this.#waiters.get(queue) ?? [];
   }
 
-  wait(placement: Placement, blockers: readonly string[]): void {
-    placement.blockers = blockers;
-    this.#waiters.set(
-      placement.queue,
-      (this.#waiters.get(placement.queue) ?? new Set<Placement>()).add(placement),
-    );
+  hasOtherWaiters(placement: Placement): boolean {
+    const waiters = this.#waiters.get(placement.queue);
+    return waiters !== undefined && waiters.size > (waiters.has(placement) ? 1 : 0);
+  }
+
+  wait(placement: Placement, vigil: Vigil): void {
+    const waiters = this.#waiters.get(placement.queue) ?? new Map<Placement, Vigil>();
+    this.#waiters.set(placement.queue, waiters.set(placement, vigil));
   }
 
   stopWaiting(placement: Placement): void {
-    placement.blockers = undefined;
     const waiters = this.#waiters.get(placement.queue);
     if (waiters?.delete(placement) && waiters.size === 0) this.#waiters.delete(placement.queue);
   }

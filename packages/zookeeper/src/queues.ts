@@ -73,7 +73,9 @@ export class Queues {
     const solitary: Task[] = [];
     const running: Promise<void>[] = [];
     for (const [queue, group] of byQueue) {
-      if (group.length === 1 && group.every((task) => this.#seemsAlone(task))) solitary.push(...group);
+      if (group.every(({ op, placement }) => op === 'check' && placement.admitted))
+        running.push(this.#run(group, this.#confirm(group)));
+      else if (group.length === 1 && group.every((task) => this.#seemsAlone(task))) solitary.push(...group);
       else running.push(this.#run(group, this.#visit(queue, group)));
     }
     if (solitary.length > 0) running.push(this.#run(solitary, this.#shortcut(solitary)));
@@ -86,11 +88,13 @@ export class Queues {
     return answers;
   }
 
-  /** A watch has fired. */
-  changed(path: string, _deleted: boolean): void {
+  /** A watch has fired. A waiter whose own node is intact and that has nobody left ahead needs no further read. */
+  changed(path: string, deleted: boolean): void {
     const [queue, node] = splitPath(path);
-    for (const waiter of this.#ledger.waitersIn(queue))
-      if (waiter.blockers?.includes(node)) this.#host.wake(waiter.claim.id);
+    for (const [waiter, { nodes, lastAhead }] of this.#ledger.waitersIn(queue)) {
+      if (deleted && node === lastAhead && this.#connection.isWatching(pathOf(waiter))) this.#grant(waiter);
+      else if (nodes.includes(node)) this.#host.wake(waiter.claim.id);
+    }
   }
 
   /** Removes the nodes of claims that core has given up on, and those that a write left after its reply was lost. */
@@ -137,6 +141,13 @@ export class Queues {
     }
   }
 
+  /** A holder needs only its own node, however long the queue is. */
+  async #confirm(tasks: readonly Task[]): Promise<void> {
+    const stats = await Promise.all(tasks.map(({ placement }) => this.#connection.stat(pathOf(placement))));
+    for (const [index, task] of tasks.entries())
+      task.answer = stats[index] ? this.#standing(task.placement) : GONE;
+  }
+
   #seemsAlone({ op, placement, unsure }: Task): boolean {
     if (op === 'check' || unsure) return false;
     // A try has most to gain: if it fails here, a read is enough to refuse it.
@@ -152,7 +163,7 @@ export class Queues {
     const operations = tasks.flatMap(({ op, placement }) =>
       op === 'add'
         ? [create(placement.queue, this.#acl), this.#enqueue(placement)]
-        : [remove(`${placement.queue}/${placement.node}`), remove(placement.queue)],
+        : [remove(pathOf(placement)), remove(placement.queue)],
     );
     // A create does not tell its zxid, and a set does.
     const added = tasks.find(({ op }) => op === 'add');
@@ -198,6 +209,12 @@ export class Queues {
   /** The general way: writes for one name in order, with a read of its queue behind them in the same round trip. */
   async #visit(queue: string, tasks: readonly Task[]): Promise<void> {
     if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
+    const [first] = tasks;
+    // A waiter of ours keeps the queue in use, and has its watches, so a release has nothing to read.
+    if (tasks.length === 1 && first?.op === 'withdraw' && this.#ledger.hasOtherWaiters(first.placement)) {
+      await this.#remove(first, WITHDRAWN, GONE);
+      return;
+    }
     let nodes = await this.#change(queue, tasks);
     const isUnplaced = ({ op, placement }: Task): boolean => op === 'add' && placement.node === undefined;
     // The last to leave has removed the queue. If that happens yet again, core retries.
@@ -288,26 +305,23 @@ export class Queues {
       if (index >= 0 && index < admitted) placement.admitted = true;
       task.answer = index < 0 ? GONE : this.#standing(placement);
       if (index < 0 || placement.admitted) ledger.stopWaiting(placement);
-      else if (ledger.get(placement.claim.id) === placement) this.#watch(placement, blockers(entries, index));
+      else if (ledger.get(placement.claim.id) === placement) this.#watch(placement, entries, index);
     }
-    for (const waiter of ledger.waitersIn(queue)) {
+    for (const [waiter] of ledger.waitersIn(queue)) {
       const index = indexOf(waiter);
       if (index >= 0 && index < admitted) this.#grant(waiter);
     }
   }
 
-  /** Not awaited. A blocker that has left already wakes the waiter as its watch would have. */
-  #watch(waiter: Placement, ahead: readonly Entry[]): void {
-    const nodes = ahead.map(({ node }) => node);
-    this.#ledger.wait(waiter, nodes);
-    for (const node of nodes) {
-      const path = `${waiter.queue}/${node}`;
-      this.#connection.watch(path).then(
-        (found) => found || this.changed(path, true),
-        // Core checks a waiter again after a lost connection, and otherwise within a second.
-        () => {},
-      );
-    }
+  /**
+   * Beside its blockers, a waiter watches its own node and the claim two ahead. It so finds out that it is next
+   * while the lock is still held, and that read is no part of the hand-off.
+   */
+  #watch(waiter: Placement, entries: readonly Entry[], index: number): void {
+    const watched = [entries[index], entries[index - 2], ...blockers(entries, index)];
+    const nodes = watched.flatMap((entry) => entry?.node ?? []);
+    this.#ledger.wait(waiter, { nodes, lastAhead: index === 1 ? entries[0]?.node : undefined });
+    for (const node of nodes) this.#connection.watch(`${waiter.queue}/${node}`);
   }
 
   #grant(waiter: Placement): void {
@@ -338,8 +352,10 @@ export class Queues {
   }
 
   async #removeQueue(queue: string): Promise<void> {
-    if (succeeded(await this.#connection.write([remove(queue)]), NO_NODE, NOT_EMPTY))
-      this.#ledger.setCrowded(queue, false);
+    const outcome = await this.#connection.write([remove(queue)]);
+    if (outcome.code === NOT_EMPTY) return;
+    succeeded(outcome, NO_NODE);
+    this.#ledger.setCrowded(queue, false);
   }
 
   #enqueue({ claim, queue }: Placement): Operation {
@@ -349,6 +365,10 @@ export class Queues {
   #standing({ admitted, token }: Placement): Answer {
     return { state: admitted ? 'granted' : 'waiting', token, lease: this.#ledger.session.lease };
   }
+}
+
+function pathOf({ queue, node }: Placement): string {
+  return `${queue}/${node}`;
 }
 
 function place(placement: Placement, path: string | undefined, zxid: Buffer): void {

@@ -19,6 +19,7 @@ export interface Link {
 }
 
 export interface SessionListener {
+  hasClaims(): boolean;
   /** A watched node has changed or is gone. */
   changed(path: string, deleted: boolean): void;
   /** The connection is lost, and its watches with it. */
@@ -116,6 +117,7 @@ export class SessionKeeper {
     const { servers, credentials } = this.#config;
     // A silent server must leave a call the time to try the others.
     const share = host.timeout / servers.length;
+    const patience = host.timeout / Math.min(servers.length, 2);
     const dialledAt = host.now();
     const connection = new Connection({
       address,
@@ -123,7 +125,7 @@ export class SessionKeeper {
       ticket,
       ttl: resumed?.lease.ttl ?? host.ttl,
       handshakeLimit: resumed ? Math.min(share, host.renewTimeout) : share,
-      silenceLimit: () => Math.min(host.renewTimeout, servers.length > 1 ? host.timeout / 2 : Infinity),
+      silenceLimit: () => Math.min(patience, this.#listener.hasClaims() ? host.renewTimeout : Infinity),
       onChange: (path, deleted) => this.#listener.changed(path, deleted),
     });
     this.#dialling = connection;

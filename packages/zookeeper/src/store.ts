@@ -17,9 +17,8 @@ import type { Config } from './config.js';
 import type { Connection } from './connection.js';
 import { diagnose } from './diagnose.js';
 import type { Acl } from './driver.js';
-import { Evictions } from './evictions.js';
 import { GUARANTEES } from './guarantees.js';
-import { Layout, parseClaim, parseQueue } from './layout.js';
+import { Layout, parseClaim, parseQueue, splitPath } from './layout.js';
 import { catchUp, TOUCH_PERIOD } from './lease.js';
 import { Ledger } from './ledger.js';
 import { isMarked, writeMark } from './marks.js';
@@ -33,7 +32,6 @@ import { sweep } from './sweep.js';
 interface Ready {
   readonly connection: Connection;
   readonly acl: readonly Acl[];
-  readonly evictions: Evictions;
   readonly queues: Queues;
 }
 
@@ -63,6 +61,7 @@ export class ZooKeeperStore implements LockStore {
     this.#layout = new Layout(config.chroot, host.namespace);
     this.#keeper = new SessionKeeper(config, host, this.#layout.root, {
       changed: (path, deleted) => this.#onChange(path, deleted),
+      hasClaims: () => this.#ledger?.hasClaims ?? false,
       // Each check waits for the next connection, and sets its watches there.
       disconnected: () => host.wakeAll(),
     });
@@ -84,9 +83,9 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async keepAlive(): Promise<Lease> {
-    const { session, connection } = await this.#keeper.renew();
+    const { session } = await this.#keeper.renew();
     // Not awaited: the renewal of every hold comes after this, and the next round tries again.
-    if (this.#ready?.connection === connection) this.#ready.queues.removeStrays().catch(() => {});
+    if (this.#ledger?.hasClaims || this.#ledger?.doubtful.size) this.#removeStrays().catch(() => {});
     return session.lease;
   }
 
@@ -120,12 +119,11 @@ export class ZooKeeperStore implements LockStore {
     const queue = this.#layout.queue(name);
     const wanted = new Set(ids);
     const entries = parseQueue(await connection.children(queue)).filter(({ id }) => wanted.has(id));
+    const announce = set(splitPath(queue)[0]);
     let count = 0;
     for (const some of chunks(entries, PIPELINE)) {
       const outcomes = await Promise.all(
-        some.map(({ id, node }) =>
-          connection.write([remove(`${queue}/${node}`), set(this.#layout.evicted, id)]),
-        ),
+        some.map(({ node }) => connection.write([remove(`${queue}/${node}`), announce])),
       );
       count += outcomes.filter((outcome) => succeeded(outcome, NO_NODE)).length;
     }
@@ -172,27 +170,28 @@ export class ZooKeeperStore implements LockStore {
 
   async #prepare({ session, connection }: Link): Promise<Ready> {
     const acl = await openNamespace(connection, this.#layout, this.#config.credentials.length > 0);
-    const evictions = new Evictions(connection, this.#layout.evicted, this.#host);
     if (this.#ledger?.session !== session) this.#ledger = new Ledger(session, this.#layout);
     const queues = new Queues(connection, acl, this.#ledger, this.#host);
-    await evictions.listen();
-    this.#ready = { connection, acl, evictions, queues };
+    // An eviction changes its bucket's data, so these few watches serve any number of holds.
+    for (const bucket of this.#layout.queueBuckets) connection.watch(bucket);
+    this.#ready = { connection, acl, queues };
     return this.#ready;
   }
 
   #onChange(path: string, deleted: boolean): void {
-    if (path !== this.#layout.evicted) {
+    if (!this.#layout.queueBuckets.includes(path)) {
       this.#ready?.queues.changed(path, deleted);
       return;
     }
-    // An event can come in the same packet as the reply that `#prepare` is waiting for.
-    Promise.resolve(this.#preparing ?? this.#ready)
-      .then((ready) => ready?.evictions.listen())
-      .catch(() => {
-        // The namespace may have been purged. The next request sets it up again.
-        this.#ready = undefined;
-        this.#host.wakeAll();
-      });
+    // After a purge, the next request sets the namespace up again.
+    if (deleted) this.#ready = undefined;
+    else this.#keeper.current?.connection.watch(path);
+    for (const { claim, queue, node } of this.#ledger?.all() ?? [])
+      if (node !== undefined && queue.startsWith(path)) this.#host.wake(claim.id);
+  }
+
+  async #removeStrays(): Promise<void> {
+    await (await this.#use()).queues.removeStrays();
   }
 
   #sweep(period: number): Promise<void> {

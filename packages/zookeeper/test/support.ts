@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { GUARANTEES, type Target } from '@anylock/conformance';
+import { askZooKeeper } from '@anylock/testbed';
 import { type Client, createClient } from 'node-zookeeper-client';
 
 export function targetOf(url: string, ttl?: number): Target {
@@ -49,4 +50,13 @@ export class Admin {
     this.client.close();
     await once(this.client, 'disconnected');
   }
+}
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
+/** One of the figures that the server keeps about itself. */
+export async function metric(port: number, name: string): Promise<number> {
+  return Number(new RegExp(`^zk_${name}\\s+(\\d+)`, 'm').exec(await askZooKeeper(port, 'mntr'))?.[1]);
 }

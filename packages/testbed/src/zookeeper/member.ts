@@ -18,6 +18,7 @@ export const SETTINGS = {
 export interface ZooKeeperMember {
   readonly port: number;
   readonly daemon: Daemon;
+  readonly dataDir: string;
   /** `standalone`, `leader` or `follower`. Undefined while it serves no clients. */
   mode(): Promise<string | undefined>;
   /** Deletes its data. Stop it first. */
@@ -73,5 +74,5 @@ export async function createMember({
     ],
     ready: mode,
   });
-  return { port, daemon, mode, wipe };
+  return { port, daemon, dataDir, mode, wipe };
 }

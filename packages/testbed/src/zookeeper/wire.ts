@@ -14,9 +14,10 @@ export class Wire {
     const wire = new Wire();
     for (const port of ports) {
       const server = createServer({ noDelay: true }, (near) => {
-        const far = connect({ host: '127.0.0.1', port, noDelay: true });
+        // A member that accepted a silent connection would stop taking votes while it waits for a greeting.
+        const far = wire.#cut ? undefined : connect({ host: '127.0.0.1', port, noDelay: true });
         wire.#forward(near, far);
-        wire.#forward(far, near);
+        if (far) wire.#forward(far, near);
       });
       wire.#servers.push(server);
       await once(server.listen(port, address), 'listening');
@@ -41,14 +42,14 @@ export class Wire {
     for (const socket of this.#sockets) socket.destroy();
   }
 
-  #forward(from: Socket, to: Socket): void {
+  #forward(from: Socket, to: Socket | undefined): void {
     this.#sockets.add(from);
     from
       .on('error', () => {})
-      .on('data', (data) => this.#cut || to.write(data))
+      .on('data', (data) => this.#cut || to?.write(data))
       .on('close', () => {
         this.#sockets.delete(from);
-        if (!this.#cut) to.end();
+        if (!this.#cut) to?.end();
       });
   }
 }

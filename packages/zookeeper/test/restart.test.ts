@@ -1,0 +1,111 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Trial, until } from '@anylock/conformance';
+import { startLocalZooKeeper } from '@anylock/testbed';
+import { afterAll, expect, test } from 'vitest';
+import { Layout } from '../dist/layout.js';
+import { Admin, targetOf, times } from './support.js';
+
+const server = await startLocalZooKeeper();
+afterAll(() => server.stop());
+const target = targetOf(server.url);
+
+test('a hold and a place in the queue survive a restart', () =>
+  Trial.run(targetOf(server.url, 60_000), async (trial) => {
+    const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+    const lock = await locks.acquire('a');
+    const next = rival.acquire('a');
+    await trial.untilClaims('a', 1, 1);
+    const before = await rival.inspect('a');
+    await server.faults.restart?.();
+    expect(await rival.inspect('a')).toEqual(before);
+    await lock.release();
+    expect((await next).token).toBeGreaterThan(lock.token);
+  }));
+
+test('a claim that was given up during a long outage is removed, although its session lives on', () =>
+  Trial.run(target, async (trial) => {
+    const locks = await trial.connect();
+    const lock = await locks.acquire('a');
+    await server.daemon.stop();
+    await until('the holder is told', () => !lock.held);
+    // Core stops withdrawing after one ttl. A restart gives every session a whole ttl again.
+    await sleep(trial.ttl * 1.2);
+    await server.daemon.start();
+    expect((await locks.acquire('a', { wait: trial.ttl * 5 })).token).toBeGreaterThan(lock.token);
+  }));
+
+test('a provider recovers from a server that has lost its data, and its holder is told', () =>
+  Trial.run(target, async (trial) => {
+    const locks = await trial.connect();
+    const lock = await locks.acquire('a');
+    await server.daemon.stop();
+    server.wipe();
+    await server.daemon.start();
+    await until('it can lock again', () => locks.tryAcquire('a'));
+    expect(lock.held).toBe(false);
+  }));
+
+test('a session takes no more claims than the server can remove with it', () =>
+  Trial.run(targetOf(server.url, 4000), async (trial) => {
+    const worker = await trial.spawn({ owner: '😀'.repeat(64) });
+    const names = times(1500, (index) => `${index}`.padStart(512, '/'));
+    const results = await Promise.allSettled(names.map((name) => worker.call('acquire', name)));
+    const errors = results.flatMap((result) => (result.status === 'rejected' ? result.reason.message : []));
+    expect(errors.length).toBeGreaterThan(0);
+    expect(errors.length).toBeLessThan(300);
+    for (const message of errors) expect(message).toMatch(/2 MB/);
+    await worker.kill();
+    await trial.untilClaims(String(names[0]), 0);
+    // The server must read that transaction back from its log.
+    await server.faults.restart?.();
+    await trial.untilClaims(String(names[0]), 0);
+  }));
+
+test('a queue whose counter is nearly used up drains, and starts again', () =>
+  Trial.run(targetOf(server.url, 60_000), async (trial) => {
+    const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+    const lock = await locks.acquire('a');
+    const queue = new Layout('', trial.namespace).queue('a');
+    await server.daemon.stop();
+    advanceCounter(queue, 2 ** 31 - 1000);
+    await server.daemon.start();
+
+    await using admin = await Admin.connect(server.url);
+    const next = rival.acquire('a');
+    await until('it has been turned away', async () => {
+      const stat = await admin.call<{ cversion: number }>('exists', queue);
+      // A stat shows twice the counter less the children, in 32 bits.
+      return stat.cversion < 0 && stat.cversion > -1990;
+    });
+    await lock.release();
+    expect((await next).token).toBeGreaterThan(lock.token);
+    expect(await admin.call('getChildren', queue)).toEqual([expect.stringMatching(/_0{9}\d$/)]);
+  }));
+
+/** No request can set a node's counter, so this rewrites the logged creation of its first child. */
+function advanceCounter(queue: string, value: number): void {
+  const folder = join(server.dataDir, 'version-2');
+  for (const file of readdirSync(folder).filter((name) => name.startsWith('log.'))) {
+    const log = readFileSync(join(folder, file));
+    const found = log.indexOf(`${queue}/`);
+    if (found < 0) continue;
+    // After the ACL come the ephemeral flag and the parent's counter.
+    log.writeInt32BE(value, log.indexOf('anyone', found) + 'anyone'.length + 1);
+    // After a 16-byte header, each record is a checksum (8 bytes), a length (4), the body and an end mark (1).
+    let start = 16;
+    while (start + 12 + log.readInt32BE(start + 8) < found) start += 13 + log.readInt32BE(start + 8);
+    log.writeUInt32BE(adler32(log.subarray(start + 12, start + 12 + log.readInt32BE(start + 8))), start + 4);
+    writeFileSync(join(folder, file), log);
+  }
+}
+
+function adler32(bytes: Buffer): number {
+  let [low, high] = [1, 0];
+  for (const byte of bytes) {
+    low = (low + byte) % 65_521;
+    high = (high + low) % 65_521;
+  }
+  return high * 2 ** 16 + low;
+}

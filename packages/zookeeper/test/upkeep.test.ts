@@ -1,0 +1,162 @@
+import { Trial, until } from '@anylock/conformance';
+import { startLocalZooKeeper } from '@anylock/testbed';
+import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
+import { afterAll, expect, test } from 'vitest';
+import { Connection } from '../dist/connection.js';
+import { Layout, parseQueue } from '../dist/layout.js';
+import { sweep } from '../dist/sweep.js';
+import { Admin, metric, targetOf, times } from './support.js';
+
+const server = await startLocalZooKeeper();
+afterAll(() => server.stop());
+const target = targetOf(server.url);
+const ttl = 20_000;
+
+async function dial(): Promise<Connection> {
+  const connection = new Connection({
+    address: { host: '127.0.0.1', port: server.port },
+    credentials: [],
+    ttl,
+    ticket: undefined,
+    handshakeLimit: ttl,
+    silenceLimit: () => ttl,
+    onChange: () => {},
+  });
+  await connection.opened;
+  return connection;
+}
+
+test('watches and nodes are back where they began after contention', () =>
+  Trial.run(target, async (trial) => {
+    const providers = await Promise.all(times(3, () => trial.connect({ ttl })));
+    const census = () => Promise.all(['watch_count', 'znode_count'].map((name) => metric(server.port, name)));
+    for (const locks of providers) await locks.inspect('a');
+    const before = await census();
+    const kinds = [{}, { mode: 'shared' }, { permits: 2 }, { wait: 1 }, {}] as const;
+    const calls = providers.flatMap((locks) =>
+      times(200, (index) => locks.withLock(`name-${index % 7}`, () => {}, kinds[index % 5])),
+    );
+    for (const result of await Promise.allSettled(calls))
+      if (result.status === 'rejected') expect(result.reason.code, result.reason.message).toBe('LOCK_TIMEOUT');
+    await expect.poll(census, { timeout: 5000 }).toEqual(before);
+  }));
+
+test('uncontended names share their writes', () =>
+  Trial.run(target, async (trial) => {
+    const locks = await trial.connect({ ttl });
+    const before = await metric(server.port, 'packets_received');
+    await Promise.all(times(1000, (index) => locks.withLock(`name-${index}`, () => {})));
+    expect((await metric(server.port, 'packets_received')) - before).toBeLessThan(500);
+  }));
+
+test('a waiter whose node was removed does not enter when its turn would have come', () =>
+  Trial.run(target, async (trial) => {
+    const [holder, victim, rival] = await Promise.all([
+      trial.connect({ ttl }),
+      trial.connect({ ttl }),
+      trial.connect({ ttl }),
+    ]);
+    await using admin = await Admin.connect(server.url);
+    await holder.acquire('a');
+    const late = victim.acquire('a');
+    await trial.untilClaims('a', 1, 1);
+    const next = rival.acquire('a');
+    await trial.untilClaims('a', 1, 2);
+    const queue = new Layout('', trial.namespace).queue('a');
+    const [first, second] = parseQueue(await admin.call('getChildren', queue));
+    const removal = admin.client
+      .transaction()
+      .remove(`${queue}/${second?.node}`)
+      .remove(`${queue}/${first?.node}`);
+    await new Promise((resolve) => removal.commit(resolve));
+    const lock = await next;
+    await trial.untilClaims('a', 1, 1);
+    await lock.release();
+    expect((await late).token).toBeGreaterThan(lock.token);
+  }));
+
+test('a provider with 10,000 holds hears of each eviction within two seconds', () =>
+  Trial.run(target, async (trial) => {
+    const [locks, operator] = await Promise.all([trial.connect({ ttl: 120_000 }), trial.connect({ ttl })]);
+    const held = await Promise.all(times(10_000, (index) => locks.acquire(`name-${index}`)));
+    // Twice for each name, since a watch fires only once.
+    let victims = held.filter((_, index) => index % 2000 === 1999);
+    for (let round = 0; round < 2; round++) {
+      await Promise.all(victims.map(({ name }) => operator.forceRelease(name)));
+      await until('all are told', () => victims.every((lock) => !lock.held), 2000);
+      victims = await Promise.all(victims.map(({ name }) => locks.acquire(name)));
+    }
+    expect(held.filter((lock) => lock.held)).toHaveLength(9995);
+  }));
+
+test("a dead process's queues and expired marks are swept, and live ones are kept", () =>
+  Trial.run(target, async (trial) => {
+    const [locks, doomed] = await Promise.all([trial.connect(), trial.spawn({ skew: 3_600_000 })]);
+    await using admin = await Admin.connect(server.url);
+    await Promise.all(times(100, (index) => doomed.call('runOnce', `job-${index}`, 0, 50)));
+    await Promise.all(times(100, (index) => doomed.call('acquire', `name-${index}`)));
+    await doomed.call('runOnce', 'kept', 0, 600_000);
+    await doomed.kill();
+    const kept = new Layout('', trial.namespace).mark('kept');
+    await expect
+      .poll(() => admin.stored(trial.namespace), { timeout: 30_000, interval: 300 })
+      .toEqual([kept]);
+    expect(await locks.runOnce('kept', () => {}, { remember: 1 })).toEqual({ ran: false, reason: 'done' });
+  }));
+
+test('marks are swept also where no provider lives for long', async () => {
+  const options = { namespace: 'cron', ttl: 2000 };
+  await using admin = await Admin.connect(server.url);
+  const first = await open(server.url, options);
+  await first.runOnce('tick', () => {}, { remember: 1 });
+  await first.close();
+  await until('the mark is gone', async () => {
+    await (await open(server.url, options)).close();
+    return (await admin.stored('cron')).length === 0;
+  });
+});
+
+test("a mark lasts by the server's clock, whatever the writer's and the reader's say", () =>
+  Trial.run(target, async (trial) => {
+    const [ahead, behind] = await Promise.all([
+      trial.spawn({ skew: 3_600_000 }),
+      trial.spawn({ skew: -3_600_000 }),
+    ]);
+    await behind.call('runOnce', 'long', 0, 60_000);
+    expect(await ahead.call('runOnce', 'long', 0, 60_000)).toBe('done');
+    await ahead.call('runOnce', 'short', 0, 50);
+    await until('it runs again', async () => (await behind.call('runOnce', 'short', 0, 50)) === 'ran');
+  }));
+
+test('a sweep that stalls does not remove a mark that was made since', async () => {
+  await using locks = await open(server.url, { namespace: 'stalled', ttl: 120_000 });
+  const layout = new Layout('', 'stalled');
+  await locks.runOnce('job', () => {}, { remember: 1 });
+  const [slow, quick] = await Promise.all([dial(), dial()]);
+  const write = slow.write.bind(slow);
+  let overtaken = false;
+  slow.write = async (operations) => {
+    if (operations.some(({ path }) => path === layout.mark('job'))) {
+      await sweep(quick, layout, 0);
+      overtaken = (await locks.runOnce('job', () => {}, { remember: 600_000 })).ran;
+    }
+    return write(operations);
+  };
+  await until('the sweep has been overtaken', () => sweep(slow, layout, 0).then(() => overtaken));
+  expect(await locks.runOnce('job', () => {}, { remember: 1 })).toEqual({ ran: false, reason: 'done' });
+  await Promise.all([slow.endSession(), quick.endSession()]);
+});
+
+test("the driver's request counter starts again before it overflows", async () => {
+  const { prototype } = require('node-zookeeper-client/lib/ConnectionManager.js');
+  const { onSocketConnected } = prototype;
+  prototype.onSocketConnected = function () {
+    this.xid = 2 ** 31 - 2;
+    onSocketConnected.call(this);
+  };
+  const connection = await dial().finally(() => Object.assign(prototype, { onSocketConnected }));
+  expect(await Promise.all(times(5, () => connection.children('/zookeeper/config')))).toEqual(
+    times(5, () => []),
+  );
+  await connection.endSession();
+});
