@@ -112,8 +112,9 @@ export class Hold {
   }
 
   limitTo(ms: number): void {
-    this.#endsAt = this.engine.clock.now() + ms;
-    this.#at(this.#endsAt - ms * NEAR_END, () => {
+    const now = this.engine.clock.now();
+    this.#endsAt = now + ms;
+    this.#at(now + ms * (1 - NEAR_END), () => {
       this.#at(this.#endsAt, () => this.remaining);
       this.#warn('maxHold');
     });

@@ -30,6 +30,7 @@ export interface LockStore {
   renew(claims: readonly Claim[]): Promise<(Answer | Error)[]>;
   /** The live claims under a name, first to last. */
   read(name: string): Promise<StoredClaim[]>;
+  /** Each step has `host.timeout`. An entry with no claims is ignored, so a long scan can show that it is alive. */
   list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }>;
   /** Removes these claims, whoever made them; wakes their owners and the next in line; says how many. */
   evict(name: string, ids: readonly string[]): Promise<number>;

@@ -149,6 +149,17 @@ describe('failures', () => {
     expect(new Set(calls.map(({ error }) => error?.code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
   });
 
+  test('a waiter that could not queue afresh is told why, not that the lock was busy', async () => {
+    const { locks, clock, reply } = await scripted({ ttl: 60_000 });
+    const call = watch(locks.acquire('a', { wait: 1010 }));
+    await reply(waiting);
+    await clock.advance(1000);
+    await reply({ state: 'gone' });
+    await reply(({ op }) => (op === 'add' ? refused('The server is full.') : { state: 'gone' }));
+    await clock.advance(10);
+    expect(call.error).toMatchObject({ code: 'LOCK_UNAVAILABLE', message: 'The server is full.' });
+  });
+
   test('a backlog is not silence', async () => {
     const { locks, clock, reply } = await scripted({ ttl: 60_000 }, { batching: { size: 1, inFlight: 1 } });
     const calls = Array.from({ length: 5 }, (_, index) =>

@@ -73,11 +73,17 @@ function faults(measurements: Measurement[]): string {
 }
 
 /** One page that needs no script, font or network. */
-export function page(measurements: Measurement[]): string {
+export function page(given: Measurement[]): string {
+  // A URL is long for a label, and needed only to tell two of a kind apart.
+  const kinds = new Set(given.map(({ guarantees }) => guarantees.backend));
+  const measurements = given.map((one) =>
+    kinds.size < given.length ? one : { ...one, url: one.guarantees.backend },
+  );
+  const urls = `<p class="note">Measured on ${text(given.map(({ url }) => url).join(', '))}.</p>`;
   const measured =
     measurements.length === 0
       ? ''
-      : `<h2>Speed</h2><div class="cards">${charts(measurements)}</div><h2>Faults</h2>${faults(measurements)}`;
+      : `<h2>Speed</h2>${urls}<div class="cards">${charts(measurements)}</div><h2>Faults</h2>${faults(measurements)}`;
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>anylock compare</title><style>${STYLE}</style></head>

@@ -176,7 +176,7 @@ export class Waiters implements WaitListener {
         caller,
         refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`),
       );
-    } else if (claim?.state === 'granted') this.#fail(caller, link.explain(caller.error));
+    } else if (caller.error && claim?.state !== 'waiting') this.#fail(caller, link.explain(caller.error));
     else if (caller.purpose.try && call.wait === 0) {
       this.#leave(caller);
       caller.resolve(null);
