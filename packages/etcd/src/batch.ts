@@ -86,12 +86,11 @@ export class Batch {
     });
   }
 
-  /** With `plain`, it uses no condition. */
-  withdraw({ claim }: Request, plain: boolean): void {
+  withdraw({ claim }: Request): void {
     const { seats, lookout } = this.#context;
     lookout.forget(claim);
     const removal =
-      plain || claim.token === undefined
+      claim.token === undefined
         ? remove({ key: seats.retire(claim) })
         : removeIfCreatedAt(seats.keyOf(claim), revisionOf(claim.token));
     this.#push(removal, (result) => {

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import {
-  formatAddress,
   invalid,
   type LockUrl,
   parseLockUrl,
@@ -26,11 +25,16 @@ const DRIVER_OPTIONS = [
   'faultHandling',
 ];
 
-type Tls = Partial<NonNullable<IOptions['credentials']>>;
+export interface Endpoint {
+  readonly host: string;
+  readonly port: number;
+}
+
+export type Tls = Partial<NonNullable<IOptions['credentials']>>;
 
 export interface EtcdConfig {
-  /** Each `host:port`, in the order in which they are tried. */
-  readonly endpoints: readonly string[];
+  /** In the order in which they are tried. */
+  readonly endpoints: readonly Endpoint[];
   readonly tls: Tls | undefined;
   readonly auth: { readonly username: string; readonly password: string } | undefined;
   readonly grpcOptions: IOptions['grpcOptions'];
@@ -97,9 +101,9 @@ function fromOptions({ hosts, credentials, auth, grpcOptions }: IOptions): EtcdC
   };
 }
 
-function endpointsOf({ hosts }: LockUrl): string[] {
+function endpointsOf({ hosts }: LockUrl): Endpoint[] {
   if (hosts.length === 0) throw invalid('An etcd address needs a host, as in etcd://127.0.0.1:2379.');
-  return hosts.map(({ host, port = DEFAULT_PORT }) => formatAddress({ host, port }));
+  return hosts.map(({ host, port = DEFAULT_PORT }) => ({ host, port }));
 }
 
 function readPem(parameter: string, path: string): Buffer {

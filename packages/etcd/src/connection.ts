@@ -1,5 +1,5 @@
 import type { StoreHost } from '@anylock/core/adapter';
-import type { EtcdConfig } from './config.js';
+import type { Endpoint, EtcdConfig } from './config.js';
 import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './failures.js';
 import { Member, type Method, type Methods, type Reply, type WatchStream } from './member.js';
 
@@ -119,7 +119,7 @@ export class Connection {
   #current(): Member {
     if (this.#closed) throw new Error('the provider is closed');
     const { endpoints } = this.#config;
-    this.#member ??= new Member(endpoints[this.#failovers % endpoints.length] as string, this.#config);
+    this.#member ??= new Member(endpoints[this.#failovers % endpoints.length] as Endpoint, this.#config);
     return this.#member;
   }
 }

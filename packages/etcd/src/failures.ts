@@ -11,9 +11,9 @@ export class Silence extends MemberFailure {}
 
 export function fromGrpc(error: Error & { code?: number; details?: string }, endpoint: string): Error {
   const text = (error.details || error.message).replace(/\s*Resolution note:\s*$/, '').trim();
-  const isOurs =
+  const isRefusal =
     /auth|permission|lease not found|space exceeded/.test(text) && /^(etcdserver|auth):/.test(text);
-  return MEMBER_CODES.includes(error.code) && !isOurs
+  return MEMBER_CODES.includes(error.code) && !isRefusal
     ? new MemberFailure(`${endpoint}: ${text}`)
     : new Error(text);
 }
@@ -55,7 +55,7 @@ export function explain(error: unknown, root: string): Error {
 
 function fixFor(error: unknown, root: string): string | undefined {
   if (says(error, /authentication failed/)) return 'Check the user and the password.';
-  if (says(error, /user name is empty/)) return 'It needs a user: etcd://USER:PASSWORD@HOST.';
+  if (says(error, /user name is empty/)) return 'Put USER:PASSWORD@ before the host in the URL.';
   if (says(error, /permission denied/))
     return `Give the user's role the right: etcdctl role grant-permission ROLE --prefix readwrite ${root}`;
   if (says(error, /too many operations|request is too large/))

@@ -24,6 +24,7 @@ export class Layout {
   /** Holds the ids of the claims last evicted. Every provider watches it. */
   readonly evicted: Buffer;
   readonly #claims: string;
+  #last = { name: '', folder: '' };
 
   constructor(namespace: string) {
     this.root = `${namespace}/`;
@@ -33,11 +34,11 @@ export class Layout {
   }
 
   claim(name: string, seat: string): Buffer {
-    return Buffer.from(`${this.#claims}${encodeName(name)}/${seat}`);
+    return Buffer.from(this.#folder(name) + seat);
   }
 
   queue(name: string): Required<KeyRange> {
-    return startingWith(`${this.#claims}${encodeName(name)}/`);
+    return startingWith(this.#folder(name));
   }
 
   queues(prefix: string): Required<KeyRange> {
@@ -65,6 +66,12 @@ export class Layout {
         ? `The locks under ${quote(this.root)} in etcd have format ${format}, and this anylock knows format ${FORMAT}. Upgrade anylock, or use another namespace.`
         : `The key ${quote(String(this.format))} in etcd was not written by anylock. Use another namespace.`,
     );
+  }
+
+  /** One name is usually asked for several times in a row. */
+  #folder(name: string): string {
+    if (this.#last.name !== name) this.#last = { name, folder: `${this.#claims}${encodeName(name)}/` };
+    return this.#last.folder;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Lease, StoreHost } from '@anylock/core/adapter';
+import type { IResponseHeader } from 'etcd3';
 import type { Connection } from './connection.js';
 import type { Layout } from './layout.js';
 
@@ -52,9 +53,8 @@ export class SharedLease {
       }
       // A keep-alive does not go through consensus, so a deposed leader can confirm one. A quorum read in the
       // same term shows that it still led afterwards, and each later leader starts every lease afresh.
-      const proof = await this.#connection.call('range', { key: this.#layout.format });
-      this.#layout.checkFormat(proof.kvs[0]);
-      if (proof.header.raft_term !== renewal.header.raft_term || this.#current?.id !== id) continue;
+      const proof = await this.#checkFormat();
+      if (proof.raft_term !== renewal.header.raft_term || this.#current?.id !== id) continue;
       if (from > this.#current.from) this.#current = { id, from, ttl };
       return this.#current;
     }
@@ -64,7 +64,15 @@ export class SharedLease {
     if (this.#current) await this.#connection.call('leaseRevoke', { ID: this.#current.id });
   }
 
+  /** No lease is granted or counted as extended once a newer anylock has taken the namespace over. */
+  async #checkFormat(): Promise<IResponseHeader> {
+    const { header, kvs } = await this.#connection.callAny('range', { key: this.#layout.format });
+    this.#layout.checkFormat(kvs[0]);
+    return header;
+  }
+
   async #requestGrant(): Promise<EtcdLease> {
+    await this.#checkFormat();
     const from = this.#host.now();
     // etcd counts in whole seconds, and has a minimum.
     const { ID, TTL } = await this.#connection.callAny('leaseGrant', {

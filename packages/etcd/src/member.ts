@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { isIP } from 'node:net';
+import { formatAddress } from '@anylock/core/adapter';
 import type * as rpc from 'etcd3';
-import { Etcd3 } from 'etcd3';
-import type { EtcdConfig } from './config.js';
+import type { Endpoint, EtcdConfig } from './config.js';
+import { loadDriver } from './driver.js';
 import { fromGrpc, MemberFailure, Silence } from './failures.js';
+import { type Probe, probe } from './probe.js';
 
 export interface Methods {
   range: [rpc.IRangeRequest, rpc.IRangeResponse];
@@ -48,6 +51,10 @@ interface Generated {
   responseDeserialize(bytes: Buffer): unknown;
 }
 
+interface Call {
+  fail(error: Error): void;
+}
+
 const GRPC_DEFAULTS = {
   'grpc.enable_channelz': 0,
   'grpc.service_config_disable_resolution': 1,
@@ -59,78 +66,80 @@ const GRPC_DEFAULTS = {
  * writes, has no deadlines, opens a breaker after failures, and signs in over a connection it never closes.
  */
 export class Member {
-  readonly endpoint: string;
+  readonly #endpoint: string;
   readonly #pool: rpc.ICallable<unknown>;
+  readonly #probe: Probe;
   readonly #stubs = new Map<Service, Promise<Stub>>();
-  /** How to fail each call in flight. */
-  readonly #calls = new Set<(error: Error) => void>();
+  readonly #calls = new Set<Call>();
   readonly #streams = new Set<WatchStream>();
   #replies = 0;
   #term = 0;
   #closed: Error | undefined;
 
-  constructor(endpoint: string, { tls, grpcOptions }: EtcdConfig) {
-    this.endpoint = endpoint;
+  constructor(address: Endpoint, { tls, grpcOptions }: EtcdConfig) {
+    this.#endpoint = formatAddress(address);
+    const { Etcd3 } = loadDriver();
     const client = new Etcd3({
       // With its scheme, or gRPC would take a host named "unix" or "dns" for one.
-      hosts: `dns:${endpoint}`,
+      hosts: `dns:${this.#endpoint}`,
       credentials: tls as rpc.IOptions['credentials'],
       grpcOptions: {
         ...GRPC_DEFAULTS,
         ...grpcOptions,
         'grpc.enable_retries': 0,
+        'grpc.enable_http_proxy': 0,
         // gRPC gives all clients with equal options one socket: the application's, or one that we gave up on.
         'anylock.connection': randomUUID(),
       },
     });
     this.#pool = Reflect.get(client, 'pool');
+    if (tls) omitAddressAsServerName(this.#pool);
+    this.#probe = probe(address, tls);
   }
 
   /** Fails with `Silence` once the member has answered nothing at all for `patience` ms, or this for `limit` ms. */
-  async call<M extends Method>(
+  call<M extends Method>(
     method: M,
     request: Methods[M][0],
     token: string | undefined,
     patience: number,
     limit: number,
   ): Promise<Reply<M>> {
-    const { client, metadata } = await this.#stub(SERVICES[method]);
-    if (this.#closed) throw this.#closed;
-    const { path, requestSerialize, responseDeserialize }: Generated = Reflect.get(client, method);
     return new Promise((resolve, reject) => {
-      const fail = (error: Error): void => {
-        if (!this.#calls.delete(fail)) return;
+      let sent: { cancel(): void } | undefined;
+      const end = (): boolean => {
         clearTimeout(timer);
-        call.cancel();
-        reject(error);
+        return this.#calls.delete(call);
       };
-      // The keep-alive is a stream, but one that carries a single message is a unary call on the wire.
-      const call = client.makeUnaryRequest(
-        path,
-        requestSerialize,
-        responseDeserialize,
-        request,
-        signed(metadata, token),
-        (error, reply) => {
-          if (!this.#calls.delete(fail)) return;
-          clearTimeout(timer);
-          if (error) return reject(fromGrpc(error, this.endpoint));
-          resolve(reply as Reply<M>);
-          this.#heard(reply as Reply<M>);
+      const call: Call = {
+        fail(error) {
+          if (end()) sent?.cancel();
+          reject(error);
         },
-      );
+      };
       let replies = this.#replies;
       let waited = 0;
       const judge = (): void => {
+        if (!this.#calls.has(call)) return;
         waited += patience;
-        if (this.#replies === replies || waited >= limit)
-          fail(new Silence(`${this.endpoint}: no answer within ${Math.round(waited)} ms`));
-        else if (this.#calls.has(fail)) timer.refresh();
+        if (this.#replies !== replies && waited < limit) timer.refresh();
+        else call.fail(new Silence(`${this.#endpoint}: no answer within ${Math.round(waited)} ms`));
         replies = this.#replies;
       };
       // After a pause of this process, timers run before the replies that came meanwhile are read.
       const timer = setTimeout(() => setImmediate(judge), patience);
-      this.#calls.add(fail);
+      this.#calls.add(call);
+      this.#stub(SERVICES[method])
+        .then((stub) => {
+          if (!this.#calls.has(call)) return;
+          sent = send(stub, method, request, token, (error, reply) => {
+            if (!end()) return;
+            if (error) return reject(fromGrpc(error, this.#endpoint));
+            resolve(reply as Reply<M>);
+            this.#heard(reply as Reply<M>);
+          });
+        })
+        .catch(call.fail);
     });
   }
 
@@ -147,7 +156,8 @@ export class Member {
   /** Closing a gRPC channel leaves its calls running, so they are ended first. */
   close(reason: Error): void {
     this.#closed ??= reason;
-    for (const fail of this.#calls) fail(reason);
+    this.#probe.cancel();
+    for (const call of this.#calls) call.fail(reason);
     for (const stream of this.#streams) stream.cancel();
     for (const stub of this.#stubs.values()) stub.then(({ client }) => client.close()).catch(() => {});
   }
@@ -158,7 +168,7 @@ export class Member {
     if (term <= this.#term) return;
     // A write that went to the former leader may have died with it, and etcd would take 7 s to say so.
     if (this.#term > 0)
-      for (const fail of this.#calls) fail(new MemberFailure(`${this.endpoint}: its leader changed`));
+      for (const call of this.#calls) call.fail(new MemberFailure(`${this.#endpoint}: its leader changed`));
     this.#term = term;
   }
 
@@ -166,14 +176,57 @@ export class Member {
     if (this.#closed) return Promise.reject(this.#closed);
     let stub = this.#stubs.get(service);
     if (stub === undefined) {
-      stub = this.#pool.withConnection(service, (opened) => {
-        // Without this, a member that is cut off from the rest leaves calls hanging and watches silent.
-        opened.metadata.set('hasleader', 'true');
-        return opened;
-      });
+      stub = this.#probe.ended.then(() => this.#pool.withConnection(service, requireLeader));
       this.#stubs.set(service, stub);
     }
     return stub;
+  }
+}
+
+/**
+ * gRPC sends an IP address as the TLS server name, which Node has deprecated. Without a server name, Node
+ * checks the certificate against the same address.
+ */
+function omitAddressAsServerName(pool: object): void {
+  const credentials = Reflect.get(pool, 'hosts')[0].channelCredentials;
+  const createConnector = credentials._createSecureConnector;
+  credentials._createSecureConnector = (...args: unknown[]): unknown => {
+    const connector = createConnector.apply(credentials, args);
+    if (isIP(connector.connectionOptions?.servername ?? ''))
+      connector.connectionOptions.servername = undefined;
+    return connector;
+  };
+}
+
+/** Without this, a member that is cut off from the rest leaves calls hanging and watches silent. */
+function requireLeader(stub: Stub): Stub {
+  stub.metadata.set('hasleader', 'true');
+  return stub;
+}
+
+/** The keep-alive is a stream, but one that carries a single message is a unary call on the wire. */
+function send(
+  { client, metadata }: Stub,
+  method: Method,
+  request: unknown,
+  token: string | undefined,
+  onReply: (error: Error | null, reply?: unknown) => void,
+): { cancel(): void } {
+  const { path, requestSerialize, responseDeserialize }: Generated = Reflect.get(client, method);
+  // gRPC takes a stack trace for every call, which is its largest single cost.
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  try {
+    return client.makeUnaryRequest(
+      path,
+      requestSerialize,
+      responseDeserialize,
+      request,
+      signed(metadata, token),
+      onReply,
+    );
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   }
 }
 

@@ -29,24 +29,23 @@ export function wasRemoved(result: IResponseOp | undefined): boolean {
   return Number(removal?.response_delete_range?.deleted) > 0;
 }
 
-/** One atomic step, with a result for each operation. */
-export async function transact(connection: Connection, operations: IRequestOp[]): Promise<IResponseOp[]> {
-  if (operations.length <= GROUP) return (await connection.call('txn', { success: operations })).responses;
-  const success = [...chunks(operations, GROUP)].map((group) => ({ request_txn: { success: group } }));
-  const { responses } = await connection.call('txn', { success });
-  return responses.flatMap((group) => group.response_txn.responses);
-}
-
-/** Plain reads and removals, each by itself: an etcd that is over its quota refuses every transaction. */
-export function runSingly(connection: Connection, operations: IRequestOp[]): Promise<IResponseOp[]> {
-  const run = async ({
-    request_range,
-    request_delete_range = {},
-  }: IRequestOp): Promise<Partial<IResponseOp>> =>
-    request_range
-      ? { response_range: await connection.call('range', request_range) }
-      : { response_delete_range: await connection.call('deleteRange', request_delete_range) };
-  return Promise.all(operations.map(run)) as Promise<IResponseOp[]>;
+/**
+ * One atomic step, with a result for each operation. etcd holds a transaction to its quota only if it has a
+ * put at the top level, so `decoy` is one, in the branch that never runs. Without it the disk would fill.
+ */
+export async function transact(
+  connection: Connection,
+  operations: IRequestOp[],
+  decoy?: Buffer,
+): Promise<IResponseOp[]> {
+  const nested = operations.length > GROUP;
+  const { responses } = await connection.call('txn', {
+    success: nested
+      ? Array.from(chunks(operations, GROUP), (group) => ({ request_txn: { success: group } }))
+      : operations,
+    failure: decoy && [{ request_put: { key: decoy } }],
+  });
+  return nested ? responses.flatMap((group) => group.response_txn.responses) : responses;
 }
 
 function createdAt({ key, range_end }: KeyRange, revision: number): ICompare {

@@ -2,6 +2,7 @@ import type { LockProvider, ProviderOptions } from '@anylock/core';
 import { createLockProvider } from '@anylock/core/adapter';
 import type { Etcd3, IOptions } from 'etcd3';
 import { readTarget } from './config.js';
+import { loadDriver } from './driver.js';
 import { EtcdStore } from './store.js';
 
 /**
@@ -13,5 +14,7 @@ export async function createEtcdLockProvider(
   options?: ProviderOptions,
 ): Promise<LockProvider> {
   const { config, settings } = readTarget(target, options);
+  // Now, so that a lazy provider does not hide a missing driver.
+  loadDriver();
   return createLockProvider((host) => new EtcdStore(config, host), settings);
 }

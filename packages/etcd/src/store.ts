@@ -22,7 +22,7 @@ import { decodeQueue, type Entry, FORMAT, Layout, RANKS, revisionOf } from './la
 import { SharedLease } from './lease.js';
 import { Lookout } from './lookout.js';
 import { Marks } from './marks.js';
-import { get, putIfEmpty, remove, removeIfCreatedAt, runSingly, transact, wasRemoved } from './operations.js';
+import { get, putIfEmpty, remove, removeIfCreatedAt, transact, wasRemoved } from './operations.js';
 import { Seats } from './seats.js';
 import { Watches } from './watches.js';
 
@@ -73,14 +73,14 @@ export class EtcdStore implements LockStore {
     };
   }
 
+  /** The format is checked with the lease, which core asks for next. */
   async open(): Promise<void> {
     const key = this.#layout.format;
-    let [stored] = (await this.#connection.callAny('range', { key })).kvs;
-    if (stored === undefined) {
-      const success = [putIfEmpty({ key }, { key, value: Buffer.from(String(FORMAT)) }), get({ key })];
-      stored = (await this.#connection.callAny('txn', { success })).responses[1]?.response_range.kvs[0];
+    // Read first, since a write needs a right that a mere look at the locks does not.
+    if ((await this.#connection.callAny('range', { key })).kvs.length === 0) {
+      const value = Buffer.from(String(FORMAT));
+      await this.#connection.callAny('txn', { success: [putIfEmpty({ key }, { key, value })] });
     }
-    this.#layout.checkFormat(stored);
     this.#watches.start();
   }
 
@@ -156,7 +156,7 @@ export class EtcdStore implements LockStore {
   }
 
   async purge(): Promise<void> {
-    await runSingly(this.#connection, this.#layout.everything().map(remove));
+    await transact(this.#connection, this.#layout.everything().map(remove));
   }
 
   async close(): Promise<void> {
@@ -169,35 +169,32 @@ export class EtcdStore implements LockStore {
 
   /** etcd turns a transaction down as a whole, before it has any effect, so neither retry here repeats one. */
   async #commit(requests: readonly Request[], answers: Answers, screen: boolean): Promise<void> {
-    const adds = requests.some(({ op }) => op === 'add');
+    const adds = requests.filter(({ op }) => op === 'add');
     for (let attempt = 0; ; attempt++) {
       let leaseId = '';
       try {
-        if (adds) leaseId = (this.#lease.current ?? (await this.#lease.grant())).id;
+        if (adds.length > 0) leaseId = (this.#lease.current ?? (await this.#lease.grant())).id;
         const batch = new Batch(this.#context, answers);
         for (const request of requests) {
           if (request.op === 'add') batch.add(request, leaseId, screen);
-          else if (request.op === 'check') batch.check(request);
-          else batch.withdraw(request, false);
+          else batch[request.op](request);
         }
-        return await batch.run((operations) => transact(this.#connection, operations));
+        const decoy = adds.length > 0 ? this.#layout.evicted : undefined;
+        return await batch.run((operations) => transact(this.#connection, operations, decoy));
       } catch (error) {
-        if (isFull(error)) return this.#commitWhileFull(requests, answers, toError(error));
+        if (isFull(error) && adds.length > 0) {
+          // The claims that are there can still be kept and released.
+          for (const { claim } of adds) answers.set(claim, toError(error));
+          return this.#commit(
+            requests.filter(({ op }) => op !== 'add'),
+            answers,
+            screen,
+          );
+        }
         if (!isLeaseGone(error) || attempt > 0) throw error;
         this.#lease.lose(leaseId);
       }
     }
-  }
-
-  /** No claim can be added, but those that are there can still be kept and released. */
-  #commitWhileFull(requests: readonly Request[], answers: Answers, refusal: Error): Promise<void> {
-    const batch = new Batch(this.#context, answers);
-    for (const request of requests) {
-      if (request.op === 'add') answers.set(request.claim, refusal);
-      else if (request.op === 'check') batch.check(request);
-      else batch.withdraw(request, true);
-    }
-    return batch.run((operations) => runSingly(this.#connection, operations));
   }
 
   /** An add that lands after its own withdrawal would otherwise live for as long as the lease. */

@@ -1,5 +1,7 @@
 import { GUARANTEES, type Target } from '@anylock/conformance';
-import { Etcd3 } from 'etcd3';
+import type { LockError } from '@anylock/core';
+import { Etcd3, type IKeyValue } from 'etcd3';
+import { expect } from 'vitest';
 
 /** A plain client, for looking at the server and for playing the application or the operator. */
 export function clientOf(url: string, auth?: { username: string; password: string }): Etcd3 {
@@ -21,4 +23,23 @@ export function targetOf(url: string): Target {
       return keys.filter((key) => key !== `${namespace}/format` && key !== `${namespace}/evicted`);
     },
   };
+}
+
+/** The one claim that is stored under a name. */
+export async function storedClaim(client: Etcd3, namespace: string, name: string): Promise<IKeyValue> {
+  const { kvs } = await client.getAll().prefix(`${namespace}/claims/${name}/`).exec();
+  expect(kvs).toHaveLength(1);
+  return kvs[0] as IKeyValue;
+}
+
+/** What a call rejects with. */
+export function failureOf(call: Promise<unknown>): Promise<LockError> {
+  return call.then(
+    () => expect.unreachable('The call succeeded'),
+    (error: LockError) => error,
+  );
+}
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: count }, (_, index) => make(index));
 }

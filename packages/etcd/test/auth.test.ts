@@ -1,0 +1,84 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inspect } from 'node:util';
+import { until } from '@anylock/conformance';
+import { diagnose } from '@anylock/core/adapter';
+import { createEtcdLockProvider } from '@anylock/etcd';
+import { scratchFolder, startLocalEtcd } from '@anylock/testbed';
+import { Range } from 'etcd3';
+import { afterAll, expect, test } from 'vitest';
+import { clientOf, failureOf } from './support.js';
+
+const TOKEN_LIFE = 2000;
+const PASSWORD = 'p@ss/w:rd?';
+
+const folder = scratchFolder('jwt');
+const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+writeFileSync(join(folder, 'public'), publicKey.export({ type: 'spki', format: 'pem' }));
+writeFileSync(join(folder, 'private'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
+const server = await startLocalEtcd([
+  `--auth-token=jwt,pub-key=${folder}/public,priv-key=${folder}/private,sign-method=RS256,ttl=${TOKEN_LIFE}ms`,
+  '--bcrypt-cost=4',
+]);
+afterAll(() => server.stop());
+
+const setUp = clientOf(server.url);
+await (await setUp.user('root').create('root')).addRole(await setUp.role('root').create());
+const role = await setUp.role('locks').create();
+await role.grant({ permission: 'Readwrite', range: Range.prefix('shop/') });
+await (await setUp.user('app').create(PASSWORD)).addRole(role);
+await setUp.auth.authEnable();
+setUp.close();
+
+const url = `etcd://app:${encodeURIComponent(PASSWORD)}@${server.address}?lock.namespace=shop`;
+
+test("a user who may touch only the namespace's prefix can do everything", async () => {
+  await using locks = await createEtcdLockProvider(url);
+  await using rival = await createEtcdLockProvider(
+    { hosts: server.address, auth: { username: 'app', password: PASSWORD } },
+    { namespace: 'shop' },
+  );
+  await locks.acquire('a');
+  const waiter = rival.acquire('a');
+  expect((await locks.list()[Symbol.asyncIterator]().next()).value.name).toBe('a');
+  expect(await rival.forceRelease('a')).toBe(1);
+  await (await waiter).release();
+  expect((await locks.runOnce('job', () => {}, { remember: 60_000 })).ran).toBe(true);
+  expect((await rival.runOnce('job', () => {}, { remember: 60_000 })).ran).toBe(false);
+  expect((await diagnose(locks)).findings.map(({ subject }) => subject)).toContain('compaction');
+});
+
+test('holds are renewed, and new watches made, after the auth token has expired', async () => {
+  await using locks = await createEtcdLockProvider(url, { ttl: 4000 });
+  await using rival = await createEtcdLockProvider(url, { ttl: 60_000 });
+  const lock = await locks.acquire('b');
+  await sleep(TOKEN_LIFE * 2.2);
+  const waiter = rival.acquire('b');
+  const watches = (): Promise<number> => server.metric('etcd_debugging_mvcc_watcher_total');
+  await until('two providers and one waiter watch', async () => (await watches()) === 3);
+  await lock.release();
+  expect((await waiter).held).toBe(true);
+});
+
+test('a token is replaced when a change to the users makes it stale', async () => {
+  await using locks = await createEtcdLockProvider(url);
+  const lock = await locks.acquire('c');
+  const root = clientOf(server.url, { username: 'root', password: 'root' });
+  await root.user('other').create('other');
+  root.close();
+  await lock.release();
+  expect((await locks.inspect('c')).holders).toEqual([]);
+});
+
+test.each([
+  ['a wrong password', `etcd://app:wr0ng@${server.address}`, /Check the user and the password/],
+  ['no user', server.url, /USER:PASSWORD@/],
+  ['another prefix', url.replace('=shop', '=bank'), /grant-permission ROLE --prefix readwrite bank\//],
+])('%s is refused with its fix, and is no outage', async (_, target, message) => {
+  const error = await failureOf(createEtcdLockProvider(target, { timeout: 600_000 }));
+  expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
+  expect(error.message).toMatch(message);
+  expect(inspect(error)).not.toMatch(/wr0ng|p@ss|p%40ss/);
+});

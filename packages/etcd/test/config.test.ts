@@ -1,0 +1,63 @@
+import { inspect } from 'node:util';
+import { createEtcdLockProvider } from '@anylock/etcd';
+import { freePort, startLocalEtcd } from '@anylock/testbed';
+import { afterAll, expect, test } from 'vitest';
+import { clientOf, failureOf } from './support.js';
+
+const server = await startLocalEtcd();
+afterAll(() => server.stop());
+const { address } = server;
+
+test("a URL, etcd3's options and a client reach the same locks, and the client stays open", async () => {
+  const client = clientOf(server.url);
+  await using holder = await createEtcdLockProvider(` ETCD://${address}/?grpc.keepalive_time_ms=60000 `);
+  await holder.acquire('a');
+  for (const target of [new URL(server.url), { hosts: address }, { hosts: [`http://${address}`] }, client]) {
+    await using locks = await createEtcdLockProvider(target);
+    expect(await locks.tryAcquire('a')).toBeNull();
+  }
+  expect(await client.get('anylock/format').string()).toBe('1');
+  client.close();
+});
+
+test('a password does no harm while authentication is off', async () => {
+  await using locks = await createEtcdLockProvider(`etcd://app:secret@${address}`);
+  expect(await locks.withLock('b', (lock) => lock.held)).toBe(true);
+});
+
+test('a dead address in the list is passed over', async () => {
+  await using locks = await createEtcdLockProvider(`etcd://127.0.0.1:${await freePort()},${address}`);
+  expect(await locks.withLock('c', (lock) => lock.held)).toBe(true);
+});
+
+test('an unreachable server is an outage, reported before the timeout and without the password', async () => {
+  const url = `etcd://app:secret@127.0.0.1:${await freePort()}`;
+  const error = await failureOf(createEtcdLockProvider(url, { timeout: 600_000 }));
+  expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
+  expect(error.message).toMatch(/ECONNREFUSED/);
+  expect(inspect(error)).not.toContain('secret');
+});
+
+test.each<[unknown, RegExp]>([
+  [undefined, /URL/],
+  ['etcd://', /needs a host/],
+  [`http://${address}`, /starts with etcd:\/\//],
+  [`etcd://app:secret@${address}/prefix`, /lock\.namespace/],
+  [`etcd://:secret@${address}`, /needs a user/],
+  [`etcd://${address}?ttl=5s`, /lock\.ttl/],
+  [`etcd://${address}?password=secret`, /Unknown URL parameter "password"/],
+  [`etcd://${address}?cacert=ca.pem`, /etcds:\/\//],
+  [`etcds://${address}?key=secret`, /Cannot read.*ENOENT/],
+  [`etcds://${address}?cacert=${__filename.replace(/test.config.*/, 'package.json')}`, /PEM/],
+  [{}, /Etcd3 client/],
+  [new Map(), /Etcd3 client/],
+  [clientOf(server.url).namespace('app/'), /namespace option/],
+  [{ hosts: [] }, /"hosts"/],
+  [{ hosts: address, ttl: 5000 }, /second argument/],
+  [{ hosts: address, auth: { password: 'secret' } }, /"auth"/],
+  [{ hosts: [`https://${address}`, `http://${address}`] }, /mixes/],
+])('a bad target is invalid, and the message names the cause (%#)', async (target, message) => {
+  const error = await failureOf(createEtcdLockProvider(target as string));
+  expect(error).toMatchObject({ code: 'LOCK_INVALID', message: expect.stringMatching(message) });
+  expect(inspect(error)).not.toContain('secret');
+});

@@ -1,0 +1,68 @@
+import { Trial, until } from '@anylock/conformance';
+import { diagnose } from '@anylock/core/adapter';
+import { startLocalEtcd } from '@anylock/testbed';
+import { test } from 'vitest';
+import { clientOf, failureOf, targetOf, times } from './support.js';
+
+test.concurrent('holds, the queue and watches survive a crash of the server', async ({
+  expect,
+  onTestFinished,
+}) => {
+  const server = await startLocalEtcd();
+  onTestFinished(() => server.stop());
+  await Trial.run(targetOf(server.url), async (trial) => {
+    const [locks, rival] = await Promise.all([
+      trial.connect({ ttl: 60_000 }),
+      trial.connect({ ttl: 60_000 }),
+    ]);
+    const lock = await locks.acquire('a');
+    const waiter = rival.acquire('a');
+    await trial.untilClaims('a', 1, 1);
+    await server.daemon.stop();
+    await server.daemon.start();
+    const watches = (): Promise<number> => server.metric('etcd_debugging_mvcc_watcher_total');
+    await until('three providers and one waiter watch again', async () => (await watches()) === 4);
+    expect(await rival.tryAcquire('a')).toBeNull();
+    await lock.release();
+    expect((await waiter).token).toBeGreaterThan(lock.token);
+  });
+});
+
+test.concurrent('a full quota is refused with its fix, and holds can still be kept and released', async ({
+  expect,
+  onTestFinished,
+}) => {
+  const server = await startLocalEtcd([`--quota-backend-bytes=${2 ** 20}`]);
+  const client = clientOf(server.url);
+  onTestFinished(() => {
+    client.close();
+    return server.stop();
+  });
+  await Trial.run(targetOf(server.url), async (trial) => {
+    const locks = await trial.connect({ ttl: 4000 });
+    const lock = await locks.acquire('a');
+    const refusal = {
+      code: 'LOCK_UNAVAILABLE',
+      outage: false,
+      message: expect.stringMatching(/quota is full.*--auto-compaction-retention/),
+    };
+    // Nothing compacts, so the history of ordinary use fills it.
+    const use = (): Promise<unknown> =>
+      Promise.all(times(100, (index) => locks.withLock(String(index).padEnd(500), () => {})));
+    expect(await until('a lock is refused', () => failureOf(use()))).toMatchObject(refusal);
+    expect(await failureOf(trial.connect())).toMatchObject(refusal);
+    expect((await diagnose(locks)).findings).toContainEqual(
+      expect.objectContaining({ detail: expect.stringMatching(/NOSPACE/), fix: expect.any(String) }),
+    );
+    await new Promise((resolve) => locks.on('renewed', resolve));
+    await lock.release();
+    expect((await locks.inspect('a')).holders).toEqual([]);
+
+    const { header } = await client.get('any').exec();
+    await client.kv.compact({ revision: header.revision, physical: true });
+    await client.maintenance.defragment();
+    for (const { memberID, alarm } of (await client.maintenance.alarm({ action: 'Get' })).alarms)
+      await client.maintenance.alarm({ action: 'Deactivate', memberID, alarm });
+    expect((await locks.acquire('b')).held).toBe(true);
+  });
+});
