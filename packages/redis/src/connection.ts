@@ -1,6 +1,7 @@
 import { LockError } from '@anylock/core';
 import { formatAddress, refused, toError, unreachable } from '@anylock/core/adapter';
-import { Redis, type RedisOptions } from 'ioredis';
+import type { Redis, RedisOptions } from 'ioredis';
+import { loadDriver } from './driver.js';
 import type { Script } from './lua/script.js';
 
 /** Where a server is, and how to log in. */
@@ -29,6 +30,8 @@ const ONE_SOCKET = {
   maintNotifications: 'disabled',
 } as const;
 
+const UTF8 = { replyEncoding: 'utf8' } as const;
+
 const BAD_LOGIN = /^(WRONGPASS|NOAUTH|ERR invalid password)/;
 const NO_RIGHT =
   /^NOPERM|can't (run|access|publish)|no permissions|not allowed from script|unknown (redis )?command/i;
@@ -41,6 +44,7 @@ export class Connection {
   readonly address: string;
   /** Resolves once logged in. */
   readonly ready: Promise<void>;
+  readonly #driver = loadDriver();
   readonly #redis: Redis;
   readonly #onClose: ((reason: Error) => void) | undefined;
   #closedBy: Error | undefined;
@@ -50,7 +54,7 @@ export class Connection {
     const { username, password, db, ...socket } = endpoint;
     this.address = addressOf(endpoint);
     this.#onClose = onClose;
-    this.#redis = new Redis({ ...socket, ...ONE_SOCKET })
+    this.#redis = new this.#driver.Redis({ ...socket, ...ONE_SOCKET })
       .on('error', (error) => this.close(this.#explainSocket(error)))
       .on('close', () => this.close());
     this.ready = this.#open(endpoint);
@@ -73,10 +77,10 @@ export class Connection {
   }
 
   run<T>({ sha, source }: Script, keys: readonly string[], args: readonly string[]): Promise<T> {
-    const send = (command: string, script: string): Promise<unknown> =>
-      this.#redis.call(command, [script, String(keys.length)].concat(keys, args));
-    return send('evalsha', sha).catch((error: Error) =>
-      error.message.startsWith('NOSCRIPT') ? send('eval', source).catch(this.#rethrow) : this.#rethrow(error),
+    return this.#send('evalsha', [sha, String(keys.length), ...keys, ...args]).catch((error: Error) =>
+      error.message.startsWith('NOSCRIPT')
+        ? this.#send('eval', [source, String(keys.length), ...keys, ...args]).catch(this.#rethrow)
+        : this.#rethrow(error),
     ) as Promise<T>;
   }
 
@@ -107,6 +111,14 @@ export class Connection {
     this.#closedBy = reason;
     this.#redis.disconnect();
     this.#onClose?.(reason);
+  }
+
+  /** The constructor would flatten and convert the arguments, which takes longer than sending them. */
+  #send(name: string, args: string[]): Promise<unknown> {
+    const command = new this.#driver.Command(name, [], UTF8);
+    command.args = args;
+    this.#redis.sendCommand(command);
+    return command.promise;
   }
 
   async #open({ username, password, db }: Endpoint): Promise<void> {

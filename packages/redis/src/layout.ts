@@ -19,14 +19,17 @@ export class Layout {
   readonly marker: string;
   /** Never exists outside a script. */
   readonly spare: string;
+  /** With a key that never exists, Redis runs no batch on a slot in mid-migration, where it could stop half-way. */
+  readonly migrationGuard: readonly string[];
   readonly #locks: string;
   readonly #marks: string;
 
-  constructor(namespace: string, tag: string, slot = 0) {
+  constructor(namespace: string, tag: string, slot?: number) {
     const prefix = `${namespace}:{${tag}}:`;
-    this.slot = slot;
+    this.slot = slot ?? 0;
     this.marker = `${prefix}marker`;
     this.spare = `${prefix}spare`;
+    this.migrationGuard = slot === undefined ? [] : [this.spare];
     this.#locks = `${prefix}lock:`;
     this.#marks = `${prefix}done:`;
   }

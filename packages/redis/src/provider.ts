@@ -10,6 +10,7 @@ import {
   readRedlockTarget,
   readTarget,
 } from './config.js';
+import { loadDriver } from './driver.js';
 import { RedlockStore } from './redlock/store.js';
 import { RedisStore } from './store.js';
 
@@ -26,6 +27,7 @@ export async function createRedisLockProvider(
 ): Promise<LockProvider> {
   const { target, url } = readTarget(given);
   const settings = readSettings(options, url, REDIS_READERS);
+  loadDriver();
   return createLockProvider((host) => new RedisStore(host, target, settings), settings);
 }
 
@@ -36,5 +38,6 @@ export async function createRedlockProvider(
 ): Promise<LockProvider> {
   const { nodes, url } = readRedlockTarget(given);
   const settings = readSettings(options, url, REDLOCK_READERS);
+  loadDriver();
   return createLockProvider((host) => new RedlockStore(host, nodes, settings), settings);
 }

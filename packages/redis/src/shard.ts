@@ -24,6 +24,7 @@ export interface Session {
 
 export interface Reply {
   readonly session: Session;
+  /** By step. More may follow the last. */
   readonly results: readonly Result[];
   readonly holdOff: number;
 }
@@ -46,6 +47,7 @@ export class Shard {
   readonly layout: Layout;
   readonly #host: StoreHost;
   readonly #options: ShardOptions;
+  readonly #ttl: string;
   #last: Session | undefined;
   #greetedAt = -Infinity;
   #greeting: Promise<Session> | undefined;
@@ -54,6 +56,7 @@ export class Shard {
     this.layout = options.layout;
     this.#host = host;
     this.#options = options;
+    this.#ttl = String(host.ttl);
   }
 
   /** A session whose ttl may have gone off the marker's record must not make or extend a lease. */
@@ -77,34 +80,38 @@ export class Shard {
   }
 
   /** `limit` is the ms of silence after which the connection is replaced. */
-  async run(batch: Batch, limit?: number): Promise<Reply> {
-    const { marker, spare } = this.layout;
-    const { ttl, clientId } = this.#host;
-    // With a key that never exists, Redis runs no batch on a slot in mid-migration, where it could stop half-way.
-    const keys = [marker].concat(batch.keys, spare);
-    for (let attempt = 0; attempt < 2; attempt++) {
-      const session = this.session ?? (await this.#greet());
-      const { main } = session.server;
-      const sent = main.run<Result[] | null>(
-        BATCH,
-        keys,
-        [session.era, String(ttl), clientId, batch.ops].concat(batch.args),
-      );
-      let results: Result[] | null;
-      try {
-        results = await (limit === undefined ? sent : main.expect(limit, sent));
-      } catch (error) {
+  run(batch: Batch, limit?: number): Promise<Reply> {
+    const { session } = this;
+    return session ? this.#send(session, batch, limit, true) : this.#greetAndSend(batch, limit);
+  }
+
+  async #greetAndSend(batch: Batch, limit: number | undefined): Promise<Reply> {
+    return this.#send(await this.open(), batch, limit, false);
+  }
+
+  #send(session: Session, batch: Batch, limit: number | undefined, mayRetry: boolean): Promise<Reply> {
+    const { marker, migrationGuard } = this.layout;
+    const { main } = session.server;
+    const keys = [marker, ...batch.keys, ...migrationGuard];
+    const args = [session.era, this.#ttl, this.#host.clientId, batch.ops, ...batch.args];
+    const sent = main.run<Result[] | null>(BATCH, keys, args);
+    return (limit === undefined ? sent : main.expect(limit, sent)).then(
+      (results) => {
+        if (results === null) {
+          this.distrust(session);
+          if (mayRetry) return this.#greetAndSend(batch, limit);
+          throw unreachable(`${session.server.address} has lost its data`);
+        }
+        const holdOff = (results[batch.keys.length] ?? 0) as number;
+        const news = results[batch.keys.length + 1];
+        if (news) this.#options.onNews?.(String(news));
+        return { session, results, holdOff };
+      },
+      (error: unknown) => {
         this.distrust(session);
         throw error;
-      }
-      if (results !== null) {
-        const [holdOff, news] = results.splice(-2) as unknown as [number, string];
-        if (news !== '') this.#options.onNews?.(news);
-        return { session, results, holdOff };
-      }
-      this.distrust(session);
-    }
-    throw unreachable('the server keeps losing its data');
+      },
+    );
   }
 
   #greet(): Promise<Session> {

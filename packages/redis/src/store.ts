@@ -118,7 +118,7 @@ export class RedisStore implements LockStore {
     const verdict: Verdict = await this.#runConfirmed(shard, batch, this.#host.renewTimeout);
     if (verdict.doubt)
       throw new Error(`a replica of ${verdict.session.server.address} is not acknowledging writes`);
-    return verdict.results.map((result) => toAnswer('check', result, verdict));
+    return claims.map((_, step) => toAnswer('check', verdict.results[step], verdict));
   }
 
   async read(name: string): Promise<StoredClaim[]> {
@@ -144,7 +144,7 @@ export class RedisStore implements LockStore {
   async evict(name: string, ids: readonly string[]): Promise<number> {
     const shard = this.#shardOf(name);
     const { results } = await shard.run(evictBatch(shard.layout, name, ids));
-    return results.filter((result) => result === YES).length;
+    return ids.filter((_, step) => results[step] === YES).length;
   }
 
   async mark(name: string, ms: number): Promise<void> {

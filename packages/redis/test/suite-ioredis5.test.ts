@@ -7,8 +7,10 @@ afterAll(() => server.stop());
 
 const module = `${__dirname}/on-ioredis5.cjs`;
 
-test('the adapter under test has loaded ioredis 5', () => {
-  expect(require(module).driverVersion).toMatch(/^5\./);
+test('the adapter under test has loaded ioredis 5', async () => {
+  const { connect, loadedVersions } = require(module);
+  await (await connect(server.url)).close();
+  expect(loadedVersions()).toEqual([expect.stringMatching(/^5\./)]);
 });
 
 runSuite(targetAt(server.url, { module, stored: storedOn([server.url]) }));

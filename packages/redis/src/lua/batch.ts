@@ -1,5 +1,5 @@
 import { QUEUE } from './queue.js';
-import { PRELUDE, script } from './script.js';
+import { CLOCK, HELPERS, script } from './script.js';
 
 /** What a step of a batch does, and what it takes as its argument. */
 export const Op = {
@@ -36,20 +36,65 @@ export type Result = number | [token: number, recheckIn: number] | string[];
  * Runs one batch. KEYS: the marker, then a key for each step. ARGV: the era that the caller knows, its ttl,
  * its client id, the steps' letters, then an argument for each step.
  *
- * Answers nil if the era is over. Otherwise: a result for each step, the hold-off that is left, and the news
- * for the caller's own claims.
+ * Answers nil if the era is over. Otherwise: a result for each step and then, if there is either, the
+ * hold-off that is left and the news for the caller's own claims.
  *
  * A name with one claim is a string, "token claim", which expires with its lease. A second claim turns it
  * into a queue.
+ *
+ * Redis builds each function anew on each call, which costs more than a lone claim's commands. So the steps
+ * that need no queue come first, and most calls end there.
  */
-export const BATCH = script(`${PRELUDE}
-local state = call('HMGET', marker, 'era', 'holdOffEnd', 'counter')
-local era, holdOffEnd, counter = state[1], tonumber(state[2]), tonumber(state[3])
-if era ~= ARGV[1] then return false end
+export const BATCH = script(`
+local call, marker, era, ttl, ops = redis.call, KEYS[1], ARGV[1], ARGV[2], ARGV[4]
 
-local ttl, caller, ops = ARGV[2], ARGV[3], ARGV[4]
-local now, micros = clock()
-local queues, news, tokenBase = {}, {}, nil
+-- MGET, unlike GET, answers nil for a queue.
+local function withdrawSole(key, id)
+  local sole = call('MGET', key)[1]
+  return sole and string.match(sole, '^%d+ (%S+)') == id and call('DEL', key) == 1
+end
+
+if ops == '${Op.withdraw}' and withdrawSole(KEYS[2], ARGV[5]) then return { ${YES} } end
+
+-- "open" is the era, while no hold-off is running.
+local isOpen = call('HGET', marker, 'open') == era
+if not isOpen and call('HGET', marker, 'era') ~= era then return false end
+
+-- One write reserves a token for each step.
+local tokenBase
+if string.find(ops, '[${Op.queue}${Op.try}]') then
+  local last = redis.pcall('HINCRBY', marker, 'counter', string.format('%d', #ops))
+  if type(last) == 'number' then
+    tokenBase = last - #ops
+  elseif not string.find(last.err, 'OOM') then
+    return last
+  end
+end
+
+-- Steps on one name keep their order: once one is put off, so are the rest.
+local results, putOff = {}, nil
+for step = 1, #ops do
+  local op, key, argument = string.sub(ops, step, step), KEYS[step + 1], ARGV[step + 4]
+  local direct = isOpen and not (putOff and putOff[key])
+  if direct and op == '${Op.withdraw}' and withdrawSole(key, argument) then
+    results[step] = ${YES}
+  elseif direct and tokenBase and (op == '${Op.queue}' or op == '${Op.try}')
+    and call('SET', key, string.format('%d ', tokenBase + step) .. argument, 'NX', 'PX', ttl) then
+    results[step] = tokenBase + step
+  else
+    putOff = putOff or {}
+    results[step], putOff[#putOff + 1], putOff[key] = ${NO}, step, true
+  end
+end
+if not putOff then return results end
+${CLOCK}${HELPERS}
+local holdOffEnd = tonumber(call('HGET', marker, 'holdOffEnd'))
+if not isOpen and holdOffEnd <= now then
+  allowWrites()
+  call('HSET', marker, 'open', era)
+end
+
+local queues, news = {}, {}
 
 -- Token 0 says "look again".
 local function tell(id, token)
@@ -58,24 +103,9 @@ local function tell(id, token)
   table.insert(news[client], id .. ' ' .. token)
 end
 ${QUEUE}
--- Tokens follow the clock, so they keep rising after a loss of data. One write reserves a batch's worth.
-local function drawToken(step)
-  if not tokenBase then
-    local base = math.max(counter, micros, holdOffEnd * 1000)
-    local written = redis.pcall('HSET', marker, 'counter', digits(base + #ops))
-    if type(written) == 'table' then
-      if string.find(written.err, 'OOM') then return nil end
-      error(written)
-    end
-    tokenBase, counter = base, base + #ops
-  end
-  return tokenBase + step
-end
-
 -- Returns the name's queue, or else nil and its only claim if it has one.
 local function open(key)
   if queues[key] then return queues[key] end
-  -- Unlike GET, this answers nil for a hash.
   local sole = call('MGET', key)[1]
   if sole then return nil, sole end
   local header = call('HGET', key, 'queue')
@@ -89,7 +119,7 @@ local function toQueue(key, sole)
   local queue = newQueue(key)
   if sole then
     local token, claim = string.match(sole, '^(%d+) (.*)')
-    local entry = parseEntry(format('%s %.0f 0 ', token, now + call('PTTL', key) + 1) .. claim)
+    local entry = parseEntry(string.format('%s %d 0 ', token, now + call('PTTL', key) + 1) .. claim)
     call('DEL', key)
     hold(queue, entry)
     queue.size = 1
@@ -121,11 +151,6 @@ local function check(key, id, extend)
 end
 
 local function add(key, claim, mayWait, token)
-  if not token then return ${FULL} end
-  if holdOffEnd <= now and not queues[key] and call('SET', key, digits(token) .. ' ' .. claim, 'NX', 'PX', ttl) then
-    return token
-  end
-
   local id, sharing = string.match(claim, '^(%S+) (%S+)')
   -- A request that was sent again finds its own claim.
   local known = check(key, id, true)
@@ -133,7 +158,7 @@ local function add(key, claim, mayWait, token)
 
   local queue, sole = open(key)
   if not queue then
-    if not mayWait and (sharing == 'x' or holdOffEnd > now) then return ${NO} end
+    if not mayWait and (holdOffEnd > now or (sole and sharing == 'x')) then return ${NO} end
     queue = toQueue(key, sole)
   end
   local entry = { token = digits(token), expiry = now + ttl, claim = claim, id = id, sharing = sharing }
@@ -149,17 +174,12 @@ local function add(key, claim, mayWait, token)
 end
 
 local function withdraw(key, id)
-  local queue, sole = open(key)
-  if queue then
-    local entry = find(queue, id)
-    if not entry then return ${NO} end
-    remove(queue, entry)
-    admit(queue)
-  elseif sole and string.match(sole, '^%d+ (%S+)') == id then
-    call('DEL', key)
-  else
-    return ${NO}
-  end
+  local queue = open(key)
+  if not queue then return withdrawSole(key, id) and ${YES} or ${NO} end
+  local entry = find(queue, id)
+  if not entry then return ${NO} end
+  remove(queue, entry)
+  admit(queue)
   return ${YES}
 end
 
@@ -172,13 +192,12 @@ local function read(key)
   return claims
 end
 
-local results = {}
-for step = 1, #ops do
+for _, step in ipairs(putOff) do
   local op, key, argument, result = string.sub(ops, step, step), KEYS[step + 1], ARGV[step + 4], ${YES}
   if op == '${Op.withdraw}' then
     result = withdraw(key, argument)
   elseif op == '${Op.queue}' or op == '${Op.try}' then
-    result = add(key, argument, op == '${Op.queue}', drawToken(step))
+    result = tokenBase and add(key, argument, op == '${Op.queue}', tokenBase + step) or ${FULL}
   elseif op == '${Op.check}' or op == '${Op.renew}' then
     result = check(key, argument, op == '${Op.renew}')
   elseif op == '${Op.evict}' then
@@ -193,8 +212,8 @@ for step = 1, #ops do
     call('SET', key, 1, 'PX', argument)
   elseif op == '${Op.commit}' then
     allowWrites()
-    counter = math.max(counter, tonumber(argument))
-    local leasesEnd = math.max(tonumber(call('HGET', marker, 'leasesEnd') or 0), now + ttl)
+    local state = call('HMGET', marker, 'counter', 'leasesEnd')
+    local counter, leasesEnd = math.max(state[1], argument), math.max(state[2] or 0, now + ttl)
     call('HSET', marker, 'counter', digits(counter), 'leasesEnd', digits(leasesEnd))
   end
   results[step] = result
@@ -203,13 +222,13 @@ end
 for _, queue in pairs(queues) do saveQueue(queue) end
 local own = ''
 for client, lines in pairs(news) do
-  if client == caller then
+  if client == ARGV[3] then
     own = table.concat(lines, ' ')
   else
     -- A user with no channel rights cannot publish, and that must not abort the script.
     redis.pcall('PUBLISH', marker .. ':' .. client, table.concat(lines, ' '))
   end
 end
-results[#ops + 1], results[#ops + 2] = math.max(holdOffEnd - now, 0), own
+if holdOffEnd > now or own ~= '' then results[#ops + 1], results[#ops + 2] = math.max(holdOffEnd - now, 0), own end
 return results
 `);

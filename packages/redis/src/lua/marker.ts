@@ -1,5 +1,7 @@
 import { FORMAT } from '../layout.js';
-import { PRELUDE, script } from './script.js';
+import { CLOCK, HELPERS, script } from './script.js';
+
+const PRELUDE = `local call, marker = redis.call, KEYS[1]${CLOCK}${HELPERS}`;
 
 /** What a client knows when it greets a server. Times are in milliseconds. */
 export interface Greeting {
@@ -29,11 +31,11 @@ export const TTLS_ON_RECORD = 3;
  */
 export const GREET = script(`${PRELUDE}
 local client = cjson.decode(ARGV[1])
-local now, micros = clock()
 local fields, stored = call('HGETALL', marker), {}
 for i = 1, #fields, 2 do stored[fields[i]] = fields[i + 1] end
 if stored.format and stored.format ~= '${FORMAT}' then return { tonumber(stored.format) or 0 } end
 if not stored.format and not client.ifUnmarked then return { ${FORMAT} } end
+if digits(micros) ~= string.format('%.0f', micros) then return redis.error_reply('ERR a 64-bit server is needed') end
 allowWrites()
 
 -- Redis does not undo a script that a missing right stops half-way, so each command is tried here first.
@@ -45,6 +47,7 @@ if client.probe then
   call('HMGET', spare, 'field')
   call('HDEL', spare, 'field')
   call('PEXPIRE', spare, 1)
+  call('HINCRBY', marker, 'replicas', 0)
 end
 
 local moved = stored.format and client.runId ~= '' and stored.runId ~= ''
@@ -63,9 +66,9 @@ end
 
 local holdOffEnd = 0
 if not stored.format then
-  stored = { era = digits(micros), since = now, replicas = 0, holdOffEnd = 0 }
+  stored = { era = digits(micros), since = now, replicas = 0, holdOffEnd = 0, counter = 0 }
   holdOffEnd = now + client.ifUnmarked
-  call('HSET', marker, 'format', ${FORMAT}, 'counter', 0, 'runId', '')
+  call('HSET', marker, 'format', ${FORMAT}, 'runId', '')
 elseif moved then
   stored.era, stored.since, stored.replicas = digits(micros), now - client.masterFor, 0
   holdOffEnd = stored.since + longestTtl
@@ -74,11 +77,17 @@ end
 if client.claimsFrom and client.claimsFrom ~= stored.era then
   holdOffEnd = math.max(holdOffEnd, stored.since + longestTtl)
 end
-if holdOffEnd > now then stored.holdOffEnd = math.max(holdOffEnd, tonumber(stored.holdOffEnd)) end
+if holdOffEnd > now then stored.holdOffEnd = math.max(holdOffEnd, stored.holdOffEnd) end
+
+-- Tokens are drawn slower than one a microsecond. So a counter that starts from the clock, at the end of any
+-- hold-off, is above all that a lost or replaced server has drawn.
+local counter = math.max(stored.counter, micros, stored.holdOffEnd * 1000)
+local open = tonumber(stored.holdOffEnd) <= now and stored.era or ''
 
 if client.runId ~= '' then call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion) end
 call('HSET', marker, 'era', stored.era, 'since', stored.since, 'replicas', stored.replicas,
-  'holdOffEnd', stored.holdOffEnd, 'ttl:' .. client.ttl, now + ${TTLS_ON_RECORD} * client.ttl)
+  'counter', digits(counter), 'open', open, 'holdOffEnd', stored.holdOffEnd,
+  'ttl:' .. client.ttl, now + ${TTLS_ON_RECORD} * client.ttl)
 return { ${FORMAT}, stored.era, tonumber(stored.replicas) }
 `);
 
@@ -100,7 +109,6 @@ return { replicas, state[3] and 1 or 0 }
  * replicas that are left, and the ttl. Answers nil if the era is over, or else the ms that the doubt has to run.
  */
 export const DOUBT = script(`${PRELUDE}
-local now = clock()
 local state = call('HMGET', marker, 'era', 'doubtedAt')
 if state[1] ~= ARGV[1] then return false end
 allowWrites()
@@ -117,5 +125,5 @@ return 0
 
 /** The ms until the last lease that a Redlock node has heard of ends. */
 export const LEASES_LEFT = script(`${PRELUDE}
-return math.max((call('HGET', marker, 'leasesEnd') or 0) - clock(), 0)
+return math.max((call('HGET', marker, 'leasesEnd') or 0) - now, 0)
 `);

@@ -39,7 +39,7 @@ local function entriesOf(queue)
 end
 
 local function put(queue, entry)
-  call('HSET', queue.key, entry.id, format('%s %.0f %s ', entry.token, entry.expiry, entry.ticket) .. entry.claim)
+  call('HSET', queue.key, entry.id, string.format('%s %d %s ', entry.token, entry.expiry, entry.ticket) .. entry.claim)
   queue.changed = true
   if entry.expiry < queue.due then queue.due = entry.expiry end
   if entry.expiry > queue.expiry then queue.expiry, queue.extended = entry.expiry, true end
@@ -124,7 +124,7 @@ local function saveQueue(queue)
   if queue.size == 0 then
     call('DEL', queue.key)
   elseif queue.changed then
-    call('HSET', queue.key, 'queue', format('%d %d %s %.0f %.0f %.0f %.0f %.0f',
+    call('HSET', queue.key, 'queue', string.format('%d %d %s %d %d %d %d %d',
       queue.size, queue.holders, queue.sharing, queue.first, queue.last, queue.due, queue.expiry, queue.sweptFor))
     if queue.extended then call('PEXPIRE', queue.key, math.max(queue.expiry - now, 1)) end
   end

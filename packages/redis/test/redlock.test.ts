@@ -1,0 +1,147 @@
+import { startTogether, Trial, until } from '@anylock/conformance';
+import { diagnose } from '@anylock/core/adapter';
+import { createRedlockProvider as connect } from '@anylock/redis';
+import { type RedisNode, startRedlock } from '@anylock/testbed';
+import { Redis } from 'ioredis';
+import { expect, test } from 'vitest';
+import {
+  expectOneHolderThrough,
+  expectToldFirst,
+  failure,
+  proxyTo,
+  scoped,
+  storedOn,
+  targetAt,
+  untilSettled,
+} from './support.js';
+
+async function startSettled() {
+  const topology = scoped(await startRedlock());
+  await untilSettled(...topology.nodes);
+  return topology;
+}
+
+function keysOn(nodes: readonly RedisNode[]): Promise<string[]> {
+  return storedOn(nodes.map((node) => node.url))('anylock');
+}
+
+test.concurrent('there is one holder through each fault of the nodes, under load', async () => {
+  await using topology = scoped(await startRedlock());
+  await expectOneHolderThrough(topology, Object.values(topology.faults));
+});
+
+test.concurrent.for([
+  ['flushed', (node: RedisNode) => node.call('FLUSHALL')],
+  ['restarted empty', (node: RedisNode) => node.restart('empty')],
+] as const)('a cut-off holder of three nodes is told first although one of them was %s', async ([, wipe]) => {
+  await using topology = await startSettled();
+  const { nodes } = topology;
+  const proxies = await Promise.all(nodes.map(proxyTo));
+  await using _ = scoped({
+    stop: async () => void (await Promise.all(proxies.map((proxy) => proxy.close()))),
+  });
+  for (const proxy of proxies.slice(3)) proxy.refuse();
+  await using locks = await connect(
+    proxies.map((proxy) => proxy.url),
+    { ttl: 5000, timeout: 1000 },
+  );
+  const holder = await locks.acquire('a');
+  for (const proxy of proxies) proxy.refuse();
+  await wipe(nodes[0]);
+  await using rival = await connect(topology.url, { ttl: 1000 });
+  await expectToldFirst(holder, rival);
+});
+
+test.concurrent('silent nodes are not waited for, and what they grant late is removed', async () => {
+  await using topology = await startSettled();
+  const silent = topology.nodes.slice(0, 2);
+  // The lease is longer than the test, and so is a wait of one node timeout for each cycle.
+  await using locks = await connect(topology.url, { ttl: 600_000, timeout: 1000 });
+  const early = await locks.acquire('early');
+  for (const { daemon } of silent) daemon.freeze();
+  for (let cycle = 0; cycle < 400; cycle++) await locks.withLock(`name-${cycle}`, () => {});
+  await until('their connections are given up', async () => {
+    const { findings } = await diagnose(locks);
+    return findings.filter(({ subject }) => subject === 'nodes').length === 2;
+  });
+  await early.release();
+  for (const { daemon } of silent) daemon.resume();
+  await until('nothing is left on any node', async () => (await keysOn(topology.nodes)).length === 0);
+});
+
+test.concurrent('tokens rise when each holder meets another majority, whatever the counters were', async () => {
+  await using topology = await startSettled();
+  const { nodes } = topology;
+  const dead = await proxyTo(nodes[0]);
+  await using other = await proxyTo(nodes[0]);
+  await using _ = dead;
+  dead.refuse();
+  other.refuse();
+  const reaching = (indexes: number[]) =>
+    connect([...indexes.map((index) => nodes[index].url), dead.url, other.url]);
+  await using left = await reaching([0, 1, 2]);
+  await using right = await reaching([2, 3, 4]);
+  const tokens: number[] = [];
+  for (let round = 0; round < 20; round++) {
+    // As if the clock of a node that only one of them reaches had run ahead.
+    await nodes[round % 2 ? 4 : 0].call('HINCRBY', 'anylock:{rl}:marker', 'counter', 1e9);
+    await (round % 2 ? right : left).withLock('a', (lock) => tokens.push(lock.token));
+    await (round % 2 ? left : right).withLock('a', (lock) => tokens.push(lock.token));
+  }
+  expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+});
+
+test.concurrent('with two nodes dead all works; with three it is an outage, not busy', async () => {
+  await using topology = await startSettled();
+  const { nodes, url } = topology;
+  await Promise.all(nodes.slice(0, 2).map((node) => node.stop()));
+  await using locks = await connect(url, { timeout: 2000 });
+  await using rival = await connect(url, { timeout: 2000 });
+  const reader = await locks.acquire('a', { mode: 'shared' });
+  expect(await rival.tryAcquire('a')).toBeNull();
+  expect((await rival.inspect('a')).holders).toHaveLength(1);
+  await reader.release();
+  expect(await locks.runOnce('job', () => 1, { remember: 60_000 })).toMatchObject({ ran: true });
+  expect(await rival.runOnce('job', () => 1, { remember: 60_000 })).toMatchObject({ reason: 'done' });
+  await nodes[2].stop();
+  expect(await failure(locks.tryAcquire('b'))).toMatch(/^outage/);
+  expect(await failure(connect(url))).toMatch(/^outage/);
+});
+
+test.concurrent('a try that wins a minority is made again, and leaves nothing behind', async () => {
+  await using topology = await startSettled();
+  const { nodes } = topology;
+  await using locks = await connect(topology.url);
+  const key = 'anylock:{rl}:lock:a';
+  for (const node of nodes.slice(0, 3)) await node.call('SET', key, '1 0123456789abcdef-0 x 0 other');
+  await nodes[4].call('CONFIG', 'RESETSTAT');
+  expect(await locks.tryAcquire('a')).toBeNull();
+  await until('the minority is released', async () => (await keysOn(nodes.slice(3))).length === 0);
+  expect(await keysOn(nodes)).toHaveLength(3);
+});
+
+test.concurrent('nodes can be clients, need their passwords, and must be distinct and unable to evict', async () => {
+  await using topology = await startSettled();
+  const { nodes, url } = topology;
+  for (const node of nodes) await node.call('ACL', 'SETUSER', 'app', 'on', '>secret', '~*', '+@all');
+  await using locks = await connect(url.replace('//', '//app:secret@'));
+  await using rival = await connect(nodes.map((node) => new Redis(node.url, { lazyConnect: true })));
+  await locks.acquire('a');
+  expect(await rival.tryAcquire('a')).toBeNull();
+  expect(await failure(connect(url.replace('//', '//app:wrong@')))).toMatch(/^refused: .*log-in/);
+
+  await using alias = await proxyTo(nodes[0]);
+  expect(await failure(connect([nodes[0].url, alias.url, nodes[1].url]))).toMatch(/^refused: .*the same one/);
+
+  for (const node of nodes.slice(2))
+    await node.call('CONFIG', 'SET', 'maxmemory', '1gb', 'maxmemory-policy', 'allkeys-lru');
+  expect(await failure(connect(url))).toMatch(/^refused: .*noeviction/);
+  await until('the running provider refuses too', async () =>
+    /^refused: .*noeviction/.test(await failure(locks.withLock('b', () => {}))),
+  );
+});
+
+test('twenty processes that start together on empty nodes take turns', async () => {
+  await using topology = scoped(await startRedlock());
+  await Trial.run(targetAt(topology.url), (trial) => startTogether(trial, 20));
+});

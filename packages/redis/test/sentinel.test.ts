@@ -1,0 +1,100 @@
+import { until } from '@anylock/conformance';
+import { createRedisLockProvider as connect } from '@anylock/redis';
+import { SentinelTopology } from '@anylock/testbed';
+import { Redis } from 'ioredis';
+import { expect, test } from 'vitest';
+import {
+  expectOneHolderThrough,
+  expectToldFirst,
+  failure,
+  holdOffsOf,
+  proxyTo,
+  scoped,
+  untilSettled,
+} from './support.js';
+
+/** No failover happens unless it is ordered. */
+const PATIENT = 60_000;
+
+test.concurrent.for([
+  ['killed master', 'manual failover'],
+  ['frozen master', 'empty restart of the master', 'restarted replica'],
+] as const)('there is one holder under load through: %s, %s', async (names) => {
+  await using topology = scoped(await SentinelTopology.start());
+  await expectOneHolderThrough(
+    topology,
+    names.map((name) => topology.faults[name]),
+  );
+});
+
+test.concurrent('locking resumes after one hold-off on a new master that has no replica left', async () => {
+  await using topology = scoped(await SentinelTopology.start());
+  await using locks = await connect(topology.url, { ttl: 3000, timeout: 20_000 });
+  const before = await locks.withLock('a', (lock) => lock.token);
+  const { master, replica } = await topology.roles();
+  const holdOffs = holdOffsOf(locks);
+  await master.stop();
+  await topology.untilMaster(replica);
+  expect(await locks.withLock('a', (lock) => lock.token)).toBeGreaterThan(before);
+  expect(holdOffs.reduce((sum, ms) => sum + ms, 0)).toBeLessThanOrEqual(3000);
+});
+
+test.concurrent('in a manual failover, a holder left on the old master is told before its rival enters', async () => {
+  await using topology = scoped(await SentinelTopology.start(PATIENT));
+  const { master, replica } = await topology.roles();
+  await using deadEnd = await proxyTo(replica);
+  deadEnd.refuse();
+  const sentinels = topology.sentinels.map(({ port }) => ({ host: '127.0.0.1', port }));
+  const natMap = { [replica.address]: { host: '127.0.0.1', port: deadEnd.port } };
+  // So that the Sentinels cannot demote it, and it stays a second master.
+  await master.call('ACL', 'SETUSER', 'default', '-slaveof', '-replicaof');
+  await using locks = await connect({ sentinels, name: 'main', natMap }, { ttl: 2000, timeout: 2000 });
+  await using rival = await connect(topology.url, { ttl: 2000, timeout: 20_000 });
+  const holder = await locks.acquire('a');
+  await topology.orderFailover();
+  await topology.untilMaster(replica);
+  await expectToldFirst(holder, rival);
+  expect(await master.info('role')).toBe('master');
+});
+
+test.concurrent('holds go on without the replica while the Sentinels answer, and the other way round', async () => {
+  await using topology = scoped(await SentinelTopology.start(PATIENT));
+  const { replica } = await topology.roles();
+  await using locks = await connect(topology.url, { ttl: 3000 });
+  const holder = await locks.acquire('a');
+  const outlastLease = async (): Promise<void> => {
+    for (let round = 0; round < 4; round++) await new Promise((resolve) => locks.on('renewed', resolve));
+    await locks.withLock('b', () => {});
+  };
+  await replica.stop();
+  await Promise.race([outlastLease(), until('it is lost', () => !holder.held)]);
+  await replica.restart('empty');
+  await topology.untilWhole();
+  await Promise.all(topology.sentinels.map((sentinel) => sentinel.stop()));
+  await Promise.race([outlastLease(), until('it is lost', () => !holder.held)]);
+  await holder.release();
+});
+
+test.concurrent('passwords, a database, a client and a dead Sentinel work; a wrong name or scheme is explained', async () => {
+  await using topology = scoped(await SentinelTopology.start(PATIENT));
+  const { master } = await topology.roles();
+  const [first, second, third] = topology.sentinels;
+  await untilSettled(master);
+  await master.call('ACL', 'SETUSER', 'app', 'on', '>data', '~*', '&*', '+@all');
+  for (const sentinel of topology.sentinels)
+    await sentinel.call('ACL', 'SETUSER', 'ask', 'on', '>watch', '+@all');
+  await first.stop();
+
+  const url = `${topology.url.replace('//', '//app:data@')}/2?sentinelUsername=ask&sentinelPassword=watch`;
+  await using locks = await connect(url);
+  await locks.acquire('a');
+  const sentinels = [second, third].map(({ port }) => ({ host: '127.0.0.1', port }));
+  await using rival = await connect(new Redis({ sentinels, name: 'main', db: 2, lazyConnect: true }));
+  expect(await rival.tryAcquire('a')).toBeNull();
+
+  expect(await failure(connect(url.replace('=watch', '=wrong')))).toMatch(/^refused: .*log-in/);
+  expect(await failure(connect(url.replace('/main', '/other')))).toMatch(
+    /^refused: .*no master named "other"/,
+  );
+  expect(await failure(connect(second.url))).toMatch(/^refused: .*redis\+sentinel:/);
+});
