@@ -16,7 +16,7 @@ const MAX_CROWDED = 1024;
 export interface Placement {
   readonly claim: Claim;
   /** The path of its queue. */
-  readonly queue: string;
+  queue: string;
   /** Its name in the queue. Undefined until a reply has shown it. */
   node: string | undefined;
   token: number;

@@ -372,6 +372,7 @@ function pathOf({ queue, node }: Placement): string {
 }
 
 function place(placement: Placement, path: string | undefined, zxid: Buffer): void {
-  placement.node = path && splitPath(path)[1];
+  // As slices of one string, the two take less memory than they would apart.
+  if (path) [placement.queue, placement.node] = splitPath(path);
   placement.token = toNumber(zxid);
 }
