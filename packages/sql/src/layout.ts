@@ -1,4 +1,4 @@
-import { type Claim, decodeName, encodeName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
+import { type Claim, decodeName, encodeName, hashName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
 import type { DetailRow, NewClaim } from './database.js';
 
 export const FORMAT = 1;
@@ -30,6 +30,11 @@ export function justAfter(key: string): string {
 /** A bound above every key with this prefix: `~` sorts after every character of a key. */
 export function endOfPrefix(prefix: string): string {
   return `${prefix}~`;
+}
+
+/** The buckets to lock for these keys, in the one order that keeps batches from deadlocking. */
+export function bucketsOf(keys: readonly string[], count: number): number[] {
+  return [...new Set(keys.map((key) => hashName(key) % count))].sort((a, b) => a - b);
 }
 
 /** Lets text into a statement only if it needs no escaping, whatever the server's settings. */

@@ -1,6 +1,5 @@
-import { hashName } from '@anylock/core/adapter';
 import { type Change, type ClaimRef, type NewClaim, PAGE, type Renewal } from '../database.js';
-import { FORMAT, plain } from '../layout.js';
+import { bucketsOf, FORMAT, plain } from '../layout.js';
 
 // Each call is one packet of statements, which the server runs to the end with no further word from the
 // client. So a frozen client holds no lock, and no routine or routine privilege is needed.
@@ -89,7 +88,7 @@ export function change({ withdrawals, prune, adds, look }: Change, ttl: number):
 
 /** Locks the buckets, in order. A missing one makes the token null, which fails the insert. */
 function drawTokens(adds: readonly NewClaim[]): string[] {
-  const buckets = [...new Set(adds.map(({ key }) => hashName(key) % BUCKETS))];
+  const buckets = bucketsOf(adds.map(({ key }) => key), BUCKETS);
   return [
     `SELECT IF(COUNT(*) = ${buckets.length}, GREATEST(MAX(counter), ${NOW}), NULL), ${NOW} INTO @token, @now
      FROM anylock_buckets WHERE bucket IN (${buckets}) FOR UPDATE`,

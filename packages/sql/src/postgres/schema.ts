@@ -94,10 +94,51 @@ const QUEUES = `(
     FROM anylock_claims WHERE name = ANY (look)
   )`;
 
+const REMOVE = `
+-- Deletes the claims with these ids and the lapsed ones under these names, and tells those whom that admits.
+-- Returns the ids of the ones that were live.
+CREATE OR REPLACE FUNCTION anylock_remove(names text[], ids text[], clock timestamptz, may_grant boolean)
+RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+  removed anylock_claims[];
+  live text[];
+  others_stay boolean;
+BEGIN
+  WITH deleted AS (
+    DELETE FROM anylock_claims claim WHERE name = ANY (names) AND (expires <= clock OR id = ANY (ids))
+    RETURNING claim, id, expires
+  )
+  SELECT array_agg(claim), array_agg(id) FILTER (WHERE expires > clock),
+    count(*) < (SELECT count(*) FROM anylock_claims WHERE name = ANY (names))
+  INTO removed, live, others_stay FROM deleted;
+
+  IF removed IS NOT NULL AND others_stay AND may_grant THEN
+    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id || ' ' || token)
+    FROM (
+      SELECT id, token, stays,
+        count(*) FILTER (WHERE stays) OVER front <= capacity
+          AND min(capacity) FILTER (WHERE stays) OVER front = max(capacity) FILTER (WHERE stays) OVER front
+          AS is_admitted,
+        count(*) OVER front <= capacity AND min(capacity) OVER front = max(capacity) OVER front
+          AS was_admitted
+      FROM (
+        SELECT name, id, token, capacity, true AS stays FROM anylock_claims WHERE name = ANY (names)
+        UNION ALL
+        SELECT name, id, token, capacity, false FROM unnest(removed)
+      ) claims
+      WINDOW front AS (PARTITION BY name ORDER BY token)
+    ) queue
+    WHERE stays AND is_admitted AND NOT was_admitted;
+  END IF;
+  RETURN coalesce(live, '{}');
+END $$;
+`;
+
 const CHANGE = `
 -- Applies one batch. Returns the hold-off, the ids of the live claims that it removed, and the queues of "look".
 CREATE OR REPLACE FUNCTION anylock_change(
-  space text, lease interval, changed text[], withdrawn text[], evicting boolean,
+  space text, lease interval, buckets integer[], thinned text[], withdrawn text[], evicting boolean,
   add_names text[], add_ids text[], add_modes text[], add_capacities integer[], add_times bigint[],
   add_owner text, tries integer[], look text[]
 ) RETURNS json
@@ -105,76 +146,54 @@ LANGUAGE plpgsql ${BY_INDEX} AS $$
 DECLARE
   hold_off float8 := anylock_hold_off(space, lease);
   kept integer := cardinality(add_ids);
+  removed text[] := '{}';
+  queues json := '[]';
   clock timestamptz;
-  removed anylock_claims[];
-  removed_live text[];
-  freed text[];
+  bucket integer;
   try integer;
+  ignored text; -- assigning to it is far cheaper than PERFORM
 BEGIN
-  -- In order, so that batches cannot deadlock. By bucket, so that the server's lock table cannot fill up.
-  PERFORM pg_advisory_xact_lock(${LOCK_CLASS}, bucket)
-  FROM (SELECT DISTINCT hashtext(key) & 1023 AS bucket FROM unnest(changed) key ORDER BY 1) buckets;
+  FOREACH bucket IN ARRAY buckets LOOP
+    ignored := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
+  END LOOP;
   clock := clock_timestamp();
 
-  WITH deleted AS (
-    DELETE FROM anylock_claims claim
-    WHERE name = ANY (changed) AND (expires <= clock OR id = ANY (withdrawn))
-    RETURNING claim, name, id, expires
-  )
-  SELECT array_agg(claim), array_agg(name), array_agg(id) FILTER (WHERE expires > clock)
-  INTO removed, freed, removed_live FROM deleted;
+  IF thinned <> '{}' THEN
+    removed := anylock_remove(thinned, withdrawn, clock, hold_off = 0);
+  END IF;
+  IF evicting THEN
+    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(removed) id;
+  END IF;
 
   IF kept > 0 THEN
-    INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires)
-    SELECT name, id, nextval('anylock_tokens'), mode, capacity, add_owner, since, clock + lease
-    FROM unnest(add_names, add_ids, add_modes, add_capacities, add_times) AS claim (name, id, mode, capacity, since)
-    ON CONFLICT (name, id) DO UPDATE SET expires = excluded.expires;
+    INSERT INTO anylock_claims AS claim (name, id, token, mode, capacity, owner, since, expires)
+    SELECT add_names[i], add_ids[i], nextval('anylock_tokens'), add_modes[i], add_capacities[i],
+      add_owner, add_times[i], clock + lease
+    FROM generate_series(1, kept) i
+    ON CONFLICT (name, id) DO UPDATE
+    SET expires = excluded.expires, token = CASE WHEN claim.expires > clock THEN claim.token ELSE excluded.token END;
+  END IF;
+  -- A try stays only if it is admitted. One by one, so that a refused try is not in the way of the next.
+  FOREACH try IN ARRAY tries LOOP
+    DELETE FROM anylock_claims claim
+    WHERE name = add_names[try] AND id = add_ids[try] AND (hold_off > 0 OR (
+      SELECT count(*) >= claim.capacity OR bool_or(ahead.capacity <> claim.capacity)
+      FROM anylock_claims ahead WHERE ahead.name = claim.name AND ahead.token < claim.token
+    ));
+    IF FOUND THEN kept := kept - 1; END IF;
+  END LOOP;
 
-    -- A try stays only if it is admitted. One by one, so that a refused try is not in the way of the next.
-    FOREACH try IN ARRAY tries LOOP
-      DELETE FROM anylock_claims claim
-      WHERE name = add_names[try] AND id = add_ids[try] AND (hold_off > 0 OR (
-        SELECT count(*) >= claim.capacity OR bool_or(ahead.capacity <> claim.capacity)
-        FROM anylock_claims ahead WHERE ahead.name = claim.name AND ahead.token < claim.token
-      ));
-      IF FOUND THEN kept := kept - 1; END IF;
-    END LOOP;
+  IF kept > 0 OR evicting THEN
+    ignored := ${COMMIT_DURABLY};
+  ELSE
+    -- A release that a crash undoes only keeps others waiting, so it need not wait for the disk.
+    ignored := set_config('synchronous_commit', 'off', true);
   END IF;
 
-  IF evicting THEN
-    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(removed_live) id;
+  IF look <> '{}' THEN
+    queues := ${QUEUES};
   END IF;
-
-  -- Tell the claims that are admitted now, and were not while the removed ones were there.
-  IF freed IS NOT NULL AND hold_off = 0 THEN
-    IF EXISTS (SELECT FROM anylock_claims WHERE name = ANY (freed)) THEN
-      PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id || ' ' || token)
-      FROM (
-        SELECT id, token, stays,
-          count(*) FILTER (WHERE stays) OVER front <= capacity
-            AND min(capacity) FILTER (WHERE stays) OVER front = max(capacity) FILTER (WHERE stays) OVER front
-            AS is_admitted,
-          count(*) OVER front <= capacity AND min(capacity) OVER front = max(capacity) OVER front
-            AS was_admitted
-        FROM (
-          SELECT name, id, token, capacity, true AS stays FROM anylock_claims WHERE name = ANY (freed)
-          UNION ALL
-          SELECT name, id, token, capacity, false FROM unnest(removed)
-        ) claims
-        WINDOW front AS (PARTITION BY name ORDER BY token)
-      ) queue
-      WHERE stays AND is_admitted AND NOT was_admitted;
-    END IF;
-  END IF;
-
-  -- A release that a crash undoes only keeps others waiting, so it need not wait for the disk.
-  IF kept = 0 AND NOT evicting THEN
-    SET LOCAL synchronous_commit = off;
-  ELSIF current_setting('synchronous_commit') = 'off' THEN
-    SET LOCAL synchronous_commit = on;
-  END IF;
-
-  RETURN json_build_array(hold_off, coalesce(removed_live, '{}'), ${QUEUES});
+  RETURN json_build_array(hold_off, removed, queues);
 END $$;
 `;
 
@@ -240,7 +259,7 @@ export const SCHEMA = `-- The tables and functions of anylock for PostgreSQL, fo
 -- The application's role then needs only:
 --   GRANT SELECT, INSERT, UPDATE, DELETE ON anylock_claims, anylock_marks, anylock_ttls, anylock_meta TO app;
 --   GRANT USAGE, UPDATE ON SEQUENCE anylock_tokens TO app;
-${TABLES}${HOLD_OFF}${CHANGE}${RENEW}${SWEEP}
+${TABLES}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
 -- Last, since it says that the rest is there. A server past its first timeline may have been promoted just
 -- now, having missed an earlier run of this script, so its first use holds off too.
 INSERT INTO anylock_meta VALUES (1, ${FORMAT}, '00000001', 'epoch') ON CONFLICT DO NOTHING;

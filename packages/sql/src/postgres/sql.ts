@@ -1,10 +1,13 @@
 import { type Change, PAGE, type Renewal } from '../database.js';
-import { plain } from '../layout.js';
+import { bucketsOf, plain } from '../layout.js';
 import { COMMIT_DURABLY, LOCK_CLASS, SCHEMA } from './schema.js';
 
 // Each call is one simple query, which the server runs as one transaction with no further word from the
 // client. It needs no prepared statement or session setting, so it also works through a pooler. Each gives
 // one JSON value, whatever type parsers the application has set.
+
+/** Few enough that their advisory locks cannot fill the server's lock table. Part of the stored format. */
+const BUCKETS = 1024;
 
 /** Goes before every call. Under a stricter isolation level a batch would not see what it had waited for. */
 export function preamble(timeout: number, searchPath: readonly string[]): string {
@@ -35,8 +38,10 @@ export function listen(clientId: string): string {
 
 export function change(from: string, { withdrawals, evicting, prune, adds, look }: Change): string {
   const addKeys = adds.map(({ key }) => key);
+  const thinned = [...withdrawals.map(({ key }) => key), ...prune];
   const values = [
-    texts([...withdrawals.map(({ key }) => key), ...prune, ...addKeys]),
+    numbers(bucketsOf([...thinned, ...addKeys], BUCKETS)),
+    texts(thinned),
     texts(withdrawals.map(({ id }) => id)),
     evicting,
     texts(addKeys),
