@@ -3,7 +3,7 @@ import { invalid, toError } from '@anylock/core/adapter';
 import { CommanderError } from 'commander';
 import { EXIT, statusOf } from './exit.js';
 import { tell } from './output.js';
-import { createProgram } from './program.js';
+import { runProgram } from './program.js';
 
 function fail(thrown: unknown): void {
   if (thrown instanceof CommanderError && (thrown.exitCode === 0 || thrown.code === 'commander.help')) {
@@ -19,6 +19,9 @@ function fail(thrown: unknown): void {
   process.exitCode = statusOf(error);
 }
 
-// The reader of a pipe has had enough, as `head` does.
-process.stdout.on('error', () => process.exit());
-createProgram().parseAsync().catch(fail);
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // EPIPE only means that the reader of a pipe has had enough, as `head` does.
+  if (error.code !== 'EPIPE') fail(error);
+  process.exit();
+});
+runProgram(process.argv.slice(2)).catch(fail);

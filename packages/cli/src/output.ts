@@ -1,6 +1,5 @@
 import { styleText } from 'node:util';
 import { printable } from '@anylock/core/adapter';
-import Table from 'cli-table3';
 
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
@@ -22,33 +21,19 @@ export function progress(text: string): void {
     process.stderr.write(`\r\x1b[K${printable(text).slice(0, (process.stderr.columns || 80) - 1)}`);
 }
 
-const BORDERS = [
-  'top',
-  'top-mid',
-  'top-left',
-  'top-right',
-  'bottom',
-  'bottom-mid',
-  'bottom-left',
-  'bottom-right',
-  'left',
-  'left-mid',
-  'mid',
-  'mid-mid',
-  'right',
-  'right-mid',
-  'middle',
-];
-
-/** Cells are escaped here. */
+/** Columns with no borders. Cells are escaped here. */
 export function table(head: string[], rows: string[][]): string {
-  const layout = new Table({
-    head: head.map((title) => paint('bold', printable(title))),
-    chars: Object.fromEntries(BORDERS.map((part) => [part, ''])),
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 2, compact: true },
-  });
-  for (const row of rows) layout.push(row.map(printable));
-  return layout.toString().replace(/ +$/gm, '');
+  const cells = [head, ...rows].map((row) => row.map(printable));
+  const widths = head.map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  const lines = cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+  return lines.with(0, paint('bold', lines[0] ?? '')).join('\n');
 }
 
 const UNITS = [

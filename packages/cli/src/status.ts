@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LockError, type LockProvider, type LockState } from '@anylock/core';
+import { quote } from '@anylock/core/adapter';
 import { openBackend } from './backend.js';
 import { formatDuration, printJson, table, tell } from './output.js';
 
@@ -15,7 +16,8 @@ export async function status(prefix: string | undefined, { url, json, watch }: S
     const states = await listAll(locks, prefix);
     if (json) return printJson(states);
     if (watch) console.clear();
-    console.log(states.length === 0 ? 'No locks are held.' : stateTable(states));
+    const none = `No locks are held${prefix ? ` whose names start with ${quote(prefix)}` : ''}.`;
+    console.log(states.length === 0 ? none : stateTable(states));
   };
   await show();
   while (watch) {

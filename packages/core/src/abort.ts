@@ -21,3 +21,18 @@ export function onAbort(signal: AbortSignal | undefined, task: () => void): () =
 function runTasks(this: AbortSignal): void {
   for (const task of tasksBySignal.get(this) ?? []) task();
 }
+
+/** Unlike `AbortSignal.any`, this can be let go of: Node keeps that one for as long as it has a listener. */
+export function anyOf(...signals: (AbortSignal | undefined)[]): {
+  controller: AbortController;
+  detach(): void;
+} {
+  const controller = new AbortController();
+  const stops = signals.map((signal) => onAbort(signal, () => controller.abort(signal?.reason)));
+  return {
+    controller,
+    detach() {
+      for (const stop of stops) stop();
+    },
+  };
+}

@@ -49,6 +49,9 @@ export function backoff(attempt: number, cap: number, clock: Clock = systemClock
   return Math.min(cap, 20 * 2 ** attempt) * (0.5 + clock.random() / 2);
 }
 
+const PAUSED = 20;
+const AFTER_PAUSE = 250;
+
 /**
  * Rejects as `unreachable` if `reply` has not settled after `ms`. That cancels nothing, so `onSilence` is
  * the place to drop the connection.
@@ -60,9 +63,16 @@ export function within<T>(
   clock: Clock = systemClock,
 ): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = clock.after(ms, () => {
+    const giveUp = (): void => {
       reject(silence(ms));
       onSilence?.();
+    };
+    const dueAt = clock.now() + ms;
+    let timer = clock.after(ms, () => {
+      // A late timer means that this process was paused. The reply may be there, unread, or the request unsent.
+      const late = clock.now() - dueAt;
+      if (late < PAUSED) giveUp();
+      else timer = clock.after(Math.min(ms, Math.max(late, AFTER_PAUSE)), giveUp);
     });
     reply.then(
       (value) => {
@@ -77,7 +87,7 @@ export function within<T>(
   });
 }
 
-export function silence(ms: number): Error {
+function silence(ms: number): Error {
   return unreachable(`no answer within ${Math.round(ms)} ms`);
 }
 

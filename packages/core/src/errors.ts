@@ -100,7 +100,7 @@ export function printable(text: string): string {
 }
 
 function withoutPasswords(text: string): string {
-  return text.replace(/(:\/\/[^\s:/@]*:)\S*@/g, '$1***@');
+  return text.replace(/:\/\/\S*@/g, '://***@').replace(/(password=)[^\s&'"]*/gi, '$1***');
 }
 
 function codeOf(error: unknown): string | undefined {

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { onAbort } from './abort.js';
+import { anyOf, onAbort } from './abort.js';
 import type { Call } from './call.js';
 import type { Clock, Timer } from './clock.js';
 import { Fifo } from './engine/fifo.js';
@@ -22,7 +22,7 @@ export class Scope {
   readonly depth: number;
   readonly #provider: object;
   /** The nearest scope around this one, on any name. */
-  readonly #outer: Scope | undefined;
+  #outer: Scope | undefined;
   /** The scope on the same hold whose turn this one has. */
   readonly #lender: Scope | undefined;
   #open = true;
@@ -36,19 +36,24 @@ export class Scope {
     this.hold = hold;
     this.depth = (joined?.depth ?? 0) + 1;
     this.#lender = hold.sharing.mode === 'exclusive' ? joined : undefined;
-    // Ended scopes are skipped, or a job that schedules its own next run would build an endless chain.
-    let outer = current.getStore();
-    while (outer && !outer.#open) outer = outer.#outer;
-    this.#outer = outer;
+    this.#outer = Scope.#firstOpen(current.getStore());
   }
 
   /** The innermost open scope of this provider around the caller, on `name` if given. */
   static find(provider: object, name?: string): Scope | undefined {
-    for (let scope = current.getStore(); scope; scope = scope.#outer) {
-      if (!scope.#open || scope.#provider !== provider || scope.hold.released) continue;
-      if (name === undefined || scope.hold.name === name) return scope;
+    for (let scope = Scope.#firstOpen(current.getStore()); scope; scope = scope.#outer) {
+      scope.#outer = Scope.#firstOpen(scope.#outer);
+      if (scope.#provider !== provider) continue;
+      if (name === undefined || (scope.hold.name === name && !scope.hold.released)) return scope;
     }
     return undefined;
+  }
+
+  /** Ended scopes are cut out of the chain, or jobs that each start the next would build an endless one. */
+  static #firstOpen(start: Scope | undefined): Scope | undefined {
+    let scope = start;
+    while (scope && !scope.#open) scope = scope.#outer;
+    return scope;
   }
 
   run<T>(work: () => T): T {
@@ -57,6 +62,7 @@ export class Scope {
 
   end(): void {
     this.#open = false;
+    this.#outer = Scope.#firstOpen(this.#outer);
     this.#finishOne();
   }
 
@@ -88,11 +94,13 @@ export class Scope {
     this.#turnQueue ??= new Fifo();
     const queue = this.#turnQueue;
     const until = clock.now() + call.wait;
+    const ending = anyOf(call.signal, this.hold.signal);
+    const { signal } = ending.controller;
     await new Promise<void>((resolve, reject) => {
       const leave = (settle: () => void): void => {
         queue.remove(place);
         timer.cancel();
-        stopListening();
+        ending.detach();
         settle();
       };
       const expire = (): void => {
@@ -104,7 +112,7 @@ export class Scope {
       };
       const place = queue.push(() => leave(resolve));
       let timer: Timer = clock.after(call.wait, expire);
-      const stopListening = onAbort(call.signal, () => leave(() => reject(call.signal?.reason)));
+      onAbort(signal, () => leave(() => reject(signal.reason)));
     });
   }
 

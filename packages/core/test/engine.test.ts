@@ -145,7 +145,7 @@ describe('failures', () => {
   test('callers parked in memory also fail after one timeout of silence', async () => {
     const { locks, clock } = await scripted();
     const calls = Array.from({ length: 200 }, () => watch(locks.acquire('a')));
-    await clock.advance(1000);
+    await clock.advance(1050);
     expect(new Set(calls.map(({ error }) => error?.code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
   });
 
@@ -158,6 +158,28 @@ describe('failures', () => {
     await reply(({ op }) => (op === 'add' ? refused('The server is full.') : { state: 'gone' }));
     await clock.advance(10);
     expect(call.error).toMatchObject({ code: 'LOCK_UNAVAILABLE', message: 'The server is full.' });
+  });
+
+  test.each(['before', 'after'])('a pause of this process %s the send is no outage', async (when) => {
+    const { locks, clock, reply } = await scripted({ ttl: 60_000 });
+    const call = watch(locks.tryAcquire('a'));
+    if (when === 'after') await clock.advance(0);
+    clock.time += 5000;
+    await reply({ state: 'busy' });
+    expect(call).toEqual({ value: null });
+  });
+
+  test('a caller parked behind idle waiters does not take their quiet for an outage', async () => {
+    const { locks, clock, reply } = await scripted({ timeout: 200 });
+    for (let index = 0; index < 32; index++) watch(locks.acquire('a'));
+    await reply(waiting);
+    await reply(waiting);
+    await clock.advance(1);
+    const parked = watch(locks.acquire('a'));
+    await clock.advance(200);
+    expect(await reply(waiting)).toEqual(['check a']);
+    await clock.advance(500);
+    expect(parked).toEqual({});
   });
 
   test('a backlog is not silence', async () => {

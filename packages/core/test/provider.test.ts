@@ -58,7 +58,7 @@ test("an error keeps a driver's message and code, and none of its secrets", () =
   });
   const error = toLockError(driverError, 'redis');
   expect(inspect(error, { depth: 9 })).not.toContain('hunter2');
-  expect(error.cause).toMatchObject({ code: 'EIO', message: 'cannot open redis://u:***@h' });
+  expect(error.cause).toMatchObject({ code: 'EIO', message: 'cannot open redis://***@h' });
 });
 
 describe('events', () => {
@@ -123,6 +123,24 @@ describe('events', () => {
 });
 
 describe('re-entry', () => {
+  test('a call that waits for its turn ends with the hold', async () => {
+    const locks = await memory();
+    const outer = locks.withLock('a', async () => {
+      locks.withLock('a', () => new Promise(() => {}));
+      await Promise.all([
+        locks.withLock('a', () => {}, { wait: Infinity }),
+        sleep(1).then(() => locks.forceRelease('a')),
+      ]);
+    });
+    await expect(outer).rejects.toMatchObject({ code: 'LOCK_LOST' });
+  });
+
+  test('close inside withLock is invalid also after an early release', async () => {
+    const locks = await memory();
+    const call = locks.withLock('a', (lock) => lock.release().then(() => locks.close()));
+    await expect(call).rejects.toMatchObject({ code: 'LOCK_INVALID' });
+  });
+
   test('a turn is not passed on while unawaited work nested in it still runs', async () => {
     const locks = await memory();
     const order = [];
@@ -210,6 +228,39 @@ describe('recipes', () => {
     };
     await elect(locks, 'leader', lead, { signal: stop.signal });
     expect(tokens[1]).toBeGreaterThan(tokens[0]);
+  });
+
+  test('a leader whose lead meets the loss first also campaigns again', async () => {
+    const { locks, clock, reply } = await scripted();
+    const campaign = watch(
+      elect(locks, 'leader', () => {
+        clock.time += 10_000;
+        throw new Error('a refused write');
+      }),
+    );
+    await reply({ state: 'granted', token: 1 });
+    expect(campaign).toEqual({});
+    watch(locks.close());
+    await expect.poll(() => campaign).toEqual({ value: undefined });
+  });
+
+  test("a bridge's events tell of the whole call, and its forceRelease keeps a bridged waiter", async () => {
+    const [oldUrl, nextUrl] = [`memory:${randomUUID()}`, `memory:${randomUUID()}`];
+    const nextOnly = await createMemoryLockProvider(nextUrl, { owner: 'moved' });
+    const both = bridge(await memory(oldUrl), await createMemoryLockProvider(nextUrl, { tokenOffset: 1000 }));
+    const seen = [];
+    for (const event of ['acquired', 'released', 'lost'])
+      both.on(event, ({ token }) => seen.push([event, token]));
+    await nextOnly.acquire('a');
+    const waiter = both.withLock('a', (lock) => lock.token);
+    await expect.poll(async () => (await nextOnly.inspect('a')).waiters).toHaveLength(1);
+    expect(await both.forceRelease('a')).toBe(1);
+    const token = await waiter;
+    expect(seen).toEqual([
+      ['acquired', token],
+      ['released', token],
+    ]);
+    await Promise.all([both.close(), nextOnly.close()]);
   });
 
   test('nobody leads under a bypass', async () => {

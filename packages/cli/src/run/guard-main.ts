@@ -4,9 +4,10 @@ import { createInterface } from 'node:readline';
 import type { GuardOrder, GuardReport } from './job.js';
 
 // Ends the command's process group in time, whatever becomes of the wrapper: killed, frozen or stuck.
-// Orders come as lines of JSON on descriptor 3, and its end means `stop`.
+// Orders come as lines of JSON on descriptor 3, and its end means that the wrapper has died.
 
 const grace = Number(process.argv[2]);
+const wrapper = Number(process.argv[3]);
 const channel = new Socket({ fd: 3 }).on('error', () => {});
 const now = (): number => Number(process.hrtime.bigint()) / 1e6;
 let group: number | undefined;
@@ -36,6 +37,7 @@ function start([file = '', ...args]: string[], env: NodeJS.ProcessEnv): void {
     childRunning = false;
     report({ ended });
   };
+  if (now() >= deadline) process.exit();
   childRunning = true;
   try {
     const child = spawn(file, args, { env, stdio: 'inherit', detached: true });
@@ -55,7 +57,15 @@ function stop(): void {
   check();
 }
 
+/** No grace: the wrapper may itself be in a group that an outer lock's guard is killing. */
+function orphaned(): void {
+  deadline = -Infinity;
+  check();
+}
+
 function check(): void {
+  // On a terminal the shell keeps the channel open, so its end does not show the wrapper's death.
+  if (group !== undefined && process.ppid !== wrapper) deadline = -Infinity;
   if (now() >= Math.min(deadline, graceEnds)) send('SIGKILL');
   else if (graceEnds === Infinity || send(0)) return;
   if (!childRunning) process.exit();
@@ -64,7 +74,7 @@ function check(): void {
 // A service manager signals every process of the unit; this one has to be the last to go.
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => {});
 setInterval(check, 20);
-channel.on('close', stop);
+channel.on('close', orphaned);
 createInterface({ input: channel })
   .on('error', () => {})
   .on('line', (line) => {

@@ -39,12 +39,16 @@ export class Job {
   #onEnd: (ending: Ending) => void = () => {};
 
   constructor(grace: number) {
-    const guard = spawn(process.execPath, [join(__dirname, 'guard-main.js'), String(grace)], {
-      detached: true,
-      stdio: [0, 1, 2, 'pipe'],
-      // NODE_OPTIONS and the like are meant for the command.
-      env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
-    });
+    const guard = spawn(
+      process.execPath,
+      [join(__dirname, 'guard-main.js'), String(grace), String(process.pid)],
+      {
+        detached: true,
+        stdio: [0, 1, 2, 'pipe'],
+        // NODE_OPTIONS and the like are meant for the command.
+        env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
+      },
+    );
     this.#channel = guard.stdio[3] as Duplex;
     createInterface({ input: this.#channel })
       .on('error', () => {})

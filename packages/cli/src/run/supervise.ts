@@ -45,6 +45,8 @@ export async function supervise(
   lock.signal.addEventListener('abort', onLoss);
   let status: number;
   try {
+    // Starting the guard takes a moment, in which the lock may have gone.
+    lock.signal.throwIfAborted();
     status = await job.run(command, {
       ...process.env,
       ANYLOCK_NAME: lock.name,

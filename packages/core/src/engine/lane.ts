@@ -133,6 +133,7 @@ export class Lane {
       return;
     }
     this.#flying.delete(batch);
+    if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     const now = this.#clock.now();
     batch.requests.forEach(({ op, claim }, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');

@@ -1,7 +1,7 @@
 import { onAbort } from '../abort.js';
 import { countAdmitted } from '../admission.js';
 import type { Call } from '../call.js';
-import { silence, within } from '../clock.js';
+import { within } from '../clock.js';
 import { closed, LockError, quote, refused } from '../errors.js';
 import { Hold } from '../hold.js';
 import type { StoredClaim } from '../store.js';
@@ -16,7 +16,9 @@ const FRONT_SIZE = { fifo: 32, unordered: 1 };
 /** The longest pause between attempts on a store with no queue. */
 const MAX_RETRY_PAUSE = 50;
 /** The least time that the store gets to show that it is alive, when a wait has run out. */
-const MIN_PROOF_TIME = 250;
+const MIN_PROOF_TIME = 1000;
+/** Answers that put a hold-off's end this close together are about the same one. */
+const SAME_HOLD_OFF = 250;
 
 /** Takes each call from its start to a hold or an error. */
 export class Waiters implements WaitListener {
@@ -130,6 +132,10 @@ export class Waiters implements WaitListener {
     const { line } = caller;
     line.overdue ??= new Set();
     line.overdue.add(caller);
+    this.#probe(line);
+  }
+
+  #probe(line: Line): void {
     this.#engine.claims.wake(line.front.findLast((other) => other.claim?.state === 'waiting')?.claim);
   }
 
@@ -150,12 +156,16 @@ export class Waiters implements WaitListener {
     // A call behind a backlog is not met with silence for as long as the store answers those ahead of it.
     const quietSince = caller.error ? caller.startedAt : Math.max(caller.startedAt, line.lane.heardAt);
     const limit = quietSince + settings.timeout;
-    if (now >= limit) {
-      this.#fail(caller, link.explain(caller.error ?? line.lane.error ?? silence(settings.timeout)));
+    const error = caller.error ?? line.lane.error;
+    if (now >= limit && error) {
+      this.#fail(caller, link.explain(error));
       return;
     }
-    if (now >= caller.until && caller.parked) this.#markOverdue(caller);
-    this.#setTimer(caller, (now < caller.until ? Math.min(limit, caller.until) : limit) - now);
+    // Only a failed request shows an outage. With none yet, this process was paused, or nothing was asked.
+    const next = now < limit ? limit : now + settings.timeout / 20;
+    if (caller.parked && now >= caller.until) this.#markOverdue(caller);
+    else if (caller.parked && now >= limit) this.#probe(line);
+    this.#setTimer(caller, (now < caller.until ? Math.min(next, caller.until) : next) - now);
   }
 
   /** A try sits out a hold-off that ends within its `timeout`. */
@@ -181,7 +191,10 @@ export class Waiters implements WaitListener {
       this.#leave(caller);
       caller.resolve(null);
     } else {
-      const limit = Math.max(MIN_PROOF_TIME, line.lane.heardAt + settings.timeout - now);
+      const limit = Math.max(
+        Math.min(MIN_PROOF_TIME, settings.timeout),
+        line.lane.heardAt + settings.timeout - now,
+      );
       const withdrawn = new Promise<unknown>((resolve) => this.#leave(caller, resolve));
       within(limit, Promise.all([this.#lookUp(call.name), withdrawn]), undefined, clock).then(
         ([queue]) => (caller.purpose.try ? caller.resolve(null) : caller.reject(timedOut(call, queue))),
@@ -203,7 +216,7 @@ export class Waiters implements WaitListener {
 
   #announce(now: number, remaining: number): void {
     if (now < this.#announcedHoldOff) return;
-    this.#announcedHoldOff = now + remaining + MIN_PROOF_TIME;
+    this.#announcedHoldOff = now + remaining + SAME_HOLD_OFF;
     // Deferred, since a listener may call back into the provider.
     this.#engine.clock.defer(() => this.#engine.events.emit('holdOff', { remaining }));
   }

@@ -1,16 +1,9 @@
 import { checkFunction, readCall, readRunOnce, readTry } from '../call.js';
 import { invalid } from '../errors.js';
+import { Events } from '../events.js';
 import { setTraits, traitsOf } from '../traits.js';
-import type {
-  AcquireOptions,
-  Guarantees,
-  Lock,
-  LockProvider,
-  LockState,
-  RunOnceResult,
-  Work,
-} from '../types.js';
-import { BridgedLock } from './bridged-lock.js';
+import type { Guarantees, LockProvider, LockState, RunOnceResult } from '../types.js';
+import { Crossing } from './crossing.js';
 
 const WEAKEST_FIRST: Guarantees['failover'][] = ['none', 'hold-off', 'majority', 'consensus'];
 
@@ -27,13 +20,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
   const oldTraits = traitsOf(old);
   const nextTraits = traitsOf(next);
   if (old === next) throw invalid('bridge needs two different providers.');
-
-  /** One `wait` covers both steps, and `maxHold` starts with the second. */
-  function split(name: string, options?: AcquireOptions): [AcquireOptions, () => AcquireOptions] {
-    const { wait } = readCall(name, options, oldTraits.wait);
-    const left = countdown(wait);
-    return [{ ...options, wait, maxHold: undefined }, () => ({ ...options, wait: left() })];
-  }
+  const events = new Events();
 
   async function inspect(name: string): Promise<LockState> {
     const [first, second] = await Promise.all([old.inspect(name), next.inspect(name)]);
@@ -54,27 +41,36 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       };
     },
     async acquire(name, options) {
-      const [first, second] = split(name, options);
-      return join(await old.acquire(name, first), () => next.acquire(name, second()));
+      const crossing = new Crossing(readCall(name, options, oldTraits.wait), events);
+      // `maxHold` starts with the second half.
+      const half = await old.acquire(name, { ...options, maxHold: undefined });
+      return crossing.join(half, () => next.acquire(name, { ...options, wait: crossing.waitLeft }));
     },
     async tryAcquire(name, options) {
-      readTry(name, options);
+      const crossing = new Crossing(readTry(name, options), events);
       const half = await old.tryAcquire(name, { ...options, maxHold: undefined });
-      return half && join(half, () => next.tryAcquire(name, options));
+      return half && crossing.join(half, () => next.tryAcquire(name, options));
     },
     async withLock(name, work, options) {
-      const [first, second] = split(name, options);
+      const crossing = new Crossing(readCall(name, options, oldTraits.wait), events);
       checkFunction(work, 'work');
-      return old.withLock(name, (half) => next.withLock(name, bothHalves(half, work), second()), first);
+      return old.withLock(
+        name,
+        (half) => next.withLock(name, crossing.wrap(half, work), { ...options, wait: crossing.waitLeft }),
+        { ...options, maxHold: undefined },
+      );
     },
     async runOnce(name, work, options) {
-      const left = countdown(readRunOnce(name, options).call.wait);
+      const crossing = new Crossing(readRunOnce(name, options).call, events);
       checkFunction(work, 'work');
       try {
         return await old.runOnce(
           name,
           async (half) => {
-            const result = await next.runOnce(name, bothHalves(half, work), { ...options, wait: left() });
+            const result = await next.runOnce(name, crossing.wrap(half, work), {
+              ...options,
+              wait: crossing.waitLeft,
+            });
             if (!result.ran) throw new Skipped(result);
             return result.value;
           },
@@ -94,10 +90,16 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
         if (state.holders.length > 0) yield state;
       }
     },
-    forceRelease: async (name) =>
-      Math.max(...(await Promise.all([old.forceRelease(name), next.forceRelease(name)]))),
+    async forceRelease(name) {
+      const [{ holders }, { waiters }] = await Promise.all([old.inspect(name), next.inspect(name)]);
+      // A bridged caller that waits for `next` already has `old`, and is still only a waiter.
+      const onlyWaiting = holders.every(({ owner }) => waiters.some((waiter) => waiter.owner === owner));
+      return Math.max(
+        ...(await Promise.all((onlyWaiting ? [next] : [old, next]).map((side) => side.forceRelease(name)))),
+      );
+    },
     on(event, listener) {
-      const sides = event === 'acquired' || event === 'released' ? [next] : [old, next];
+      const sides = event === 'acquired' || event === 'released' || event === 'lost' ? [events] : [old, next];
       const stops = sides.map((side) => side.on(event, listener));
       return () => {
         for (const stop of stops) stop();
@@ -110,35 +112,4 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
   };
   setTraits(provider, { ...oldTraits, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) });
   return provider;
-}
-
-function countdown(ms: number): () => number {
-  const until = performance.now() + ms;
-  return () => Math.max(0, until - performance.now());
-}
-
-/** Takes the second half, and gives the first back unless both end up held. */
-async function join<L extends Lock | null>(half: Lock, takeOther: () => Promise<L>): Promise<Lock | L> {
-  let lock: Lock | undefined;
-  try {
-    const other = await takeOther();
-    if (other === null) return other;
-    lock = new BridgedLock(half, other);
-    lock.signal.throwIfAborted();
-    return lock;
-  } finally {
-    if (lock === undefined) await half.release().catch(() => {});
-  }
-}
-
-function bothHalves<T>(half: Lock, work: Work<T>): Work<T> {
-  return async (other) => {
-    const lock = new BridgedLock(half, other);
-    try {
-      lock.signal.throwIfAborted();
-      return await work(lock);
-    } finally {
-      lock.detach();
-    }
-  };
 }

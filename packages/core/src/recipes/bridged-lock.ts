@@ -1,24 +1,31 @@
-import { onAbort } from '../abort.js';
+import { anyOf, onAbort } from '../abort.js';
+import type { Events } from '../events.js';
 import type { Duration, Lock } from '../types.js';
 
 /** A hold on two backends at once, which is lost when either is. */
 export class BridgedLock implements Lock {
   readonly #old: Lock;
   readonly #next: Lock;
-  readonly #controller = new AbortController();
-  readonly #stops: (() => void)[];
-  #released = false;
+  readonly #events: Events;
+  readonly #either: ReturnType<typeof anyOf>;
+  readonly #since = performance.now();
+  #state: 'held' | 'releasing' | 'ended' = 'held';
 
-  constructor(old: Lock, next: Lock) {
+  constructor(old: Lock, next: Lock, events: Events) {
     this.#old = old;
     this.#next = next;
-    const follow = (lost: Lock, other: Lock): (() => void) =>
-      onAbort(lost.signal, () => {
-        this.#controller.abort(lost.signal.reason);
-        // The surviving half would keep others out for as long as the work ignores its signal.
-        other.release().catch(() => {});
-      });
-    this.#stops = [follow(old, next), follow(next, old)];
+    this.#events = events;
+    this.#either = anyOf(old.signal, next.signal);
+    const { signal } = this.#either.controller;
+    onAbort(signal, () => {
+      // The surviving half would keep others out for as long as the work ignores its signal.
+      (old.signal.aborted ? next : old).release().catch(() => {});
+      if (this.depth === 1 && !this.bypassed) events.emit('lost', { ...this.#summary, error: signal.reason });
+    });
+  }
+
+  get #summary(): { name: string; token: number; holdTime: number } {
+    return { name: this.name, token: this.token, holdTime: performance.now() - this.#since };
   }
 
   get name(): string {
@@ -48,7 +55,7 @@ export class BridgedLock implements Lock {
   get signal(): AbortSignal {
     // Makes both halves read their clocks.
     void this.remaining;
-    return this.#controller.signal;
+    return this.#either.controller.signal;
   }
 
   extend(ms: Duration): void {
@@ -57,16 +64,20 @@ export class BridgedLock implements Lock {
   }
 
   async release(): Promise<void> {
-    if (this.#released) return;
-    this.#released = true;
+    if (this.#state !== 'held') return;
+    this.#state = 'releasing';
     const results = await Promise.allSettled([this.#next.release(), this.#old.release()]);
-    this.detach();
+    this.end();
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 
-  /** Under re-entry the halves' signals outlive this lock. */
-  detach(): void {
-    for (const stop of this.#stops) stop();
+  /** Lets go of the halves' signals, which under re-entry outlive this lock. */
+  end(): void {
+    if (this.#state === 'ended') return;
+    this.#state = 'ended';
+    const lost = this.signal.aborted;
+    this.#either.detach();
+    if (!lost && !this.bypassed) this.#events.emit('released', { ...this.#summary, depth: this.depth });
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onAbort } from '../abort.js';
+import { anyOf, onAbort } from '../abort.js';
 import { checkFunction, checkOptions, checkSignal } from '../call.js';
 import { backoff } from '../clock.js';
 import { hasCode } from '../errors.js';
@@ -59,6 +59,8 @@ export async function elect(
         if (hasCode(error, 'LOCK_CLOSED')) return;
         const passing = signal.aborted || hasCode(error, 'LOCK_LOST') || hasCode(error, 'LOCK_UNAVAILABLE');
         if (!passing) throw error;
+        // `lead` met the loss before we did, as a refused fenced write does.
+        if (hasCode(error, 'LOCK_LOST')) ownError = undefined;
       }
       if (ownError) throw ownError.error;
       await sleep(backoff(attempt++, 1000), undefined, { signal }).catch(() => {});
@@ -66,16 +68,4 @@ export async function elect(
   } finally {
     campaign.detach();
   }
-}
-
-/** Unlike `AbortSignal.any`, this can let go of long-lived signals, and be aborted by hand. */
-function anyOf(...signals: (AbortSignal | undefined)[]): { controller: AbortController; detach(): void } {
-  const controller = new AbortController();
-  const stops = signals.map((signal) => onAbort(signal, () => controller.abort(signal?.reason)));
-  return {
-    controller,
-    detach() {
-      for (const stop of stops) stop();
-    },
-  };
 }

@@ -1,3 +1,4 @@
+import { anyOf } from '../abort.js';
 import { checkFunction, readCall } from '../call.js';
 import { invalid, quote } from '../errors.js';
 import { checkName } from '../names.js';
@@ -38,11 +39,10 @@ export async function withLocks<T>(
   const takeFrom = (index: number): T | Promise<T> => {
     const name = sorted[index];
     if (name === undefined)
-      return work(
-        allHeld(
-          unique.flatMap((each) => taken.get(each) ?? []),
-          maxHold,
-        ),
+      return runHeld(
+        unique.flatMap((each) => taken.get(each) ?? []),
+        maxHold,
+        work,
       );
     const next = (lock: Lock): T | Promise<T> => {
       taken.set(name, lock);
@@ -69,11 +69,20 @@ function checkNesting(
     throw invalid(`${quote(joined)} is already held here, so maxHold cannot be set.`);
 }
 
-function allHeld(locks: Lock[], maxHold: number | undefined): HeldLocks {
+async function runHeld<T>(
+  locks: Lock[],
+  maxHold: number | undefined,
+  work: (held: HeldLocks) => T | Promise<T>,
+): Promise<T> {
   for (const lock of locks) {
     lock.signal.throwIfAborted();
     // Counted from now, not from each grant: waiting for the last name is not holding.
     if (maxHold !== undefined) lock.extend(maxHold);
   }
-  return { locks, signal: AbortSignal.any(locks.map((lock) => lock.signal)) };
+  const any = anyOf(...locks.map((lock) => lock.signal));
+  try {
+    return await work({ locks, signal: any.controller.signal });
+  } finally {
+    any.detach();
+  }
 }
