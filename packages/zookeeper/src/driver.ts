@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Address } from '@anylock/core/adapter';
+import { type Address, notInstalled } from '@anylock/core/adapter';
 
 // The parts of node-zookeeper-client that this package uses. Most are private, which is why its version is pinned.
 
@@ -81,8 +81,19 @@ interface Jute {
   >;
 }
 
-export const driver: Driver = require('node-zookeeper-client');
-export const jute: Jute = require('node-zookeeper-client/lib/jute/index.js');
+/** Inside `try`, so that a bundler tolerates an application that does not use this backend. */
+function load(): { driver: Driver; jute: Jute } {
+  try {
+    return {
+      driver: require('node-zookeeper-client'),
+      jute: require('node-zookeeper-client/lib/jute/index.js'),
+    };
+  } catch (error) {
+    throw notInstalled(error, 'Run: npm install node-zookeeper-client@1.1.3');
+  }
+}
+
+export const { driver, jute } = load();
 
 /** Where an application's client connects, and as whom. Undefined for any other object. */
 export function describeClient(

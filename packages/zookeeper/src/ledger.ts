@@ -24,14 +24,12 @@ export interface Placement {
   admitted: boolean;
   /** A request is changing it. */
   busy: boolean;
+  /** Its removal has been sent and may land at any time, so it can never be granted. */
+  doomed: boolean;
 }
 
-/** What a waiting claim listens for. */
-export interface Vigil {
-  /** The nodes whose removal calls for another look. */
-  readonly nodes: readonly string[];
-  /** The only node ahead of it, if there is only one. */
-  readonly lastAhead: string | undefined;
+export function pathOf({ queue, node }: Placement): string {
+  return `${queue}/${node}`;
 }
 
 /** What one session has stored, as far as its replies show. */
@@ -41,7 +39,6 @@ export class Ledger {
   /** Queues where a write went unanswered, and may yet land, and until when to look out for it. */
   readonly doubtful = new Map<string, number>();
   readonly #placements = new Map<string, Placement>();
-  readonly #waiters = new Map<string, Map<Placement, Vigil>>();
   readonly #crowded = new Set<string>();
   #bytes = 0;
 
@@ -72,6 +69,7 @@ export class Ledger {
       token: 0,
       admitted: false,
       busy: false,
+      doomed: false,
     };
     if (this.#bytes + sizeOf(placement) > MAX_SESSION_BYTES) {
       return refused(
@@ -84,27 +82,11 @@ export class Ledger {
   }
 
   delete(placement: Placement): void {
-    this.stopWaiting(placement);
     if (this.#placements.delete(placement.claim.id)) this.#bytes -= sizeOf(placement);
   }
 
-  waitersIn(queue: string): Iterable<[Placement, Vigil]> {
-    return this.#waiters.get(queue) ?? [];
-  }
-
-  hasOtherWaiters(placement: Placement): boolean {
-    const waiters = this.#waiters.get(placement.queue);
-    return waiters !== undefined && waiters.size > (waiters.has(placement) ? 1 : 0);
-  }
-
-  wait(placement: Placement, vigil: Vigil): void {
-    const waiters = this.#waiters.get(placement.queue) ?? new Map<Placement, Vigil>();
-    this.#waiters.set(placement.queue, waiters.set(placement, vigil));
-  }
-
-  stopWaiting(placement: Placement): void {
-    const waiters = this.#waiters.get(placement.queue);
-    if (waiters?.delete(placement) && waiters.size === 0) this.#waiters.delete(placement.queue);
+  doubt(queue: string, now: number): void {
+    this.doubtful.set(queue, now + this.session.lease.ttl);
   }
 
   /** Whether a queue had several claims lately. Only a guess at which write to try first. */

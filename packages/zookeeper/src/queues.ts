@@ -1,18 +1,9 @@
-import {
-  type Answer,
-  blockers,
-  chunks,
-  countAdmitted,
-  type Request,
-  type StoreHost,
-  toError,
-} from '@anylock/core/adapter';
+import { type Answer, countAdmitted, type Request, type StoreHost, toError } from '@anylock/core/adapter';
 import type { Connection } from './connection.js';
 import { type Acl, toNumber } from './driver.js';
 import { claimData, claimPrefix, type Entry, parseQueue, splitPath } from './layout.js';
 import { catchUp } from './lease.js';
-import type { Ledger, Placement } from './ledger.js';
-import { PIPELINE } from './namespace.js';
+import { type Ledger, type Placement, pathOf } from './ledger.js';
 import {
   create,
   enqueue,
@@ -26,6 +17,7 @@ import {
   statOf,
   succeeded,
 } from './operations.js';
+import type { Waiters } from './waiters.js';
 
 /** A request on its way to an answer. */
 interface Task {
@@ -49,12 +41,19 @@ export class Queues {
   readonly #acl: readonly Acl[];
   readonly #ledger: Ledger;
   readonly #host: StoreHost;
-  #removingStrays = false;
+  readonly #waiters: Waiters;
 
-  constructor(connection: Connection, acl: readonly Acl[], ledger: Ledger, host: StoreHost) {
+  constructor(
+    connection: Connection,
+    acl: readonly Acl[],
+    ledger: Ledger,
+    waiters: Waiters,
+    host: StoreHost,
+  ) {
     this.#connection = connection;
     this.#acl = acl;
     this.#ledger = ledger;
+    this.#waiters = waiters;
     this.#host = host;
   }
 
@@ -88,33 +87,6 @@ export class Queues {
     return answers;
   }
 
-  /** A watch has fired. A waiter whose own node is intact and that has nobody left ahead needs no further read. */
-  changed(path: string, deleted: boolean): void {
-    const [queue, node] = splitPath(path);
-    for (const [waiter, { nodes, lastAhead }] of this.#ledger.waitersIn(queue)) {
-      if (deleted && node === lastAhead && this.#connection.isWatching(pathOf(waiter))) this.#grant(waiter);
-      else if (nodes.includes(node)) this.#host.wake(waiter.claim.id);
-    }
-  }
-
-  /** Removes the nodes of claims that core has given up on, and those that a write left after its reply was lost. */
-  async removeStrays(): Promise<void> {
-    if (this.#removingStrays) return;
-    this.#removingStrays = true;
-    const ledger = this.#ledger;
-    try {
-      for (const placement of ledger.all()) {
-        if (placement.busy || this.#host.knows(placement.claim.id)) continue;
-        ledger.delete(placement);
-        this.#doubt(placement.queue);
-      }
-      for (const queues of chunks([...ledger.doubtful.keys()], PIPELINE))
-        await Promise.all(queues.map((queue) => this.#tidy(queue)));
-    } finally {
-      this.#removingStrays = false;
-    }
-  }
-
   #begin({ op, claim }: Request): Task | { answer: Answer | Error } {
     const known = this.#ledger.get(claim.id);
     if (op === 'check') return known?.node ? { op, placement: known, unsure: false } : { answer: GONE };
@@ -135,9 +107,11 @@ export class Queues {
       if (failure) task.answer ??= failure;
       if (op === 'check') continue;
       placement.busy = false;
-      if (task.answer instanceof Error || task.unsure) this.#doubt(placement.queue);
-      if (task.answer === BUSY || task.answer === WITHDRAWN || task.answer === GONE)
+      if (task.answer instanceof Error || task.unsure) this.#ledger.doubt(placement.queue, this.#host.now());
+      if (task.answer === BUSY || task.answer === WITHDRAWN || task.answer === GONE) {
+        this.#waiters.delete(placement);
         this.#ledger.delete(placement);
+      }
     }
   }
 
@@ -211,16 +185,19 @@ export class Queues {
     if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
     const [first] = tasks;
     // A waiter of ours keeps the queue in use, and has its watches, so a release has nothing to read.
-    if (tasks.length === 1 && first?.op === 'withdraw' && this.#ledger.hasOtherWaiters(first.placement)) {
+    if (tasks.length === 1 && first?.op === 'withdraw' && this.#waiters.hasOthers(first.placement)) {
       await this.#remove(first, WITHDRAWN, GONE);
       return;
     }
+    let adds = tasks.filter(isUnplaced);
     let nodes = await this.#change(queue, tasks);
-    const isUnplaced = ({ op, placement }: Task): boolean => op === 'add' && placement.node === undefined;
     // The last to leave has removed the queue. If that happens yet again, core retries.
-    for (let attempt = 0; attempt < 3 && tasks.some(isUnplaced); attempt++) {
+    for (let attempt = 0; attempt < 3 && adds.some(isUnplaced); attempt++) {
       this.#ledger.setCrowded(queue, false);
-      nodes = await this.#change(queue, tasks.filter(isUnplaced));
+      adds = adds.slice(adds.findIndex(isUnplaced));
+      // If another process made it again in mid-batch, later adds got in first.
+      await Promise.all(adds.map(({ placement }) => this.#unplace(placement)));
+      nodes = await this.#change(queue, adds);
     }
     const entries = await this.#turnAway(tasks, parseQueue(nodes));
     this.#settle(queue, tasks, entries);
@@ -234,7 +211,7 @@ export class Queues {
     let exists = this.#ledger.isCrowded(queue);
     for (const task of tasks) {
       if (task.op === 'withdraw') writes.push(this.#remove(task, WITHDRAWN, GONE));
-      else if (task.op === 'add' && task.placement.node === undefined) {
+      else if (isUnplaced(task)) {
         if (!exists)
           writes.push(
             connection.write([create(queue, this.#acl)]).then((made) => succeeded(made, NODE_EXISTS)),
@@ -256,12 +233,20 @@ export class Queues {
   }
 
   async #remove(task: Task, ifRemoved: Answer, ifMissing: Answer): Promise<void> {
-    const { placement } = task;
-    const { queue, node } = placement;
-    this.#ledger.stopWaiting(placement);
-    const removed =
-      node !== undefined && succeeded(await this.#connection.write([remove(`${queue}/${node}`)]), NO_NODE);
-    task.answer = removed ? ifRemoved : ifMissing;
+    task.answer = (await this.#delete(task.placement)) ? ifRemoved : ifMissing;
+  }
+
+  async #unplace(placement: Placement): Promise<void> {
+    await this.#delete(placement);
+    placement.node = undefined;
+    placement.doomed = false;
+  }
+
+  async #delete(placement: Placement): Promise<boolean> {
+    if (placement.node === undefined) return false;
+    placement.doomed = true;
+    this.#waiters.delete(placement);
+    return succeeded(await this.#connection.write([remove(pathOf(placement))]), NO_NODE);
   }
 
   /** Finds the nodes that unanswered adds have made, so that none is made twice. */
@@ -283,8 +268,8 @@ export class Queues {
       if (op !== 'add' || answer) return false;
       const index = staying.findIndex(({ node }) => node === placement.node);
       if (index < 0) return false;
-      const overflowed = staying[index]?.sequence === Infinity;
-      if (!overflowed && (placement.claim.queue || index < countAdmitted(staying))) return false;
+      const barred = placement.doomed || staying[index]?.sequence === Infinity;
+      if (!barred && (placement.claim.queue || index < countAdmitted(staying))) return false;
       staying = staying.toSpliced(index, 1);
       return true;
     });
@@ -294,61 +279,18 @@ export class Queues {
 
   /** Answers the tasks that remain, and lets this provider's other waiters profit from the same read. */
   #settle(queue: string, tasks: readonly Task[], entries: readonly Entry[]): void {
-    const ledger = this.#ledger;
-    if (entries.length > 1) ledger.setCrowded(queue, true);
+    if (entries.length > 1) this.#ledger.setCrowded(queue, true);
     const admitted = countAdmitted(entries);
-    const indexOf = ({ node }: Placement): number => entries.findIndex((entry) => entry.node === node);
     for (const task of tasks) {
       const { placement } = task;
       if (task.answer || placement.node === undefined) continue;
-      const index = indexOf(placement);
+      const index = entries.findIndex(({ node }) => node === placement.node);
       if (index >= 0 && index < admitted) placement.admitted = true;
       task.answer = index < 0 ? GONE : this.#standing(placement);
-      if (index < 0 || placement.admitted) ledger.stopWaiting(placement);
-      else if (ledger.get(placement.claim.id) === placement) this.#watch(placement, entries, index);
+      if (index < 0 || placement.admitted || placement.doomed) this.#waiters.delete(placement);
+      else this.#waiters.add(placement, entries, index);
     }
-    for (const [waiter] of ledger.waitersIn(queue)) {
-      const index = indexOf(waiter);
-      if (index >= 0 && index < admitted) this.#grant(waiter);
-    }
-  }
-
-  /**
-   * Beside its blockers, a waiter watches its own node and the claim two ahead. It so finds out that it is next
-   * while the lock is still held, and that read is no part of the hand-off.
-   */
-  #watch(waiter: Placement, entries: readonly Entry[], index: number): void {
-    const watched = [entries[index], entries[index - 2], ...blockers(entries, index)];
-    const nodes = watched.flatMap((entry) => entry?.node ?? []);
-    this.#ledger.wait(waiter, { nodes, lastAhead: index === 1 ? entries[0]?.node : undefined });
-    for (const node of nodes) this.#connection.watch(`${waiter.queue}/${node}`);
-  }
-
-  #grant(waiter: Placement): void {
-    waiter.admitted = true;
-    this.#ledger.stopWaiting(waiter);
-    this.#host.grant(waiter.claim.id, waiter.token);
-  }
-
-  async #tidy(queue: string): Promise<void> {
-    const ledger = this.#ledger;
-    const startedAt = this.#host.now();
-    const entries = parseQueue(await this.#connection.children(queue));
-    const strays = entries.filter(({ id, node }) => {
-      const placement = ledger.get(id);
-      if (placement) return placement.node !== undefined && placement.node !== node;
-      return id.startsWith(this.#host.clientId) && !this.#host.knows(id);
-    });
-    const outcomes = await Promise.all(
-      strays.map(({ node }) => this.#connection.write([remove(`${queue}/${node}`)])),
-    );
-    for (const outcome of outcomes) succeeded(outcome, NO_NODE);
-    if (strays.length > 0 && strays.length === entries.length) await this.#removeQueue(queue);
-    if ((ledger.doubtful.get(queue) ?? 0) < startedAt) ledger.doubtful.delete(queue);
-  }
-
-  #doubt(queue: string): void {
-    this.#ledger.doubtful.set(queue, this.#host.now() + this.#ledger.session.lease.ttl);
+    this.#waiters.admit(queue, entries.slice(0, admitted));
   }
 
   async #removeQueue(queue: string): Promise<void> {
@@ -367,8 +309,8 @@ export class Queues {
   }
 }
 
-function pathOf({ queue, node }: Placement): string {
-  return `${queue}/${node}`;
+function isUnplaced({ op, placement }: Task): boolean {
+  return op === 'add' && placement.node === undefined;
 }
 
 function place(placement: Placement, path: string | undefined, zxid: Buffer): void {

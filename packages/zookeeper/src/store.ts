@@ -26,12 +26,16 @@ import { openNamespace, PIPELINE, purgeNamespace } from './namespace.js';
 import { NO_NODE, NOT_EMPTY, remove, set, succeeded } from './operations.js';
 import { Queues } from './queues.js';
 import { type Link, SessionKeeper } from './session.js';
+import { removeStrays } from './strays.js';
 import { sweep } from './sweep.js';
+import { Waiters } from './waiters.js';
 
 /** A connection on which the namespace has been checked. */
 interface Ready {
   readonly connection: Connection;
   readonly acl: readonly Acl[];
+  readonly ledger: Ledger;
+  readonly waiters: Waiters;
   readonly queues: Queues;
 }
 
@@ -171,16 +175,18 @@ export class ZooKeeperStore implements LockStore {
   async #prepare({ session, connection }: Link): Promise<Ready> {
     const acl = await openNamespace(connection, this.#layout, this.#config.credentials.length > 0);
     if (this.#ledger?.session !== session) this.#ledger = new Ledger(session, this.#layout);
-    const queues = new Queues(connection, acl, this.#ledger, this.#host);
+    const ledger = this.#ledger;
+    const waiters = new Waiters(connection, this.#host);
+    const queues = new Queues(connection, acl, ledger, waiters, this.#host);
     // An eviction changes its bucket's data, so these few watches serve any number of holds.
     for (const bucket of this.#layout.queueBuckets) connection.watch(bucket);
-    this.#ready = { connection, acl, queues };
+    this.#ready = { connection, acl, ledger, waiters, queues };
     return this.#ready;
   }
 
   #onChange(path: string, deleted: boolean): void {
     if (!this.#layout.queueBuckets.includes(path)) {
-      this.#ready?.queues.changed(path, deleted);
+      this.#ready?.waiters.changed(path, deleted);
       return;
     }
     // After a purge, the next request sets the namespace up again.
@@ -191,7 +197,8 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async #removeStrays(): Promise<void> {
-    await (await this.#use()).queues.removeStrays();
+    const { connection, ledger, waiters } = await this.#use();
+    await removeStrays(connection, ledger, waiters, this.#host);
   }
 
   #sweep(period: number): Promise<void> {

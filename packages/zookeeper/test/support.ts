@@ -29,7 +29,7 @@ export class Admin {
   }
 
   call<T = unknown>(method: keyof Client, ...args: unknown[]): Promise<T> {
-    return Reflect.apply(promisify(this.client[method]), this.client, args);
+    return Reflect.apply(promisify(this.client[method] as () => void), this.client, args);
   }
 
   async below(path: string): Promise<string[]> {

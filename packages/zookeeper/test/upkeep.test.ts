@@ -1,9 +1,11 @@
 import { Trial, until } from '@anylock/conformance';
 import { startLocalZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { Connection } from '../dist/connection.js';
+import { driver } from '../dist/driver.js';
 import { Layout, parseQueue } from '../dist/layout.js';
+import { create, type Operation, remove } from '../dist/operations.js';
 import { sweep } from '../dist/sweep.js';
 import { Admin, metric, targetOf, times } from './support.js';
 
@@ -28,7 +30,7 @@ async function dial(): Promise<Connection> {
 
 test('watches and nodes are back where they began after contention', () =>
   Trial.run(target, async (trial) => {
-    const providers = await Promise.all(times(3, () => trial.connect({ ttl })));
+    const providers = await Promise.all(times(3, () => trial.connect({ ttl, timeout: 30_000 })));
     const census = () => Promise.all(['watch_count', 'znode_count'].map((name) => metric(server.port, name)));
     for (const locks of providers) await locks.inspect('a');
     const before = await census();
@@ -37,7 +39,8 @@ test('watches and nodes are back where they began after contention', () =>
       times(200, (index) => locks.withLock(`name-${index % 7}`, () => {}, kinds[index % 5])),
     );
     for (const result of await Promise.allSettled(calls))
-      if (result.status === 'rejected') expect(result.reason.code, result.reason.message).toBe('LOCK_TIMEOUT');
+      if (result.status === 'rejected')
+        expect(result.reason.code, result.reason.message).toBe('LOCK_TIMEOUT');
     await expect.poll(census, { timeout: 5000 }).toEqual(before);
   }));
 
@@ -146,6 +149,56 @@ test('a sweep that stalls does not remove a mark that was made since', async () 
   expect(await locks.runOnce('job', () => {}, { remember: 1 })).toEqual({ ran: false, reason: 'done' });
   await Promise.all([slow.endSession(), quick.endSession()]);
 });
+
+test('calls keep their order when their queue is removed and made again in mid-batch', () =>
+  Trial.run(target, async (trial) => {
+    const locks = await trial.connect({ ttl });
+    const queue = new Layout('', trial.namespace).queue('a');
+    const { write } = Connection.prototype;
+    let struck = false;
+    // On the same connection, which is the only way to land between two pipelined writes.
+    using _ = vi.spyOn(Connection.prototype, 'write').mockImplementation(function (
+      this: Connection,
+      operations,
+    ) {
+      if (struck || !operations[0]?.path.startsWith(`${queue}/`)) return write.call(this, operations);
+      struck = true;
+      void write.call(this, [remove(queue)]);
+      const outcome = write.call(this, operations);
+      void write.call(this, [create(queue, driver.ACL.OPEN_ACL_UNSAFE)]);
+      return outcome;
+    });
+    const order: number[] = [];
+    await Promise.all(times(4, (index) => locks.withLock('a', () => order.push(index))));
+    expect({ struck, order }).toEqual({ struck: true, order: [0, 1, 2, 3] });
+  }));
+
+test('an add that lands after its own withdrawal is removed while its session lives', () =>
+  Trial.run(targetOf(server.url, 4000), async (trial) => {
+    const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+    const kept = await locks.acquire('kept');
+    const { write } = Connection.prototype;
+    const caller = new AbortController();
+    let delayed: readonly Operation[] | undefined;
+    let connection: Connection | undefined;
+    using _ = vi.spyOn(Connection.prototype, 'write').mockImplementation(function (
+      this: Connection,
+      operations,
+    ) {
+      if (operations[0]?.path.endsWith('/a') && delayed === undefined) {
+        delayed = operations;
+        caller.abort();
+        this.drop(new Error('reset'));
+      } else if (operations[0]?.type === remove('').type && operations[0].path.endsWith('/a'))
+        connection = this;
+      return write.call(this, operations);
+    });
+    await expect(locks.acquire('a', { signal: caller.signal })).rejects.toThrow(/abort/);
+    const resumed = await until('the withdrawal has found nothing', () => connection);
+    expect((await write.call(resumed, delayed ?? [])).code).toBe(0);
+    await rival.acquire('a', { wait: trial.ttl * 2 });
+    expect(kept.held).toBe(true);
+  }));
 
 test("the driver's request counter starts again before it overflows", async () => {
   const { prototype } = require('node-zookeeper-client/lib/ConnectionManager.js');

@@ -37,7 +37,10 @@ export async function startZooKeeperEnsemble(): Promise<ZooKeeperEnsemble> {
     for (const peer of peers.filter((other) => other.id !== id)) {
       const address = `127.0.${id}.${peer.id}`;
       hosts += `${address} member${peer.id}\n`;
-      wires.push({ ends: [id, peer.id], wire: await Wire.start(address, `127.0.${peer.id}.${id}`, peer.ports) });
+      wires.push({
+        ends: [id, peer.id],
+        wire: await Wire.start(address, `127.0.${peer.id}.${id}`, peer.ports),
+      });
     }
     const hostsFile = join(folder, String(id));
     writeFileSync(hostsFile, hosts);
