@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseLockUrl } from '@anylock/core/adapter';
-import { Redlock } from '@sesamecare-oss/redlock';
+import { ExecutionError, type Lock, Redlock } from '@sesamecare-oss/redlock';
 import { Redis } from 'ioredis';
 import { Mutex } from 'redis-semaphore';
 import { type Opener, POLL, TTL } from './contender.js';
@@ -29,10 +29,21 @@ export const redlock: Opener = async (url) => {
   const clients = url.startsWith('redlock')
     ? parseLockUrl(url).hosts.map(({ host, port }) => new Redis({ host, port }))
     : [new Redis(url)];
-  const locks = new Redlock(clients, { retryCount: -1, retryDelay: POLL, retryJitter: POLL / 2 });
+  // Its own retry keeps a minority of nodes meanwhile, so a split vote lasts a whole ttl. A failed call lets go.
+  const locks = new Redlock(clients, { retryCount: 0 });
+  const acquire = async (name: string): Promise<Lock> => {
+    for (;;) {
+      try {
+        return await locks.acquire([name], TTL);
+      } catch (error) {
+        if (!(error instanceof ExecutionError)) throw error;
+        await sleep(POLL * (0.5 + Math.random()));
+      }
+    }
+  };
   return {
     async cycle(name, work) {
-      const lock = await locks.acquire([name], TTL);
+      const lock = await acquire(name);
       if (work) await work();
       // Under contention it can report a release as failed although the lock is free, which costs it nothing here.
       await lock.release().catch(() => {});

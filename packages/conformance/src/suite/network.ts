@@ -110,17 +110,29 @@ export const network: Case[] = [
     needs: ['network'],
     async run(trial) {
       const worker = await proxied(trial, { ttl: LONG_TTL });
-      const loseReply = async (send: () => Promise<unknown>, holders: number): Promise<void> => {
+      /** Says whether the request took effect before its reply was lost. */
+      const loseReply = async (send: () => Promise<unknown>, holders: number): Promise<boolean> => {
         await worker.call('link', 'holdReplies');
         const call = send();
-        await trial.untilClaims('a', holders);
+        const landed = await trial.untilClaims('a', holders, 0, 1500).then(
+          () => true,
+          () => false,
+        );
         await worker.call('link', 'reset');
         await worker.call('link', 'heal');
         await call;
         await trial.untilClaims('a', holders, 0, PROMPTLY);
+        return landed;
       };
-      await loseReply(() => worker.call('acquire', 'a', { wait: PROMPTLY }), 1);
-      await loseReply(() => worker.call('release', 'a'), 0);
+      // A request is not sent while an earlier one's reply is held back, and then the fault must be staged again.
+      const staged = { acquire: false, release: false };
+      for (let round = 0; round < 5 && !(staged.acquire && staged.release); round++) {
+        if (await loseReply(() => worker.call('acquire', 'a', { wait: PROMPTLY }), 1)) staged.acquire = true;
+        if (await loseReply(() => worker.call('release', 'a'), 0)) staged.release = true;
+        await worker.call('acquire', 'a');
+        await worker.call('release', 'a');
+      }
+      assert.deepEqual(staged, { acquire: true, release: true });
     },
   },
   {
