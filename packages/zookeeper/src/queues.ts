@@ -256,8 +256,9 @@ export class Queues {
     for (const { id, node } of parseQueue(nodes)) {
       const placement = tasks.find((task) => task.placement.claim.id === id)?.placement;
       if (placement === undefined || placement.node !== undefined) continue;
-      const stat = await connection.stat(`${queue}/${node}`);
-      if (stat?.ephemeralOwner.equals(this.#ledger.session.id)) place(placement, node, stat.czxid);
+      const path = `${queue}/${node}`;
+      const stat = await connection.stat(path);
+      if (stat?.ephemeralOwner.equals(this.#ledger.session.id)) place(placement, path, stat.czxid);
     }
   }
 
