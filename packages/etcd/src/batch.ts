@@ -20,8 +20,6 @@ export interface BatchContext {
   readonly seats: Seats;
   readonly lease: SharedLease;
   readonly lookout: Lookout;
-  /** The token with which a claim was admitted. That is for good, so from then on its own key tells all. */
-  readonly admitted: WeakMap<Claim, number>;
 }
 
 /** What a batch asks about one name. */
@@ -71,8 +69,8 @@ export class Batch {
 
   check(request: Request): void {
     const { claim } = request;
-    const { admitted, seats } = this.#context;
-    if (claim.token === undefined || admitted.get(claim) !== claim.token) {
+    const { seats } = this.#context;
+    if (!seats.isAdmitted(claim)) {
       this.#inquire(request);
       return;
     }
@@ -109,7 +107,7 @@ export class Batch {
   }
 
   #judge(name: string, { requests, heldBack }: Inquiry, range: IRangeResponse): void {
-    const { admitted, lookout, seats } = this.#context;
+    const { lookout, seats } = this.#context;
     const queue = this.#decode(range, requests);
     if (queue === undefined) return;
     const holders = countAdmitted(queue);
@@ -120,7 +118,7 @@ export class Batch {
       const place = places.get(claim.id) ?? -1;
       const entry = queue[place];
       if (entry && place < holders) {
-        admitted.set(claim, entry.token);
+        seats.admit(claim, entry.token);
         this.#answers.set(claim, this.#standing('granted', entry));
       } else if (entry && claim.queue) {
         waiting.push(claim);

@@ -12,7 +12,7 @@ export interface KeyRange {
 
 /** A claim as etcd has it. */
 export interface Entry extends StoredClaim {
-  readonly key: Buffer;
+  readonly key: string;
   readonly token: number;
   readonly leaseId: string;
 }
@@ -94,7 +94,7 @@ function decodeClaim({ key, value, create_revision, lease }: IKeyValue): Entry {
     const { id, rank, mode, permits, owner, since } = JSON.parse(value.toString());
     if (typeof id !== 'string' || !Number.isInteger(rank)) throw new TypeError('It has no id or no rank');
     const token = Number(create_revision) * RANKS + rank;
-    return { id, mode, permits, owner, since, key, token, leaseId: lease };
+    return { id, mode, permits, owner, since, key: key.toString(), token, leaseId: lease };
   } catch (error) {
     throw refused(
       `The key ${quote(String(key))} in etcd is not a claim. Delete it, or use another namespace.`,

@@ -20,7 +20,9 @@ interface Line {
   readonly name: string;
   snapshot: Snapshot;
   /** The deletions heard of that are later than the snapshot. */
-  deletions: { readonly key: Buffer; readonly revision: number }[];
+  deletions: { readonly key: string; readonly revision: number }[];
+  /** The ids of our claims in the snapshot that are being withdrawn. */
+  leaving: string[];
   readonly waiters: Map<string, Claim>;
   /** By key, or `WHOLE_QUEUE`. */
   readonly watches: Map<string, Watch>;
@@ -56,25 +58,30 @@ export class Lookout {
     let line = this.#lines.get(name);
     if (line === undefined) {
       if (waiting.length === 0) return;
-      line = { name, snapshot, deletions: [], waiters: new Map(), watches: new Map() };
+      line = { name, snapshot, deletions: [], leaving: [], waiters: new Map(), watches: new Map() };
       this.#lines.set(name, line);
     } else if (snapshot.revision > line.snapshot.revision) {
       line.snapshot = snapshot;
       line.deletions = line.deletions.filter(({ revision }) => revision > snapshot.revision);
+      line.leaving = line.leaving.filter((id) => snapshot.queue.some((entry) => entry.id === id));
     }
     for (const claim of waiting) line.waiters.set(claim.id, claim);
     this.#review(line);
   }
 
-  forget(claim: Claim): void {
-    const line = this.#lines.get(claim.name);
-    if (line?.waiters.delete(claim.id)) this.#review(line);
+  /** Core never uses a claim again once it withdraws it, so our own waiters need not wait for etcd to hear. */
+  forget({ name, id }: Claim): void {
+    const line = this.#lines.get(name);
+    if (line === undefined) return;
+    line.waiters.delete(id);
+    if (!line.leaving.includes(id)) line.leaving.push(id);
+    this.#review(line);
   }
 
   #hear(line: Line, events: readonly IEvent[]): void {
     for (const { kv } of events) {
       const revision = Number(kv.mod_revision);
-      if (revision > line.snapshot.revision) line.deletions.push({ key: kv.key, revision });
+      if (revision > line.snapshot.revision) line.deletions.push({ key: kv.key.toString(), revision });
     }
     this.#review(line);
   }
@@ -84,12 +91,7 @@ export class Lookout {
     if (waiters.size === 0) return;
     // A watch that began after the snapshot may have missed a deletion, even that of the waiter's own claim.
     const heardAll = (line.watches.get(WHOLE_QUEUE)?.since ?? Infinity) <= snapshot.revision;
-    const deleted = new Set(heardAll ? deletions.map(({ key }) => key.toString()) : []);
-    const queue = snapshot.queue.filter(({ id, key }) => {
-      if (!deleted.has(key.toString())) return true;
-      if (waiters.delete(id)) this.#host.wake(id);
-      return false;
-    });
+    const queue = heardAll ? this.#remaining(line) : snapshot.queue;
     for (const { id, token } of queue.slice(0, countAdmitted(queue))) {
       const claim = waiters.get(id);
       if (claim && waiters.delete(id)) this.#admit(claim, token);
@@ -108,12 +110,25 @@ export class Lookout {
     if (hasGap || (!heardAll && deletions.length > 0)) this.#host.wake(waiter.id);
   }
 
+  /** The snapshot without the claims that have ended since. A waiter among those is woken, to find that out. */
+  #remaining({ snapshot, deletions, leaving, waiters }: Line): Entry[] {
+    const deleted = new Set(deletions.map(({ key }) => key));
+    const left = new Set(leaving);
+    return snapshot.queue.filter(({ id, key }) => {
+      if (!deleted.has(key)) return !left.has(id);
+      if (waiters.delete(id)) this.#host.wake(id);
+      return false;
+    });
+  }
+
   #aim(line: Line, queue: readonly Entry[], first: number): void {
     const ahead = first - countAdmitted(queue) < NEAR ? [] : blockers(queue, first);
+    const whole = ahead.length === 0 || ahead.length > NEAR;
+    if (whole && line.watches.has(WHOLE_QUEUE)) return;
     const wanted = new Map<string, KeyRange>(
-      ahead.length > 0 && ahead.length <= NEAR
-        ? ahead.map(({ key }) => [key.toString(), { key }])
-        : [[WHOLE_QUEUE, this.#layout.queue(line.name)]],
+      whole
+        ? [[WHOLE_QUEUE, this.#layout.queue(line.name)]]
+        : ahead.map(({ key }) => [key, { key: Buffer.from(key) }]),
     );
     for (const [target, watch] of line.watches) {
       if (wanted.delete(target)) continue;

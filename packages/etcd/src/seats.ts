@@ -4,6 +4,7 @@ import type { Layout } from './layout.js';
 interface Seat {
   readonly series: number;
   readonly index: number;
+  admittedWith: number | undefined;
 }
 
 /**
@@ -28,7 +29,7 @@ export class Seats {
   }
 
   keyOf(claim: Claim): Buffer {
-    const { series, index } = this.#seats.get(claim) ?? this.#take(claim);
+    const { series, index } = this.#seatOf(claim);
     return this.#layout.claim(claim.name, `${this.#host.clientId}-${series}-${index}`);
   }
 
@@ -37,6 +38,15 @@ export class Seats {
     const key = this.keyOf(claim);
     if (this.#seats.get(claim)?.series === this.#series) this.#series++;
     return key;
+  }
+
+  admit(claim: Claim, token: number): void {
+    this.#seatOf(claim).admittedWith = token;
+  }
+
+  /** Admission is for good, so from then on the claim's own key tells where it stands. */
+  isAdmitted(claim: Claim): boolean {
+    return claim.token !== undefined && this.#seatOf(claim).admittedWith === claim.token;
   }
 
   /** The claim has had what should be its last answer. */
@@ -57,11 +67,16 @@ export class Seats {
     return new Set(Array.from(this.#seats.keys(), (claim) => this.keyOf(claim).toString()));
   }
 
+  #seatOf(claim: Claim): Seat {
+    return this.#seats.get(claim) ?? this.#take(claim);
+  }
+
   #take(claim: Claim): Seat {
     const row = this.#rows.get(claim.name);
     const free = row?.indexOf(false) ?? 0;
-    const seat = { series: this.#series, index: row && free < 0 ? row.length : free };
-    if (row) row[seat.index] = true;
+    const index = row && free < 0 ? row.length : free;
+    const seat: Seat = { series: this.#series, index, admittedWith: undefined };
+    if (row) row[index] = true;
     else this.#rows.set(claim.name, [true]);
     this.#seats.set(claim, seat);
     return seat;

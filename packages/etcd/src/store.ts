@@ -59,9 +59,8 @@ export class EtcdStore implements LockStore {
     this.#marks = new Marks(this.#connection, host, this.#layout);
     this.#watches = new Watches(this.#connection, this.#layout.format);
     this.#watches.add({ key: this.#layout.evicted }, (events) => this.#wakeEvicted(events));
-    const admitted = new WeakMap<Claim, number>();
     this.#lookout = new Lookout(this.#watches, host, this.#layout, (claim, token) => {
-      admitted.set(claim, token);
+      this.#seats.admit(claim, token);
       host.grant(claim.id, token);
     });
     this.#context = {
@@ -69,7 +68,6 @@ export class EtcdStore implements LockStore {
       seats: this.#seats,
       lease: this.#lease,
       lookout: this.#lookout,
-      admitted,
     };
   }
 
@@ -226,5 +224,5 @@ export class EtcdStore implements LockStore {
 }
 
 function removeEntry({ key, token }: Entry): IRequestOp {
-  return removeIfCreatedAt(key, revisionOf(token));
+  return removeIfCreatedAt(Buffer.from(key), revisionOf(token));
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Trial, until } from '@anylock/conformance';
-import { diagnose, purge } from '@anylock/core/adapter';
+import { diagnose, purge, within } from '@anylock/core/adapter';
 import { startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
 import { clientOf, failureOf, storedClaim, targetOf, times } from './support.js';
@@ -243,6 +243,43 @@ trialTest(
     await first.release();
     await Promise.all(calls);
     await untilWatches(5);
+  },
+);
+
+trialTest(
+  "a provider's next waiter enters without a round trip, but never past a stranger",
+  async (trial) => {
+    const [locks, rival] = await Promise.all([
+      trial.connect({ ttl: 60_000 }),
+      trial.connect({ ttl: 60_000 }),
+    ]);
+    const first = await locks.acquire('a');
+    const second = locks.acquire('a');
+    await trial.untilClaims('a', 1, 1);
+    const stranger = rival.acquire('a');
+    await trial.untilClaims('a', 1, 2);
+    await untilWatches(5);
+    let lastEntered = false;
+    const last = locks.withLock('a', () => {
+      lastEntered = true;
+    });
+    await trial.untilClaims('a', 1, 3);
+    // Answered in turn, so by now the provider has read the queue with its watch in place.
+    expect(await locks.tryAcquire('a')).toBeNull();
+
+    server.daemon.freeze();
+    try {
+      const releases = [first.release(), (await within(10_000, second)).release()];
+      await sleep(100);
+      server.daemon.resume();
+      await Promise.all(releases);
+    } finally {
+      server.daemon.resume();
+    }
+    const lock = await stranger;
+    expect(lastEntered).toBe(false);
+    await lock.release();
+    await last;
   },
 );
 
