@@ -14,7 +14,7 @@ export interface WaitListener {
   /** Admitted, with enough of its lease left to use. */
   ready(claim: LiveClaim, token: number): void;
   /** The store says that it must wait, in the queue if `claim.stored`. */
-  busy(claim: LiveClaim, holdOff: number): void;
+  busy(claim: LiveClaim, holdOff: number, sentAt: number): void;
   /** It lapsed or was evicted. */
   gone(claim: LiveClaim): void;
   trouble(claim: LiveClaim, error: unknown): void;
@@ -105,7 +105,7 @@ export class Claims implements LaneListener {
     if (op === 'withdraw') this.#end(claim, answer.state !== 'withdrawn' && claim.withdrawalsSent === 1);
     else if (op === 'add' && answer.state === 'busy') {
       this.#end(claim, false);
-      this.#listener.busy(claim, answer.holdOff ?? 0);
+      this.#listener.busy(claim, answer.holdOff ?? 0, sentAt);
     } else if (claim.state === 'leaving') return;
     else if (
       (answer.state !== 'granted' && answer.state !== 'waiting') ||
@@ -121,7 +121,7 @@ export class Claims implements LaneListener {
       if (claim.state === 'held') return;
       if (answer.state === 'granted' || claim.state === 'granted' || claim.pushedToken === answer.token) {
         this.#admit(claim, answer.token);
-      } else this.#wait(claim, answer.holdOff ?? 0, answer.recheckIn ?? RECHECK);
+      } else this.#wait(claim, answer.holdOff ?? 0, answer.recheckIn ?? RECHECK, sentAt);
     }
   }
 
@@ -148,11 +148,11 @@ export class Claims implements LaneListener {
     this.#watchdog.stop();
   }
 
-  #wait(claim: LiveClaim, holdOff: number, recheckIn: number): void {
+  #wait(claim: LiveClaim, holdOff: number, recheckIn: number, sentAt: number): void {
     if (claim.state === 'adding') claim.moveTo('waiting');
     claim.timer?.cancel();
     claim.timer = this.#clock.after(Math.min(RECHECK, recheckIn, holdOff || RECHECK), () => this.wake(claim));
-    this.#listener.busy(claim, holdOff);
+    this.#listener.busy(claim, holdOff, sentAt);
   }
 
   #admit(claim: LiveClaim, token: number): void {

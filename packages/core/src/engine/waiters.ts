@@ -13,8 +13,8 @@ import type { Engine } from './engine.js';
 export const MAX_PENDING_CALLS = 1_000_000;
 /** How many of one name's callers wait in the store. With no queue there, more than one would only collide. */
 const FRONT_SIZE = { fifo: 32, unordered: 1 };
-/** The longest pause between attempts on a store with no queue. */
-const MAX_RETRY_PAUSE = 50;
+/** On a store with no queue, pauses between attempts grow to this many times an attempt's length, within these ms. */
+const RETRY_PAUSE = { attempts: 40, least: 50, most: 1000 };
 /** The least time that the store gets to show that it is alive, when a wait has run out. */
 const MIN_PROOF_TIME = 1000;
 /** Answers that put a hold-off's end this close together are about the same one. */
@@ -77,7 +77,7 @@ export class Waiters implements WaitListener {
     caller.resolve(claim.hold);
   }
 
-  busy(claim: LiveClaim, holdOff: number): void {
+  busy(claim: LiveClaim, holdOff: number, sentAt: number): void {
     const { caller } = claim;
     if (caller === undefined) return;
     const { line } = caller;
@@ -94,7 +94,7 @@ export class Waiters implements WaitListener {
         if (!this.#outlastsHoldOff(overdue, now)) this.#giveUp(overdue);
     }
     if (now >= caller.until && !this.#outlastsHoldOff(caller, now)) this.#giveUp(caller);
-    else if (!claim.stored) this.#retryLater(caller, holdOff);
+    else if (!claim.stored) this.#retryLater(caller, holdOff, now - sentAt);
   }
 
   gone(claim: LiveClaim): void {
@@ -122,10 +122,13 @@ export class Waiters implements WaitListener {
     caller.claim.caller = caller;
   }
 
-  #retryLater(caller: Caller, holdOff: number): void {
+  /** A losing attempt is in the others' way for as long as it takes, so slow attempts need long pauses. */
+  #retryLater(caller: Caller, holdOff: number, took: number): void {
     const { clock } = this.#engine;
-    const jittered = Math.min(MAX_RETRY_PAUSE, 2 * 2 ** caller.attempts++) * (0.5 + clock.random() / 2);
-    caller.retryTimer = clock.after(Math.min(holdOff, 1000) || jittered, () => this.#claim(caller));
+    const cap = Math.max(RETRY_PAUSE.least, RETRY_PAUSE.attempts * took);
+    const pause = Math.min(cap, Math.max(2, 2 * took) * 2 ** caller.attempts++, RETRY_PAUSE.most);
+    const delay = holdOff > 0 ? Math.min(holdOff, RETRY_PAUSE.most) : pause * (0.5 + clock.random() / 2);
+    caller.retryTimer = clock.after(delay, () => this.#claim(caller));
   }
 
   #markOverdue(caller: Caller): void {
