@@ -137,6 +137,7 @@ function optionsOf({ username, password, params }: LockUrl, secure: boolean, pat
   if (!/^(\/\d+)?$/.test(path))
     throw invalid(`In a Redis URL, ${quote(path)} must be a database number, as in /0.`);
   return {
+    path: param('path'),
     username: username || param('username'),
     password: password || param('password'),
     db: integer(0, 0, 2 ** 31)(path.slice(1) || param('db'), 'db'),

@@ -35,7 +35,7 @@ export class Mastership {
     this.#layout = layout;
     this.#locator = locator;
     this.#host = host;
-    this.#attempts = new Recent(host.now, (notBefore) => this.#attempt(notBefore));
+    this.#attempts = new Recent(host.now, () => this.#attempt());
   }
 
   /** A lone server has no successor to fear. */
@@ -65,11 +65,13 @@ export class Mastership {
     return this.#server.info?.replicas ?? 0;
   }
 
-  async #attempt(notBefore: number): Promise<number> {
+  async #attempt(): Promise<number> {
     const startedAt = this.#host.now();
     const acks = await this.#server.main.expect(this.#host.timeout, this.#countAcks());
     if (acks !== undefined && acks >= this.replicas && acks > 0) return this.#confirmed(startedAt);
     if (this.#locator.vouch) {
+      // A Cluster's shards share their polls.
+      const notBefore = startedAt - (this.#host.ttl * TRUSTED) / 4;
       const askedAt = await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore);
       return this.#confirmed(Math.min(askedAt, startedAt));
     }

@@ -7,10 +7,10 @@ export interface Dated<T> {
 /** Shares one asking of a question among all callers for whom it is recent enough. Failures are not kept. */
 export class Recent<T> {
   readonly #now: () => number;
-  readonly #ask: (notBefore: number) => Promise<T>;
+  readonly #ask: () => Promise<T>;
   #last: Dated<Promise<Dated<T>>> | undefined;
 
-  constructor(now: () => number, ask: (notBefore: number) => Promise<T>) {
+  constructor(now: () => number, ask: () => Promise<T>) {
     this.#now = now;
     this.#ask = ask;
   }
@@ -18,7 +18,7 @@ export class Recent<T> {
   get(notBefore: number): Promise<Dated<T>> {
     if (this.#last && this.#last.askedAt >= notBefore) return this.#last.value;
     const askedAt = this.#now();
-    const result = this.#ask(notBefore).then((value) => ({ askedAt, value }));
+    const result = this.#ask().then((value) => ({ askedAt, value }));
     this.#last = { askedAt, value: result };
     result.catch(() => {
       if (this.#last?.value === result) this.#last = undefined;

@@ -5,6 +5,11 @@ import { type Info, parseInfo } from './info.js';
 
 const HEARTBEAT = 1000;
 
+/** How long a server that is in use may be silent. Renewals have a limit of their own, which can be shorter. */
+export function patienceOf({ renewTimeout }: StoreHost): number {
+  return Math.max(1000, renewTimeout);
+}
+
 export interface ServerSettings {
   /** What the URL says that the server is. */
   readonly mode: 'standalone' | 'cluster';
@@ -22,6 +27,8 @@ export class Server {
   readonly ready: Promise<void>;
   /** Undefined where INFO is refused. */
   info: Info | undefined;
+  /** Why it must take no new claim, if it must not. */
+  refusal: LockError | undefined;
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #listeners = new Map<string, (message: string) => void>();
@@ -54,16 +61,6 @@ export class Server {
   /** In ms, at least. */
   get masterFor(): number {
     return this.#host.now() - this.#masterSince;
-  }
-
-  /** Why it must take no new claim, if it must not. */
-  get refusal(): LockError | undefined {
-    const policy = this.info?.eviction;
-    if (policy === undefined || this.#settings.allowEviction) return undefined;
-    return refused(
-      `Redis at ${this.address} has a memory limit and the policy ${policy}, so it can evict a held lock. ` +
-        'Set maxmemory-policy to noeviction, or accept the risk of two holders with lock.allowEviction=true.',
-    );
   }
 
   /** WAIT blocks its whole connection, so it has one of its own. */
@@ -125,6 +122,8 @@ export class Server {
     if (info.isReplica) throw new Error(`${this.address} is a replica, and locks need its master`);
     if (this.info && info.promotion && info.promotion !== this.info.promotion)
       throw unreachable(`${this.address} has changed its role`);
+    this.refusal =
+      info.eviction && !this.#settings.allowEviction ? canEvict(this.address, info.eviction) : undefined;
     this.info = info;
     this.#infoAt = this.#host.now();
   }
@@ -135,6 +134,13 @@ export class Server {
       this.info ? this.#readInfo() : this.main.callIfAllowed('ping'),
       subscriber?.ready.then(() => subscriber.callIfAllowed('ping')),
     ]);
-    await this.main.expect(this.#host.renewTimeout, replies).catch((error: Error) => this.close(error));
+    await this.main.expect(patienceOf(this.#host), replies).catch((error: Error) => this.close(error));
   }
+}
+
+function canEvict(address: string, policy: string): LockError {
+  return refused(
+    `Redis at ${address} has a memory limit and the policy ${policy}, so it can evict a held lock. ` +
+      'Set maxmemory-policy to noeviction, or accept the risk of two holders with lock.allowEviction=true.',
+  );
 }

@@ -1,9 +1,6 @@
 import { type StoreHost, unreachable } from '@anylock/core/adapter';
 import { addressOf, type Endpoint } from './connection.js';
-import { Server, type ServerSettings } from './server.js';
-
-/** The least time that a server gets to accept a connection and answer its first commands. */
-const MIN_PATIENCE = 1000;
+import { patienceOf, Server, type ServerSettings } from './server.js';
 
 /** A provider's servers, one for each address. */
 export class Servers {
@@ -27,7 +24,7 @@ export class Servers {
     let server = this.#byAddress.get(address);
     if (server === undefined || server.closed) {
       // A server that has failed once may have been replaced, and its successor must be found within a ttl.
-      const patience = server ? Math.max(MIN_PATIENCE, this.#host.renewTimeout) : this.#host.timeout;
+      const patience = server ? patienceOf(this.#host) : this.#host.timeout;
       server = new Server(endpoint, this.#host, this.#settings, patience);
       this.#byAddress.set(address, server);
     }

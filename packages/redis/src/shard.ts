@@ -94,14 +94,15 @@ export class Shard {
     const { main } = session.server;
     const keys = [marker, ...batch.keys, ...migrationGuard];
     const args = [session.era, this.#ttl, this.#host.clientId, batch.ops, ...batch.args];
-    const sent = main.run<Result[] | null>(BATCH, keys, args);
+    const sent = main.run<Result[] | number | null>(BATCH, keys, args);
     return (limit === undefined ? sent : main.expect(limit, sent)).then(
-      (results) => {
-        if (results === null) {
+      (reply) => {
+        if (reply === null) {
           this.distrust(session);
           if (mayRetry) return this.#greetAndSend(batch, limit);
           throw unreachable(`${session.server.address} has lost its data`);
         }
+        const results = typeof reply === 'number' ? [reply] : reply;
         const holdOff = (results[batch.keys.length] ?? 0) as number;
         const news = results[batch.keys.length + 1];
         if (news) this.#options.onNews?.(String(news));

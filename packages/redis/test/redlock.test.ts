@@ -111,13 +111,13 @@ test.concurrent('with two nodes dead all works; with three it is an outage, not 
 test.concurrent('a try that wins a minority is made again, and leaves nothing behind', async () => {
   await using topology = await startSettled();
   const { nodes } = topology;
+  await Promise.all(nodes.slice(1, 3).map((node) => node.stop()));
   await using locks = await connect(topology.url);
-  const key = 'anylock:{rl}:lock:a';
-  for (const node of nodes.slice(0, 3)) await node.call('SET', key, '1 0123456789abcdef-0 x 0 other');
+  await nodes[0].call('SET', 'anylock:{rl}:lock:a', '1 0123456789abcdef-0 x 0 other');
   await nodes[4].call('CONFIG', 'RESETSTAT');
   expect(await locks.tryAcquire('a')).toBeNull();
   await until('the minority is released', async () => (await keysOn(nodes.slice(3))).length === 0);
-  expect(await keysOn(nodes)).toHaveLength(3);
+  expect(await nodes[4].call('INFO', 'commandstats')).toContain('cmdstat_set:calls=4,');
 });
 
 test.concurrent('nodes can be clients, need their passwords, and must be distinct and unable to evict', async () => {

@@ -76,6 +76,7 @@ test.concurrent('a holder whose claim is in the snapshot keeps it, and its waite
   await node.restart('snapshot');
   const later = await locks.withLock('b', (lock) => lock.token);
   await holder.release();
+  // Its first token was drawn a whole hold-off, in microseconds, below this one.
   expect(later - (await waiter).token).toBeLessThan(1_000_000);
 });
 

@@ -19,7 +19,7 @@ export const Op = {
   mark: 'm',
   marked: 'd',
   /** A token, with the marker's key. Raises the counter to it, and notes that leases run for one more ttl. */
-  commit: 'k',
+  note: 'n',
 } as const;
 
 export type Op = (typeof Op)[keyof typeof Op];
@@ -37,7 +37,7 @@ export type Result = number | [token: number, recheckIn: number] | string[];
  * its client id, the steps' letters, then an argument for each step.
  *
  * Answers nil if the era is over. Otherwise: a result for each step and then, if there is either, the
- * hold-off that is left and the news for the caller's own claims.
+ * hold-off that is left and the news for the caller's own claims. A lone result may come bare.
  *
  * A name with one claim is a string, "token claim", which expires with its lease. A second claim turns it
  * into a queue.
@@ -54,7 +54,7 @@ local function withdrawSole(key, id)
   return sole and string.match(sole, '^%d+ (%S+)') == id and call('DEL', key) == 1
 end
 
-if ops == '${Op.withdraw}' and withdrawSole(KEYS[2], ARGV[5]) then return { ${YES} } end
+if ops == '${Op.withdraw}' and withdrawSole(KEYS[2], ARGV[5]) then return ${YES} end
 
 -- "open" is the era, while no hold-off is running.
 local isOpen = call('HGET', marker, 'open') == era
@@ -86,7 +86,8 @@ for step = 1, #ops do
     results[step], putOff[#putOff + 1], putOff[key] = ${NO}, step, true
   end
 end
-if not putOff then return results end
+-- An array reply costs Redis a buffer of its own.
+if not putOff then return #ops == 1 and results[1] or results end
 ${CLOCK}${HELPERS}
 local holdOffEnd = tonumber(call('HGET', marker, 'holdOffEnd'))
 if not isOpen and holdOffEnd <= now then
@@ -210,7 +211,7 @@ for _, step in ipairs(putOff) do
   elseif op == '${Op.mark}' then
     allowWrites()
     call('SET', key, 1, 'PX', argument)
-  elseif op == '${Op.commit}' then
+  elseif op == '${Op.note}' then
     allowWrites()
     local state = call('HMGET', marker, 'counter', 'leasesEnd')
     local counter, leasesEnd = math.max(state[1], argument), math.max(state[2] or 0, now + ttl)

@@ -29,9 +29,11 @@ import { count, explainDefeat, isLost, isWon, majorityOf, type Votes } from './v
 /** The longest that the rest of the nodes get once a majority has answered, in ms. */
 const MAX_NODE_TIMEOUT = 300;
 /** How often a try that wins only a minority is made again, in case it met other tries and no holder. */
-const SPLIT_RETRIES = 4;
+const SPLIT_RETRIES = 3;
 
 const GONE: Answer = { state: 'gone' };
+
+type Granted = Extract<Answer, { state: 'granted' }>;
 
 /** One batch on its way to every node. */
 interface Round {
@@ -82,15 +84,19 @@ export class RedlockStore implements LockStore {
       else batch.add(op === 'check' ? Op.check : Op.withdraw, key, id);
       return [id, key];
     });
-    const isAdd = (step: number): boolean => requests[step]?.op === 'add';
-    const round = this.#vote(batch, isAdd);
+    if (requests.some(({ op }) => op === 'add')) this.#noteLeases(batch);
+    const round = this.#vote(batch, requests);
     let answers: (Answer | Error)[] = [];
     try {
       const outcomes = await round.outcomes;
-      const verdicts = requests.map((request, step) =>
-        this.#judge(request, outcomes, count(outcomes, step, isAdd(step))),
-      );
-      answers = await this.#commit(requests, placed, verdicts);
+      const unsettled: number[] = [];
+      const verdicts = requests.map((request, step) => {
+        const isAdd = request.op === 'add';
+        const votes = count(outcomes, step, isAdd);
+        if (isAdd && isWon(votes, outcomes.length) && votes.atHighest < this.#quorum) unsettled.push(step);
+        return this.#judge(request, outcomes, votes);
+      });
+      answers = unsettled.length === 0 ? verdicts : await this.#writeBack(unsettled, placed, verdicts);
       return answers;
     } finally {
       this.#clearUp(round, requests, placed, answers);
@@ -100,8 +106,8 @@ export class RedlockStore implements LockStore {
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const batch = new Batch();
     for (const claim of claims) batch.add(Op.renew, this.#layout.lock(claim.name), this.#idOf(claim));
-    batch.add(Op.commit, this.#layout.marker, '0');
-    const outcomes = await this.#vote(batch, () => false, this.#host.renewTimeout).outcomes;
+    this.#noteLeases(batch);
+    const outcomes = await this.#vote(batch, [], this.#host.renewTimeout).outcomes;
     return claims.map((claim, step) => this.#standing(Number(claim.token), count(outcomes, step, false)));
   }
 
@@ -128,8 +134,7 @@ export class RedlockStore implements LockStore {
   }
 
   async mark(name: string, ms: number): Promise<void> {
-    await this.#vote(new Batch().add(Op.mark, this.#layout.doneMark(name), wholeMs(ms)), () => false)
-      .outcomes;
+    await this.#vote(new Batch().add(Op.mark, this.#layout.doneMark(name), wholeMs(ms))).outcomes;
   }
 
   /** One node's word is enough, since the others may have been down or wiped. */
@@ -175,31 +180,36 @@ export class RedlockStore implements LockStore {
       : unreachable('too few of the nodes that hold the claim answer');
   }
 
+  /** Each node notes that leases are running, for the sake of any other that is wiped. */
+  #noteLeases(batch: Batch, counter = 0): void {
+    batch.add(Op.note, this.#layout.marker, String(counter));
+  }
+
   /**
-   * A token is the greatest that the majority drew. It is written back to a majority that still has the
-   * claim, so that the next holder, who must pass one of those nodes, draws a greater one.
+   * A token is the greatest that the majority drew. A majority that has the claim must count at least that
+   * far, so that the next holder, who must pass one of those nodes, draws a greater one. Where they did not
+   * all draw it, it is written back.
    */
-  async #commit(
-    requests: readonly Request[],
+  async #writeBack(
+    steps: readonly number[],
     placed: readonly Placed[],
     verdicts: readonly (Answer | Error)[],
   ): Promise<(Answer | Error)[]> {
-    const answers = [...verdicts];
     const batch = new Batch();
-    const winners: { index: number; token: number }[] = [];
-    for (const [index, [id, key]] of placed.entries()) {
-      const verdict = verdicts[index];
-      if (requests[index]?.op !== 'add' || !isGranted(verdict)) continue;
-      winners.push({ index, token: verdict.token });
+    let highest = 0;
+    for (const step of steps) {
+      const [id, key] = placed[step] as Placed;
       batch.add(Op.check, key, id);
+      highest = Math.max(highest, (verdicts[step] as Granted).token);
     }
-    if (winners.length === 0) return answers;
-    batch.add(Op.commit, this.#layout.marker, String(Math.max(...winners.map(({ token }) => token))));
-    const outcomes = await this.#vote(batch, () => false).outcomes.catch(toError);
-    for (const [step, { index }] of winners.entries()) {
-      if (outcomes instanceof Error) answers[index] = outcomes;
-      else if (!isWon(count(outcomes, step, false), this.#nodes.length))
-        answers[index] = unreachable('a node was lost in the middle of a grant');
+    // Past what the next batch has drawn meanwhile, so that the counters end up equal and stay in step.
+    this.#noteLeases(batch, highest + 2 * (placed.length + 1));
+    const outcomes = await this.#vote(batch).outcomes.catch(toError);
+    const answers = [...verdicts];
+    for (const [index, step] of steps.entries()) {
+      if (outcomes instanceof Error) answers[step] = outcomes;
+      else if (!isWon(count(outcomes, index, false), this.#nodes.length))
+        answers[step] = unreachable('a node was lost in the middle of a grant');
     }
     return answers;
   }
@@ -233,12 +243,15 @@ export class RedlockStore implements LockStore {
     return this.#idOf(claim);
   }
 
-  /** Ends as soon as each step is won or lost. */
-  #vote(batch: Batch, isAdd: (step: number) => boolean, limit?: number): Round {
+  /** Ends as soon as each step is won or lost. A lost try hears out the rest, to learn if the vote was split. */
+  #vote(batch: Batch, requests: readonly Request[] = [], limit?: number): Round {
     const decided = (outcomes: readonly Outcome<Reply>[]): boolean =>
       batch.keys.every((_, step) => {
-        const votes = count(outcomes, step, isAdd(step));
-        return isWon(votes, outcomes.length) || isLost(votes, outcomes.length);
+        const add = requests[step]?.op === 'add' ? requests[step] : undefined;
+        const votes = count(outcomes, step, add !== undefined);
+        return (
+          isWon(votes, outcomes.length) || (isLost(votes, outcomes.length) && add?.claim.queue !== false)
+        );
       });
     return this.#send(batch, decided, limit);
   }
@@ -292,6 +305,6 @@ export class RedlockStore implements LockStore {
   }
 }
 
-function isGranted(answer: Answer | Error | undefined): answer is Answer & { state: 'granted' } {
+function isGranted(answer: Answer | Error | undefined): answer is Granted {
   return isAnswer(answer) && answer.state === 'granted';
 }

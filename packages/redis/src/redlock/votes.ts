@@ -8,8 +8,9 @@ import type { Reply } from '../shard.js';
 export interface Votes {
   yes: number;
   no: number;
-  /** The greatest result among those for. */
+  /** The greatest result among those for, and how many gave it. */
   highest: number;
+  atHighest: number;
 }
 
 export function majorityOf(nodes: number): number {
@@ -18,14 +19,18 @@ export function majorityOf(nodes: number): number {
 
 /** A node in a hold-off, or one that must take no claim, has no vote on a new claim. */
 export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: boolean): Votes {
-  const votes = { yes: 0, no: 0, highest: 0 };
+  const votes = { yes: 0, no: 0, highest: 0, atHighest: 0 };
   for (const reply of outcomes) {
     if (!isAnswer(reply)) continue;
     const result = reply.results[step] as number;
     if (isNew && (reply.holdOff > 0 || result === FULL || reply.session.server.refusal)) continue;
     if (result === NO) votes.no++;
     else votes.yes++;
-    votes.highest = Math.max(votes.highest, result);
+    if (result > votes.highest) {
+      votes.highest = result;
+      votes.atHighest = 0;
+    }
+    if (result === votes.highest) votes.atHighest++;
   }
   return votes;
 }
