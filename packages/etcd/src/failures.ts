@@ -10,7 +10,12 @@ export class MemberFailure extends Error {}
 export class Silence extends MemberFailure {}
 
 export function fromGrpc(error: Error & { code?: number; details?: string }, endpoint: string): Error {
-  const text = (error.details || error.message).replace(/\s*Resolution note:\s*$/, '').trim();
+  const text = (error.details || error.message)
+    .replace(
+      /^No connection established\. Last error: (Error: )?|\s*Resolution note:\s*$|\s*\(\d{4}-[\dT:.-]+Z\)/g,
+      '',
+    )
+    .trim();
   const isRefusal =
     /auth|permission|lease not found|space exceeded/.test(text) && /^(etcdserver|auth):/.test(text);
   return MEMBER_CODES.includes(error.code) && !isRefusal
@@ -42,12 +47,13 @@ export function isCompacted(error: unknown): boolean {
 export function explain(error: unknown, root: string): Error {
   const { message } = toError(error);
   if (error instanceof MemberFailure) {
-    return says(error, /certificate|altnames|SSL routines/i)
-      ? refused(
-          `TLS with etcd failed at ${message.replace(/\.$/, '')}. Check etcds://, cacert, cert and key.`,
-          error,
-        )
-      : unreachable(error);
+    const cause = message.replace(/\.$/, '');
+    if (says(error, /certificate|altnames|SSL routines/i))
+      return refused(`TLS with etcd failed at ${cause}. Check etcds://, cacert, cert and key.`, error);
+    // A server that is going down hangs up in the same way, so this stays an outage.
+    if (says(error, /Failed to connect|before secure TLS/))
+      return unreachable(`${cause}, as happens when etcd:// and etcds:// are mixed up`);
+    return unreachable(error);
   }
   const fix = fixFor(error, root);
   return fix === undefined ? toError(error) : refused(`etcd refused a request (${message}). ${fix}`, error);

@@ -38,6 +38,12 @@ test('an unreachable server is an outage, reported before the timeout and withou
   expect(inspect(error)).not.toContain('secret');
 });
 
+test('etcds:// to a server without TLS gets a hint', async () => {
+  const error = await failureOf(createEtcdLockProvider(`etcds://${address}`));
+  expect(error.code).toBe('LOCK_UNAVAILABLE');
+  expect(error.message).toContain('etcds://');
+});
+
 test.each<[unknown, RegExp]>([
   [undefined, /URL/],
   ['etcd://', /needs a host/],

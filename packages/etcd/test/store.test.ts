@@ -65,7 +65,8 @@ trialTest('a newer stored format is refused, at connect and by a running provide
     message: expect.stringMatching(/format 2.*Upgrade anylock/),
   });
   await until('the holder is told', () => !lock.held);
-  await client.leaseClient.leaseRevoke({ ID: lease });
+  // It may have run out by itself.
+  await client.leaseClient.leaseRevoke({ ID: lease }).catch(() => {});
   expect((await failureOf(locks.acquire('a'))).message).toMatch(/format 2/);
 });
 
