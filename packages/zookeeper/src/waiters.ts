@@ -1,6 +1,6 @@
-import { blockers, type StoreHost } from '@anylock/core/adapter';
+import { blockers, countAdmitted, type StoreHost } from '@anylock/core/adapter';
 import type { Connection } from './connection.js';
-import { type Entry, splitPath } from './layout.js';
+import { type Entry, parseQueue, splitPath } from './layout.js';
 import { type Placement, pathOf } from './ledger.js';
 
 /** What a waiting claim listens for. */
@@ -16,6 +16,8 @@ export class Waiters {
   readonly #connection: Connection;
   readonly #host: StoreHost;
   readonly #byQueue = new Map<string, Map<Placement, Vigil>>();
+  /** Those that the events in one packet have stirred, so that they share a read. */
+  readonly #stirred = new Map<string, Set<Placement>>();
 
   constructor(connection: Connection, host: StoreHost) {
     this.#connection = connection;
@@ -56,7 +58,31 @@ export class Waiters {
     const [queue, node] = splitPath(path);
     for (const [waiter, { nodes, lastAhead }] of this.#byQueue.get(queue) ?? []) {
       if (deleted && node === lastAhead && this.#connection.isWatching(pathOf(waiter))) this.#grant(waiter);
-      else if (nodes.includes(node)) this.#host.wake(waiter.claim.id);
+      else if (nodes.includes(node)) this.#stir(waiter);
+    }
+  }
+
+  #stir(waiter: Placement): void {
+    const { queue } = waiter;
+    if (this.#stirred.get(queue)?.add(waiter)) return;
+    const stirred = new Set([waiter]);
+    this.#stirred.set(queue, stirred);
+    queueMicrotask(() => {
+      this.#stirred.delete(queue);
+      // Core checks a waiter after a lost connection, and otherwise within a second.
+      this.#review(queue, stirred).catch(() => {});
+    });
+  }
+
+  /** Not left to core: its check would take up a batch, and a release would wait behind that. */
+  async #review(queue: string, stirred: ReadonlySet<Placement>): Promise<void> {
+    const entries = parseQueue(await this.#connection.children(queue));
+    this.admit(queue, entries.slice(0, countAdmitted(entries)));
+    for (const waiter of stirred) {
+      if (!this.#byQueue.get(queue)?.has(waiter)) continue;
+      const index = entries.findIndex(({ node }) => node === waiter.node);
+      if (index < 0) this.#host.wake(waiter.claim.id);
+      else this.add(waiter, entries, index);
     }
   }
 
