@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { invalid, type LockUrl, parseLockUrl, quote } from '@anylock/core/adapter';
-import { loadBetterSqlite3, loadLibsql } from './drivers.js';
+import { loadBetterSqlite3, loadLibsql } from './driver.js';
 import { mysqlSettingsOf } from './mysql/config.js';
 import { postgresSettingsOf } from './postgres/config.js';
 import type { SqliteDriver } from './sqlite/connection.js';

@@ -3,9 +3,9 @@ import { LockError } from '@anylock/core';
 import { type StoreHost, toError, unreachable, within } from '@anylock/core/adapter';
 import type { Knex } from 'knex';
 import type { DriverSettings, ServerSource } from './config.js';
-import { loadKnexClient } from './drivers.js';
+import { loadKnexClient } from './driver.js';
 
-/** The rows of each statement that returns any. */
+/** The rows of each statement. On MySQL, one that returns none gives a row with how many it changed. */
 export type Results = unknown[][][];
 
 /** A driver's own connection, behind the few calls that we need. */
@@ -23,6 +23,14 @@ export interface Driver<Client> {
   prepare(connection: Connection<Client>): Promise<void>;
   /** Sorts the driver's errors into refusals, outages and passing faults. */
   explain(error: Error): Error;
+}
+
+/**
+ * How long a renewal may keep its connection. Core retries after half of this, on the pool's second
+ * connection, so a silent one delays nothing and the late reply of a slow one still counts.
+ */
+export function renewalLimit(host: StoreHost): number {
+  return 2 * host.renewTimeout;
 }
 
 /** One connection, on which every wait ends: in a silent partition neither driver would ever give up. */

@@ -1,4 +1,12 @@
-import { type Claim, decodeName, encodeName, hashName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
+import {
+  type Claim,
+  decodeName,
+  encodeName,
+  hashName,
+  quote,
+  refused,
+  type StoredClaim,
+} from '@anylock/core/adapter';
 import type { DetailRow, NewClaim } from './database.js';
 
 export const FORMAT = 1;

@@ -187,3 +187,22 @@ test('grants outlive a crash even where commits are asynchronous by default', ()
     await lock.release();
     expect((await locks.acquire('a', { wait: 0 })).token).toBeGreaterThan(lock.token);
   }));
+
+test('a hold outlives connections that go silent for good while new ones work', async ({
+  onTestFinished,
+}) => {
+  const upstream = { host: '127.0.0.1', port: Number(port) };
+  const [old, fresh] = await Promise.all([FaultProxy.start(upstream), FaultProxy.start(upstream)]);
+  let route = old;
+  const front = await FaultProxy.start(async () => ({ host: '127.0.0.1', port: route.port }));
+  onTestFinished(async () => void (await Promise.all([front, old, fresh].map((proxy) => proxy.close()))));
+  await using locks = await createSqlLockProvider(withParts(url, { port: String(front.port) }), {
+    ttl: 4000,
+  });
+  const lock = await locks.acquire('silent');
+  old.silence();
+  route = fresh;
+  await new Promise((resolve) => locks.on('renewed', resolve));
+  expect(lock.held).toBe(true);
+  old.reset();
+});

@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
 import { LockError } from '@anylock/core';
 import { refused, unreachable } from '@anylock/core/adapter';
-import type { Connection as Client, RowDataPacket } from 'mysql2';
+import type { Connection as Client, ResultSetHeader, RowDataPacket } from 'mysql2';
 import type { DriverSettings } from '../config.js';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
-import { loadMysql2 } from '../drivers.js';
+import { loadMysql2 } from '../driver.js';
 import { checkFormat } from '../layout.js';
 import { connectingOnly } from './config.js';
 import * as sql from './sql.js';
@@ -64,7 +64,11 @@ export class MysqlDriver implements Driver<Client> {
             // Several statements give a list of column lists, with a gap for each that returns no rows.
             const several = fields !== undefined && fields.length > 1 && fields.every(isColumnListOrGap);
             const results: unknown[] = several ? reply : [reply];
-            resolve(results.filter(Array.isArray));
+            resolve(
+              results.map((rows) =>
+                Array.isArray(rows) ? rows : [[(rows as ResultSetHeader).affectedRows]],
+              ),
+            );
           });
         }),
       end(): void {
@@ -76,7 +80,7 @@ export class MysqlDriver implements Driver<Client> {
 
   async prepare(connection: Connection<Client>): Promise<void> {
     const readFormat = async (): Promise<unknown> => (await connection.query(sql.READ_FORMAT))[0]?.[0]?.[0];
-    const [tables] = await connection.query(`${sql.session(this.#timeout)};${sql.HAS_SCHEMA}`);
+    const tables = (await connection.query(`${sql.session(this.#timeout)};${sql.HAS_SCHEMA}`)).at(-1);
     let format = tables?.length ? await readFormat() : undefined;
     if (format === undefined) {
       await connection.query(sql.SCHEMA);
@@ -91,9 +95,12 @@ export class MysqlDriver implements Driver<Client> {
     const fix = REFUSALS[errno];
     if (fix) return refused(`MySQL refused: ${error.message}. ${fix}`, error);
     if (sqlState !== undefined) return LOST.includes(errno) ? unreachable(error) : error;
-    if (!/SSL|AUTH|PLUGIN/.test(code) || /ECONNRESET|disconnected/.test(error.message))
+    if (!/^HANDSHAKE|AUTH|PASSWORD|PUBLIC_KEY/.test(code) || /ECONNRESET|disconnected/.test(error.message))
       return unreachable(error);
-    return refused(`Cannot open a session on MySQL: ${error.message}. Check ssl-mode and ssl-ca.`, error);
+    return refused(
+      `Cannot open a session on MySQL: ${error.message}. Check ssl-mode, ssl-ca and how the user authenticates.`,
+      error,
+    );
   }
 }
 

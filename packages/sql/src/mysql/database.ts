@@ -1,7 +1,7 @@
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
 import type { ServerSource } from '../config.js';
-import { Pool } from '../connection.js';
+import { Pool, renewalLimit } from '../connection.js';
 import {
   type Change,
   type Database,
@@ -36,13 +36,18 @@ export class MysqlDatabase implements Database {
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const results = await this.#work.query(sql.change(change, this.#host.ttl));
-    const removed = change.withdrawals.length > 0 ? (results.shift() ?? []) : [];
-    return { removed: removed.flat().map(String), rows: (results[0] ?? []) as QueueRow[], holdOff: 0 };
+    const { withdrawals, prune, adds, look } = change;
+    const lone = withdrawals.length + prune.length + adds.length === 1 ? withdrawals[0] : undefined;
+    const results = await this.#work.query(
+      lone ? sql.withdrawOne(lone, look) : sql.change(change, this.#host.ttl),
+    );
+    const first = withdrawals.length > 0 ? (results[0] ?? []).map(([value]) => value) : [];
+    const removed = lone ? (first[0] === 1 ? [lone.id] : []) : first.map(String);
+    return { removed, rows: (look.length > 0 ? results.at(-1) : []) as QueueRow[], holdOff: 0 };
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const [rows] = await this.#renewals.query(sql.renew(claims, this.#host.ttl), this.#host.renewTimeout);
+    const [, rows] = await this.#renewals.query(sql.renew(claims, this.#host.ttl), renewalLimit(this.#host));
     return { missed: [], rows: rows as QueueRow[], holdOff: 0 };
   }
 

@@ -71,13 +71,19 @@ export const READ_FORMAT = 'SELECT format FROM anylock_meta';
 
 export const PING = 'DO 1';
 
-/** Gives the live ids among the withdrawals if there are any, and then the queues if any are wanted. */
+/** A lone release in one statement, whose count says whether the claim was live. A lapsed one is left to be pruned. */
+export function withdrawOne(claim: ClaimRef, look: readonly string[]): string {
+  const statement = `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}`;
+  return look.length > 0 ? `${statement};${queues(look)}` : statement;
+}
+
+/** Gives first the live ids among the withdrawals if there are any, and last the queues if any are wanted. */
 export function change({ withdrawals, prune, adds, look }: Change, ttl: number): string {
   const statements: string[] = [];
   const withdrawn = withdrawals.map(isClaim);
   if (withdrawn.length > 0)
     statements.push(`SELECT id FROM anylock_claims WHERE (${withdrawn.join(' OR ')}) AND expires > ${NOW}`);
-  if (adds.length > 0) statements.push('START TRANSACTION', ...drawTokens(adds));
+  if (adds.length > 0) statements.push('START TRANSACTION', drawTokens(adds));
   // One statement locks its rows in key order, as a renewal does, so the two cannot deadlock.
   const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune)] : withdrawn;
   if (unwanted.length > 0) statements.push(`DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}`);
@@ -86,22 +92,21 @@ export function change({ withdrawals, prune, adds, look }: Change, ttl: number):
   return statements.join(';');
 }
 
-/** Locks the buckets, in order. A missing one makes the token null, which fails the insert. */
-function drawTokens(adds: readonly NewClaim[]): string[] {
-  const buckets = bucketsOf(adds.map(({ key }) => key), BUCKETS);
-  return [
-    `SELECT IF(COUNT(*) = ${buckets.length}, GREATEST(MAX(counter), ${NOW}), NULL), ${NOW} INTO @token, @now
-     FROM anylock_buckets WHERE bucket IN (${buckets}) FOR UPDATE`,
-    `UPDATE anylock_buckets SET counter = @token + ${adds.length} WHERE bucket IN (${buckets})`,
-  ];
+/** Locks the buckets, and draws enough tokens from each. The clock is a floor, for after a loss of data. */
+function drawTokens(adds: readonly NewClaim[]): string {
+  const keys = adds.map(({ key }) => key);
+  return `UPDATE anylock_buckets SET counter = GREATEST(counter, ${NOW}) + ${adds.length}
+    WHERE bucket IN (${bucketsOf(keys, BUCKETS)})`;
 }
 
 /** Claims that queue go in together. A try has a statement of its own, to be judged against all before it. */
 function insert(adds: readonly NewClaim[], ttl: number): string[] {
-  const expires = `@now + ${ttl * 1000}`;
+  const expires = `${NOW} + ${ttl * 1000}`;
   const sources: string[] = [];
   adds.forEach(({ key, id, mode, capacity, owner, since, queue }, index) => {
-    const row = `${text(key)}, ${text(id)}, @token + ${index + 1}, '${mode}', ${capacity}, ${text(owner)}, ${since}, ${expires}`;
+    // A missing bucket, which nobody could lock, gives null and so fails the insert.
+    const token = `(SELECT counter FROM anylock_buckets WHERE bucket = ${bucketsOf([key], BUCKETS)}) - ${adds.length - 1 - index}`;
+    const row = `${text(key)}, ${text(id)}, ${token}, '${mode}', ${capacity}, ${text(owner)}, ${since}, ${expires}`;
     if (queue) sources.push(adds[index - 1]?.queue ? `${sources.pop()}, (${row})` : `VALUES (${row})`);
     else {
       sources.push(`

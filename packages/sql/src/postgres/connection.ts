@@ -3,7 +3,7 @@ import { refused, unreachable } from '@anylock/core/adapter';
 import type { Client, QueryArrayResult } from 'pg';
 import type { DriverSettings } from '../config.js';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
-import { loadPg } from '../drivers.js';
+import { loadPg } from '../driver.js';
 import { checkFormat } from '../layout.js';
 import * as sql from './sql.js';
 

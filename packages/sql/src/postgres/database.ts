@@ -2,7 +2,7 @@ import type { Guarantees } from '@anylock/core';
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import type { ServerSource } from '../config.js';
-import { Pool } from '../connection.js';
+import { Pool, renewalLimit } from '../connection.js';
 import type { Change, Database, DetailRow, Outcome, QueueRow, Renewal } from '../database.js';
 import { postgresGuarantees } from '../guarantees.js';
 import { PostgresDriver } from './connection.js';
@@ -51,7 +51,7 @@ export class PostgresDatabase implements Database {
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
     const [holdOff, ids, rows] = await this.#renewals.use((connection) =>
-      this.#driver.call<Reply>(connection, sql.renew(this.#caller, claims), this.#host.renewTimeout),
+      this.#driver.call<Reply>(connection, sql.renew(this.#caller, claims), renewalLimit(this.#host)),
     );
     const renewed = new Set(ids);
     return { holdOff, rows, missed: claims.map(({ id }) => id).filter((id) => !renewed.has(id)) };

@@ -53,7 +53,9 @@ max_client_conn = ${MAX_CONNECTIONS}
 server_login_retry = 0.2
 `;
   writeFileSync(join(home.cwd, 'pgbouncer.ini'), config, { mode: 0o644 });
-  writeFileSync(join(home.cwd, 'users.txt'), `"postgres" "${PASSWORD}"\n`, { mode: 0o644 });
+  // Given the password itself, PgBouncer would derive this secret at every login, on its only thread.
+  const [user] = await node.query("SELECT rolpassword FROM pg_authid WHERE rolname = 'postgres'");
+  writeFileSync(join(home.cwd, 'users.txt'), `"postgres" "${user?.rolpassword}"\n`, { mode: 0o644 });
   const url = postgresUrl(`127.0.0.1:${port}`);
   const pooler = await new Daemon({
     ...home,

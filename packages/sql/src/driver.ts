@@ -1,4 +1,4 @@
-import { LockError } from '@anylock/core';
+import { notInstalled } from '@anylock/core/adapter';
 import type { Knex } from 'knex';
 import type { SqliteDriver } from './sqlite/connection.js';
 
@@ -10,7 +10,7 @@ export function loadKnexClient(): typeof Knex.Client {
   try {
     return require('knex/lib/client');
   } catch (error) {
-    throw notInstalled(error, 'knex');
+    throw notInstalled(error, 'Run: npm install knex');
   }
 }
 
@@ -18,7 +18,7 @@ export function loadPg(): typeof import('pg') {
   try {
     return require('pg');
   } catch (error) {
-    throw notInstalled(error, 'knex pg');
+    throw notInstalled(error, 'Run: npm install knex pg');
   }
 }
 
@@ -26,7 +26,7 @@ export function loadMysql2(): typeof import('mysql2') {
   try {
     return require('mysql2');
   } catch (error) {
-    throw notInstalled(error, 'knex mysql2');
+    throw notInstalled(error, 'Run: npm install knex mysql2');
   }
 }
 
@@ -34,7 +34,7 @@ export function loadLibsql(): SqliteDriver {
   try {
     return require('libsql');
   } catch (error) {
-    throw notInstalled(error, 'libsql');
+    throw notInstalled(error, 'Run: npm install libsql');
   }
 }
 
@@ -42,11 +42,6 @@ export function loadBetterSqlite3(): SqliteDriver {
   try {
     return require('better-sqlite3');
   } catch (error) {
-    throw notInstalled(error, 'better-sqlite3');
+    throw notInstalled(error, 'Run: npm install better-sqlite3');
   }
-}
-
-function notInstalled(cause: unknown, packages: string): LockError {
-  const message = `The driver for this database could not be loaded. Run: npm install ${packages}`;
-  return new LockError('LOCK_UNSUPPORTED', message, { cause });
 }
