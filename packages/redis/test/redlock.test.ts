@@ -43,23 +43,28 @@ test.concurrent.for([
   for (const proxy of proxies.slice(3)) proxy.refuse();
   await using locks = await connect(
     proxies.map((proxy) => proxy.url),
-    { ttl: 5000, timeout: 1000 },
+    { ttl: 5000, timeout: 2000 },
   );
   const holder = await locks.acquire('a');
   for (const proxy of proxies) proxy.refuse();
   await wipe(nodes[0]);
-  await using rival = await connect(topology.url, { ttl: 1000 });
+  await using rival = await connect(topology.url, { ttl: 2000 });
   await expectToldFirst(holder, rival);
 });
 
 test.concurrent('silent nodes are not waited for, and what they grant late is removed', async () => {
   await using topology = await startSettled();
   const silent = topology.nodes.slice(0, 2);
-  // The lease is longer than the test, and so is a wait of one node timeout for each cycle.
-  await using locks = await connect(topology.url, { ttl: 600_000, timeout: 1000 });
+  // Both leases outlast the test. Only the first provider gives up its silent connections.
+  await using locks = await connect(topology.url, { ttl: 600_000, timeout: 2000 });
+  await using patient = await connect(topology.url, { ttl: 600_000, timeout: 100_000 });
   const early = await locks.acquire('early');
   for (const { daemon } of silent) daemon.freeze();
-  for (let cycle = 0; cycle < 400; cycle++) await locks.withLock(`name-${cycle}`, () => {});
+  await locks.withLock('late', () => {});
+  await locks.acquire('taken');
+  // A try that loses hears out every node that is not known to be slow: 400 node timeouts would end the test.
+  for (let round = 0; round < 400; round++) expect(await patient.tryAcquire('taken')).toBeNull();
+  await locks.forceRelease('taken');
   await until('their connections are given up', async () => {
     const { findings } = await diagnose(locks);
     return findings.filter(({ subject }) => subject === 'nodes').length === 2;

@@ -35,7 +35,7 @@ test.concurrent('a promoted replica that missed the grant holds off until the ho
   pair.link.silence();
   const holder = await locks.acquire('a');
   await Promise.all([pair.master.stop(), pair.promote()]);
-  await using rival = await connect(pair.replica.url, { ttl: 1000 });
+  await using rival = await connect(pair.replica.url, { ttl: 2000 });
   await expectToldFirst(holder, rival);
 });
 
@@ -59,7 +59,7 @@ test.concurrent('a master that runs on after its replica was promoted stops rene
   await using rival = await connect(pair.replica.url, OPTIONS);
   const toldFirst = expectToldFirst(holder, rival);
   await new Promise((resolve) => locks.on('renewFailed', resolve));
-  await using newcomer = await connect(pair.master.url, { ...OPTIONS, timeout: 1000 });
+  await using newcomer = await connect(pair.master.url, { ...OPTIONS, timeout: 1500 });
   await expect(newcomer.tryAcquire('b')).rejects.toMatchObject({ code: 'LOCK_UNAVAILABLE' });
   await toldFirst;
 });

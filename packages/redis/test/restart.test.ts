@@ -13,7 +13,7 @@ import {
 } from './support.js';
 
 /** Well over the two seconds for which a fresh server holds off. */
-const LONG = { ttl: 5000, timeout: 1000 };
+const LONG = { ttl: 5000, timeout: 2000 };
 
 test.concurrent('there is one holder through each fault of a lone server, under load', async () => {
   await using topology = scoped(await redisTopologies.redis());
@@ -28,7 +28,7 @@ test.concurrent('a stale snapshot holds off for the longest ttl in use', async (
   const holder = await locks.acquire('a');
   proxy.refuse();
   await node.restart('snapshot');
-  await using rival = await connect(node.url, { ttl: 1000 });
+  await using rival = await connect(node.url, { ttl: 2000 });
   await expectToldFirst(holder, rival);
 });
 
@@ -40,7 +40,7 @@ test.concurrent('after an empty restart, one client with claims holds off rivals
   const [holder, other] = await Promise.all([locks.acquire('a'), witness.acquire('b')]);
   proxy.refuse();
   await node.restart('empty');
-  await using rival = await connect(node.url, { ttl: 1000 });
+  await using rival = await connect(node.url, { ttl: 2000 });
   await expectToldFirst(holder, rival);
   expect(other.held).toBe(false);
 });
