@@ -71,6 +71,8 @@ export interface StoreHost {
   wakeAll(): void;
   /** The store knows that this claim was admitted. Saves the round trip that `wake` costs. */
   grant(id: string, token: number): void;
+  /** The store knows that this claim was evicted. Unlike `wake`, this does not queue behind other checks. */
+  evicted(id: string): void;
   /** Whether core still wants this claim or is busy withdrawing it. Once false, false for ever. */
   knows(id: string): boolean;
   /** Every claim that core believes to be in the store. */

@@ -95,6 +95,11 @@ export class Claims implements LaneListener {
     if (claim?.stored || claim?.state === 'adding') claim.lane.push(claim);
   }
 
+  evicted(claim: LiveClaim | undefined): void {
+    if (claim?.stored) this.#gone(claim);
+    else this.wake(claim);
+  }
+
   grant(claim: LiveClaim | undefined, token: number): void {
     if (claim?.state === 'adding') claim.pushedToken = token;
     else if (claim?.state === 'waiting' && claim.token === token) this.#admit(claim, token);
@@ -111,9 +116,7 @@ export class Claims implements LaneListener {
       (answer.state !== 'granted' && answer.state !== 'waiting') ||
       (op !== 'add' && answer.token !== claim.token)
     ) {
-      if (claim.hold)
-        claim.hold.lose('its claim is gone from the backend (evicted, expired, or lost in a restart)');
-      else this.#listener.gone(claim);
+      this.#gone(claim);
     } else {
       claim.token = answer.token;
       if (op !== 'check') claim.extendLease(answer.lease ?? { from: sentAt, ttl: this.#link.ttl });
@@ -146,6 +149,12 @@ export class Claims implements LaneListener {
     for (const claim of this.#all.values()) this.#end(claim, false);
     for (const lane of this.#lanes.values()) lane.stop();
     this.#watchdog.stop();
+  }
+
+  #gone(claim: LiveClaim): void {
+    if (claim.hold)
+      claim.hold.lose('its claim is gone from the backend (evicted, expired, or lost in a restart)');
+    else this.#listener.gone(claim);
   }
 
   #wait(claim: LiveClaim, holdOff: number, recheckIn: number, sentAt: number): void {

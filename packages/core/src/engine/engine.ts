@@ -72,6 +72,7 @@ export class Engine {
         for (const claim of this.claims.all.values()) this.claims.wake(claim);
       },
       grant: (id, token) => this.claims.grant(this.claims.all.get(id), token),
+      evicted: (id) => this.claims.evicted(this.claims.all.get(id)),
       knows: (id) => this.claims.all.has(id),
       claims: () => [...this.claims.all.values()].filter((claim) => claim.stored),
     };
