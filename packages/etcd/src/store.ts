@@ -219,7 +219,7 @@ export class EtcdStore implements LockStore {
   /** No events means that the watch has just been put in place, and notices may have been missed. */
   #wakeEvicted(events: readonly IEvent[]): void {
     if (events.length === 0) this.#host.wakeAll();
-    for (const { kv } of events) for (const id of kv.value.toString().split(' ')) this.#host.wake(id);
+    for (const { kv } of events) for (const id of kv.value.toString().split(' ')) this.#host.evicted(id);
   }
 }
 
