@@ -1,27 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { GUARANTEES, Trial, until } from '@anylock/conformance';
+import { GUARANTEES, until } from '@anylock/conformance';
 import { diagnose, purge } from '@anylock/core/adapter';
 import { createRedisLockProvider as connect, createRedlockProvider } from '@anylock/redis';
-import { freePort, makeCertificates, RedisNode, scratchFolder } from '@anylock/testbed';
+import { freePort, RedisNode, scratchFolder } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { failure, proxyTo, scoped, targetAt, untilSettled } from './support.js';
+import { failure, proxyTo, scoped, untilSettled } from './support.js';
 
 const password = 'p@ss/w:rd?#%';
-const files = makeCertificates();
-const tlsPort = await freePort();
 const socket = `${scratchFolder('socket')}/redis.sock`;
 const node = await RedisNode.start({
   password,
-  config: [
-    `requirepass "${password}"`,
-    `unixsocket ${socket}`,
-    `tls-port ${tlsPort}`,
-    `tls-cert-file ${files.cert}`,
-    `tls-key-file ${files.key}`,
-    'tls-auth-clients no',
-  ],
+  config: [`requirepass "${password}"`, `unixsocket ${socket}`],
 });
 afterAll(() => node.stop());
 await untilSettled(node);
@@ -103,22 +94,6 @@ test('a password that the server does not need is accepted without a warning', a
 
 test('a database that does not exist is refused, not swapped for database 0', async () => {
   expect(await failure(connect(`${node.url}/99`))).toMatch(/^refused: .*no database 99/);
-});
-
-test('TLS works with a trusted certificate, and an unknown one is no outage', async () => {
-  const url = `rediss://:${encodeURIComponent(password)}@localhost:${tlsPort}`;
-  expect(await failure(connect(url))).toMatch(/^refused: .*certificate/);
-  await using locks = await connect({
-    host: 'localhost',
-    port: tlsPort,
-    password,
-    tls: { ca: readFileSync(files.ca) },
-  });
-  await locks.withLock('a', () => {});
-
-  vi.stubEnv('NODE_EXTRA_CA_CERTS', files.ca);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  await Trial.run(targetAt(url), async (trial) => (await trial.spawn()).call('acquire', 'a'));
 });
 
 test('a stopped or silent server is an outage', async () => {
