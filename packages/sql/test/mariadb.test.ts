@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { FaultProxy, Trial } from '@anylock/conformance';
+import { Trial } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
-import { freePort, makeCertificates, startLocalMariaDb } from '@anylock/testbed';
+import { makeCertificates, startLocalMariaDb } from '@anylock/testbed';
 import { afterAll, expect, test, vi } from 'vitest';
 import { emptyDatabase, failure, knexIn, run, targetFor, withParts } from './support.js';
 
@@ -19,23 +19,6 @@ function withSession(sql: string): object {
     client.query(sql, done);
   return { client: 'mysql2', connection: url, pool: { afterCreate } };
 }
-
-test('a wrong password or database is refused with the fix, and a closed port is an outage', async () => {
-  const connect = (parts: Partial<URL>): Promise<unknown> => createSqlLockProvider(withParts(url, parts));
-  const denied = await failure(connect({ password: 'hunter2' }));
-  expect(denied).toMatchObject({ ...REFUSED, message: expect.stringMatching(/user and password/) });
-  expect((await failure(connect({ pathname: 'nowhere' }))).message).toMatch(/Create the database/);
-  const closed = await failure(connect({ password: 'hunter2', port: String(await freePort()) }));
-  expect(closed).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
-});
-
-test('a server that accepts the connection and says nothing is an outage', async ({ onTestFinished }) => {
-  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(port) });
-  onTestFinished(() => proxy.close());
-  proxy.silence();
-  const silent = withParts(url, { port: String(proxy.port) });
-  expect(await failure(createSqlLockProvider(silent, { timeout: 200 }))).toMatchObject({ outage: true });
-});
 
 test("an application's own parameters change nothing and log nothing", async () => {
   const logged = vi.spyOn(console, 'error');

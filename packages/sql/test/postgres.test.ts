@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
-import { freePort, makeCertificates, startLocalPostgres } from '@anylock/testbed';
+import { makeCertificates, startLocalPostgres } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
 import { emptyDatabase, failure, knexIn, run, targetFor, withParts } from './support.js';
 
@@ -12,26 +12,6 @@ afterAll(() => server.stop());
 const { url } = server;
 const { port, password } = new URL(url);
 const REFUSED = { code: 'LOCK_UNAVAILABLE', outage: false };
-
-test('a wrong password or database is refused with the fix, and a closed port is an outage', async () => {
-  const connect = (parts: Partial<URL>): Promise<unknown> => createSqlLockProvider(withParts(url, parts));
-  expect(await failure(connect({ password: 'hunter2' }))).toMatchObject({
-    ...REFUSED,
-    message: expect.stringMatching(/user and password/),
-  });
-  expect(await failure(connect({ password: '' }))).toMatchObject(REFUSED);
-  expect((await failure(connect({ pathname: 'nowhere' }))).message).toMatch(/Create the database/);
-  const closed = await failure(connect({ password: 'hunter2', port: String(await freePort()) }));
-  expect(closed).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
-});
-
-test('a server that accepts the connection and says nothing is an outage', async ({ onTestFinished }) => {
-  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(port) });
-  onTestFinished(() => proxy.close());
-  proxy.silence();
-  const silent = withParts(url, { port: String(proxy.port) });
-  expect(await failure(createSqlLockProvider(silent, { timeout: 200 }))).toMatchObject({ outage: true });
-});
 
 test('a password and a database with awkward characters work as they are typed', async () => {
   await run(url, `CREATE USER "o d" SUPERUSER PASSWORD 'p@ss: +%#é'`, 'CREATE DATABASE "d é"');

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { startTogether, Trial, until } from '@anylock/conformance';
+import { FaultProxy, startTogether, Trial, until } from '@anylock/conformance';
+import type { LockError } from '@anylock/core';
 import { diagnose, purge } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
-import { scratchFolder, startLocalMariaDb, startLocalPostgres } from '@anylock/testbed';
+import { freePort, scratchFolder, startLocalMariaDb, startLocalPostgres } from '@anylock/testbed';
 import { afterAll, describe, expect, test } from 'vitest';
-import { emptyDatabase, failure, knexIn, targetFor } from './support.js';
+import { emptyDatabase, failure, knexIn, targetFor, withParts } from './support.js';
 
 const [postgres, mariadb] = await Promise.all([startLocalPostgres(), startLocalMariaDb()]);
 afterAll(() => Promise.all([postgres.stop(), mariadb.stop()]));
@@ -117,5 +118,32 @@ describe.each([
     const { findings } = await diagnose(locks);
     expect(findings.map(({ subject }) => subject)).toContain('server');
     expect(findings.filter(({ fix }) => fix)).toEqual([]);
+  });
+});
+
+describe.each([
+  ['PostgreSQL', postgres.url],
+  ['MariaDB', mariadb.url],
+])('connecting to %s', (_, url) => {
+  const connect = (parts: Partial<URL>, timeout?: number): Promise<LockError> =>
+    failure(createSqlLockProvider(withParts(url, parts), { timeout }));
+
+  test.for([
+    ['a wrong password', { password: 'hunter2' }, /user and password/],
+    ['no password', { password: '' }, /password/],
+    ['a missing database', { pathname: 'nowhere' }, /Create the database/],
+  ] as const)('%s is refused with the fix', async ([, parts, fix]) => {
+    const message = expect.stringMatching(fix);
+    expect(await connect(parts)).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false, message });
+  });
+
+  test('a closed port or a silent server is an outage', async ({ onTestFinished }) => {
+    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(url).port) });
+    onTestFinished(() => proxy.close());
+    proxy.silence();
+    for (const port of [await freePort(), proxy.port]) {
+      const error = await connect({ password: 'hunter2', port: String(port) }, 300);
+      expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
+    }
   });
 });

@@ -52,7 +52,7 @@ export class Listener {
 
   #hear(payload: string): void {
     const [id = '', token] = payload.split(' ');
-    if (token === undefined) this.#host.wake(id);
+    if (token === undefined) this.#host.evicted(id);
     else this.#host.grant(id, Number(token));
   }
 }
