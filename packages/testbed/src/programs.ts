@@ -11,6 +11,8 @@ const PACKAGES = {
   postgres: 'postgresql',
   initdb: 'postgresql',
   pg_basebackup: 'postgresql',
+  psql: 'postgresql',
+  mariadb: 'mariadb-server',
   pgbouncer: 'pgbouncer',
   mariadbd: 'mariadb-server',
   'mariadb-install-db': 'mariadb-server',
