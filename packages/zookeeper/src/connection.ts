@@ -1,6 +1,7 @@
 import { type Address, formatAddress, refused, toError, unreachable } from '@anylock/core/adapter';
 import { type AclRecord, type Credential, driver, jute, type Manager, type Stat } from './driver.js';
 import {
+  AUTH_REQUIRED,
   explain,
   NO_NODE,
   OK,
@@ -36,6 +37,8 @@ const { OP_CODES, protocol } = jute;
 const MAX_XID = 2 ** 30;
 /** The limit on silence can shrink, so it is read again after this share of the ttl. */
 const LOOK_PERIOD = 1 / 8;
+/** In a reply, the error code follows the length, the request's number and a zxid. */
+const CODE_OFFSET = 16;
 
 /**
  * One socket, through a driver client that is never used for another. Left to reconnect, the driver keeps half
@@ -226,6 +229,7 @@ export class Connection {
       }
     } catch (error) {
       // Also for an error code that the driver does not know, such as "session moved" or "throttled".
+      if (unread.length >= CODE_OFFSET + 4) this.#dropIfOusted(unread.readInt32BE(CODE_OFFSET));
       this.#lose(`sent a reply that the driver cannot read (${toError(error).message})`);
     }
     this.#unread = unread;
@@ -253,6 +257,7 @@ export class Connection {
   #dropIfOusted(code: number): void {
     if (code === SESSION_EXPIRED) this.#expire();
     else if (code === SESSION_MOVED) this.#lose('no longer has this session');
+    else if (code === AUTH_REQUIRED) this.drop(explain(code, ''));
   }
 
   #expire(): void {

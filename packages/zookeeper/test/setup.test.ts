@@ -117,6 +117,23 @@ test('credentials of a scheme that the server lacks are refused', async () => {
   expect(inspect(error)).not.toContain('hunter2');
 });
 
+test('a server that admits only authenticated sessions refuses a stranger, and that is no outage', async ({
+  onTestFinished,
+}) => {
+  const strict = await startLocalZooKeeper({
+    'enforce.auth.enabled': true,
+    'enforce.auth.schemes': 'digest',
+  });
+  onTestFinished(() => strict.stop());
+  await using locks = await open(`zookeeper://ann:pw@127.0.0.1:${strict.port}`);
+  expect((await locks.acquire('a')).held).toBe(true);
+  expect(await failureOf(open(strict.url))).toMatchObject({
+    code: 'LOCK_UNAVAILABLE',
+    outage: false,
+    message: expect.stringMatching(/USER:PASSWORD@/),
+  });
+});
+
 test.each<[unknown, RegExp]>([
   [undefined, /URL/],
   [`redis://${address}`, /zookeeper:\/\//],
