@@ -192,8 +192,9 @@ export class ZooKeeperStore implements LockStore {
     // After a purge, the next request sets the namespace up again.
     if (deleted) this.#ready = undefined;
     else this.#keeper.current?.connection.watch(path);
-    for (const { claim, queue, node } of this.#ledger?.all() ?? [])
-      if (node !== undefined && queue.startsWith(path)) this.#host.wake(claim.id);
+    // Also those with no node yet: the reply to an add may have come in the same packet as this event.
+    for (const { claim, queue } of this.#ledger?.all() ?? [])
+      if (queue.startsWith(path)) this.#host.wake(claim.id);
   }
 
   async #removeStrays(): Promise<void> {

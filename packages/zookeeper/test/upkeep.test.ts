@@ -90,6 +90,24 @@ test('a provider with 10,000 holds hears of each eviction within two seconds', (
       victims = await Promise.all(victims.map(({ name }) => locks.acquire(name)));
     }
     expect(held.filter((lock) => lock.held)).toHaveLength(9995);
+
+    // Also when the eviction is heard before the reply to the add has been handled.
+    const { write } = Connection.prototype;
+    let struck = false;
+    using _ = vi.spyOn(Connection.prototype, 'write').mockImplementation(async function (
+      this: Connection,
+      operations,
+    ) {
+      const outcome = await write.call(this, operations);
+      if (struck || !operations[0]?.path.endsWith('/newest')) return outcome;
+      struck = true;
+      expect(await operator.forceRelease('newest')).toBe(1);
+      // A reply comes behind the events that are due.
+      await this.stat('/');
+      return outcome;
+    });
+    const newest = await locks.acquire('newest');
+    await until('it is told', () => !newest.held, 2000);
   }));
 
 test("a dead process's queues and expired marks are swept, and live ones are kept", () =>
