@@ -60,11 +60,15 @@ export class Seats {
     this.#leaving = [];
   }
 
-  /** Frees the seats of all that core has forgotten, and returns the keys of the rest. */
+  /**
+   * Frees the seats of all that core has forgotten, and returns the keys of the claims that have been stored.
+   * Any other seat's key may hold a late add, which would turn away each try that takes the seat.
+   */
   audit(): Set<string> {
     this.tidy();
     for (const claim of this.#seats.keys()) this.#free(claim);
-    return new Set(Array.from(this.#seats.keys(), (claim) => this.keyOf(claim).toString()));
+    const stored = [...this.#seats.keys()].filter(({ token }) => token !== undefined);
+    return new Set(stored.map((claim) => this.keyOf(claim).toString()));
   }
 
   #seatOf(claim: Claim): Seat {

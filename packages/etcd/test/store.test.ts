@@ -150,6 +150,17 @@ trialTest('an add that lands after its withdrawal is removed, though its lease l
   expect(kept.held).toBe(true);
 });
 
+trialTest('a late add is removed also while tries for its name keep its key in use', async (trial) => {
+  const locks = await trial.connect({ ttl: 4000 });
+  const kept = await locks.acquire('b');
+  const { key, value, lease } = await locks.withLock('a', () => storedClaim(client, trial.namespace, 'a'));
+  await client.kv.put({ key, value, lease });
+  const signal = AbortSignal.timeout(12_000);
+  // With no pause, so that there is always a try on its way.
+  while (!(await locks.tryAcquire('a', { signal })));
+  expect(kept.held).toBe(true);
+});
+
 trialTest('a new claim does not take a late add on its key for its own', async (trial) => {
   const locks = await trial.connect(LONG);
   const { key, value, lease } = await locks.withLock('a', () => storedClaim(client, trial.namespace, 'a'));
