@@ -48,7 +48,8 @@ export function explain(error: unknown, root: string): Error {
   const { message } = toError(error);
   if (error instanceof MemberFailure) {
     const cause = message.replace(/\.$/, '');
-    if (says(error, /certificate|altnames|SSL routines/i))
+    // Without the addresses, since a host's name may have one of these words in it.
+    if (/certificate|altnames|SSL routines/i.test(cause.replace(/\S+:\d+\b/g, '')))
       return refused(`TLS with etcd failed at ${cause}. Check etcds://, cacert, cert and key.`, error);
     // A server that is going down hangs up in the same way, so this stays an outage.
     if (says(error, /Failed to connect|before secure TLS/))

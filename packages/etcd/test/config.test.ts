@@ -1,7 +1,9 @@
 import { inspect } from 'node:util';
+import { LockError } from '@anylock/core';
 import { createEtcdLockProvider } from '@anylock/etcd';
 import { freePort, startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
+import { explain, fromGrpc } from '../dist/failures.js';
 import { clientOf, failureOf } from './support.js';
 
 const server = await startLocalEtcd();
@@ -36,6 +38,14 @@ test('an unreachable server is an outage, reported before the timeout and withou
   expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
   expect(error.message).toMatch(/ECONNREFUSED/);
   expect(inspect(error)).not.toContain('secret');
+});
+
+test("an outage is not taken for a TLS refusal because of the host's name", () => {
+  const endpoint = 'etcd.certificates.invalid:2379';
+  const explained = (details: string): Error =>
+    explain(fromGrpc(Object.assign(new Error(details), { code: 14 }), endpoint), 'anylock/');
+  expect(explained(`Name resolution failed for target dns:${endpoint}`)).not.toBeInstanceOf(LockError);
+  expect(explained('unable to verify the first certificate')).toBeInstanceOf(LockError);
 });
 
 test('etcds:// to a server without TLS gets a hint', async () => {
