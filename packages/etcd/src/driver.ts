@@ -5,6 +5,6 @@ export function loadDriver(): typeof import('etcd3') {
   try {
     return require('etcd3');
   } catch (error) {
-    throw notInstalled(error, 'Run: npm install etcd3');
+    throw notInstalled(error, 'Run: npm install etcd3@1.1.2');
   }
 }
