@@ -68,6 +68,9 @@ function fromUrl({ scheme, hosts, path, params }: LockUrl, credentials: readonly
       `A zookeeper:// URL takes only lock.* parameters, not ${quote(key)}. The session timeout is lock.ttl.`,
     );
   }
+  // Taken as typed, `h1/app,h2/app` would be a chroot of its own, whose locks exclude nobody under `/app`.
+  if (path.includes(','))
+    throw invalid('The chroot comes once, after the last server, and has no comma: HOST1,HOST2/CHROOT.');
   if (BAD_PATH.test(path) || Buffer.byteLength(path) > MAX_CHROOT_BYTES) {
     throw invalid(
       `The chroot must be a ZooKeeper path of up to ${MAX_CHROOT_BYTES} bytes, with no empty, "." or ".." part, control character or emoji.`,

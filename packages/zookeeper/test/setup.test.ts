@@ -143,6 +143,8 @@ test.each<[unknown, RegExp]>([
   [`zookeeper://ann@${address}`, /password/],
   [`zookeeper://ann:hunter2@${address}/a/../b`, /chroot/],
   [`zookeeper://${address}/a//b`, /chroot/],
+  [`zookeeper://${address}/app,${address}/app`, /once, after the last server/],
+  [{ connectionString: `${address}/app,${address}/app` }, /once, after the last server/],
   [`zookeeper://${address}/😀`, /chroot/],
   [`zookeeper://${address}/${'x'.repeat(256)}`, /256 bytes/],
   [`zookeeper://${address}?sessionTimeout=5000`, /lock\.ttl/],
