@@ -22,7 +22,7 @@ interface Line {
   /** The deletions heard of that are later than the snapshot. */
   deletions: { readonly key: string; readonly revision: number }[];
   /** The ids of our claims in the snapshot that are being withdrawn. */
-  leaving: string[];
+  leaving: Set<string>;
   readonly waiters: Map<string, Claim>;
   /** By key, or `WHOLE_QUEUE`. */
   readonly watches: Map<string, Watch>;
@@ -58,12 +58,13 @@ export class Lookout {
     let line = this.#lines.get(name);
     if (line === undefined) {
       if (waiting.length === 0) return;
-      line = { name, snapshot, deletions: [], leaving: [], waiters: new Map(), watches: new Map() };
+      line = { name, snapshot, deletions: [], leaving: new Set(), waiters: new Map(), watches: new Map() };
       this.#lines.set(name, line);
     } else if (snapshot.revision > line.snapshot.revision) {
       line.snapshot = snapshot;
       line.deletions = line.deletions.filter(({ revision }) => revision > snapshot.revision);
-      line.leaving = line.leaving.filter((id) => snapshot.queue.some((entry) => entry.id === id));
+      const { leaving } = line;
+      line.leaving = new Set(snapshot.queue.map(({ id }) => id).filter((id) => leaving.has(id)));
     }
     for (const claim of waiting) line.waiters.set(claim.id, claim);
     this.#review(line);
@@ -74,7 +75,7 @@ export class Lookout {
     const line = this.#lines.get(name);
     if (line === undefined) return;
     line.waiters.delete(id);
-    if (!line.leaving.includes(id)) line.leaving.push(id);
+    line.leaving.add(id);
     this.#review(line);
   }
 
@@ -113,9 +114,8 @@ export class Lookout {
   /** The snapshot without the claims that have ended since. A waiter among those is woken, to find that out. */
   #remaining({ snapshot, deletions, leaving, waiters }: Line): Entry[] {
     const deleted = new Set(deletions.map(({ key }) => key));
-    const left = new Set(leaving);
     return snapshot.queue.filter(({ id, key }) => {
-      if (!deleted.has(key)) return !left.has(id);
+      if (!deleted.has(key)) return !leaving.has(id);
       if (waiters.delete(id)) this.#host.wake(id);
       return false;
     });
