@@ -51,6 +51,7 @@ test.concurrent('a full quota is refused with its fix, and holds can still be ke
       Promise.all(times(100, (index) => locks.withLock(String(index).padEnd(500), () => {})));
     expect(await until('a lock is refused', () => failureOf(use()))).toMatchObject(refusal);
     expect(await failureOf(trial.connect())).toMatchObject(refusal);
+    expect(await failureOf(locks.forceRelease('a'))).toMatchObject(refusal);
     expect((await diagnose(locks)).findings).toContainEqual(
       expect.objectContaining({ detail: expect.stringMatching(/NOSPACE/), fix: expect.any(String) }),
     );
