@@ -111,16 +111,33 @@ function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
     throw invalid(`The knex client is for ${dialect}, but its connection URL is for ${source.dialect}.`);
   const settings = async (): Promise<DriverSettings> => {
     const given = typeof connection === 'function' ? await connection() : connection;
+    if (typeof connection === 'function' && ourParams(given).size > 0)
+      throw invalid(
+        'lock.* and schema cannot come from a connection function. Pass options, and searchPath.',
+      );
     // knex hides the password from a spread.
     return { ...given, password: given.password };
   };
+  const url = source?.url ?? parseLockUrl(`${dialect}://?${ourParams(connection)}`);
   return {
     dialect,
-    url: source?.url,
+    url,
     settings: source?.settings ?? settings,
-    searchPath: [searchPath ?? source?.searchPath ?? []].flat(),
+    searchPath: [searchPath ?? url.params.getAll('schema')].flat(),
     afterCreate: pool && Reflect.get(pool, 'afterCreate'),
   };
+}
+
+/**
+ * The parameters that decide which locks are meant, from a `connection` object. A knex instance has spread its
+ * URL's parameters into one. Unread, they would give it other locks than `connect` gets from the same URL.
+ */
+function ourParams(connection: object): URLSearchParams {
+  const { connectionString, uri = connectionString } = connection as DriverSettings;
+  const query = typeof uri === 'string' ? /\?(.*)/s.exec(uri)?.[1] : undefined;
+  const all = [...new URLSearchParams(query), ...Object.entries(connection)];
+  const ours = all.filter(([key]) => /^(lock\..*|schema|namespace|ttl)$/i.test(key));
+  return new URLSearchParams(ours.map(([key, value]): [string, string] => [key, String(value)]));
 }
 
 function checkFile(file: unknown): string {

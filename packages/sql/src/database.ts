@@ -46,6 +46,8 @@ export interface Change {
   readonly look: readonly string[];
 }
 
+export const NO_CHANGE: Change = { withdrawals: [], evicting: false, prune: [], adds: [], look: [] };
+
 export interface ClaimRef {
   readonly key: string;
   readonly id: string;

@@ -34,22 +34,23 @@ export async function fencedUpdate(
     throw invalid('fencedUpdate needs an object of the values to write.');
   if (column in values) throw invalid(`Leave ${quote(column)} out of the values: it is set to the token.`);
 
-  const newer = (): Knex.QueryBuilder =>
+  // A locking read: a plain one may show the transaction's older snapshot, or miss a write that is under way.
+  // The limit makes the database lock every row before it filters, and lets MySQL read the table that it updates.
+  const fences = (): Knex.QueryBuilder =>
     bracketed(query)
       .clearSelect()
       .clearCounters()
       .select({ seen: column })
-      .where(column, '>', token)
-      .limit(1);
+      .limit(Number.MAX_SAFE_INTEGER)
+      .forUpdate();
   const updated: number | unknown[] = await bracketed(query)
     .where((row) => row.whereNull(column).orWhere(column, '<=', token))
-    // So that of several rows, all are written or none. MySQL reads the target only through a derived table.
-    .whereNotExists((none) => none.select('seen').from(newer().as('newer')))
+    // So that of several rows, all are written or none.
+    .whereNotExists((none) => none.select('seen').from(fences().as('fences')).where('seen', '>', token))
     .update({ ...values, [column]: token });
   const count = Array.isArray(updated) ? updated.length : updated;
   if (count > 0) return count;
-  // A locking read, since a plain one may show the transaction's older snapshot.
-  const [row] = await newer().forUpdate();
+  const [row] = await fences().where(column, '>', token).limit(1);
   if (row) throw staleToken(lock, Number(row.seen));
   return 0;
 }

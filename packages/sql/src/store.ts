@@ -16,6 +16,7 @@ import {
   type Database,
   type DetailRow,
   type NewClaim,
+  NO_CHANGE,
   PAGE,
 } from './database.js';
 import { endOfPrefix, justAfter, keyOf, nameOf, toNewClaim, toStoredClaim } from './layout.js';
@@ -24,7 +25,6 @@ import { Queues } from './queues.js';
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
-const NO_CHANGE: Change = { withdrawals: [], evicting: false, prune: [], adds: [], look: [] };
 /** The sweeper runs once a ttl, within these bounds. It only collects garbage: no grant waits for it. */
 const SWEEP_EVERY = { min: 1000, max: 20_000 };
 

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { until } from '@anylock/conformance';
 import { createSqlLockProvider, fencedUpdate } from '@anylock/sql';
 import { scratchFolder, startMariaDb, startPostgres } from '@anylock/testbed';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -92,6 +93,25 @@ describe.each([
   });
 
   if (database !== 'SQLite') {
+    test('an earlier holder that races a later one for some of its rows writes none', async () => {
+      const table = await accounts([null, null]);
+      const later = await knex.transaction();
+      await fencedUpdate(later(table).where({ id: 2 }), holder(7), { balance: 2 });
+      const refused = expect(
+        fencedUpdate(knex(table).whereIn('id', [1, 2]), holder(5), { balance: 1 }),
+      ).rejects.toMatchObject(STALE);
+      const running =
+        database === 'PostgreSQL'
+          ? ['pg_stat_activity', 'query']
+          : ['information_schema.processlist', 'info'];
+      await until('it has started', () =>
+        knex(running[0]).where(running[1], 'like', `update _${table}%in (%`).first(),
+      );
+      await later.commit();
+      await refused;
+      expect(await balances(table)).toEqual([0, 2]);
+    });
+
     test("a later holder's write is seen from a transaction that began before it", async () => {
       const table = await accounts([5]);
       const late = knex.transaction(async (trx) => {

@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
@@ -185,4 +187,59 @@ test('a hold outlives connections that go silent for good while new ones work', 
   await new Promise((resolve) => locks.on('renewed', resolve));
   expect(lock.held).toBe(true);
   old.reset();
+});
+
+test.for(['lock.namespace=shop', 'schema=elsewhere'])(
+  'a knex whose URL has %s means the same locks as that URL',
+  async (query, context) => {
+    const plain = await emptyDatabase(url);
+    await run(plain, 'CREATE SCHEMA elsewhere');
+    const full = `${plain}?${query}`;
+    await using byUrl = await createSqlLockProvider(full);
+    await byUrl.acquire('a');
+    for (const target of [knexIn(context, full), { client: 'pg', connection: { connectionString: full } }]) {
+      await using other = await createSqlLockProvider(target);
+      expect(await other.tryAcquire('a')).toBeNull();
+    }
+    const hidden = createSqlLockProvider({ client: 'pg', connection: () => ({ connectionString: full }) });
+    expect(await failure(hidden)).toMatchObject({ code: 'LOCK_INVALID' });
+  },
+);
+
+test('a "#" in the database cannot send the locks to another host', async () => {
+  expect(await failure(createSqlLockProvider(`${url}#prod`))).toMatchObject({ code: 'LOCK_INVALID' });
+});
+
+test('a client that reads no replies keeps no lock on the server, however long its queue is', async (context) => {
+  const empty = await emptyDatabase(url);
+  let stalled;
+  const proxy = createServer((client) => {
+    const upstream = connect(Number(port), '127.0.0.1').on('error', () => {});
+    client
+      .on('error', () => {})
+      .pipe(upstream)
+      .pipe(client);
+    client.on('close', () => upstream.destroy());
+    client.on('data', (data) => {
+      if (stalled || !data.includes('SELECT anylock_change')) return;
+      // Unread, the reply backs up into the server.
+      stalled = client;
+      upstream.unpipe(client).pause();
+    });
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  context.onTestFinished(() => void proxy.close());
+  const through = withParts(empty, { port: String(proxy.address().port) });
+  await using deaf = await createSqlLockProvider(through, { timeout: 60_000 });
+  const name = 'é'.repeat(256);
+  const knex = knexIn(context, empty);
+  const readers = `SELECT ?, 'x-' || i, i, 'shared', 2147483647, '', 0, now() + interval '1 hour' FROM generate_series(1, 8000) i`;
+  await knex.raw(`INSERT INTO anylock_claims ${readers}`, [`anylock/${encodeURIComponent(name)}`]);
+  const call = deaf.acquire(name, { mode: 'shared' });
+  await until(
+    'its add has been committed',
+    async () => Number((await knex('anylock_claims').count().first()).count) > 8000,
+  );
+  stalled.destroy();
+  await call;
 });

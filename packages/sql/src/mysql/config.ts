@@ -13,8 +13,10 @@ const CONNECTING = new Set([
 const ENCRYPTED = { rejectUnauthorized: false };
 const VERIFIED = { verifyIdentity: true };
 
-/** The values of `ssl-mode` (MySQL's clients), `sslmode` and `sslaccept` (Prisma), which mysql2 would ignore. */
+/** The values of `ssl-mode` (MySQL's clients), `sslmode`, `useSSL` (JDBC) and `sslaccept` (Prisma), which mysql2 would ignore. */
 const TLS_MODES = new Map<string, object | undefined>([
+  ['false', undefined],
+  ['true', ENCRYPTED],
   ['disable', undefined],
   ['disabled', undefined],
   ['require', ENCRYPTED],
@@ -29,20 +31,29 @@ const TLS_MODES = new Map<string, object | undefined>([
 export function mysqlSettingsOf({ hosts, username, password, path, params }: LockUrl): DriverSettings {
   const settings: DriverSettings = { ...hosts[0], user: username, password, database: path.slice(1) };
   if (settings.database === '') throw invalid('The URL must name a database, as in mysql://HOST/DATABASE.');
-  let ca: string | undefined;
   for (const [key, value] of params) {
-    if (/^ssl-?(mode|accept)$/i.test(key)) settings.ssl = tlsMode(key, value);
-    else if (/^ssl-?ca$/i.test(key)) ca = readCa(value);
-    else if (key === 'socket') settings.socketPath = value;
+    if (key === 'socket') settings.socketPath = value;
     else if (key === 'user' || key === 'password') settings[key] ||= value;
     else if (CONNECTING.has(key)) settings[key] = jsonOrText(value);
+  }
+  applyTls(settings, params);
+  return settings;
+}
+
+/** Reads the spellings of TLS that mysql2 does not know. */
+function applyTls(settings: DriverSettings, params: Iterable<[string, unknown]>): void {
+  let ca: string | undefined;
+  for (const [key, given] of params) {
+    const value = String(given);
+    if (/^(ssl-?(mode|accept)|useSSL)$/i.test(key)) settings.ssl = tlsMode(key, value);
+    // Prisma's `sslcert` is the CA.
+    else if (/^(ssl-?ca|sslcert)$/i.test(key)) ca = readCa(value);
     // To ignore one of these would send in the clear what was meant to be encrypted.
-    else if (/ssl|tls/i.test(key))
+    else if (key !== 'ssl' && /ssl|tls/i.test(key))
       throw invalid(`The URL parameter ${quote(key)} is not understood. Use ssl-mode, ssl-ca or ssl.`);
   }
   if (settings.ssl === true) settings.ssl = VERIFIED;
   if (ca !== undefined) settings.ssl = { ...(settings.ssl as object), ca, rejectUnauthorized: true };
-  return settings;
 }
 
 export function connectingOnly({ uri, ...given }: DriverSettings): DriverSettings {
@@ -50,6 +61,8 @@ export function connectingOnly({ uri, ...given }: DriverSettings): DriverSetting
   for (const [key, value] of Object.entries(given)) {
     if (CONNECTING.has(key) && value !== undefined) settings[key] = value;
   }
+  // A knex instance has spread its URL's parameters into these.
+  applyTls(settings, Object.entries(given));
   // mysql2 writes to this object.
   if (typeof settings.ssl === 'object' && settings.ssl) settings.ssl = { ...settings.ssl };
   return settings;

@@ -65,7 +65,7 @@ export class MysqlDatabase implements Database {
 
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
-    await this.#renewals.query(sql.PING);
+    await this.#renewals.query(sql.PING, renewalLimit(this.#host));
     let more = false;
     for (const table of sql.SWEPT_TABLES) {
       const keys = (await this.#select<[string]>(sql.findLapsed(table))).flat();

@@ -3,14 +3,22 @@ import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import type { ServerSource } from '../config.js';
 import { Pool, renewalLimit } from '../connection.js';
-import type { Change, Database, DetailRow, Outcome, QueueRow, Renewal } from '../database.js';
+import {
+  type Change,
+  type Database,
+  type DetailRow,
+  NO_CHANGE,
+  type Outcome,
+  type QueueRow,
+  type Renewal,
+} from '../database.js';
 import { postgresGuarantees } from '../guarantees.js';
 import { PostgresDriver } from './connection.js';
 import { findingsOf } from './findings.js';
 import { Listener } from './listener.js';
 import * as sql from './sql.js';
 
-type Reply = [holdOff: number, ids: string[], rows: QueueRow[]];
+type Reply = [holdOff: number, ids: string[], rows: QueueRow[] | null];
 
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
@@ -46,7 +54,7 @@ export class PostgresDatabase implements Database {
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
     const [holdOff, removed, rows] = await this.#call<Reply>(sql.change(this.#caller, change));
-    return { holdOff, removed, rows };
+    return rows ? { holdOff, removed, rows } : { ...(await this.#look(this.#work, change.look)), removed };
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
@@ -54,7 +62,16 @@ export class PostgresDatabase implements Database {
       this.#driver.call<Reply>(connection, sql.renew(this.#caller, claims), renewalLimit(this.#host)),
     );
     const renewed = new Set(ids);
-    return { holdOff, rows, missed: claims.map(({ id }) => id).filter((id) => !renewed.has(id)) };
+    const missed = claims.map(({ id }) => id).filter((id) => !renewed.has(id));
+    if (rows) return { holdOff, rows, missed };
+    return {
+      ...(await this.#look(
+        this.#renewals,
+        claims.map(({ key }) => key),
+        renewalLimit(this.#host),
+      )),
+      missed,
+    };
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
@@ -73,7 +90,7 @@ export class PostgresDatabase implements Database {
   async sweep(): Promise<boolean> {
     const [more] = await Promise.all([
       this.#call<boolean>(sql.sweep(this.#caller)),
-      this.#renewals.query(sql.PING),
+      this.#renewals.query(sql.PING, renewalLimit(this.#host)),
     ]);
     return more;
   }
@@ -88,6 +105,15 @@ export class PostgresDatabase implements Database {
 
   async close(): Promise<void> {
     await Promise.all([this.#work.close(), this.#renewals.close(), this.#listener.close()]);
+  }
+
+  /** For queues that were too long to come with the reply to a write. */
+  async #look(pool: Pool<Client>, look: readonly string[], limit?: number): Promise<Outcome> {
+    const statement = sql.change(this.#caller, { ...NO_CHANGE, look });
+    const [holdOff, , rows] = await pool.use((connection) =>
+      this.#driver.call<Reply>(connection, statement, limit),
+    );
+    return { holdOff, rows: rows ?? [] };
   }
 
   #call<T>(statements: string): Promise<T> {

@@ -39,6 +39,7 @@ CREATE TABLE IF NOT EXISTS anylock_ttls (
   namespace text COLLATE "C" NOT NULL,
   ttl       interval         NOT NULL,
   expires   timestamptz      NOT NULL,
+  since     timestamptz      NOT NULL DEFAULT clock_timestamp(),
   PRIMARY KEY (namespace, ttl)
 );
 
@@ -83,7 +84,9 @@ BEGIN
   IF meta.promoted + lease > clock_timestamp() THEN
     INSERT INTO anylock_ttls VALUES (space, lease, meta.promoted + lease) ON CONFLICT DO NOTHING;
   END IF;
-  SELECT max(ttl) INTO longest FROM anylock_ttls WHERE namespace = space;
+  -- A ttl that turns up long after the promotion is a newcomer's, and must not start the hold-off again.
+  SELECT max(ttl) INTO longest FROM anylock_ttls
+  WHERE namespace = space AND since < meta.promoted + interval '1 minute';
   RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + longest - clock_timestamp()));
 END $$;
 `;
@@ -93,6 +96,12 @@ const QUEUES = `(
       1000 * date_part('epoch', expires - clock))), '[]')
     FROM anylock_claims WHERE name = ANY (look)
   )`;
+
+/**
+ * The server sends a reply before it commits. One that overfills the socket of a frozen or cut-off client would
+ * keep the transaction's locks for as long, so longer queues are left out, to be read by a call that locks nothing.
+ */
+const TOO_LONG = 'octet_length(queues::text) > 16000';
 
 const REMOVE = `
 -- Deletes the claims with these ids and the lapsed ones under these names, and tells those whom that admits.
@@ -171,7 +180,8 @@ BEGIN
       add_owner, add_times[i], clock + lease
     FROM generate_series(1, kept) i
     ON CONFLICT (name, id) DO UPDATE
-    SET expires = excluded.expires, token = CASE WHEN claim.expires > clock THEN claim.token ELSE excluded.token END;
+    SET expires = greatest(claim.expires, excluded.expires),
+      token = CASE WHEN claim.expires > clock THEN claim.token ELSE excluded.token END;
   END IF;
   -- A try stays only if it is admitted. One by one, so that a refused try is not in the way of the next.
   FOREACH try IN ARRAY tries LOOP
@@ -192,6 +202,7 @@ BEGIN
 
   IF look <> '{}' THEN
     queues := ${QUEUES};
+    IF buckets <> '{}' AND ${TOO_LONG} THEN queues := NULL; END IF;
   END IF;
   RETURN json_build_array(hold_off, removed, queues);
 END $$;
@@ -206,6 +217,7 @@ DECLARE
   hold_off float8 := anylock_hold_off(space, lease);
   clock timestamptz := clock_timestamp();
   renewed text[];
+  queues json;
 BEGIN
   -- Waiting for a row could deadlock with a batch. The caller tries a skipped one again.
   WITH extended AS (
@@ -220,7 +232,9 @@ BEGIN
   )
   SELECT coalesce(array_agg(id), '{}') INTO renewed FROM extended;
   PERFORM ${COMMIT_DURABLY};
-  RETURN json_build_array(hold_off, renewed, ${QUEUES});
+  queues := ${QUEUES};
+  IF ${TOO_LONG} THEN queues := NULL; END IF;
+  RETURN json_build_array(hold_off, renewed, queues);
 END $$;
 `;
 

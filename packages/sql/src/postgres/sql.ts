@@ -13,7 +13,9 @@ const BUCKETS = 1024;
 export function preamble(timeout: number, searchPath: readonly string[]): string {
   const schemas = searchPath.map((schema) => `"${schema.replaceAll('"', '""')}"`);
   const path = schemas.length > 0 ? `SET LOCAL search_path = ${schemas.join(', ')};` : '';
-  return `SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${timeout}; ${path}`;
+  // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
+  const limit = Math.ceil(timeout * 0.75);
+  return `SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${limit}; ${path}`;
 }
 
 /** The first arguments of each function. With no namespace it keeps no hold-off. */
