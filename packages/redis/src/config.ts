@@ -52,6 +52,7 @@ export type Target =
 
 const REDIS_PORT = 6379;
 const SENTINEL_PORT = 26_379;
+const SENTINEL_LOGIN = 'It is a Sentinel, whose log-in goes in sentinelPassword and sentinelUsername.';
 const MIN_REDLOCK_NODES = 3;
 
 export function readTarget(given: RedisTarget): { target: Target; url?: LockUrl } {
@@ -108,7 +109,9 @@ function fromUrl(url: LockUrl): Target {
   const [known, secure, kind] = /^redis(s)?(?:\+(sentinel|cluster))?$/.exec(scheme) ?? [];
   if (!known)
     throw invalid(`Redis takes a redis://, redis+sentinel:// or redis+cluster:// URL, not ${scheme}://.`);
-  if (hosts.length === 0) throw invalid(`The Redis URL names no host. Write ${scheme}://HOST:PORT.`);
+  const isSocket = kind === undefined && Boolean(url.params.get('path'));
+  if (hosts.length === 0 && !isSocket)
+    throw invalid(`The Redis URL names no host. Write ${scheme}://HOST:PORT.`);
 
   if (kind === 'sentinel') {
     const [, name, db = ''] = /^\/([^/]+)(.*)$/s.exec(path) ?? [];
@@ -125,7 +128,7 @@ function fromUrl(url: LockUrl): Target {
   }
   const options = optionsOf(url, Boolean(secure), path);
   if (kind === 'cluster') return cluster(hosts, options, undefined);
-  if (hosts.length === 1) return fromOptions({ ...options, ...hosts[0] });
+  if (hosts.length <= 1) return fromOptions({ ...options, ...hosts[0] });
   throw invalid(
     `${scheme}:// takes one host. For several, use redis+sentinel://, redis+cluster:// or redlock://.`,
   );
@@ -142,7 +145,7 @@ function optionsOf({ username, password, params }: LockUrl, secure: boolean, pat
     password: password || param('password'),
     db: integer(0, 0, 2 ** 31)(path.slice(1) || param('db'), 'db'),
     family: integer(undefined, 0, 6)(param('family'), 'family'),
-    tls: secure || flag(false)(param('tls'), 'tls') ? {} : undefined,
+    tls: secure || ['tls', 'ssl'].some((name) => flag(false)(param(name), name)) ? {} : undefined,
     sentinelUsername: param('sentinelUsername'),
     sentinelPassword: param('sentinelPassword'),
   };
@@ -159,7 +162,7 @@ function fromOptions(options: RedisOptions): Target {
   return {
     kind: 'sentinel',
     sentinels: sentinels.map(({ host = 'localhost', port }) =>
-      at({ host, port }, SENTINEL_PORT, { username, password, tls, family }),
+      at({ host, port }, SENTINEL_PORT, { username, password, tls, family, loginFix: SENTINEL_LOGIN }),
     ),
     name,
     natMap,

@@ -8,7 +8,10 @@ import type { Script } from './lua/script.js';
 export type Endpoint = Pick<
   RedisOptions,
   'host' | 'port' | 'path' | 'family' | 'tls' | 'keepAlive' | 'Connector' | 'username' | 'password' | 'db'
->;
+> & {
+  /** What to do if the log-in is refused, where that is not obvious. */
+  readonly loginFix?: string;
+};
 
 export function addressOf({ path, host = 'localhost', port }: Endpoint): string {
   return path || formatAddress({ host, port });
@@ -47,11 +50,13 @@ export class Connection {
   readonly #driver = loadDriver();
   readonly #redis: Redis;
   readonly #onClose: ((reason: Error) => void) | undefined;
+  readonly #loginFix: string;
   #closedBy: Error | undefined;
 
   constructor(endpoint: Endpoint, onClose?: (reason: Error) => void) {
     // The driver's own log-in prints warnings, and carries on in database 0 if SELECT fails.
-    const { username, password, db, ...socket } = endpoint;
+    const { username, password, db, loginFix, ...socket } = endpoint;
+    this.#loginFix = loginFix ?? 'Check the user name and password.';
     this.address = addressOf(endpoint);
     this.#onClose = onClose;
     this.#redis = new this.#driver.Redis({ ...socket, ...ONE_SOCKET })
@@ -158,7 +163,7 @@ export class Connection {
   };
 
   #badLogin(): LockError {
-    return refused(`Redis at ${this.address} did not accept the log-in. Check the user name and password.`);
+    return refused(`Redis at ${this.address} did not accept the log-in. ${this.#loginFix}`);
   }
 
   #explainSocket(error: Error & { code?: string }): Error {

@@ -1,12 +1,12 @@
 import { type StoreHost, unreachable } from '@anylock/core/adapter';
 import type { Layout } from './layout.js';
-import { BEAT, DOUBT } from './lua/marker.js';
+import { BEAT, DOUBT, type Marker, shortestTtlOf } from './lua/marker.js';
 import { Recent } from './recent.js';
 import type { Locator } from './routing/locator.js';
 import type { Server } from './server.js';
 
 /**
- * For what share of the ttl a confirmation is trusted. It is under the margin that core leaves on a lease,
+ * For what share of the shortest ttl in use a confirmation is trusted. It is under core's margin on any lease,
  * so a replaced master cannot hand on a lock whose holder has moved to its successor.
  */
 const TRUSTED = 1 / 20;
@@ -21,6 +21,8 @@ const BRIEF_WAIT = 50;
 export class Mastership {
   /** The most replicas seen in this era. */
   replicas = 0;
+  /** As last heard from the server. */
+  stamp = '';
   readonly #server: Server;
   readonly #era: string;
   readonly #layout: Layout;
@@ -28,6 +30,7 @@ export class Mastership {
   readonly #host: StoreHost;
   readonly #attempts: Recent<number>;
   #confirmedAt = -Infinity;
+  #doubted = false;
 
   constructor(server: Server, era: string, layout: Layout, locator: Locator, host: StoreHost) {
     this.#server = server;
@@ -47,18 +50,33 @@ export class Mastership {
     return this.#confirmedAt;
   }
 
+  update([, stamp, replicas, doubted]: Marker): void {
+    this.stamp = stamp;
+    this.replicas = replicas;
+    this.#doubted = doubted === 1;
+  }
+
+  /** Follows a doubt up unasked. One that stayed on record after the replica was back would count towards the next. */
+  async tend(): Promise<void> {
+    if (this.#doubted && !this.#locator.vouch) await this.confirm();
+  }
+
   /** Whether what the server says now can be believed. Renews the evidence early, so that callers seldom wait. */
   isFresh(): boolean {
     if (!this.needed) return true;
     const now = this.#host.now();
-    const trusted = this.#host.ttl * TRUSTED;
-    if (now - this.#confirmedAt > trusted / 2) this.confirm(now - trusted / 2).catch(() => {});
-    return now - this.#confirmedAt <= trusted;
+    const age = now - this.#confirmedAt;
+    if (age > this.#trustedFor / 2) this.confirm(now - this.#trustedFor / 2).catch(() => {});
+    return age <= this.#trustedFor && !this.#doubted;
   }
 
   /** Resolves with 0 once it is confirmed, or with the ms for which a missing replica leaves it in doubt. */
-  async confirm(notBefore: number = this.#host.now() - this.#host.ttl * TRUSTED): Promise<number> {
+  async confirm(notBefore: number = this.#host.now() - this.#trustedFor): Promise<number> {
     return (await this.#attempts.get(notBefore)).value;
+  }
+
+  get #trustedFor(): number {
+    return shortestTtlOf(this.stamp) * TRUSTED;
   }
 
   get #online(): number {
@@ -71,7 +89,7 @@ export class Mastership {
     if (acks !== undefined && acks >= this.replicas && acks > 0) return this.#confirmed(startedAt);
     if (this.#locator.vouch) {
       // A Cluster's shards share their polls.
-      const notBefore = startedAt - (this.#host.ttl * TRUSTED) / 4;
+      const notBefore = startedAt - this.#trustedFor / 4;
       const askedAt = await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore);
       return this.#confirmed(Math.min(askedAt, startedAt));
     }
@@ -103,6 +121,7 @@ export class Mastership {
     const args = [this.#era, String(acks), String(this.#host.ttl)];
     const left = await this.#server.main.run<number | null>(DOUBT, [this.#layout.marker], args);
     if (left === null) throw this.#eraIsOver();
+    this.#doubted = left > 0;
     if (left > 0) return left;
     // By now the host name may lead to the replica.
     this.#server.close();
@@ -110,6 +129,7 @@ export class Mastership {
   }
 
   #confirmed(at: number): number {
+    this.#doubted = false;
     this.#confirmedAt = Math.max(this.#confirmedAt, at);
     return 0;
   }

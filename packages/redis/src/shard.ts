@@ -1,8 +1,8 @@
-import { refused, type StoreHost, unreachable } from '@anylock/core/adapter';
+import { refused, type StoreHost, unreachable, within } from '@anylock/core/adapter';
 import type { Batch } from './batch.js';
 import { FORMAT, type Layout } from './layout.js';
 import { BATCH, type Result } from './lua/batch.js';
-import { GREET, type Greeted, type Greeting, TTLS_ON_RECORD } from './lua/marker.js';
+import { GREET, type Greeted, type Greeting, type Marker, TTLS_ON_RECORD } from './lua/marker.js';
 import { Mastership } from './mastership.js';
 import type { Location, Locator } from './routing/locator.js';
 import type { Server } from './server.js';
@@ -12,6 +12,8 @@ import type { Servers } from './servers.js';
 export const RECONNECT_EVERY = 200;
 /** The hold-off on a server that has just started empty, in which earlier clients can come and lengthen it. */
 const FRESH_HOLD_OFF = 1900;
+/** The least time that Sentinels or cluster nodes get to name another master while the known one answers. */
+const MIN_LOCATE_TIME = 300;
 
 /** A server that has been greeted, in one era. */
 export interface Session {
@@ -50,6 +52,7 @@ export class Shard {
   readonly #ttl: string;
   #last: Session | undefined;
   #greetedAt = -Infinity;
+  #heardAt = 0;
   #greeting: Promise<Session> | undefined;
 
   constructor(host: StoreHost, options: ShardOptions) {
@@ -71,12 +74,14 @@ export class Shard {
 
   /** Greets unasked, since a server that has lost claims must hear from their owners at once. */
   async tend(): Promise<void> {
-    if (!this.session || this.#host.now() - this.#greetedAt > this.#host.ttl) await this.#greet();
+    const { session } = this;
+    const newReplica = session && Number(session.server.info?.replicas) > session.mastership.replicas;
+    if (!session || newReplica || this.#host.now() - this.#greetedAt > this.#host.ttl) await this.#greet();
   }
 
   /** Has the server looked for and greeted again before the next batch. */
   distrust(session: Session): void {
-    if (session === this.#last) this.#greetedAt = -Infinity;
+    if (session.mastership === this.#last?.mastership) this.#greetedAt = -Infinity;
   }
 
   /** `limit` is the ms of silence after which the connection is replaced. */
@@ -93,19 +98,20 @@ export class Shard {
     const { marker, migrationGuard } = this.layout;
     const { main } = session.server;
     const keys = [marker, ...batch.keys, ...migrationGuard];
-    const args = [session.era, this.#ttl, this.#host.clientId, batch.ops, ...batch.args];
+    const args = [session.mastership.stamp, this.#ttl, this.#host.clientId, batch.ops, ...batch.args];
     const sent = main.run<Result[] | number | null>(BATCH, keys, args);
     return (limit === undefined ? sent : main.expect(limit, sent)).then(
       (reply) => {
         if (reply === null) {
           this.distrust(session);
           if (mayRetry) return this.#greetAndSend(batch, limit);
-          throw unreachable(`${session.server.address} has lost its data`);
+          throw unreachable(`${session.server.address} keeps losing its data`);
         }
+        this.#heardAt = this.#host.now();
         const results = typeof reply === 'number' ? [reply] : reply;
-        const holdOff = (results[batch.keys.length] ?? 0) as number;
-        const news = results[batch.keys.length + 1];
-        if (news) this.#options.onNews?.(String(news));
+        const [holdOff = 0, news, stamp] = results.slice(batch.keys.length) as [number?, string?, string?];
+        if (stamp) session.mastership.stamp = stamp;
+        if (news) this.#options.onNews?.(news);
         return { session, results, holdOff };
       },
       (error: unknown) => {
@@ -125,16 +131,12 @@ export class Shard {
   async #newSession(): Promise<Session> {
     const { layout, locator, servers, onNews, vet } = this.#options;
     const last = this.#last;
-    const { endpoint, promotedAgo } = await locator.locate(layout.slot).catch((error: unknown): Location => {
-      // A master outlives its Sentinels, for as long as its replicas confirm it.
-      if (last === undefined || last.server.closed) throw error;
-      return { endpoint: last.server.endpoint };
-    });
+    const { endpoint, promotedAgo } = await this.#locate();
     const server = await servers.at(endpoint);
     vet?.(server);
     const known = last?.server === server;
     const sentAt = this.#host.now();
-    const [[era, replicas], subscribed] = await server.main.expect(
+    const [marker, subscribed] = await server.main.expect(
       this.#host.timeout,
       Promise.all([
         this.#updateMarker(server, promotedAgo, !known),
@@ -143,22 +145,27 @@ export class Shard {
           : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
       ]),
     );
+    const [era] = marker;
     const changed = !known || last.era !== era;
-    const session = changed
-      ? { server, era, subscribed, mastership: new Mastership(server, era, layout, locator, this.#host) }
-      : last;
-    session.mastership.replicas = replicas;
-    this.#last = session;
+    const mastership = changed ? new Mastership(server, era, layout, locator, this.#host) : last.mastership;
+    mastership.update(marker);
+    this.#last = { server, era, subscribed, mastership };
     this.#greetedAt = sentAt;
+    this.#heardAt = this.#host.now();
     if (changed && last) this.#host.wakeAll();
-    return session;
+    return this.#last;
   }
 
-  async #updateMarker(
-    server: Server,
-    promotedAgo: number | undefined,
-    probe: boolean,
-  ): Promise<[era: string, replicas: number]> {
+  /** A master outlives its Sentinels, dead or silent, for as long as its replicas confirm it. */
+  async #locate(): Promise<Location> {
+    const located = this.#options.locator.locate(this.layout.slot);
+    const server = this.#last?.server;
+    if (server === undefined || server.closed) return located;
+    const limit = Math.max(MIN_LOCATE_TIME, this.#host.renewTimeout);
+    return within(limit, located).catch(() => ({ endpoint: server.endpoint }));
+  }
+
+  async #updateMarker(server: Server, promotedAgo: number | undefined, probe: boolean): Promise<Marker> {
     const { strict, leasesElsewhere } = this.#options;
     const { ttl } = this.#host;
     const { info } = server;
@@ -178,14 +185,17 @@ export class Shard {
         ifUnmarked: holdOff,
         ttl,
         claimsFrom: claim && this.#last?.era,
+        heardAgo: Math.ceil(this.#host.now() - this.#heardAt),
+        inherits: Boolean(info?.promotion) || info?.mode === 'cluster',
+        replicas: info?.replicas ?? 0,
         probe,
       };
       return server.main.run(GREET, [this.layout.marker, this.layout.spare], [JSON.stringify(greeting)]);
     };
-    let [format, era, replicas] = await send(leasesElsewhere ? undefined : ifUnmarked);
-    if (leasesElsewhere && format === FORMAT && era === undefined)
-      [format, era, replicas] = await send(Math.max(ifUnmarked, await leasesElsewhere()));
-    if (era !== undefined) return [era, Number(replicas)];
+    let [format, marker] = await send(leasesElsewhere ? undefined : ifUnmarked);
+    if (leasesElsewhere && format === FORMAT && marker === undefined)
+      [format, marker] = await send(Math.max(ifUnmarked, await leasesElsewhere()));
+    if (marker) return marker;
     throw refused(
       `The locks of this namespace on ${server.address} are stored in format ${format}, and this version ` +
         `knows format ${FORMAT}. Upgrade anylock, or use another namespace.`,

@@ -84,7 +84,7 @@ export class RedisStore implements LockStore {
       if (!subscribed) guarantees = { ...guarantees, ...WITHOUT_CHANNELS };
     }
     this.guarantees = guarantees;
-    this.#stopTending ??= this.#shards.map((shard) => every(RECONNECT_EVERY, () => shard.tend()));
+    this.#stopTending ??= this.#shards.map((shard) => every(RECONNECT_EVERY, () => this.#tend(shard)));
   }
 
   partition(name: string): number {
@@ -150,7 +150,7 @@ export class RedisStore implements LockStore {
   async mark(name: string, ms: number): Promise<void> {
     const shard = this.#shardOf(name);
     const { session } = await shard.run(new Batch().add(Op.mark, shard.layout.doneMark(name), wholeMs(ms)));
-    // A mark that has reached the replicas outlives a failover.
+    // Gives the replicas time to get it. The work has run, so their absence is no reason to fail.
     if (this.#replicaAck && session.mastership.needed) await this.#confirm(shard, session, this.#host.now());
   }
 
@@ -183,6 +183,11 @@ export class RedisStore implements LockStore {
     this.#servers.close();
   }
 
+  async #tend(shard: Shard): Promise<void> {
+    await shard.tend();
+    if (this.#replicaAck) await shard.session?.mastership.tend();
+  }
+
   #shardOf(name: string): Shard {
     return this.#shards[this.partition(name)] as Shard;
   }
@@ -212,11 +217,13 @@ export class RedisStore implements LockStore {
     });
   }
 
-  /** News is an era, then ids with their tokens. A grant is taken at its word only from the current master. */
+  /** News is a stamp, then ids with their tokens. A grant is taken at its word only from the current master. */
   #hear(session: Session | undefined, news: string): void {
-    const [era, ...words] = news.split(' ');
+    const [stamp, ...words] = news.split(' ');
     const trusted =
-      session !== undefined && session.era === era && (!this.#replicaAck || session.mastership.isFresh());
+      session !== undefined &&
+      session.mastership.stamp === stamp &&
+      (!this.#replicaAck || session.mastership.isFresh());
     for (let index = 0; index < words.length; index += 2) {
       const id = String(words[index]);
       const token = Number(words[index + 1]);

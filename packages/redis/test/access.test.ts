@@ -92,6 +92,10 @@ test('a password that the server does not need is accepted without a warning', a
   expect(warn).not.toHaveBeenCalled();
 });
 
+test('a URL can name a Unix socket and no host', async () => {
+  await handOff(`redis:///?${new URLSearchParams({ path: socket, password })}`);
+});
+
 test('a database that does not exist is refused, not swapped for database 0', async () => {
   expect(await failure(connect(`${node.url}/99`))).toMatch(/^refused: .*no database 99/);
 });

@@ -1,4 +1,5 @@
 import { until } from '@anylock/conformance';
+import { diagnose } from '@anylock/core/adapter';
 import { createRedisLockProvider as connect } from '@anylock/redis';
 import { RedisNode, startReplica } from '@anylock/testbed';
 import { expect, test } from 'vitest';
@@ -9,6 +10,7 @@ import {
   proxyTo,
   scoped,
   settledNode,
+  switchTo,
   untilSettled,
 } from './support.js';
 
@@ -62,6 +64,45 @@ test.concurrent('a master that runs on after its replica was promoted stops rene
   await using newcomer = await connect(pair.master.url, { ...OPTIONS, timeout: 1500 });
   await expect(newcomer.tryAcquire('b')).rejects.toMatchObject({ code: 'LOCK_UNAVAILABLE' });
   await toldFirst;
+});
+
+test.concurrent('a replaced master gives a waiter with a long ttl no lock whose holder has moved on', async () => {
+  await using pair = await startPair();
+  await using patient = await connect(pair.master.url, { ttl: 600_000, timeout: 2000 });
+  await patient.withLock('warm', () => {});
+  await using route = await switchTo(pair.master);
+  await using locks = await connect(route.url, OPTIONS);
+  const holder = await locks.acquire('a');
+  await until('the replica has the claim', () => pair.replica.call('EXISTS', 'anylock:{db}:lock:a'));
+  await pair.promote();
+  route.to(pair.replica);
+  await until(
+    'it has lapsed on the old master',
+    async () => !(await pair.master.call('EXISTS', 'anylock:{db}:lock:a')),
+  );
+  expect(await failure(patient.tryAcquire('a'))).toMatch(/^refused/);
+  expect(holder.held).toBe(true);
+});
+
+test.concurrent('a provider that has taken no lock yet still misses a promoted replica', async () => {
+  await using pair = await startPair();
+  await using locks = await connect(pair.master.url, { timeout: 2000 });
+  await pair.promote();
+  await until('it has seen the master alone', async () =>
+    (await diagnose(locks)).findings.some(({ detail }) => detail.includes('no replica')),
+  );
+  expect(await failure(locks.tryAcquire('a'))).toMatch(/^refused/);
+});
+
+test.concurrent('an idle provider ends a doubt once the replica is back', async () => {
+  await using pair = await startPair();
+  await using locks = await connect(pair.master.url, { ttl: 20_000, timeout: 3000 });
+  const doubted = (): Promise<number> => pair.master.call('HEXISTS', 'anylock:{db}:marker', 'doubtedAt');
+  pair.link.silence();
+  expect(await failure(locks.tryAcquire('a'))).toMatch(/^refused/);
+  expect(await doubted()).toBe(1);
+  pair.link.heal();
+  await until('the doubt is off the record', async () => (await doubted()) === 0, 10_000);
 });
 
 test.concurrent('locking resumes after a replica has gone for good', async () => {

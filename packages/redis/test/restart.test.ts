@@ -9,6 +9,7 @@ import {
   proxyTo,
   scoped,
   settledNode,
+  switchTo,
   targetAt,
 } from './support.js';
 
@@ -54,6 +55,21 @@ test.concurrent('strict holds off a full ttl after an empty restart that no earl
   await node.restart('empty');
   await using rival = await connect(`${node.url}?lock.strict=true`, LONG);
   await expectToldFirst(holder, rival);
+});
+
+test.concurrent('a client with claims that is moved to a server with an old marker holds off', async () => {
+  await using blue = await settledNode();
+  await using green = await settledNode();
+  await (await connect(green.url, LONG)).close();
+  await green.call('HINCRBY', 'anylock:{db}:marker', 'since', -3_600_000);
+  await using proxy = await proxyTo(blue);
+  await using route = await switchTo(blue);
+  await using locks = await connect(proxy.url, LONG);
+  await using moved = await connect(route.url, LONG);
+  const [holder] = await Promise.all([locks.acquire('a'), moved.acquire('b')]);
+  proxy.refuse();
+  route.to(green);
+  await expectToldFirst(holder, moved);
 });
 
 test.concurrent('a client with claims that finds the server flushed holds off everyone', async () => {

@@ -60,18 +60,18 @@ test.concurrent('in a manual failover, a holder left on the old master is told b
 test.concurrent('holds go on without the replica while the Sentinels answer, and the other way round', async () => {
   await using topology = scoped(await SentinelTopology.start(PATIENT));
   const { replica } = await topology.roles();
-  await using locks = await connect(topology.url, { ttl: 3000 });
+  await using locks = await connect(topology.url, { ttl: 3000, timeout: 20_000 });
   const holder = await locks.acquire('a');
-  const outlastLease = async (): Promise<void> => {
-    for (let round = 0; round < 4; round++) await new Promise((resolve) => locks.on('renewed', resolve));
+  const renewals = async (rounds: number): Promise<void> => {
+    for (let round = 0; round < rounds; round++) await new Promise((resolve) => locks.on('renewed', resolve));
     await locks.withLock('b', () => {});
   };
   await replica.stop();
-  await Promise.race([outlastLease(), until('it is lost', () => !holder.held)]);
+  await Promise.race([renewals(4), until('it is lost', () => !holder.held)]);
   await replica.restart('empty');
   await topology.untilWhole();
-  await Promise.all(topology.sentinels.map((sentinel) => sentinel.stop()));
-  await Promise.race([outlastLease(), until('it is lost', () => !holder.held)]);
+  for (const { daemon } of topology.sentinels) daemon.freeze();
+  await Promise.race([renewals(7), until('it is lost', () => !holder.held)]);
   await holder.release();
 });
 
@@ -92,7 +92,7 @@ test.concurrent('passwords, a database, a client and a dead Sentinel work; a wro
   await using rival = await connect(new Redis({ sentinels, name: 'main', db: 2, lazyConnect: true }));
   expect(await rival.tryAcquire('a')).toBeNull();
 
-  expect(await failure(connect(url.replace('=watch', '=wrong')))).toMatch(/^refused: .*log-in/);
+  expect(await failure(connect(url.replace('=watch', '=wrong')))).toMatch(/^refused: .*sentinelPassword/);
   expect(await failure(connect(url.replace('/main', '/other')))).toMatch(
     /^refused: .*no master named "other"/,
   );

@@ -96,3 +96,19 @@ export function failure(call: Promise<unknown>): Promise<string> {
     },
   );
 }
+
+/** One address that can be made to lead to another server, as a host name can. */
+export async function switchTo(
+  first: RedisNode,
+): Promise<AsyncDisposable & { url: string; to(node: RedisNode): void }> {
+  let { port } = first;
+  const proxy = await FaultProxy.start(async () => ({ host: '127.0.0.1', port }));
+  return {
+    url: `redis://127.0.0.1:${proxy.port}`,
+    to(node) {
+      port = node.port;
+      proxy.reset();
+    },
+    [Symbol.asyncDispose]: () => proxy.close(),
+  };
+}

@@ -34,6 +34,7 @@ function lockInWorker(url: string): Promise<void> {
 test.concurrent('rediss:// works with a trusted certificate, and an unknown one is no outage', async () => {
   await using node = await startSecure();
   expect(await failure(connect(`rediss://${node.secure}`))).toMatch(/^refused: .*certificate/);
+  expect(await failure(connect(`redis://${node.secure}?ssl=true`))).toMatch(/^refused: .*certificate/);
   await lockInWorker(`rediss://${node.secure}`);
   await using locks = await connect({
     host: 'localhost',

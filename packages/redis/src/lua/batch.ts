@@ -33,11 +33,12 @@ export const FULL = -1;
 export type Result = number | [token: number, recheckIn: number] | string[];
 
 /**
- * Runs one batch. KEYS: the marker, then a key for each step. ARGV: the era that the caller knows, its ttl,
+ * Runs one batch. KEYS: the marker, then a key for each step. ARGV: the stamp that the caller knows, its ttl,
  * its client id, the steps' letters, then an argument for each step.
  *
- * Answers nil if the era is over. Otherwise: a result for each step and then, if there is either, the
- * hold-off that is left and the news for the caller's own claims. A lone result may come bare.
+ * Answers nil if the stamp's era is over. Otherwise: a result for each step and then, unless there is nothing
+ * to tell, the hold-off that is left, the news for the caller's own claims, and the current stamp. A lone
+ * result may come bare.
  *
  * A name with one claim is a string, "token claim", which expires with its lease. A second claim turns it
  * into a queue.
@@ -46,7 +47,7 @@ export type Result = number | [token: number, recheckIn: number] | string[];
  * that need no queue come first, and most calls end there.
  */
 export const BATCH = script(`
-local call, marker, era, ttl, ops = redis.call, KEYS[1], ARGV[1], ARGV[2], ARGV[4]
+local call, marker, stamp, ttl, ops = redis.call, KEYS[1], ARGV[1], ARGV[2], ARGV[4]
 
 -- MGET, unlike GET, answers nil for a queue.
 local function withdrawSole(key, id)
@@ -56,9 +57,13 @@ end
 
 if ops == '${Op.withdraw}' and withdrawSole(KEYS[2], ARGV[5]) then return ${YES} end
 
--- "open" is the era, while no hold-off is running.
-local isOpen = call('HGET', marker, 'open') == era
-if not isOpen and call('HGET', marker, 'era') ~= era then return false end
+-- "open" is the stamp, while no hold-off is running.
+local isOpen = call('HGET', marker, 'open') == stamp
+if not isOpen then
+  local state = call('HMGET', marker, 'era', 'stamp')
+  if state[1] ~= string.match(stamp, '^%d+') then return false end
+  stamp = state[2]
+end
 
 -- One write reserves a token for each step.
 local tokenBase
@@ -92,7 +97,7 @@ ${CLOCK}${HELPERS}
 local holdOffEnd = tonumber(call('HGET', marker, 'holdOffEnd'))
 if not isOpen and holdOffEnd <= now then
   allowWrites()
-  call('HSET', marker, 'open', era)
+  call('HSET', marker, 'open', stamp)
 end
 
 local queues, news = {}, {}
@@ -100,7 +105,7 @@ local queues, news = {}, {}
 -- Token 0 says "look again".
 local function tell(id, token)
   local client = string.match(id, '^%x+')
-  news[client] = news[client] or { era }
+  news[client] = news[client] or { stamp }
   table.insert(news[client], id .. ' ' .. token)
 end
 ${QUEUE}
@@ -230,6 +235,8 @@ for client, lines in pairs(news) do
     redis.pcall('PUBLISH', marker .. ':' .. client, table.concat(lines, ' '))
   end
 end
-if holdOffEnd > now or own ~= '' then results[#ops + 1], results[#ops + 2] = math.max(holdOffEnd - now, 0), own end
+if not isOpen or own ~= '' then
+  results[#ops + 1], results[#ops + 2], results[#ops + 3] = math.max(holdOffEnd - now, 0), own, stamp
+end
 return results
 `);

@@ -16,11 +16,24 @@ export interface Greeting {
   readonly ttl: number;
   /** The era in which this client made claims that it still has. */
   readonly claimsFrom: string | undefined;
+  /** How long ago it last had an answer in that era. */
+  readonly heardAgo: number;
+  /** Whether the server can have come by its data in the ordinary way: by promotion or by slot migration. */
+  readonly inherits: boolean;
+  /** The replicas that are in step. */
+  readonly replicas: number;
   /** Whether to try out this user's rights. */
   readonly probe: boolean;
 }
 
-export type Greeted = [format: number, era?: string, replicas?: number];
+/** A stamp is the era, "/", and the shortest ttl in use. Each batch brings its client up to date with it. */
+export type Marker = [era: string, stamp: string, replicas: number, doubted: 0 | 1];
+
+export function shortestTtlOf(stamp: string): number {
+  return Number(stamp.split('/')[1]);
+}
+
+export type Greeted = [format: number, marker?: Marker];
 
 /** For how many ttls a greeting keeps its ttl on record. */
 export const TTLS_ON_RECORD = 3;
@@ -53,12 +66,12 @@ end
 local moved = stored.format and client.runId ~= '' and stored.runId ~= ''
   and (client.runId ~= stored.runId or (client.promotion ~= '' and client.promotion ~= stored.promotion))
 
-local longestTtl = client.ttl
+local longestTtl, shortestTtl = client.ttl, client.ttl
 for field, onRecordUntil in pairs(stored) do
   local ttl = tonumber(string.match(field, '^ttl:(%d+)'))
   -- In another server's marker, a record may look lapsed only because the copy is old.
   if ttl and (moved or tonumber(onRecordUntil) > now) then
-    longestTtl = math.max(longestTtl, ttl)
+    longestTtl, shortestTtl = math.max(longestTtl, ttl), math.min(shortestTtl, ttl)
   elseif ttl then
     call('HDEL', marker, field)
   end
@@ -70,11 +83,16 @@ if not stored.format then
   holdOffEnd = now + client.ifUnmarked
   call('HSET', marker, 'format', ${FORMAT}, 'runId', '')
 elseif moved then
+  call('HSET', marker, 'previousEra', stored.era)
+  stored.previousEra, stored.doubtedAt = stored.era, nil
   stored.era, stored.since, stored.replicas = digits(micros), now - client.masterFor, 0
   holdOffEnd = stored.since + longestTtl
   call('HDEL', marker, 'doubtedAt')
 end
 if client.claimsFrom and client.claimsFrom ~= stored.era then
+  -- A marker that was here while the claims lived elsewhere says nothing of when they were left behind.
+  local descends = client.inherits and client.claimsFrom == stored.previousEra
+  if not descends and tonumber(stored.since) < now - client.heardAgo then stored.since = now end
   holdOffEnd = math.max(holdOffEnd, stored.since + longestTtl)
 end
 if holdOffEnd > now then stored.holdOffEnd = math.max(holdOffEnd, stored.holdOffEnd) end
@@ -82,13 +100,15 @@ if holdOffEnd > now then stored.holdOffEnd = math.max(holdOffEnd, stored.holdOff
 -- Tokens are drawn slower than one a microsecond. So a counter that starts from the clock, at the end of any
 -- hold-off, is above all that a lost or replaced server has drawn.
 local counter = math.max(stored.counter, micros, stored.holdOffEnd * 1000)
-local open = tonumber(stored.holdOffEnd) <= now and stored.era or ''
+local stamp = stored.era .. '/' .. shortestTtl
+local open = tonumber(stored.holdOffEnd) <= now and stamp or ''
+local replicas = math.max(stored.replicas, client.replicas)
 
 if client.runId ~= '' then call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion) end
-call('HSET', marker, 'era', stored.era, 'since', stored.since, 'replicas', stored.replicas,
-  'counter', digits(counter), 'open', open, 'holdOffEnd', stored.holdOffEnd,
+call('HSET', marker, 'era', stored.era, 'stamp', stamp, 'open', open, 'since', stored.since,
+  'replicas', replicas, 'counter', digits(counter), 'holdOffEnd', stored.holdOffEnd,
   'ttl:' .. client.ttl, now + ${TTLS_ON_RECORD} * client.ttl)
-return { ${FORMAT}, stored.era, tonumber(stored.replicas) }
+return { ${FORMAT}, { stored.era, stamp, replicas, stored.doubtedAt and 1 or 0 } }
 `);
 
 /**
