@@ -2,6 +2,7 @@ import {
   type Answer,
   type Claim,
   countAdmitted,
+  type Lease,
   type Request,
   type Sharing,
   toError,
@@ -32,9 +33,12 @@ interface Inquiry {
 }
 
 const GONE: Answer = { state: 'gone' };
+const NO_TIME: Lease = { from: -Infinity, ttl: 0 };
 
 /** Requests as one transaction: all the writes, and then each queue as the writes left it. */
 export class Batch {
+  /** The claims that it found on an earlier lease. */
+  readonly stranded: Entry[] = [];
   readonly #context: BatchContext;
   readonly #answers: Answers;
   readonly #operations: IRequestOp[] = [];
@@ -139,10 +143,12 @@ export class Batch {
     lookout.update(name, { queue, revision: Number(range.header.revision) }, waiting);
   }
 
-  /** A claim on an earlier lease is gone, even if etcd has not yet removed its key. */
-  #standing(state: 'granted' | 'waiting', { token, leaseId }: Entry): Answer {
+  /** A claim on an earlier lease gains no time until it has been moved. */
+  #standing(state: 'granted' | 'waiting', entry: Entry): Answer {
     const lease = this.#context.lease.current;
-    return lease?.id === leaseId ? { state, token, lease } : GONE;
+    if (lease?.id === entry.leaseId) return { state, token: entry.token, lease };
+    this.stranded.push(entry);
+    return { state, token: entry.token, lease: NO_TIME };
   }
 
   /** A key that cannot be read fails only the requests for its name. */

@@ -5,9 +5,15 @@ import type { Layout } from './layout.js';
 
 export interface EtcdLease extends Lease {
   readonly id: string;
+  /** The Raft term just before it was granted. */
+  readonly term: string;
 }
 
-/** The one etcd lease that all of a provider's claims are attached to. */
+/**
+ * The one etcd lease that all of a provider's claims are attached to. It is extended only in the Raft term that
+ * granted it. A leader that stalls and is replaced can, on waking, revoke every lease that ran out by its own
+ * count, although its successor has extended them. It cannot revoke one that it never knew.
+ */
 export class SharedLease {
   readonly #connection: Connection;
   readonly #host: StoreHost;
@@ -21,7 +27,7 @@ export class SharedLease {
     this.#layout = layout;
   }
 
-  /** Undefined while a dead lease has not been replaced. */
+  /** Undefined while a lost lease has not been replaced. */
   get current(): EtcdLease | undefined {
     return this.#current;
   }
@@ -33,7 +39,7 @@ export class SharedLease {
     return this.#granting;
   }
 
-  /** The lease is dead, and so is every claim on it. */
+  /** The lease is extended no more. The next renewal moves the claims that are still on it to a new one. */
   lose(id: string): void {
     if (this.#current?.id !== id) return;
     this.#current = undefined;
@@ -54,8 +60,9 @@ export class SharedLease {
       // A keep-alive does not go through consensus, so a deposed leader can confirm one. A quorum read in the
       // same term shows that it still led afterwards, and each later leader starts every lease afresh.
       const proof = await this.#checkFormat();
+      if (this.#current?.id === id && proof.raft_term !== this.#current.term) this.lose(id);
       if (proof.raft_term !== renewal.header.raft_term || this.#current?.id !== id) continue;
-      if (from > this.#current.from) this.#current = { id, from, ttl };
+      if (from > this.#current.from) this.#current = { ...this.#current, from, ttl };
       return this.#current;
     }
   }
@@ -72,13 +79,13 @@ export class SharedLease {
   }
 
   async #requestGrant(): Promise<EtcdLease> {
-    await this.#checkFormat();
+    const { raft_term: term } = await this.#checkFormat();
     const from = this.#host.now();
     // etcd counts in whole seconds, and has a minimum.
     const { ID, TTL } = await this.#connection.callAny('leaseGrant', {
       TTL: Math.ceil(this.#host.ttl / 1000),
     });
-    this.#current = { id: ID, from, ttl: Number(TTL) * 1000 };
+    this.#current = { id: ID, term, from, ttl: Number(TTL) * 1000 };
     return this.#current;
   }
 }

@@ -24,6 +24,12 @@ export function removeIfCreatedAt(key: Buffer, revision: number): IRequestOp {
   return { request_txn: { compare: [createdAt({ key }, revision)], success: [remove({ key })] } };
 }
 
+/** Keeps the key's value and its place in the queue. Landing late, after a further move, it does nothing. */
+export function moveLease(key: Buffer, revision: number, from: string, to: string): IRequestOp {
+  const compare: ICompare[] = [createdAt({ key }, revision), { key, target: 'Lease', lease: from }];
+  return { request_txn: { compare, success: [{ request_put: { key, lease: to, ignore_value: true } }] } };
+}
+
 export function wasRemoved(result: IResponseOp | undefined): boolean {
   const removal = result?.response_txn?.responses[0] ?? result;
   return Number(removal?.response_delete_range?.deleted) > 0;

@@ -22,7 +22,7 @@ import { decodeQueue, type Entry, FORMAT, Layout, RANKS, revisionOf } from './la
 import { SharedLease } from './lease.js';
 import { Lookout } from './lookout.js';
 import { Marks } from './marks.js';
-import { get, putIfEmpty, remove, removeIfCreatedAt, transact, wasRemoved } from './operations.js';
+import { get, moveLease, putIfEmpty, remove, removeIfCreatedAt, transact, wasRemoved } from './operations.js';
 import { Seats } from './seats.js';
 import { Watches } from './watches.js';
 
@@ -92,11 +92,20 @@ export class EtcdStore implements LockStore {
         for (const { claim } of rest) answers.set(claim, toError(error));
       });
     }
-    return requests.map(({ claim }) => answers.get(claim) ?? new Error('etcd gave too few results'));
+    return inOrder(requests, answers);
   }
 
-  renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
-    return this.apply(claims.map((claim) => ({ op: 'check', claim })));
+  async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
+    const checks = claims.map((claim): Request => ({ op: 'check', claim }));
+    const answers: Answers = new Map();
+    const stranded = await this.#commit(checks, answers, true);
+    const lease = this.#lease.current;
+    if (stranded.length === 0 || lease === undefined) return inOrder(checks, answers);
+    const moves = stranded.map(({ key, token, leaseId }) =>
+      moveLease(Buffer.from(key), revisionOf(token), leaseId, lease.id),
+    );
+    await transact(this.#connection, moves);
+    return this.apply(checks);
   }
 
   async keepAlive(): Promise<Lease> {
@@ -165,8 +174,11 @@ export class EtcdStore implements LockStore {
     this.#connection.close();
   }
 
-  /** etcd turns a transaction down as a whole, before it has any effect, so neither retry here repeats one. */
-  async #commit(requests: readonly Request[], answers: Answers, screen: boolean): Promise<void> {
+  /**
+   * Returns the claims that it found on an earlier lease. etcd turns a transaction down as a whole, before it has
+   * any effect, so neither retry here repeats one.
+   */
+  async #commit(requests: readonly Request[], answers: Answers, screen: boolean): Promise<Entry[]> {
     const adds = requests.filter(({ op }) => op === 'add');
     for (let attempt = 0; ; attempt++) {
       let leaseId = '';
@@ -178,7 +190,8 @@ export class EtcdStore implements LockStore {
           else batch[request.op](request);
         }
         const decoy = adds.length > 0 ? this.#layout.evicted : undefined;
-        return await batch.run((operations) => transact(this.#connection, operations, decoy));
+        await batch.run((operations) => transact(this.#connection, operations, decoy));
+        return batch.stranded;
       } catch (error) {
         if (isFull(error) && adds.length > 0) {
           // The claims that are there can still be kept and released.
@@ -221,6 +234,10 @@ export class EtcdStore implements LockStore {
     if (events.length === 0) this.#host.wakeAll();
     for (const { kv } of events) for (const id of kv.value.toString().split(' ')) this.#host.evicted(id);
   }
+}
+
+function inOrder(requests: readonly Request[], answers: Answers): (Answer | Error)[] {
+  return requests.map(({ claim }) => answers.get(claim) ?? new Error('etcd gave too few results'));
 }
 
 function removeEntry({ key, token }: Entry): IRequestOp {

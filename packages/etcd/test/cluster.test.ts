@@ -2,6 +2,7 @@ import { Fleet, Trial, until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
 import { createEtcdLockProvider } from '@anylock/etcd';
 import { EtcdCluster, type LocalEtcd } from '@anylock/testbed';
+import { Etcd3 } from 'etcd3';
 import { afterAll, expect, test } from 'vitest';
 import { targetOf } from './support.js';
 
@@ -83,6 +84,29 @@ test('a hold, a place in the queue and a done-mark outlive the leader', async ()
       reason: 'done',
     });
   });
+});
+
+test('after an election, a deposed leader that revokes the leases it knew evicts nobody', async () => {
+  const leader = await cluster.leader();
+  const others = allBut(leader);
+  const client = new Etcd3({ hosts: others.map(({ address }) => address) });
+  await using locks = await connectTo(others, 15_000);
+  const lock = await locks.acquire('moved');
+  const waiter = locks.acquire('moved');
+  const leases = async (): Promise<string[]> =>
+    (await client.getAll().prefix('anylock/claims/moved/').exec()).kvs.map(({ lease }) => lease);
+  const [known] = await until(
+    'both claims are stored',
+    async () => (await leases()).length === 2 && leases(),
+  );
+  await cluster.kill(leader, () =>
+    until('the claims have moved', async () => !(await leases()).includes(known), 40_000),
+  );
+  await client.leaseClient.leaseRevoke({ ID: known });
+  expect(await leases()).toHaveLength(2);
+  await lock.release();
+  expect((await waiter).token).toBeGreaterThan(lock.token);
+  client.close();
 });
 
 test('there is one holder through each fault of the cluster in turn, under load', { timeout: 180_000 }, () =>
