@@ -14,7 +14,7 @@ const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [
 
   --only    ${Object.keys(BACKENDS).join(', ')}
   --parts   ${PARTS.join(', ')}
-  --quick   3 runs of 1 s in place of 5 of 2 s, and "held" at a ttl of 10 s
+  --quick   a third of the runs, and "held" at a ttl of 10 s
   --write   put the figures of a whole run into docs/performance.md`;
 
 function choose(list: string | undefined, known: string[]): string[] {
@@ -33,7 +33,6 @@ async function main(): Promise<void> {
   if (values.write && (values.only || values.parts || values.quick))
     throw new Error('--write needs a whole run.');
   const parts = choose(values.parts, PARTS);
-  const effort = values.quick ? { repeats: 3, ms: 1000 } : { repeats: 5, ms: 2000 };
   const results = choose(values.only, Object.keys(BACKENDS))
     .flatMap((name) => BACKENDS[name] ?? [])
     .map((backend): Result => ({ backend, workloads: {}, scale: {} }));
@@ -44,7 +43,7 @@ async function main(): Promise<void> {
     const server = await backend.start();
     for (const name of Object.keys(WORKLOADS) as WorkloadName[]) {
       if (parts.includes(name))
-        result.workloads[name] = await measure(backend, server.url, name, effort, say);
+        result.workloads[name] = await measure(backend, server.url, name, values.quick ?? false, say);
     }
     if (parts.includes('growth')) result.scale = await measureGrowth(backend, server.url, say);
     await server.stop();

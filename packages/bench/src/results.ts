@@ -9,23 +9,39 @@ export interface Result {
   scale: Partial<Scale>;
 }
 
-export function median(samples: Sample[] | undefined, figure: keyof Sample): number {
-  const sorted = (samples ?? []).map((sample) => sample[figure]).sort((a, b) => a - b);
-  return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
+export function quantile(values: number[], share: number): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const at = (sorted.length - 1) * share;
+  return ((sorted[Math.floor(at)] ?? NaN) + (sorted[Math.ceil(at)] ?? NaN)) / 2;
 }
 
-/** Our median rate over the peer's, or over the fastest peer's where there are several. NaN if not measured. */
+export function median(samples: Sample[] | undefined, figure: keyof Sample): number {
+  return quantile(
+    (samples ?? []).map((sample) => sample[figure]),
+    0.5,
+  );
+}
+
+/** The median over the repeats of one figure divided by the other: a slow spell of the machine cancels out. */
+function pairedRatio(over: Sample[] = [], under: Sample[] = [], figure: keyof Sample): number {
+  return quantile(
+    over.map((sample, repeat) => sample[figure] / (under[repeat]?.[figure] ?? NaN)),
+    0.5,
+  );
+}
+
+/** Our rate over the peer's, or over the fastest peer's where there are several. NaN if not measured. */
 export function ratio({ backend, workloads }: Result, workload: WorkloadName): number {
   const samples = workloads[workload] ?? {};
   const peers: ContenderName[] = [
     backend.peer,
     ...(backend.rivalsOnMany ?? []).filter((name) => name in samples),
   ];
-  return median(samples.anylock, 'rate') / Math.max(...peers.map((name) => median(samples[name], 'rate')));
+  return Math.min(...peers.map((name) => pairedRatio(samples.anylock, samples[name], 'rate')));
 }
 
 export function p99Ratio({ backend, workloads }: Result): number {
-  return median(workloads.hot?.[backend.peer], 'p99') / median(workloads.hot?.anylock, 'p99');
+  return pairedRatio(workloads.hot?.[backend.peer], workloads.hot?.anylock, 'p99');
 }
 
 /** Three significant digits. */

@@ -1,5 +1,5 @@
 import { markdownTable } from '@anylock/testbed';
-import { figure, median, p99Ratio, type Result, ratio } from './results.js';
+import { figure, median, p99Ratio, quantile, type Result, ratio } from './results.js';
 import type { Sample, WorkloadName } from './workloads.js';
 
 function cell(value: number, floor?: number): string {
@@ -25,12 +25,12 @@ export function ratioTable(results: Result[]): string {
   );
 }
 
-/** The median, and half the range as a share of it. */
+/** The median, and half the interquartile range as a share of it. */
 function withSpread(samples: Sample[] | undefined): string {
   if (samples === undefined) return '';
   const rates = samples.map((sample) => sample.rate);
   const middle = median(samples, 'rate');
-  return `${figure(middle)} ±${Math.round((50 * (Math.max(...rates) - Math.min(...rates))) / middle)}%`;
+  return `${figure(middle)} ±${Math.round((50 * (quantile(rates, 0.75) - quantile(rates, 0.25))) / middle)}%`;
 }
 
 export function rateTable(results: Result[]): string {

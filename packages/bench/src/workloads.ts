@@ -4,21 +4,24 @@ import type { ContenderName } from './contenders/index.js';
 import { Runner } from './runner.js';
 import type { Load, Tally } from './runner-main.js';
 
-interface Workload extends Omit<Load, 'ms'> {
+interface Workload extends Load {
+  readonly repeats: number;
   readonly processes: number;
   /** Through a proxy that adds 1 ms each way. */
   readonly delayed?: boolean;
 }
 
-const many = { processes: 1, callers: 64 };
-const hot = { processes: 4, callers: 4, name: 'hot', hold: 1 };
+// Short runs keep a pair close in time. A p99 wait needs longer ones, since no wait can outlast its run by much.
+const many = { processes: 1, callers: 64, ms: 400, repeats: 15 };
+const hot = { processes: 4, callers: 4, name: 'hot', hold: 1, ms: 2000, repeats: 5 };
+const WARM_UP = 2000;
 
 export const WORKLOADS = {
-  serial: { processes: 1, callers: 1, name: 'serial' },
+  serial: { processes: 1, callers: 1, name: 'serial', ms: 300, repeats: 21 },
   many,
   hot,
-  'many+1ms': { ...many, delayed: true },
-  'hot+1ms': { ...hot, delayed: true },
+  'many+1ms': { ...many, delayed: true, repeats: 9 },
+  'hot+1ms': { ...hot, delayed: true, repeats: 3 },
 } satisfies Record<string, Workload>;
 
 export type WorkloadName = keyof typeof WORKLOADS;
@@ -32,20 +35,17 @@ export interface Sample {
 
 export type Samples = Partial<Record<ContenderName, Sample[]>>;
 
-export interface Effort {
-  readonly repeats: number;
-  readonly ms: number;
-}
-
 /** Contenders take turns within each repeat, so that a slow spell of the machine falls on all of them. */
 export async function measure(
   backend: Backend,
   serverUrl: string,
   name: WorkloadName,
-  { repeats, ms }: Effort,
+  quick: boolean,
   say: (step: string) => void,
 ): Promise<Samples> {
-  const { processes, delayed, ...load }: Workload = WORKLOADS[name];
+  const { processes, delayed, repeats: planned, ...load }: Workload = WORKLOADS[name];
+  const { ms } = load;
+  const repeats = quick ? Math.ceil(planned / 3) : planned;
   const extras = [
     ...(load.name ? [] : (backend.rivalsOnMany ?? [])),
     ...(delayed ? [] : (backend.alsoShown ?? [])),
@@ -63,8 +63,7 @@ export async function measure(
     for (let repeat = 0; repeat <= repeats; repeat++) {
       for (const { contender, runners, samples } of teams) {
         say(`${name}, ${repeat === 0 ? 'warm-up' : `${repeat} of ${repeats}`}: ${contender}`);
-        // The JIT, ours and a Java server's, needs longer than one run.
-        const length = repeat === 0 ? 2 * ms : ms;
+        const length = repeat === 0 ? WARM_UP : ms;
         const tallies = await Promise.all(
           runners.map((runner) => runner.do('load', { ...load, ms: length })),
         );

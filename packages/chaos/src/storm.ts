@@ -42,7 +42,7 @@ export async function storm(
   const problems: string[] = [];
   let current = 'the start';
   try {
-    const fleet = await Fleet.start(trial);
+    const fleet = await Fleet.start(trial, { pause: 6 });
     const victim = (): number => Math.floor(random() * fleet.size);
     const faults = [
       ...Object.entries(topology.faults).map(([fault, strike]) => ({
@@ -63,7 +63,7 @@ export async function storm(
       await strike();
       strikes.push({ fault, side, recovery: await fleet.progress() });
       if (performance.now() > end) break;
-      await sleep(random() * 300);
+      await sleep(random() * 1000);
     }
     problems.push(...(await fleet.finish()).map(({ kind, name, detail }) => `${kind} on ${name}: ${detail}`));
   } catch (error) {

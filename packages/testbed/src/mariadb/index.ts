@@ -3,4 +3,4 @@ import { startLocalMariaDb } from './launch.js';
 
 export { startLocalMariaDb, startMariaDb } from './launch.js';
 
-export const mariaDbTopologies: Record<string, () => Promise<Topology>> = { MariaDB: startLocalMariaDb };
+export const mariaDbTopologies: Record<string, () => Promise<Topology>> = { mariadb: startLocalMariaDb };

@@ -6,7 +6,7 @@ export { startLocalPostgres, startPgBouncer, startPostgres } from './launch.js';
 export { type PostgresPair, startPostgresPair } from './standby.js';
 
 export const postgresTopologies: Record<string, () => Promise<Topology>> = {
-  PostgreSQL: startLocalPostgres,
-  'PostgreSQL behind PgBouncer': startPgBouncer,
-  'PostgreSQL with a standby': startPostgresPair,
+  postgres: startLocalPostgres,
+  'postgres with pgbouncer': startPgBouncer,
+  'postgres with standby': startPostgresPair,
 };
