@@ -93,7 +93,7 @@ export class Hold {
     return new Promise((resolve, reject) => {
       // The work was protected whether or not the store hears of this, and the withdrawal goes on without us.
       const timer = clock.after(settings.timeout, resolve);
-      claims.withdraw(this.#claim, (wasGone) => {
+      claims.release(this.#claim, (wasGone) => {
         timer.cancel();
         if (wasGone) reject(this.#recordLoss('its claim was already gone from the backend at the release'));
         else resolve();

@@ -129,6 +129,8 @@ export type Answer =
       readonly holdOff?: number;
       /** Check again after this many ms if that is under a second: a lease ahead ends then, or the store cannot push. */
       readonly recheckIn?: number;
+      /** The id of the claim directly ahead. If that is this provider's, its release hands over with no round trip. */
+      readonly behind?: string;
     }
   /** To `add`: not admitted and not stored. A store with no queue answers this to every loser; core retries. */
   | { readonly state: 'busy'; readonly holdOff?: number }

@@ -105,6 +105,36 @@ describe('the deadline', () => {
   });
 });
 
+describe("a waiter directly behind its own provider's holder", () => {
+  async function pair(options) {
+    const { locks, clock, calls, host, reply } = await scripted();
+    const first = watch(locks.acquire('a', options));
+    await clock.advance(0);
+    const { id } = calls[0].requests[0].claim;
+    await reply(granted);
+    const second = watch(locks.acquire('a'));
+    await reply({ state: 'waiting', token: 2, behind: id });
+    return { holder: first.value, second, clock, evict: () => host.evicted(id) };
+  }
+
+  test('enters on the release, with no reply from the store', async () => {
+    const { holder, second, clock } = await pair();
+    holder.release();
+    await clock.advance(0);
+    expect([holder.held, second.value.token]).toEqual([false, 2]);
+  });
+
+  test('waits for the store if that holder was shared, since others may hold too, or was lost', async () => {
+    const [shared, lost] = [await pair({ mode: 'shared' }), await pair()];
+    shared.holder.release();
+    lost.evict();
+    for (const { clock, second } of [shared, lost]) {
+      await clock.advance(0);
+      expect(second).toEqual({});
+    }
+  });
+});
+
 describe('a hold-off', () => {
   test('is sat out by a try if it ends within the timeout', async () => {
     const { locks, clock, reply } = await scripted();

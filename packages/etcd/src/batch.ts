@@ -126,7 +126,7 @@ export class Batch {
         this.#answers.set(claim, this.#standing('granted', entry));
       } else if (entry && claim.queue) {
         waiting.push(claim);
-        this.#answers.set(claim, this.#standing('waiting', entry));
+        this.#answers.set(claim, { ...this.#standing('waiting', entry), behind: queue[place - 1]?.id });
       } else if (entry || !heldBack.has(claim)) {
         // Also a try that a rival overtook between two batches: core withdraws it, and tries anew.
         this.#answers.set(claim, GONE);
@@ -144,7 +144,10 @@ export class Batch {
   }
 
   /** A claim on an earlier lease gains no time until it has been moved. */
-  #standing(state: 'granted' | 'waiting', entry: Entry): Answer {
+  #standing<S extends 'granted' | 'waiting'>(
+    state: S,
+    entry: Entry,
+  ): { state: S; token: number; lease: Lease } {
     const lease = this.#context.lease.current;
     if (lease?.id === entry.leaseId) return { state, token: entry.token, lease };
     this.stranded.push(entry);

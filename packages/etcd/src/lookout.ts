@@ -21,8 +21,6 @@ interface Line {
   snapshot: Snapshot;
   /** The deletions heard of that are later than the snapshot. */
   deletions: { readonly key: string; readonly revision: number }[];
-  /** The ids of our claims in the snapshot that are being withdrawn. */
-  leaving: Set<string>;
   readonly waiters: Map<string, Claim>;
   /** By key, or `WHOLE_QUEUE`. */
   readonly watches: Map<string, Watch>;
@@ -58,25 +56,19 @@ export class Lookout {
     let line = this.#lines.get(name);
     if (line === undefined) {
       if (waiting.length === 0) return;
-      line = { name, snapshot, deletions: [], leaving: new Set(), waiters: new Map(), watches: new Map() };
+      line = { name, snapshot, deletions: [], waiters: new Map(), watches: new Map() };
       this.#lines.set(name, line);
     } else if (snapshot.revision > line.snapshot.revision) {
       line.snapshot = snapshot;
       line.deletions = line.deletions.filter(({ revision }) => revision > snapshot.revision);
-      const { leaving } = line;
-      line.leaving = new Set(snapshot.queue.map(({ id }) => id).filter((id) => leaving.has(id)));
     }
     for (const claim of waiting) line.waiters.set(claim.id, claim);
     this.#review(line);
   }
 
-  /** Core never uses a claim again once it withdraws it, so our own waiters need not wait for etcd to hear. */
   forget({ name, id }: Claim): void {
     const line = this.#lines.get(name);
-    if (line === undefined) return;
-    line.waiters.delete(id);
-    line.leaving.add(id);
-    this.#review(line);
+    if (line?.waiters.delete(id)) this.#review(line);
   }
 
   #hear(line: Line, events: readonly IEvent[]): void {
@@ -112,10 +104,10 @@ export class Lookout {
   }
 
   /** The snapshot without the claims that have ended since. A waiter among those is woken, to find that out. */
-  #remaining({ snapshot, deletions, leaving, waiters }: Line): Entry[] {
+  #remaining({ snapshot, deletions, waiters }: Line): Entry[] {
     const deleted = new Set(deletions.map(({ key }) => key));
     return snapshot.queue.filter(({ id, key }) => {
-      if (!deleted.has(key)) return !leaving.has(id);
+      if (!deleted.has(key)) return true;
       if (waiters.delete(id)) this.#host.wake(id);
       return false;
     });

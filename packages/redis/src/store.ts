@@ -18,7 +18,7 @@ import { gather, isAnswer } from './gather.js';
 import { REDIS, WITHOUT_CHANNELS, WITHOUT_INFO } from './guarantees.js';
 import { evictBatch, newNames, purgeServer, readBatch, STILL_SCANNING, toClaims } from './keyspace.js';
 import { clusterLayouts, formatClaim, lockPattern, singleLayout } from './layout.js';
-import { FULL, NO, Op, type Result, YES } from './lua/batch.js';
+import { FULL, NO, Op, type Result, type Waiting, YES } from './lua/batch.js';
 import { ClusterLocator } from './routing/cluster.js';
 import { fixedLocator, type Locator } from './routing/locator.js';
 import { SentinelLocator } from './routing/sentinel.js';
@@ -249,7 +249,7 @@ function toAnswer(op: 'add' | 'check', result: Result | undefined, verdict: Verd
       ? { state: 'waiting', token: result, lease, holdOff }
       : { state: 'granted', token: result, lease };
   }
-  const [token, leaseEndsIn] = result as [number, number];
+  const [token, leaseEndsIn, behind] = result as Waiting;
   const recheckIn = session.subscribed ? leaseEndsIn : Math.min(leaseEndsIn, POLL_EVERY);
-  return { state: 'waiting', token, lease, holdOff, recheckIn };
+  return { state: 'waiting', token, lease, holdOff, recheckIn, behind };
 }

@@ -160,7 +160,13 @@ export class SqlStore implements LockStore {
     if (index < queue.admitted) return { state: 'granted', token: entry.token };
     const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, place, queues);
     const recheckIn = Math.min(pause, Math.max(queue.soonest, 0) + 1);
-    return { state: 'waiting', token: entry.token, holdOff: queues.holdOff, recheckIn };
+    return {
+      state: 'waiting',
+      token: entry.token,
+      holdOff: queues.holdOff,
+      recheckIn,
+      behind: queue.entries[index - 1]?.id,
+    };
   }
 
   #key(name: string): string {

@@ -287,7 +287,7 @@ export class Queues {
       if (task.answer || placement.node === undefined) continue;
       const index = entries.findIndex(({ node }) => node === placement.node);
       if (index >= 0 && index < admitted) placement.admitted = true;
-      task.answer = index < 0 ? GONE : this.#standing(placement);
+      task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]?.id);
       if (index < 0 || placement.admitted || placement.doomed) this.#waiters.delete(placement);
       else this.#waiters.add(placement, entries, index);
     }
@@ -305,8 +305,9 @@ export class Queues {
     return enqueue(`${queue}/${claimPrefix(claim)}`, this.#acl, claimData(claim));
   }
 
-  #standing({ admitted, token }: Placement): Answer {
-    return { state: admitted ? 'granted' : 'waiting', token, lease: this.#ledger.session.lease };
+  #standing({ admitted, token }: Placement, behind?: string): Answer {
+    const { lease } = this.#ledger.session;
+    return admitted ? { state: 'granted', token, lease } : { state: 'waiting', token, lease, behind };
   }
 }
 

@@ -47,6 +47,8 @@ export class LiveClaim implements Claim {
 
   caller: Caller | undefined;
   hold: Hold | undefined;
+  /** The claim directly behind it in the store, if that is also this provider's. */
+  successor: LiveClaim | undefined;
   /** Told once the claim has ended, with whether a withdrawal sent only once found it gone. */
   onEnd: ((wasGone: boolean) => void) | undefined;
   /** The next check or retry. */

@@ -82,6 +82,7 @@ export class Claims implements LaneListener {
   withdraw(claim: LiveClaim, onEnd?: LiveClaim['onEnd']): void {
     claim.caller = undefined;
     claim.hold = undefined;
+    claim.successor = undefined;
     claim.onEnd = onEnd;
     if (claim.state === 'unsent') this.#end(claim, false);
     else {
@@ -89,6 +90,16 @@ export class Claims implements LaneListener {
       claim.leftAt = this.#clock.now();
       claim.lane.push(claim);
     }
+  }
+
+  /**
+   * Withdraws a hold that was certain until now. Nothing is ahead of an exclusive holder, and nobody can get
+   * between it and its successor, so that one need not wait for the store to hear.
+   */
+  release(claim: LiveClaim, onEnd: LiveClaim['onEnd']): void {
+    const { successor } = claim;
+    this.withdraw(claim, onEnd);
+    if (claim.mode === 'exclusive' && successor?.token !== undefined) this.grant(successor, successor.token);
   }
 
   wake(claim: LiveClaim | undefined): void {
@@ -124,7 +135,7 @@ export class Claims implements LaneListener {
       if (claim.state === 'held') return;
       if (answer.state === 'granted' || claim.state === 'granted' || claim.pushedToken === answer.token) {
         this.#admit(claim, answer.token);
-      } else this.#wait(claim, answer.holdOff ?? 0, answer.recheckIn ?? RECHECK, sentAt);
+      } else this.#wait(claim, answer, sentAt);
     }
   }
 
@@ -157,7 +168,10 @@ export class Claims implements LaneListener {
     else this.#listener.gone(claim);
   }
 
-  #wait(claim: LiveClaim, holdOff: number, recheckIn: number, sentAt: number): void {
+  #wait(claim: LiveClaim, answer: Answer & { state: 'waiting' }, sentAt: number): void {
+    const { holdOff = 0, recheckIn = RECHECK, behind } = answer;
+    const ahead = behind === undefined || holdOff > 0 ? undefined : this.#all.get(behind);
+    if (ahead) ahead.successor = claim;
     if (claim.state === 'adding') claim.moveTo('waiting');
     claim.timer?.cancel();
     claim.timer = this.#clock.after(Math.min(RECHECK, recheckIn, holdOff || RECHECK), () => this.wake(claim));

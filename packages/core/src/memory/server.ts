@@ -83,8 +83,10 @@ export class MemoryServer {
 
   #standing(queue: Entry[], entry: Entry): Answer {
     const { token } = entry;
-    if (queue.indexOf(entry) >= countAdmitted(queue)) {
-      return { state: 'waiting', token, recheckIn: (queue[0]?.expiresAt ?? Infinity) - this.#clock.now() };
+    const index = queue.indexOf(entry);
+    if (index >= countAdmitted(queue)) {
+      const recheckIn = (queue[0]?.expiresAt ?? Infinity) - this.#clock.now();
+      return { state: 'waiting', token, recheckIn, behind: queue[index - 1]?.id };
     }
     entry.told = true;
     return { state: 'granted', token };

@@ -29,8 +29,11 @@ export const YES = 1;
 /** The server is at its memory limit. */
 export const FULL = -1;
 
-/** A standing is the token of a holder, or a waiter's token with the ms until a lease on its name may end. */
-export type Result = number | [token: number, recheckIn: number] | string[];
+/** A waiter's token, the ms until a lease on its name may end, and the waiter directly ahead if there is one. */
+export type Waiting = [token: number, recheckIn: number, behind?: string];
+
+/** A standing is the token of a holder, or `Waiting`. */
+export type Result = number | Waiting | string[];
 
 /**
  * Runs one batch. KEYS: the marker, then a key for each step. ARGV: the stamp that the caller knows, its ttl,
@@ -136,7 +139,8 @@ end
 
 local function standing(queue, entry)
   local token = tonumber(entry.token)
-  return entry.ticket == '0' and token or { token, queue.due - now }
+  if entry.ticket == '0' then return token end
+  return { token, queue.due - now, call('HGET', queue.key, digits(entry.ticket - 1)) or nil }
 end
 
 local function check(key, id, extend)
