@@ -167,10 +167,12 @@ class Provider implements LockProvider {
     if (this.#engine.closing) throw closed();
   }
 
-  #read(name: string): Promise<StoredClaim[]> {
+  async #read(name: string): Promise<StoredClaim[]> {
     checkName(name);
     this.#checkOpen();
-    return this.#engine.link.persist((store) => store.read(name));
+    const released = new Set(this.#engine.claims.handedOver);
+    const queue = await this.#engine.link.persist((store) => store.read(name));
+    return queue.filter(({ id }) => !released.has(id));
   }
 
   #scopeToJoin(call: Call): Scope | undefined {

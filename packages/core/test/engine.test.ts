@@ -107,21 +107,27 @@ describe('the deadline', () => {
 
 describe("a waiter directly behind its own provider's holder", () => {
   async function pair(options) {
-    const { locks, clock, calls, host, reply } = await scripted();
+    const stored = [];
+    const { locks, clock, calls, host, reply } = await scripted({}, { read: async () => stored });
     const first = watch(locks.acquire('a', options));
     await clock.advance(0);
     const { id } = calls[0].requests[0].claim;
     await reply(granted);
     const second = watch(locks.acquire('a'));
     await reply({ state: 'waiting', token: 2, behind: id });
-    return { holder: first.value, second, clock, evict: () => host.evicted(id) };
+    stored.push(
+      { id, mode: 'exclusive', owner: 'first' },
+      { id: 'next', mode: 'exclusive', owner: 'second' },
+    );
+    return { locks, holder: first.value, second, clock, evict: () => host.evicted(id) };
   }
 
   test('enters on the release, with no reply from the store', async () => {
-    const { holder, second, clock } = await pair();
+    const { locks, holder, second, clock } = await pair();
     holder.release();
     await clock.advance(0);
     expect([holder.held, second.value.token]).toEqual([false, 2]);
+    expect(await locks.inspect('a')).toMatchObject({ holders: [{ owner: 'second' }], waiters: [] });
   });
 
   test('waits for the store if that holder was shared, since others may hold too, or was lost', async () => {

@@ -27,6 +27,8 @@ const USABLE = 1 / 5;
 
 /** Moves each of a provider's claims through its states as the store answers. */
 export class Claims implements LaneListener {
+  /** The ids of released claims that the store may still show ahead of a successor that already holds. */
+  readonly handedOver = new Set<string>();
   readonly #all = new Map<string, LiveClaim>();
   readonly #lanes = new Map<number, Lane>();
   readonly #link: Link;
@@ -99,7 +101,11 @@ export class Claims implements LaneListener {
   release(claim: LiveClaim, onEnd: LiveClaim['onEnd']): void {
     const { successor } = claim;
     this.withdraw(claim, onEnd);
-    if (claim.mode === 'exclusive' && successor?.token !== undefined) this.grant(successor, successor.token);
+    const token = successor?.token;
+    if (claim.mode !== 'exclusive' || token === undefined) return;
+    this.handedOver.add(claim.id);
+    // Deferred, so that the withdrawal is on its way before the successor's work begins.
+    this.#clock.defer(() => this.grant(successor, token));
   }
 
   wake(claim: LiveClaim | undefined): void {
@@ -199,6 +205,7 @@ export class Claims implements LaneListener {
   #end(claim: LiveClaim, wasGone: boolean): void {
     claim.moveTo('ended');
     this.#all.delete(claim.id);
+    this.handedOver.delete(claim.id);
     claim.onEnd?.(wasGone);
     if (this.#all.size > 0) return;
     this.#watchdog.keepAlive(false);
