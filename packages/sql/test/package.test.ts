@@ -20,7 +20,7 @@ test.for<[string, unknown, RegExp]>([
   ['a bare ttl', 'postgres://u:hunter2@127.0.0.1:1/db?ttl=5', /lock\.ttl/],
   ['no database', 'mysql://u:hunter2@127.0.0.1:1', /name a database/],
   ['holdOff on MySQL', 'mysql://u:hunter2@127.0.0.1:1/db?lock.holdOff=true', /Unknown/],
-  ['an unknown TLS parameter', 'mysql://u:hunter2@127.0.0.1:1/db?useSSL=true', /ssl-mode/],
+  ['an unknown TLS parameter', 'mysql://u:hunter2@127.0.0.1:1/db?requireTLS=true', /ssl-mode/],
   ['an unknown TLS mode', 'mysql://u:hunter2@127.0.0.1:1/db?ssl-mode=PREFERRED', /REQUIRED/],
   ['no file', 'sqlite:', /needs a file/],
   ['a private SQLite', 'sqlite::memory:', /memory:/],
