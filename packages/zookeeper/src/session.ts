@@ -39,6 +39,8 @@ export class SessionKeeper {
   /** The latest, open or not. Undefined when there is no session to resume. */
   #link: Link | undefined;
   #lostAt = Infinity;
+  /** Connections lost since the last renewal. */
+  #losses = 0;
   #connecting: Promise<Link> | undefined;
   #dialling: Connection | undefined;
   #closed = false;
@@ -69,6 +71,7 @@ export class SessionKeeper {
   async renew(): Promise<Link> {
     const link = await this.connect();
     link.session.lease = await link.proof.renew();
+    this.#losses = 0;
     return link;
   }
 
@@ -118,14 +121,17 @@ export class SessionKeeper {
     // A silent server must leave a call the time to try the others.
     const share = host.timeout / servers.length;
     const patience = host.timeout / Math.min(servers.length, 2);
+    // When every server has been given up in turn they may be just slow, and hanging up again would not help.
+    const limit = (): number =>
+      host.renewTimeout * 2 ** Math.floor(Math.max(0, this.#losses - 1) / servers.length);
     const dialledAt = host.now();
     const connection = new Connection({
       address,
       credentials,
       ticket,
       ttl: resumed?.lease.ttl ?? host.ttl,
-      handshakeLimit: resumed ? Math.min(share, host.renewTimeout) : share,
-      silenceLimit: () => Math.min(patience, this.#listener.hasClaims() ? host.renewTimeout : Infinity),
+      handshakeLimit: resumed ? Math.min(share, limit()) : share,
+      silenceLimit: () => Math.min(patience, this.#listener.hasClaims() ? limit() : Infinity),
       onChange: (path, deleted) => this.#listener.changed(path, deleted),
     });
     this.#dialling = connection;
@@ -139,6 +145,7 @@ export class SessionKeeper {
     this.#lostAt = Infinity;
     void connection.closed.then(() => {
       this.#lostAt = host.now();
+      this.#losses++;
       if (!this.#closed) this.#listener.disconnected();
     });
     return this.#link;

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Trial, until } from '@anylock/conformance';
+import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { startLocalZooKeeper } from '@anylock/testbed';
+import { createZooKeeperLockProvider } from '@anylock/zookeeper';
 import { afterAll, expect, test } from 'vitest';
 import { Layout } from '../dist/layout.js';
 import { Admin, targetOf, times } from './support.js';
@@ -109,3 +110,18 @@ function adler32(bytes: Buffer): number {
   }
   return high * 2 ** 16 + low;
 }
+
+test('a server that answers more slowly than a sixth of the ttl still grants locks', async () => {
+  const slow = await startLocalZooKeeper();
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(slow.url).port) });
+  try {
+    await using locks = await createZooKeeperLockProvider(`zookeeper://127.0.0.1:${proxy.port}`, {
+      ttl: 3000,
+      timeout: 50_000,
+    });
+    proxy.delay(300);
+    expect(await locks.withLock('a', (lock) => lock.held)).toBe(true);
+  } finally {
+    await Promise.all([proxy.close(), slow.stop()]);
+  }
+});
