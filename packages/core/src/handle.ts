@@ -8,9 +8,9 @@ export class Handle implements Lock {
   readonly name: string;
   readonly token: number;
   readonly depth: number;
-  readonly bypassed = false;
   readonly #hold: Hold;
-  readonly #since: number;
+  /** Only a re-entry begins later than its hold. */
+  readonly #since: number | undefined;
   #released = false;
 
   constructor(hold: Hold, depth: number) {
@@ -18,7 +18,11 @@ export class Handle implements Lock {
     this.token = hold.token;
     this.depth = depth;
     this.#hold = hold;
-    this.#since = depth === 1 ? hold.since : hold.engine.clock.now();
+    this.#since = depth === 1 ? undefined : hold.engine.clock.now();
+  }
+
+  get bypassed(): boolean {
+    return false;
   }
 
   get signal(): AbortSignal {
@@ -44,7 +48,7 @@ export class Handle implements Lock {
     if (this.#released) return;
     this.#released = true;
     const { events, clock } = this.#hold.engine;
-    const holdTime = events.wanted('released') ? clock.now() - this.#since : undefined;
+    const holdTime = events.wanted('released') ? clock.now() - (this.#since ?? this.#hold.since) : undefined;
     await this.#hold.dropReference();
     if (holdTime === undefined) return;
     events.emit('released', { name: this.name, token: this.token, depth: this.depth, holdTime });

@@ -89,10 +89,10 @@ export class Hold {
     if (--this.#references > 0) return Promise.resolve();
     this.#state = 'released';
     this.#timer?.cancel();
-    const { claims, clock, settings } = this.engine;
+    const { claims, timeouts, settings } = this.engine;
     return new Promise((resolve, reject) => {
       // The work was protected whether or not the store hears of this, and the withdrawal goes on without us.
-      const timer = clock.after(settings.timeout, resolve);
+      const timer = timeouts.after(settings.timeout, resolve);
       claims.release(this.#claim, (wasGone) => {
         timer.cancel();
         if (wasGone) reject(this.#recordLoss('its claim was already gone from the backend at the release'));

@@ -5,6 +5,7 @@ import type { Settings } from '../settings.js';
 import type { LockStore, StoreHost } from '../store.js';
 import { Claims } from './claims.js';
 import { Link } from './link.js';
+import { Timeouts } from './timeouts.js';
 import { Waiters } from './waiters.js';
 import { renewTimeout } from './watchdog.js';
 
@@ -14,6 +15,7 @@ export type StoreFactory = (host: StoreHost) => LockStore;
 export class Engine {
   readonly settings: Settings;
   readonly clock: Clock;
+  readonly timeouts: Timeouts;
   readonly events = new Events();
   readonly link: Link;
   readonly claims: Claims;
@@ -26,8 +28,9 @@ export class Engine {
   constructor(createStore: StoreFactory, settings: Settings, clock: Clock) {
     this.settings = settings;
     this.clock = clock;
+    this.timeouts = new Timeouts(clock, settings.timeout);
     const clientId = randomBytes(8).toString('hex');
-    this.link = new Link(createStore(this.#host(clientId)), settings, clock);
+    this.link = new Link(createStore(this.#host(clientId)), settings, this.timeouts);
     this.waiters = new Waiters(this);
     this.claims = new Claims(this.link, clock, settings, this.events, clientId, this.waiters);
   }
@@ -53,6 +56,7 @@ export class Engine {
     for (const { hold } of this.claims.all.values()) hold?.endByClose();
     await this.claims.close();
     await this.link.close();
+    this.timeouts.stop();
   }
 
   #host(clientId: string): StoreHost {

@@ -143,7 +143,7 @@ export class Waiters implements WaitListener {
   }
 
   #setTimer(caller: Caller, ms: number): void {
-    caller.timer = this.#engine.clock.after(ms, () => this.#onTimer(caller));
+    caller.timer = this.#engine.timeouts.after(ms, () => this.#onTimer(caller));
   }
 
   #onTimer(caller: Caller): void {
