@@ -39,7 +39,7 @@ export class SessionKeeper {
   /** The latest, open or not. Undefined when there is no session to resume. */
   #link: Link | undefined;
   #lostAt = Infinity;
-  /** Connections lost since the last renewal. */
+  /** Connections lost, and handshakes left unanswered, since the last prompt renewal. */
   #losses = 0;
   #connecting: Promise<Link> | undefined;
   #dialling: Connection | undefined;
@@ -70,8 +70,9 @@ export class SessionKeeper {
 
   async renew(): Promise<Link> {
     const link = await this.connect();
+    const sentAt = this.#host.now();
     link.session.lease = await link.proof.renew();
-    this.#losses = 0;
+    if (this.#host.now() - sentAt < this.#host.renewTimeout) this.#losses = 0;
     return link;
   }
 
@@ -135,7 +136,10 @@ export class SessionKeeper {
       onChange: (path, deleted) => this.#listener.changed(path, deleted),
     });
     this.#dialling = connection;
-    await connection.opened;
+    await connection.opened.catch((error: unknown) => {
+      if (host.now() - dialledAt >= host.renewTimeout) this.#losses++;
+      throw error;
+    });
     // Making a session is itself a write.
     const session = resumed ?? {
       id: connection.ticket.sessionId,
