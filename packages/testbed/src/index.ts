@@ -1,6 +1,7 @@
 export { type Certificates, makeCertificates } from './certificates.js';
 export * from './etcd/index.js';
 export * from './mariadb/index.js';
+export { MovableAddress } from './movable-address.js';
 export * from './postgres/index.js';
 export { installPrograms } from './programs.js';
 export * from './redis/index.js';
