@@ -1,6 +1,16 @@
-export { blockers, countAdmitted } from './admission.js';
-export { chunks } from './chunks.js';
-export { backoff, type Clock, every, type Timer, within } from './clock.js';
+export { createLockProvider } from './api/provider.js';
+export { type Diagnosis, diagnose, purge } from './api/traits.js';
+export { every, scheduleSweeps } from './kit/chores.js';
+export { checkFormat } from './kit/format.js';
+export { Patience, Rotation } from './kit/rotation.js';
+export { readSettings, type Settings } from './kit/settings.js';
+export { SilenceTimer, within } from './kit/silence.js';
+export { singleFlight } from './kit/single-flight.js';
+export { type Address, formatAddress, type LockUrl, parseLockUrl } from './kit/url.js';
+export { blockers, countAdmitted } from './store/admission.js';
+export type * from './store/contract.js';
+export { chunks } from './util/chunks.js';
+export { backoff, type Clock, type Timer } from './util/clock.js';
 export {
   invalid,
   notInstalled,
@@ -10,11 +20,6 @@ export {
   staleToken,
   toError,
   unreachable,
-} from './errors.js';
-export { decodeName, encodeName, hashName } from './names.js';
-export { createLockProvider } from './provider.js';
-export { readSettings, type Settings } from './settings.js';
-export type * from './store.js';
-export { type Diagnosis, diagnose, purge } from './traits.js';
-export { type Address, formatAddress, type LockUrl, parseLockUrl } from './url.js';
-export { choice, duration, flag, integer, type Reader, readDuration } from './values.js';
+} from './util/errors.js';
+export { decodeName, encodeName, hashName } from './util/names.js';
+export { choice, duration, flag, integer, type Reader, readDuration } from './util/values.js';

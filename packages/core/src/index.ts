@@ -1,8 +1,8 @@
-export { LockError, type LockErrorCode } from './errors.js';
+export type * from './api/types.js';
 export { createMemoryLockProvider } from './memory/provider.js';
 export { bridge } from './recipes/bridge.js';
 export { elect, type Term } from './recipes/elect.js';
 export { stripe } from './recipes/stripe.js';
 export { type LockPolicy, switchable } from './recipes/switchable.js';
 export { type HeldLocks, withLocks } from './recipes/with-locks.js';
-export type * from './types.js';
+export { LockError, type LockErrorCode } from './util/errors.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refused, unreachable } from '../src/errors.js';
+import { refused, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const granted = { state: 'granted', token: 1 };

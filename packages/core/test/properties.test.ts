@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { blockers, countAdmitted } from '../src/admission.js';
-import { decodeName, encodeName } from '../src/names.js';
-import { formatAddress, parseLockUrl } from '../src/url.js';
+import { formatAddress, parseLockUrl } from '../src/kit/url.js';
+import { blockers, countAdmitted } from '../src/store/admission.js';
+import { decodeName, encodeName } from '../src/util/names.js';
 import { scripted, watch } from './support/scripted.js';
 
 fc.configureGlobal({ seed: 20_261_231, numRuns: 500 });

@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MAX_PENDING_CALLS } from '../src/engine/waiters.js';
-import { toLockError, unreachable } from '../src/errors.js';
 import { bridge, createMemoryLockProvider, elect, stripe, switchable, withLocks } from '../src/index.js';
-import { readSettings } from '../src/settings.js';
-import { parseLockUrl } from '../src/url.js';
+import { readSettings } from '../src/kit/settings.js';
+import { parseLockUrl } from '../src/kit/url.js';
+import { toLockError, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 async function memory(url = `memory:${randomUUID()}`) {
@@ -182,7 +182,7 @@ test('many calls can share one signal with no listener left behind', async () =>
 });
 
 test('a call past the limit on pending calls is refused at once', async () => {
-  const timer = { cancel() {}, keepAlive() {} };
+  const timer = { cancel() {}, holdProcess() {} };
   const { locks, clock } = await scripted();
   clock.after = () => timer;
   for (let index = 0; index < MAX_PENDING_CALLS; index++) locks.acquire('a');

@@ -1,8 +1,8 @@
-import type { Call } from '../call.js';
-import type { Timer } from '../clock.js';
-import type { Hold } from '../hold.js';
+import type { Call } from '../api/call.js';
+import type { Hold } from '../api/hold.js';
+import type { Timer } from '../util/clock.js';
+import { Fifo, type Place } from '../util/fifo.js';
 import type { LiveClaim } from './claim.js';
-import { Fifo, type Place } from './fifo.js';
 import type { Lane } from './lane.js';
 
 /** `try`: busy is null, not an error. `work`: the hold is for `withLock`, so `close` gives it grace. */

@@ -1,8 +1,8 @@
-import type { Call } from '../call.js';
-import type { Timer } from '../clock.js';
-import type { Hold } from '../hold.js';
-import type { Claim, Lease, Request } from '../store.js';
-import type { LockMode } from '../types.js';
+import type { Call } from '../api/call.js';
+import type { Hold } from '../api/hold.js';
+import type { LockMode } from '../api/types.js';
+import type { Claim, Lease, Request } from '../store/contract.js';
+import type { Timer } from '../util/clock.js';
 import type { Caller } from './caller.js';
 import type { Lane } from './lane.js';
 

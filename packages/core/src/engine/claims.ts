@@ -1,9 +1,9 @@
-import type { Call } from '../call.js';
-import type { Clock } from '../clock.js';
-import { refused } from '../errors.js';
-import type { Events } from '../events.js';
-import type { Settings } from '../settings.js';
-import type { Answer, Request } from '../store.js';
+import type { Call } from '../api/call.js';
+import type { Events } from '../api/events.js';
+import type { Settings } from '../kit/settings.js';
+import type { Answer, Request } from '../store/contract.js';
+import type { Clock } from '../util/clock.js';
+import { refused } from '../util/errors.js';
 import { LiveClaim } from './claim.js';
 import { Lane, type LaneListener } from './lane.js';
 import type { Link } from './link.js';
@@ -76,7 +76,7 @@ export class Claims implements LaneListener {
     const id = `${this.#clientId}-${(this.#serial++).toString(36)}`;
     const claim = new LiveClaim(id, call, this.#settings.owner, queue, lane);
     this.#all.set(id, claim);
-    if (this.#all.size === 1) this.#watchdog.keepAlive(true);
+    if (this.#all.size === 1) this.#watchdog.holdProcess(true);
     lane.push(claim);
     return claim;
   }
@@ -208,7 +208,7 @@ export class Claims implements LaneListener {
     this.handedOver.delete(claim.id);
     claim.onEnd?.(wasGone);
     if (this.#all.size > 0) return;
-    this.#watchdog.keepAlive(false);
+    this.#watchdog.holdProcess(false);
     this.#onEmpty?.();
   }
 }

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type { Clock } from '../clock.js';
-import { Events } from '../events.js';
-import type { Settings } from '../settings.js';
-import type { LockStore, StoreHost } from '../store.js';
+import { Events } from '../api/events.js';
+import type { Settings } from '../kit/settings.js';
+import type { LockStore, StoreHost } from '../store/contract.js';
+import type { Clock } from '../util/clock.js';
 import { Claims } from './claims.js';
 import { Link } from './link.js';
 import { Timeouts } from './timeouts.js';

@@ -1,7 +1,7 @@
-import type { Clock, Timer } from '../clock.js';
-import type { Answer, Request } from '../store.js';
+import type { Answer, Request } from '../store/contract.js';
+import type { Clock, Timer } from '../util/clock.js';
+import { Fifo } from '../util/fifo.js';
 import type { LiveClaim } from './claim.js';
-import { Fifo } from './fifo.js';
 import type { Link } from './link.js';
 
 export interface LaneListener {
@@ -176,6 +176,6 @@ export class Lane {
       this.#flush();
     });
     // The watchdog keeps the process alive while there are claims; a retry of nothing must not.
-    this.#pause.keepAlive(false);
+    this.#pause.holdProcess(false);
   }
 }

@@ -1,7 +1,8 @@
-import { backoff, type Clock, within } from '../clock.js';
-import { closed, LockError, toLockError } from '../errors.js';
-import type { Settings } from '../settings.js';
-import type { LockStore } from '../store.js';
+import type { Settings } from '../kit/settings.js';
+import { within } from '../kit/silence.js';
+import type { LockStore } from '../store/contract.js';
+import { backoff, type Clock } from '../util/clock.js';
+import { closed, LockError, toLockError } from '../util/errors.js';
 
 /** The way to the store: opens it on first use, and puts a time limit on every call. */
 export class Link {

@@ -1,5 +1,5 @@
-import type { Clock, Timer } from '../clock.js';
-import { Fifo } from './fifo.js';
+import type { Clock, Timer } from '../util/clock.js';
+import { Fifo } from '../util/fifo.js';
 
 /**
  * A clock for time limits. Each request sets some of one length, nearly all of which are cancelled at once, and
@@ -32,7 +32,7 @@ export class Timeouts implements Clock {
   /** A time limit always keeps the process alive. */
   after(ms: number, task: () => void): Timer {
     if (ms !== this.#length || this.#stopped) return this.#clock.after(ms, task);
-    if (this.#due.first === undefined) this.#timer?.keepAlive(true);
+    if (this.#due.first === undefined) this.#timer?.holdProcess(true);
     let pending = true;
     const cancel = (): void => {
       if (!pending) return;
@@ -46,7 +46,7 @@ export class Timeouts implements Clock {
     };
     const place = this.#due.push({ at: this.now() + ms, task: run });
     this.#timer ??= this.#clock.after(ms, this.#fire);
-    return { cancel, keepAlive: ignore };
+    return { cancel, holdProcess: ignore };
   }
 
   stop(): void {
@@ -56,7 +56,7 @@ export class Timeouts implements Clock {
 
   #rest(): void {
     if (this.#stopped) this.#timer?.cancel();
-    else this.#timer?.keepAlive(false);
+    else this.#timer?.holdProcess(false);
   }
 
   readonly #fire = (): void => {

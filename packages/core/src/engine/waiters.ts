@@ -1,10 +1,10 @@
-import { onAbort } from '../abort.js';
-import { countAdmitted } from '../admission.js';
-import type { Call } from '../call.js';
-import { within } from '../clock.js';
-import { closed, LockError, quote, refused } from '../errors.js';
-import { Hold } from '../hold.js';
-import type { StoredClaim } from '../store.js';
+import type { Call } from '../api/call.js';
+import { Hold } from '../api/hold.js';
+import { within } from '../kit/silence.js';
+import { countAdmitted } from '../store/admission.js';
+import type { StoredClaim } from '../store/contract.js';
+import { onAbort } from '../util/abort.js';
+import { closed, LockError, quote, refused } from '../util/errors.js';
 import { Caller, Line, type Purpose } from './caller.js';
 import type { LiveClaim } from './claim.js';
 import type { WaitListener } from './claims.js';

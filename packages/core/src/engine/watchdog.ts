@@ -1,8 +1,8 @@
-import { chunks } from '../chunks.js';
-import type { Clock, Timer } from '../clock.js';
-import type { Events } from '../events.js';
-import type { Settings } from '../settings.js';
-import type { Answer } from '../store.js';
+import type { Events } from '../api/events.js';
+import type { Settings } from '../kit/settings.js';
+import type { Answer } from '../store/contract.js';
+import { chunks } from '../util/chunks.js';
+import type { Clock, Timer } from '../util/clock.js';
 import { type LiveClaim, MARGIN } from './claim.js';
 import type { Lane } from './lane.js';
 import type { Link } from './link.js';
@@ -64,9 +64,9 @@ export class Watchdog {
   }
 
   /** A process with a claim stays alive, whether or not its backend has a socket open. */
-  keepAlive(keep: boolean): void {
+  holdProcess(keep: boolean): void {
     this.#keepAlive = keep;
-    this.#timer?.keepAlive(keep);
+    this.#timer?.holdProcess(keep);
   }
 
   guard(claim: LiveClaim): void {
@@ -92,7 +92,7 @@ export class Watchdog {
     this.#wakeAt = time;
     this.#timer?.cancel();
     this.#timer = this.#clock.after(time - this.#clock.now(), () => this.#tick());
-    this.#timer.keepAlive(this.#keepAlive);
+    this.#timer.holdProcess(this.#keepAlive);
   }
 
   #tick(): void {

@@ -1,9 +1,9 @@
-import { systemClock } from '../clock.js';
-import { invalid, quote } from '../errors.js';
-import { createLockProvider } from '../provider.js';
-import { readSettings } from '../settings.js';
-import type { LockProvider, ProviderOptions } from '../types.js';
-import { parseLockUrl } from '../url.js';
+import { createLockProvider } from '../api/provider.js';
+import type { LockProvider, ProviderOptions } from '../api/types.js';
+import { readSettings } from '../kit/settings.js';
+import { parseLockUrl } from '../kit/url.js';
+import { systemClock } from '../util/clock.js';
+import { invalid, quote } from '../util/errors.js';
 import { MemoryServer } from './server.js';
 import { MemoryStore } from './store.js';
 

@@ -1,6 +1,6 @@
-import { countAdmitted } from '../admission.js';
-import type { Clock } from '../clock.js';
-import type { Answer, Claim, StoredClaim, StoreHost } from '../store.js';
+import { countAdmitted } from '../store/admission.js';
+import type { Answer, Claim, StoredClaim, StoreHost } from '../store/contract.js';
+import type { Clock } from '../util/clock.js';
 
 interface Entry extends StoredClaim {
   readonly token: number;

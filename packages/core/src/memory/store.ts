@@ -1,5 +1,5 @@
-import type { Answer, Claim, LockStore, Request, StoredClaim, StoreHost } from '../store.js';
-import type { Guarantees } from '../types.js';
+import type { Guarantees } from '../api/types.js';
+import type { Answer, Claim, LockStore, Request, StoredClaim, StoreHost } from '../store/contract.js';
 import type { MemoryServer } from './server.js';
 
 export class MemoryStore implements LockStore {

@@ -1,8 +1,8 @@
-import { checkFunction, readCall, readRunOnce, readTry } from '../call.js';
-import { invalid } from '../errors.js';
-import { Events } from '../events.js';
-import { setTraits, traitsOf } from '../traits.js';
-import type { Guarantees, LockProvider, LockState, RunOnceResult } from '../types.js';
+import { checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
+import { Events } from '../api/events.js';
+import { setTraits, traitsOf } from '../api/traits.js';
+import type { Guarantees, LockProvider, LockState, RunOnceResult } from '../api/types.js';
+import { invalid } from '../util/errors.js';
 import { Crossing } from './crossing.js';
 
 const WEAKEST_FIRST: Guarantees['failover'][] = ['none', 'hold-off', 'majority', 'consensus'];

@@ -1,6 +1,6 @@
-import { anyOf, onAbort } from '../abort.js';
-import type { Events } from '../events.js';
-import type { Duration, Lock } from '../types.js';
+import type { Events } from '../api/events.js';
+import type { Duration, Lock } from '../api/types.js';
+import { anyOf, onAbort } from '../util/abort.js';
 
 /** A hold on two backends at once, which is lost when either is. */
 export class BridgedLock implements Lock {

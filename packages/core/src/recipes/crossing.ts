@@ -1,6 +1,6 @@
-import type { Call } from '../call.js';
-import type { Events } from '../events.js';
-import type { Lock, Work } from '../types.js';
+import type { Call } from '../api/call.js';
+import type { Events } from '../api/events.js';
+import type { Lock, Work } from '../api/types.js';
 import { BridgedLock } from './bridged-lock.js';
 
 /** One call on a bridge, from its first half to a lock on both. One `wait` covers both halves. */

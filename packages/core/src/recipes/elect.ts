@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { anyOf, onAbort } from '../abort.js';
-import { checkFunction, checkOptions, checkSignal } from '../call.js';
-import { backoff } from '../clock.js';
-import { hasCode } from '../errors.js';
-import { checkName } from '../names.js';
-import { traitsOf } from '../traits.js';
-import type { Lock, LockProvider } from '../types.js';
+import { checkFunction, checkOptions, checkSignal } from '../api/call.js';
+import { traitsOf } from '../api/traits.js';
+import type { Lock, LockProvider } from '../api/types.js';
+import { anyOf, onAbort } from '../util/abort.js';
+import { backoff } from '../util/clock.js';
+import { hasCode } from '../util/errors.js';
+import { checkName } from '../util/names.js';
 
 export interface Term {
   /** Greater than that of every earlier term. */

@@ -1,5 +1,5 @@
-import { checkName, checkText, hashName } from '../names.js';
-import { readInteger } from '../values.js';
+import { checkName, checkText, hashName } from '../util/names.js';
+import { readInteger } from '../util/values.js';
 
 /**
  * The lock name of the segment, out of `count`, that `key` falls in: `NAME:N`, where N is the 32-bit FNV-1a

@@ -1,9 +1,9 @@
-import { type Call, checkFunction, readCall, readRunOnce, readTry } from '../call.js';
-import { hasCode, invalid, type LockError, quote, refused } from '../errors.js';
-import { Events } from '../events.js';
-import { setTraits, traitsOf } from '../traits.js';
-import type { Lock, LockProvider, Work } from '../types.js';
-import { choice } from '../values.js';
+import { type Call, checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
+import { Events } from '../api/events.js';
+import { setTraits, traitsOf } from '../api/traits.js';
+import type { Lock, LockProvider, Work } from '../api/types.js';
+import { hasCode, invalid, type LockError, quote, refused } from '../util/errors.js';
+import { choice } from '../util/values.js';
 
 export type LockPolicy = 'enforce' | 'bypass-on-outage' | 'bypass' | 'reject';
 

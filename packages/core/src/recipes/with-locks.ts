@@ -1,9 +1,9 @@
-import { anyOf } from '../abort.js';
-import { checkFunction, readCall } from '../call.js';
-import { invalid, quote } from '../errors.js';
-import { checkName } from '../names.js';
-import { traitsOf } from '../traits.js';
-import type { AcquireOptions, Lock, LockProvider } from '../types.js';
+import { checkFunction, readCall } from '../api/call.js';
+import { traitsOf } from '../api/traits.js';
+import type { AcquireOptions, Lock, LockProvider } from '../api/types.js';
+import { anyOf } from '../util/abort.js';
+import { invalid, quote } from '../util/errors.js';
+import { checkName } from '../util/names.js';
 
 export interface HeldLocks {
   /** In the caller's order, without duplicates. */

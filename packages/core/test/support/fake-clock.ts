@@ -1,4 +1,4 @@
-import type { Clock } from '../../src/clock.js';
+import type { Clock } from '../../src/util/clock.js';
 
 /** Resolves once every promise callback that is due has run. */
 export const settle = () => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
@@ -23,7 +23,7 @@ export class FakeClock implements Clock {
         const index = this.tasks.indexOf(task);
         if (index >= 0) this.tasks.splice(index, 1);
       },
-      keepAlive() {},
+      holdProcess() {},
     };
   }
 

@@ -1,5 +1,5 @@
-import { createLockProvider } from '../../src/provider.js';
-import { readSettings } from '../../src/settings.js';
+import { createLockProvider } from '../../src/api/provider.js';
+import { readSettings } from '../../src/kit/settings.js';
 import { FakeClock } from './fake-clock.js';
 
 /** A provider over a store whose every reply the test gives by hand. */

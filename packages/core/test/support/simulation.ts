@@ -1,9 +1,9 @@
 import { seededRandom } from '@anylock/conformance';
-import { unreachable } from '../../src/errors.js';
+import { createLockProvider } from '../../src/api/provider.js';
+import { readSettings } from '../../src/kit/settings.js';
 import { MemoryServer } from '../../src/memory/server.js';
 import { MemoryStore } from '../../src/memory/store.js';
-import { createLockProvider } from '../../src/provider.js';
-import { readSettings } from '../../src/settings.js';
+import { unreachable } from '../../src/util/errors.js';
 import { FakeClock } from './fake-clock.js';
 
 const TTL = 3000;
@@ -29,7 +29,7 @@ class Client {
         let cancelled = false;
         const timer = world.after(ms, () => this.whenAwake(() => cancelled || task()));
         return {
-          keepAlive() {},
+          holdProcess() {},
           cancel() {
             cancelled = true;
             timer.cancel();

@@ -1,9 +1,9 @@
-import type { Timer } from './clock.js';
-import type { LiveClaim } from './engine/claim.js';
-import type { Engine } from './engine/engine.js';
-import { type LockError, lost } from './errors.js';
+import type { LiveClaim } from '../engine/claim.js';
+import type { Engine } from '../engine/engine.js';
+import type { Sharing } from '../store/contract.js';
+import type { Timer } from '../util/clock.js';
+import { type LockError, lost } from '../util/errors.js';
 import { outsideScopes } from './scope.js';
-import type { Sharing } from './store.js';
 
 /** `expiring` is emitted with this share of `maxHold` left. */
 const NEAR_END = 1 / 5;

@@ -1,7 +1,7 @@
-import { invalid } from './errors.js';
-import type { Finding } from './store.js';
+import type { Finding } from '../store/contract.js';
+import { invalid } from '../util/errors.js';
+import { show } from '../util/values.js';
 import type { LockProvider } from './types.js';
-import { show } from './values.js';
 
 export interface Diagnosis {
   /** The ttl that the server granted. */

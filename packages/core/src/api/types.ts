@@ -1,6 +1,8 @@
-import type { LockError } from './errors.js';
+import type { LockMode } from '../store/contract.js';
+import type { Guarantees } from '../store/guarantees.js';
+import type { LockError } from '../util/errors.js';
 
-export type LockMode = 'exclusive' | 'shared';
+export type { Guarantees, LockMode };
 
 /** Milliseconds, or text such as `'500ms'`, `'10s'`, `'5m'`, `'2h'` or `'7d'`. */
 export type Duration = number | string;
@@ -84,18 +86,6 @@ export interface ClaimInfo {
   mode: LockMode;
   /** When it was asked for, by its owner's clock. For display only. */
   since: Date;
-}
-
-export interface Guarantees {
-  backend: string;
-  /** Waiters are served in order of arrival. */
-  fifo: boolean;
-  /** Semaphores work. */
-  permits: boolean;
-  /** Whether a release wakes the next waiter, or waiters ask again and again. */
-  wake: 'push' | 'poll';
-  /** What keeps exclusion when a server is lost. */
-  failover: 'consensus' | 'majority' | 'hold-off' | 'none';
 }
 
 /** All times are in milliseconds. */

@@ -1,4 +1,4 @@
-import { invalid, type LockError } from './errors.js';
+import { invalid, type LockError } from '../util/errors.js';
 
 export interface Address {
   /** Lower case. An IPv6 address has no brackets. */

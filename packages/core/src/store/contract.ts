@@ -1,4 +1,4 @@
-import type { Guarantees, LockMode } from './types.js';
+import type { Guarantees } from './guarantees.js';
 
 /**
  * What an adapter implements: a queue of claims under each name, and nothing more. Core does the
@@ -79,6 +79,8 @@ export interface StoreHost {
   claims(): Iterable<Claim>;
 }
 
+export type LockMode = 'exclusive' | 'shared';
+
 /** How a claim shares its name with others. */
 export interface Sharing {
   readonly mode: LockMode;
@@ -118,26 +120,32 @@ export interface Request {
 
 /**
  * `lease` is required under a shared lease, in answer to `add` and `renew`. Otherwise core counts one ttl
- * from when it made the call. `holdOff` is the time for which the server will grant nothing.
+ * from when it made the call.
  */
 export type Answer =
   | { readonly state: 'granted'; readonly token: number; readonly lease?: Lease }
-  | {
+  | (HoldOff & {
       readonly state: 'waiting';
       readonly token: number;
       readonly lease?: Lease;
-      readonly holdOff?: number;
       /** Check again after this many ms if that is under a second: a lease ahead ends then, or the store cannot push. */
       readonly recheckIn?: number;
       /** The id of the claim directly ahead. If that is this provider's, its release hands over with no round trip. */
       readonly behind?: string;
-    }
+    })
   /** To `add`: not admitted and not stored. A store with no queue answers this to every loser; core retries. */
-  | { readonly state: 'busy'; readonly holdOff?: number }
+  | (HoldOff & { readonly state: 'busy' })
   /** To `withdraw`: it was live, and now is removed. */
   | { readonly state: 'withdrawn' }
   /** It is not there, or its lease has run out. */
   | { readonly state: 'gone' };
+
+export interface HoldOff {
+  /** For how many ms the server will grant nothing. */
+  readonly holdOff?: number;
+  /** What happened, in words that follow the backend's name: "has restarted without its data". */
+  readonly holdOffReason?: string;
+}
 
 /** The server keeps the claim until at least `from + ttl` on `host.now()`. Core takes off its own margin. */
 export interface Lease {

@@ -1,4 +1,4 @@
-import type { Sharing } from './store.js';
+import type { Sharing } from './contract.js';
 
 /**
  * The one rule behind mutex, read/write lock and semaphore. An exclusive claim is admitted when no live

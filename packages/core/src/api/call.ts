@@ -1,8 +1,8 @@
-import { invalid, quote } from './errors.js';
-import { checkName } from './names.js';
-import type { Sharing } from './store.js';
+import type { Sharing } from '../store/contract.js';
+import { invalid, quote } from '../util/errors.js';
+import { checkName } from '../util/names.js';
+import { readDuration, readInteger, show } from '../util/values.js';
 import type { AcquireOptions, RunOnceOptions } from './types.js';
-import { readDuration, readInteger, show } from './values.js';
 
 /** One request for a lock, validated and with its defaults. */
 export interface Call extends Sharing {

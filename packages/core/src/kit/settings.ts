@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
-import { invalid, quote } from './errors.js';
-import { checkText } from './names.js';
+import { invalid, quote } from '../util/errors.js';
+import { checkText } from '../util/names.js';
+import { duration, flag, integer, type Reader, show } from '../util/values.js';
 import type { LockUrl } from './url.js';
-import { duration, flag, integer, type Reader, show } from './values.js';
 
 const DAY = 86_400_000;
 

@@ -1,8 +1,8 @@
+import { invalid } from '../util/errors.js';
+import { show } from '../util/values.js';
 import { checkFunction } from './call.js';
-import { invalid } from './errors.js';
 import { outsideScopes } from './scope.js';
 import type { LockEvents } from './types.js';
-import { show } from './values.js';
 
 type Listeners = { [E in keyof LockEvents]: ((detail: LockEvents[E]) => unknown)[] };
 

@@ -1,7 +1,7 @@
-import { invalid, quote } from './errors.js';
+import { invalid, quote } from '../util/errors.js';
+import { readDuration } from '../util/values.js';
 import type { Hold } from './hold.js';
 import type { Duration, Lock } from './types.js';
-import { readDuration } from './values.js';
 
 /** One reference to a hold: the `Lock` that a caller gets. */
 export class Handle implements Lock {

@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { anyOf, onAbort } from './abort.js';
+import { anyOf, onAbort } from '../util/abort.js';
+import type { Clock, Timer } from '../util/clock.js';
+import { invalid, LockError, quote } from '../util/errors.js';
+import { Fifo } from '../util/fifo.js';
 import type { Call } from './call.js';
-import type { Clock, Timer } from './clock.js';
-import { Fifo } from './engine/fifo.js';
-import { invalid, LockError, quote } from './errors.js';
 import type { Hold } from './hold.js';
 
 const current = new AsyncLocalStorage<Scope | undefined>();

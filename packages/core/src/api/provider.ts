@@ -1,15 +1,16 @@
-import { countAdmitted } from './admission.js';
+import type { Purpose } from '../engine/caller.js';
+import { Engine, type StoreFactory } from '../engine/engine.js';
+import type { Settings } from '../kit/settings.js';
+import { countAdmitted } from '../store/admission.js';
+import type { StoredClaim } from '../store/contract.js';
+import { type Clock, systemClock } from '../util/clock.js';
+import { closed, invalid, LockError, quote, refused } from '../util/errors.js';
+import { checkName, checkText, MAX_NAME_BYTES } from '../util/names.js';
+import { readDuration } from '../util/values.js';
 import { type Call, checkFunction, checkOptions, readCall, readRunOnce, readTry } from './call.js';
-import { type Clock, systemClock } from './clock.js';
-import type { Purpose } from './engine/caller.js';
-import { Engine, type StoreFactory } from './engine/engine.js';
-import { closed, invalid, LockError, quote, refused } from './errors.js';
 import { Handle } from './handle.js';
 import type { Hold } from './hold.js';
-import { checkName, checkText, MAX_NAME_BYTES } from './names.js';
 import { outsideScopes, Scope } from './scope.js';
-import type { Settings } from './settings.js';
-import type { StoredClaim } from './store.js';
 import { type Diagnosis, setTraits } from './traits.js';
 import type {
   AcquireOptions,
@@ -23,7 +24,6 @@ import type {
   RunOnceResult,
   Work,
 } from './types.js';
-import { readDuration } from './values.js';
 
 /** Puts the engine in front of a store and, unless `lazy` is set, opens it. */
 export async function createLockProvider(
