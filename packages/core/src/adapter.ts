@@ -3,6 +3,7 @@ export { type Diagnosis, diagnose, purge } from './api/traits.js';
 export { every, scheduleSweeps } from './kit/chores.js';
 export { checkFormat } from './kit/format.js';
 export { Patience, Rotation } from './kit/rotation.js';
+export { ServerProof } from './kit/server-proof.js';
 export { readSettings, type Settings } from './kit/settings.js';
 export { SilenceTimer, within } from './kit/silence.js';
 export { singleFlight } from './kit/single-flight.js';
