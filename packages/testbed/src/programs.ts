@@ -15,6 +15,7 @@ const PACKAGES = {
   mariadb: 'mariadb-server',
   pgbouncer: 'pgbouncer',
   mariadbd: 'mariadb-server',
+  'mariadb-dump': 'mariadb-server',
   'mariadb-install-db': 'mariadb-server',
   openssl: 'openssl',
   ps: 'procps',
