@@ -9,9 +9,10 @@ export interface Server {
 export interface Topology extends Server {
   /**
    * Each strikes, and resolves once the topology is whole again, so that they can follow in any order. None
-   * goes beyond what the backend guarantees to survive under a 2 s ttl.
+   * goes beyond what the backend guarantees to survive. One that lasts, such as a freeze, does so for `length`
+   * ms, by default a little over a ttl of 2 s.
    */
-  readonly faults: Record<string, () => Promise<void>>;
+  readonly faults: Record<string, (length?: number) => Promise<void>>;
 }
 
 export interface Image {

@@ -1,5 +1,6 @@
 import type { Topology } from '../server.js';
 import { ClusterTopology } from './cluster.js';
+import { MovableRedis } from './movable.js';
 import { startRedlock } from './redlock.js';
 import { SentinelTopology } from './sentinel.js';
 import { startRestartableRedis } from './single.js';
@@ -7,10 +8,11 @@ import { startRestartableRedis } from './single.js';
 export { RedisNode } from './node.js';
 export { startReplica } from './replication.js';
 export { startRedis } from './single.js';
-export { ClusterTopology, SentinelTopology, startRedlock };
+export { ClusterTopology, MovableRedis, SentinelTopology, startRedlock };
 
 export const redisTopologies: Record<string, () => Promise<Topology>> = {
   redis: startRestartableRedis,
+  'redis with replica': MovableRedis.start,
   'redis sentinel': () => SentinelTopology.start(),
   'redis cluster': () => ClusterTopology.start(),
   redlock: startRedlock,
