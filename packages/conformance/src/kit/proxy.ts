@@ -12,6 +12,7 @@ interface Stream {
   readonly isReply: boolean;
   readonly backlog: { data: Buffer | null; dueAt: number }[];
   timer?: NodeJS.Timeout;
+  forgotten?: boolean;
 }
 
 /** A TCP proxy on loopback that fails on command. */
@@ -49,6 +50,11 @@ export class FaultProxy {
   /** Requests take effect, and their replies are held back. Follow with `reset` to lose them. */
   holdReplies(): void {
     this.#mode = 'no-replies';
+  }
+
+  /** Open connections pass nothing ever again, and neither end is told, as when a NAT forgets them. New ones work. */
+  forget(): void {
+    for (const stream of this.#streams) stream.forgotten = true;
   }
 
   /** Ends all connections, and each new one, as a stopped server would. */
@@ -107,7 +113,8 @@ export class FaultProxy {
   #flush(stream: Stream): void {
     clearTimeout(stream.timer);
     stream.timer = undefined;
-    if (this.#mode === 'silent' || (this.#mode === 'no-replies' && stream.isReply)) return;
+    if (stream.forgotten || this.#mode === 'silent' || (this.#mode === 'no-replies' && stream.isReply))
+      return;
     for (let next = stream.backlog[0]; next && this.#streams.has(stream); next = stream.backlog[0]) {
       const early = next.dueAt - performance.now();
       if (early > 0.1) {

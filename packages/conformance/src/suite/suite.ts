@@ -7,6 +7,7 @@ import { loss } from './loss.js';
 import { names } from './names.js';
 import { network } from './network.js';
 import { once } from './once.js';
+import { patience } from './patience.js';
 import { recipes } from './recipes.js';
 import { reentry } from './reentry.js';
 import { sharing } from './sharing.js';
@@ -19,6 +20,7 @@ export interface ConformanceTest {
 
 /** The slowest come first, so that a runner with several at once finishes sooner. */
 const CASES = [
+  patience,
   network.toReversed(),
   recipes,
   loss,
