@@ -5,6 +5,7 @@ export { MovableAddress } from './movable-address.js';
 export * from './postgres/index.js';
 export { installPrograms } from './programs.js';
 export * from './redis/index.js';
+export { RELEASES, type Release, releasedModule } from './released.js';
 export { docsPath, markdownTable, progressLine, replaceSection } from './report.js';
 export { freePort, scratchFolder } from './scratch.js';
 export type { Server, Topology } from './server.js';
