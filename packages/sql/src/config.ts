@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { invalid, type LockUrl, parseLockUrl, quote } from '@anylock/core/adapter';
-import { loadBetterSqlite3, loadLibsql } from './driver.js';
+import { type DriverSettings, loadBetterSqlite3, loadLibsql, sqliteDriverOf } from './driver.js';
 import { mysqlSettingsOf } from './mysql/config.js';
 import { postgresSettingsOf } from './postgres/config.js';
 import type { SqliteDriver } from './sqlite/connection.js';
@@ -21,8 +21,6 @@ export interface KnexInstance {
 }
 
 export type SqlTarget = string | URL | KnexConfig | KnexInstance;
-
-export type DriverSettings = Record<string, unknown>;
 
 export interface ServerSource {
   readonly dialect: 'postgres' | 'mysql';
@@ -45,7 +43,6 @@ export type Source = ServerSource | FileSource;
 interface KnexClient {
   readonly dialect?: string;
   readonly driverName?: string;
-  _driver?(): unknown;
 }
 
 /** URL schemes, and the names that knex has for its clients and dialects. */
@@ -104,7 +101,7 @@ function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
     if ((client?.driverName ?? name) !== 'better-sqlite3')
       throw invalid('With SQLite, knex must use better-sqlite3. Otherwise give locks their own sqlite:FILE.');
     const file = checkFile(typeof connection === 'string' ? connection : Reflect.get(connection, 'filename'));
-    return { dialect, file, loadDriver: () => (client?._driver?.() as SqliteDriver) ?? loadBetterSqlite3() };
+    return { dialect, file, loadDriver: () => sqliteDriverOf(client) ?? loadBetterSqlite3() };
   }
   const source = typeof connection === 'string' ? fromUrl(parseLockUrl(connection)) : undefined;
   if (source && source.dialect !== dialect)

@@ -1,12 +1,15 @@
+import type { Duplex } from 'node:stream';
 import { notInstalled } from '@anylock/core/adapter';
 import type { Knex } from 'knex';
 import type { SqliteDriver } from './sqlite/connection.js';
+
+export type DriverSettings = Record<string, unknown>;
 
 // Each `require` is a literal, directly inside `try`: that is how a bundler knows to include what is
 // installed and to tolerate what is not.
 
 /** Not knex's index, which requires the driver of every dialect outside `try` and so cannot be bundled. */
-export function loadKnexClient(): typeof Knex.Client {
+function loadKnexClient(): typeof Knex.Client {
   try {
     return require('knex/lib/client');
   } catch (error) {
@@ -45,3 +48,49 @@ export function loadBetterSqlite3(): SqliteDriver {
     throw notInstalled(error, 'Run: npm install better-sqlite3');
   }
 }
+
+// All that follows reaches into the drivers' private parts. test/driver.test.ts fails if they change.
+
+interface KnexPool<T> {
+  acquire(): { promise: Promise<T>; abort(): void };
+  release(resource: T): void;
+  destroy(): Promise<unknown>;
+}
+
+/** The longest delay that Node's timers take. */
+const NEVER = 2 ** 31 - 1;
+
+/** knex's pool, without its time limits, which would count a pause of this process against the server. */
+export function createKnexPool<T>(
+  max: number,
+  create: () => Promise<T>,
+  validate: (resource: T) => boolean,
+  destroy: (resource: T) => void,
+): KnexPool<T> {
+  const pool = { min: 0, max, createTimeoutMillis: NEVER, createRetryIntervalMillis: 20 };
+  const knex = Object.assign(
+    new (loadKnexClient())({ client: 'anylock', acquireConnectionTimeout: NEVER, pool }),
+    {
+      acquireRawConnection: create,
+      validateConnection: validate,
+      destroyRawConnection: destroy,
+    },
+  );
+  knex.initializePool();
+  return knex.pool as unknown as KnexPool<T>;
+}
+
+/** The socket of a connection of pg or mysql2. Their own `end` waits for a server that may never answer. */
+export const socketOf = (client: object): Duplex =>
+  Reflect.get(Reflect.get(client, 'connection') ?? client, 'stream');
+
+/** The process id that the server, or a pooler in its place, gave to a connection of pg. */
+export const processIdOf = (client: object): number => Reflect.get(client, 'processID');
+
+/** The SQLite library that a knex instance has loaded. */
+export const sqliteDriverOf = (client: object = {}): SqliteDriver | undefined =>
+  Reflect.get(client, '_driver')?.call(client);
+
+/** What a knex query is made of. knex has no public way to put its conditions in brackets. */
+export const statementsOf = (query: Knex.QueryBuilder): { grouping: string }[] =>
+  Reflect.get(query, '_statements');

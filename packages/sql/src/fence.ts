@@ -1,14 +1,12 @@
 import { invalid, quote, staleToken } from '@anylock/core/adapter';
 import type { Knex } from 'knex';
+import { statementsOf } from './driver.js';
 
 /** A knex query builder, such as `trx('accounts').where({ id })`. Structural, so that our types need no knex. */
 export interface FenceableQuery {
   clone(): unknown;
   clearWhere(): unknown;
 }
-
-/** knex has no public way to wrap the conditions that a builder already has in brackets. */
-type Builder = Knex.QueryBuilder & { _statements: { grouping: string }[] };
 
 /**
  * Updates the rows that `query` selects and stamps them with the lock's token, unless a later holder has
@@ -57,9 +55,7 @@ export async function fencedUpdate(
 
 /** A copy with its conditions as one group, so that an OR among them cannot escape those added later. */
 function bracketed(query: FenceableQuery): Knex.QueryBuilder {
-  const copy = query.clone() as Builder;
-  const conditions = copy._statements.filter(({ grouping }) => grouping === 'where');
-  return copy.clearWhere().where((group) => {
-    (group as Builder)._statements.push(...conditions);
-  });
+  const copy = query.clone() as Knex.QueryBuilder;
+  const conditions = statementsOf(copy).filter(({ grouping }) => grouping === 'where');
+  return copy.clearWhere().where((group) => void statementsOf(group).push(...conditions));
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { invalid, type LockUrl, parseLockUrl, quote } from '@anylock/core/adapter';
-import type { DriverSettings } from '../config.js';
+import type { DriverSettings } from '../driver.js';
 
 /** What mysql2 needs to reach the server. Its other settings reshape queries and rows, and it logs unknown ones. */
 const CONNECTING = new Set([

@@ -1,10 +1,8 @@
-import type { Socket } from 'node:net';
 import { LockError } from '@anylock/core';
 import { refused, unreachable } from '@anylock/core/adapter';
 import type { Connection as Client, ResultSetHeader, RowDataPacket } from 'mysql2';
-import type { DriverSettings } from '../config.js';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
-import { loadMysql2 } from '../driver.js';
+import { type DriverSettings, loadMysql2, socketOf } from '../driver.js';
 import { checkFormat } from '../layout.js';
 import { connectingOnly } from './config.js';
 import * as sql from './sql.js';
@@ -54,6 +52,7 @@ export class MysqlDriver implements Driver<Client> {
     client.on('error', onEnd);
     return {
       client,
+      hostName: client.config.socketPath ? undefined : client.config.host,
       connected: new Promise((resolve, reject) =>
         client.connect((error) => (error ? reject(error) : resolve(0))),
       ),
@@ -73,12 +72,12 @@ export class MysqlDriver implements Driver<Client> {
         }),
       end(): void {
         client.end(() => {});
-        (Reflect.get(client, 'stream') as Socket).destroy();
+        socketOf(client).destroy();
       },
     };
   }
 
-  async prepare(connection: Connection<Client>): Promise<void> {
+  async prepare(connection: Connection<Client>): Promise<string> {
     const readFormat = async (): Promise<unknown> => (await connection.query(sql.READ_FORMAT))[0]?.[0]?.[0];
     const tables = (await connection.query(`${sql.session(this.#timeout)};${sql.HAS_SCHEMA}`)).at(-1);
     let format = tables?.length ? await readFormat() : undefined;
@@ -87,6 +86,7 @@ export class MysqlDriver implements Driver<Client> {
       format = await readFormat();
     }
     checkFormat(Number(format));
+    return '';
   }
 
   explain(error: Error): Error {

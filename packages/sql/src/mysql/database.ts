@@ -1,7 +1,8 @@
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
+import { Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
-import { Pool, renewalLimit } from '../connection.js';
+import { renewalLimit } from '../connection.js';
 import {
   type Change,
   type Database,
@@ -21,14 +22,15 @@ export class MysqlDatabase implements Database {
   readonly batching = { size: 256, inFlight: 2 };
   readonly pushing = false;
   readonly #host: StoreHost;
+  readonly #cluster: Cluster<Client>;
   readonly #work: Pool<Client>;
   readonly #renewals: Pool<Client>;
 
   constructor(source: ServerSource, host: StoreHost) {
-    const driver = new MysqlDriver(host.timeout);
+    this.#cluster = new Cluster(new MysqlDriver(host.timeout), source, host);
     this.#host = host;
-    this.#work = new Pool(driver, source, host, this.batching.inFlight + 1);
-    this.#renewals = new Pool(driver, source, host, 2);
+    this.#work = this.#cluster.pool(this.batching.inFlight + 1);
+    this.#renewals = this.#cluster.pool(2);
   }
 
   async open(): Promise<void> {
@@ -83,8 +85,8 @@ export class MysqlDatabase implements Database {
     return findingsOf(Object.fromEntries(await this.#select<[string, string]>(sql.DESCRIBE)));
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.#work.close(), this.#renewals.close()]);
+  close(): Promise<void> {
+    return this.#cluster.close();
   }
 
   async #select<Row>(statement: string): Promise<Row[]> {

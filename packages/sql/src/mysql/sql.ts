@@ -57,7 +57,7 @@ INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
  */
 export function session(timeout: number): string {
   // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
-  const seconds = Math.max(1, Math.floor((timeout * 0.75) / 1000));
+  const seconds = Math.max(1, Math.floor(timeout / 2000));
   return `
     SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
     SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',

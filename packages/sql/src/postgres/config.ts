@@ -1,5 +1,5 @@
 import { invalid, type LockUrl } from '@anylock/core/adapter';
-import type { DriverSettings } from '../config.js';
+import type { DriverSettings } from '../driver.js';
 
 /** The driver reads the parameters itself, so `sslmode` and the rest mean what they do in the application. */
 export function postgresSettingsOf({ hosts, username, password, path, params }: LockUrl): DriverSettings {

@@ -1,8 +1,9 @@
 import type { Guarantees } from '@anylock/core';
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
+import { Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
-import { Pool, renewalLimit } from '../connection.js';
+import { renewalLimit } from '../connection.js';
 import {
   type Change,
   type Database,
@@ -14,9 +15,9 @@ import {
 } from '../database.js';
 import { postgresGuarantees } from '../guarantees.js';
 import { PostgresDriver } from './connection.js';
-import { findingsOf } from './findings.js';
-import { Listener } from './listener.js';
+import { findingsOf } from './diagnose.js';
 import * as sql from './sql.js';
+import { Watcher } from './watcher.js';
 
 type Reply = [holdOff: number, ids: string[], rows: QueueRow[] | null];
 
@@ -27,9 +28,10 @@ export class PostgresDatabase implements Database {
   readonly #holdOff: boolean;
   readonly #caller: string;
   readonly #driver: PostgresDriver;
+  readonly #cluster: Cluster<Client>;
   readonly #work: Pool<Client>;
   readonly #renewals: Pool<Client>;
-  readonly #listener: Listener;
+  readonly #watcher: Watcher;
 
   constructor(source: ServerSource, holdOff: boolean, host: StoreHost) {
     this.guarantees = postgresGuarantees(false, holdOff);
@@ -37,19 +39,20 @@ export class PostgresDatabase implements Database {
     this.#holdOff = holdOff;
     this.#caller = sql.caller(holdOff ? host.namespace : undefined, host.ttl);
     this.#driver = new PostgresDriver(host.timeout, source.searchPath);
-    this.#work = new Pool(this.#driver, source, host, this.batching.inFlight + 1);
-    this.#renewals = new Pool(this.#driver, source, host, 2);
-    this.#listener = new Listener(new Pool(this.#driver, source, host, 1), host);
+    this.#cluster = new Cluster(this.#driver, source, host);
+    this.#work = this.#cluster.pool(this.batching.inFlight + 1);
+    this.#renewals = this.#cluster.pool(2);
+    this.#watcher = new Watcher(this.#cluster.pool(1), host);
   }
 
   get pushing(): boolean {
-    return this.#listener.listening;
+    return this.#watcher.listening;
   }
 
   async open(): Promise<void> {
     const pooled = await this.#work.use((connection) => this.#driver.isPooled(connection));
     this.guarantees = postgresGuarantees(pooled, this.#holdOff);
-    if (!pooled) await this.#listener.start();
+    if (!pooled) await this.#watcher.start();
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
@@ -58,20 +61,16 @@ export class PostgresDatabase implements Database {
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const [holdOff, ids, rows] = await this.#renewals.use((connection) =>
-      this.#driver.call<Reply>(connection, sql.renew(this.#caller, claims), renewalLimit(this.#host)),
+    const limit = renewalLimit(this.#host);
+    const [holdOff, ids, rows] = await this.#call<Reply>(
+      sql.renew(this.#caller, claims),
+      this.#renewals,
+      limit,
     );
     const renewed = new Set(ids);
     const missed = claims.map(({ id }) => id).filter((id) => !renewed.has(id));
-    if (rows) return { holdOff, rows, missed };
-    return {
-      ...(await this.#look(
-        this.#renewals,
-        claims.map(({ key }) => key),
-        renewalLimit(this.#host),
-      )),
-      missed,
-    };
+    const keys = claims.map(({ key }) => key);
+    return rows ? { holdOff, rows, missed } : { ...(await this.#look(this.#renewals, keys, limit)), missed };
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
@@ -103,20 +102,19 @@ export class PostgresDatabase implements Database {
     return findingsOf(await this.#call(sql.DESCRIBE), this.guarantees);
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.#work.close(), this.#renewals.close(), this.#listener.close()]);
+  close(): Promise<void> {
+    this.#watcher.stop();
+    return this.#cluster.close();
   }
 
   /** For queues that were too long to come with the reply to a write. */
   async #look(pool: Pool<Client>, look: readonly string[], limit?: number): Promise<Outcome> {
     const statement = sql.change(this.#caller, { ...NO_CHANGE, look });
-    const [holdOff, , rows] = await pool.use((connection) =>
-      this.#driver.call<Reply>(connection, statement, limit),
-    );
+    const [holdOff, , rows] = await this.#call<Reply>(statement, pool, limit);
     return { holdOff, rows: rows ?? [] };
   }
 
-  #call<T>(statements: string): Promise<T> {
-    return this.#work.use((connection) => this.#driver.call<T>(connection, statements));
+  #call<T>(statements: string, pool = this.#work, limit?: number): Promise<T> {
+    return pool.use((connection) => this.#driver.call<T>(connection, statements, limit));
   }
 }

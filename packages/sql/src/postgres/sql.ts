@@ -14,7 +14,7 @@ export function preamble(timeout: number, searchPath: readonly string[]): string
   const schemas = searchPath.map((schema) => `"${schema.replaceAll('"', '""')}"`);
   const path = schemas.length > 0 ? `SET LOCAL search_path = ${schemas.join(', ')};` : '';
   // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
-  const limit = Math.ceil(timeout * 0.75);
+  const limit = Math.ceil(timeout / 2);
   return `SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${limit}; ${path}`;
 }
 

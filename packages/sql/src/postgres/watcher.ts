@@ -1,16 +1,17 @@
 import { every, type StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
-import type { Connection, Pool } from '../connection.js';
+import type { Pool } from '../cluster.js';
+import type { Connection } from '../connection.js';
 import * as sql from './sql.js';
 
 const TEND_EVERY = 500;
 const PING_EVERY = 5000;
 
 /** Hears of this provider's grants (`id token`) and evictions (`id`) on a channel of its own. */
-export class Listener {
+export class Watcher {
+  readonly stop: () => void;
   readonly #pool: Pool<Client>;
   readonly #host: StoreHost;
-  readonly #stop: () => void;
   #connection: Connection<Client> | undefined;
   #heardAt = -Infinity;
   #started = false;
@@ -19,7 +20,7 @@ export class Listener {
   constructor(pool: Pool<Client>, host: StoreHost) {
     this.#pool = pool;
     this.#host = host;
-    this.#stop = every(TEND_EVERY, async () => {
+    this.stop = every(TEND_EVERY, async () => {
       if (this.#started && (!this.listening || host.now() - this.#heardAt > PING_EVERY)) await this.#tend();
     });
   }
@@ -31,11 +32,6 @@ export class Listener {
   async start(): Promise<void> {
     await this.#tend();
     this.#started = true;
-  }
-
-  close(): Promise<void> {
-    this.#stop();
-    return this.#pool.close();
   }
 
   /** Listening again does no harm, and shows that the connection is not silently cut. */

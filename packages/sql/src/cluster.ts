@@ -1,0 +1,125 @@
+import { promisify } from 'node:util';
+import { Patience, type StoreHost, within } from '@anylock/core/adapter';
+import type { ServerSource } from './config.js';
+import { Connection, type Driver, hungUp, type Results } from './connection.js';
+import { createKnexPool, type DriverSettings } from './driver.js';
+
+type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
+
+export interface Pool<Client> {
+  /** A failure ends the connection, and with it any transaction that the failure left open. */
+  use<T>(work: Work<Client, T>): Promise<T>;
+  query(sql: string, limit?: number): Promise<Results>;
+}
+
+/**
+ * All of a provider's connections to its one address, whichever server each has reached. Statements go straight
+ * to the driver, because knex's time limit cancels nothing, and it copies each failed statement into the error.
+ */
+export class Cluster<Client> {
+  readonly #driver: Driver<Client>;
+  readonly #source: ServerSource;
+  readonly #host: StoreHost;
+  readonly #connections = new Set<Connection<Client>>();
+  readonly #pools: { destroy(): Promise<unknown> }[] = [];
+  #settings: DriverSettings | undefined;
+  #closed = false;
+
+  constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
+    this.#driver = driver;
+    this.#source = source;
+    this.#host = host;
+  }
+
+  pool(max: number): Pool<Client> {
+    const { timeout, now } = this.#host;
+    // A renewal brings a limit of its own, so a short ttl need not hurry the other statements.
+    const patience = new Patience({ timeout, renewTimeout: timeout });
+    const limit = (): number => patience.limit;
+    const used = new WeakSet<Connection<Client>>();
+    const onSilence = (): void => {
+      patience.silent();
+      // What silenced one has most likely silenced the rest, and finding that out costs a wait for each.
+      for (const other of this.#connections) if (used.has(other) && other.idle) other.end();
+    };
+    const pool = createKnexPool(
+      max,
+      () => this.#connect((connection) => this.#prepare(connection), onSilence),
+      (connection) => connection.alive && !(used.has(connection) && hasExpired(connection.settings)),
+      (connection) => connection.end(),
+    );
+    this.#pools.push(pool);
+
+    const use = async <T>(work: Work<Client, T>): Promise<T> => {
+      if (this.#closed) throw hungUp();
+      const turn = pool.acquire();
+      const connection = await within(timeout, turn.promise, () => turn.abort());
+      const startedAt = now();
+      try {
+        const result = await work(connection);
+        patience.answered(now() - startedAt);
+        // It may go stale before its next use, which must leave time to try a new one.
+        connection.limitTo(limit);
+        used.add(connection);
+        return result;
+      } catch (error) {
+        connection.end();
+        throw error;
+      } finally {
+        pool.release(connection);
+      }
+    };
+    return { use, query: (sql, limit) => use((connection) => connection.query(sql, limit)) };
+  }
+
+  /** Runs `work` on a new connection that is not prepared, and hangs up. */
+  probe<T>(work: Work<Client, T>): Promise<T> {
+    return this.#connect((connection) => work(connection).finally(() => connection.end()));
+  }
+
+  /** Ends the connections that reached any other server. */
+  keepOnly(server: string): void {
+    for (const connection of this.#connections)
+      if ((connection.server ?? server) !== server) connection.end();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const connection of this.#connections) connection.end();
+    await Promise.all(this.#pools.map((pool) => pool.destroy()));
+  }
+
+  async #prepare(connection: Connection<Client>): Promise<Connection<Client>> {
+    const { afterCreate } = this.#source;
+    if (afterCreate) await connection.guard(promisify(afterCreate)(connection.client));
+    await connection.prepare();
+    return connection;
+  }
+
+  async #connect<T>(first: Work<Client, T>, onSilence?: () => void): Promise<T> {
+    if (this.#settings === undefined || hasExpired(this.#settings))
+      this.#settings = await within(this.#host.timeout, this.#source.settings());
+    if (this.#closed) throw hungUp();
+    const connection: Connection<Client> = new Connection(
+      this.#driver,
+      this.#settings,
+      this.#host,
+      (silent) => {
+        this.#connections.delete(connection);
+        if (silent) onSilence?.();
+      },
+    );
+    this.#connections.add(connection);
+    try {
+      await connection.open();
+      return await first(connection);
+    } catch (error) {
+      connection.end();
+      throw error;
+    }
+  }
+}
+
+function hasExpired({ expirationChecker }: DriverSettings): boolean {
+  return typeof expirationChecker === 'function' && expirationChecker();
+}

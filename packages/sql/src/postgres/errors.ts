@@ -1,0 +1,39 @@
+import { LockError } from '@anylock/core';
+import { refused, unreachable } from '@anylock/core/adapter';
+
+const GRANT =
+  'Have an administrator run the script from `anylock schema postgres` and the GRANTs at its top.';
+const STANDBY = 'PostgreSQL is read-only here. Point the URL at the primary.';
+
+/** The fix for each SQLSTATE that asking again cannot cure. */
+const REFUSALS: Record<string, string> = {
+  '28000': 'Check the user, sslmode and pg_hba.conf.',
+  '28P01': 'Check the user and password.',
+  '3D000': 'Create the database, or correct its name.',
+  '3F000': 'Create a schema for the tables, or correct the search path.',
+  '42501': GRANT,
+  '25006': STANDBY,
+  '55000': STANDBY,
+  '0A000': 'If this server has no WAL timelines, set lock.holdOff=false.',
+};
+
+export function explain(error: Error): Error {
+  if (error instanceof LockError) return error;
+  const refuse = (fix: string): Error => refused(`PostgreSQL refused: ${error.message}. ${fix}`, error);
+  if (!('severity' in error)) {
+    const lost = 'errno' in error || /^ECONN/.test(String(Reflect.get(error, 'code')));
+    if (lost || error instanceof AggregateError || /terminated|not queryable|timeout/i.test(error.message))
+      return unreachable(error);
+    return refused(
+      `Cannot open a session on PostgreSQL: ${error.message}. Check the password, the port, sslmode and sslrootcert.`,
+      error,
+    );
+  }
+  const code = String(Reflect.get(error, 'code'));
+  const fix = REFUSALS[code];
+  if (fix) return refuse(fix);
+  // PgBouncer has one code for all its complaints.
+  if (code === '08P01' && /authentication|no such|unsupported|SSL required/i.test(error.message))
+    return refuse("Check the URL against the pooler's settings.");
+  return /^(08|57P)/.test(code) ? unreachable(error) : error;
+}
