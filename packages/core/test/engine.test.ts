@@ -205,6 +205,17 @@ describe('failures', () => {
     expect(call).toEqual({ value: null });
   });
 
+  test('a request that fails straight after a pause is sent again', async () => {
+    const { locks, clock, calls, reply } = await scripted({ ttl: 60_000 });
+    const call = watch(locks.acquire('a'));
+    await clock.advance(0);
+    clock.time += 5000;
+    calls.shift().reject(unreachable('reset'));
+    await clock.advance(100);
+    await reply(granted);
+    expect(call.value.held).toBe(true);
+  });
+
   test('a caller parked behind idle waiters does not take their quiet for an outage', async () => {
     const { locks, clock, reply } = await scripted({ timeout: 200 });
     for (let index = 0; index < 32; index++) watch(locks.acquire('a'));

@@ -148,7 +148,7 @@ test("a claim's state machine delivers only what was granted, never revives a lo
       over = !call.value.held;
     }
 
-    const closed = watch(locks.close());
+    const closed = watch(locks.close({ grace: 0 }));
     await clock.advance(0);
     for (const claim of claims) expect(['leaving', 'ended']).toContain(claim.state);
     await clock.advance(5000);

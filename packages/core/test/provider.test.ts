@@ -3,7 +3,7 @@ import { getEventListeners, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MAX_PENDING_CALLS } from '../src/engine/waiters.js';
+import { MAX_PENDING_CALLS } from '../src/engine/callers.js';
 import { bridge, createMemoryLockProvider, elect, stripe, switchable, withLocks } from '../src/index.js';
 import { readSettings } from '../src/kit/settings.js';
 import { parseLockUrl } from '../src/kit/url.js';
@@ -133,12 +133,6 @@ describe('re-entry', () => {
       ]);
     });
     await expect(outer).rejects.toMatchObject({ code: 'LOCK_LOST' });
-  });
-
-  test('close inside withLock is invalid also after an early release', async () => {
-    const locks = await memory();
-    const call = locks.withLock('a', (lock) => lock.release().then(() => locks.close()));
-    await expect(call).rejects.toMatchObject({ code: 'LOCK_INVALID' });
   });
 
   test('a turn is not passed on while unawaited work nested in it still runs', async () => {

@@ -31,7 +31,7 @@ async function setUp({
   const exporter = new InMemorySpanExporter();
   const tracerProvider = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
   const locks = switchable(await connect(url, options), policy);
-  onTestFinished(() => locks.close());
+  onTestFinished(() => locks.close({ grace: 0 }));
   const stop = instrument(locks, {
     group,
     tracerProvider,

@@ -128,7 +128,7 @@ export class Commands {
     this.stop();
     await this.#churning;
     for (const { finish } of this.#holds.values()) finish();
-    await this.#locks.close();
+    await this.#locks.close({ grace: 0 });
     await this.#proxy?.close();
   }
 

@@ -5,13 +5,19 @@ import { aborted, type Case, LONG_TTL, rejectsWith } from './case.js';
 
 export const closing: Case[] = [
   {
-    name: 'close rejects waiters, and aborts and releases bare handles',
+    name: 'close rejects waiters, and gives a handle its grace before it aborts and releases it',
     async run(trial) {
       const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
       const lock = await locks.acquire('a');
       const waiter = rejectsWith(locks.acquire('a'), 'LOCK_CLOSED');
       await trial.untilClaims('a', 1, 1);
-      await Promise.all([locks.close(), locks.close(), waiter]);
+      const job = await locks.tryAcquire('job');
+      const closed = locks.close({ grace: '60s' });
+      await waiter;
+      assert.deepEqual([await rival.tryAcquire('job'), job?.held], [null, true]);
+      await job?.release();
+      assert.ok(lock.held);
+      await Promise.all([closed, locks.close({ grace: 50 })]);
       assert.equal(lock.signal.reason.code, 'LOCK_LOST');
       assert.ok(await rival.tryAcquire('a'));
       await rejectsWith(locks.tryAcquire('b'), 'LOCK_CLOSED');

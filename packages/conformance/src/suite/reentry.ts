@@ -66,7 +66,6 @@ export const reentry: Case[] = [
         for (const options of [{}, { permits: 2 }, { mode: 'shared', maxHold: 1000 }] as const) {
           await rejectsWith(locks.acquire('a', options), 'LOCK_INVALID');
         }
-        await rejectsWith(locks.close(), 'LOCK_INVALID');
       };
       await locks.withLock('a', misuse, { mode: 'shared' });
     },

@@ -1,16 +1,17 @@
-import type { Sharing } from '../store/contract.js';
+import type { LockCall } from '../engine/caller.js';
 import { invalid, quote } from '../util/errors.js';
 import { checkName } from '../util/names.js';
 import { readDuration, readInteger, show } from '../util/values.js';
 import type { AcquireOptions, RunOnceOptions } from './types.js';
 
 /** One request for a lock, validated and with its defaults. */
-export interface Call extends Sharing {
-  readonly name: string;
-  readonly wait: number;
-  readonly signal: AbortSignal | undefined;
+export interface Call extends LockCall {
   readonly maxHold: number | undefined;
   readonly reentrant: boolean;
+}
+
+export interface CallDefaults {
+  readonly wait: number;
 }
 
 const MAX_PERMITS = 1_000_000;
@@ -19,7 +20,12 @@ const TRY_OPTIONS = ['signal', 'mode', 'permits', 'maxHold', 'reentrant'];
 const ACQUIRE_OPTIONS = ['wait', ...TRY_OPTIONS];
 const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal'];
 
-export function readCall(name: string, options: AcquireOptions | undefined, defaultWait: number): Call {
+export function readCall(
+  name: string,
+  options: AcquireOptions | undefined,
+  defaults: CallDefaults,
+  isTry = false,
+): Call {
   checkName(name);
   checkOptions(options, ACQUIRE_OPTIONS);
   const { wait, signal, permits, maxHold, reentrant = true } = options ?? {};
@@ -37,23 +43,28 @@ export function readCall(name: string, options: AcquireOptions | undefined, defa
     name,
     mode,
     permits: permits === undefined ? undefined : readInteger(permits, 'permits', 1, MAX_PERMITS),
-    wait: wait === undefined ? defaultWait : readDuration(wait, 'wait'),
+    wait: wait === undefined ? defaults.wait : readDuration(wait, 'wait'),
     signal,
     maxHold: maxHold === undefined ? undefined : readDuration(maxHold, 'maxHold', 1),
     reentrant,
+    isTry,
   };
 }
 
-export function readTry(name: string, options: Omit<AcquireOptions, 'wait'> | undefined): Call {
+export function readTry(
+  name: string,
+  options: Omit<AcquireOptions, 'wait'> | undefined,
+  defaults: CallDefaults,
+): Call {
   checkOptions(options, TRY_OPTIONS);
-  return readCall(name, options, 0);
+  return readCall(name, options, { ...defaults, wait: 0 }, true);
 }
 
 export function readRunOnce(name: string, options: RunOnceOptions): { call: Call; remember: number } {
   checkOptions(options, RUN_ONCE_OPTIONS);
   const remember = Math.ceil(readDuration(options?.remember, 'remember', 1, MAX_REMEMBER));
   return {
-    call: readCall(name, { wait: options.wait, signal: options.signal, reentrant: false }, 0),
+    call: readCall(name, { wait: options.wait, signal: options.signal, reentrant: false }, { wait: 0 }, true),
     remember,
   };
 }

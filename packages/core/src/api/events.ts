@@ -1,7 +1,7 @@
 import { invalid } from '../util/errors.js';
 import { show } from '../util/values.js';
 import { checkFunction } from './call.js';
-import { outsideScopes } from './scope.js';
+import { outsideScopes } from './context.js';
 import type { LockEvents } from './types.js';
 
 type Listeners = { [E in keyof LockEvents]: ((detail: LockEvents[E]) => unknown)[] };

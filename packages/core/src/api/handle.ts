@@ -14,11 +14,11 @@ export class Handle implements Lock {
   #released = false;
 
   constructor(hold: Hold, depth: number) {
-    this.name = hold.name;
+    this.name = hold.grant.name;
     this.token = hold.token;
     this.depth = depth;
     this.#hold = hold;
-    this.#since = depth === 1 ? undefined : hold.engine.clock.now();
+    this.#since = depth === 1 ? undefined : hold.host.clock.now();
   }
 
   get bypassed(): boolean {
@@ -47,7 +47,7 @@ export class Handle implements Lock {
   async release(): Promise<void> {
     if (this.#released) return;
     this.#released = true;
-    const { events, clock } = this.#hold.engine;
+    const { events, clock } = this.#hold.host;
     const holdTime = events.wanted('released') ? clock.now() - (this.#since ?? this.#hold.since) : undefined;
     await this.#hold.dropReference();
     if (holdTime === undefined) return;

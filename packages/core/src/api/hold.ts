@@ -1,59 +1,56 @@
-import type { LiveClaim } from '../engine/claim.js';
+import type { Grant, Holder } from '../engine/claim.js';
 import type { Engine } from '../engine/engine.js';
-import type { Sharing } from '../store/contract.js';
-import type { Timer } from '../util/clock.js';
+import type { Clock, Timer } from '../util/clock.js';
 import { type LockError, lost } from '../util/errors.js';
-import { outsideScopes } from './scope.js';
+import { outsideScopes } from './context.js';
+import type { Events } from './events.js';
+
+/** What a hold needs of its provider. */
+export interface HoldHost {
+  readonly clock: Clock;
+  readonly events: Events;
+  readonly engine: Pick<Engine, 'release' | 'withdraw'>;
+  /** Returns what to call when the hold has ended. */
+  register(hold: Holder): () => void;
+}
 
 /** `expiring` is emitted with this share of `maxHold` left. */
 const NEAR_END = 1 / 5;
 
 /** A delivered grant, shared by the handles that re-entry gives out. It ends once: released, or lost. */
-export class Hold {
-  readonly engine: Engine;
+export class Hold implements Holder {
+  readonly host: HoldHost;
+  readonly grant: Grant;
   readonly token: number;
   readonly since: number;
-  readonly #claim: LiveClaim;
+  readonly #unregister: () => void;
   #state: 'held' | 'released' | LockError = 'held';
   #references = 1;
-  #works = 0;
   #controller: AbortController | undefined;
   /** The end of `maxHold`. */
   #endsAt = Infinity;
   #timer: Timer | undefined;
   #warnedOf: number | undefined;
 
-  constructor(engine: Engine, claim: LiveClaim, token: number, maxHold: number | undefined, work: boolean) {
-    this.engine = engine;
-    this.#claim = claim;
+  constructor(host: HoldHost, grant: Grant, token: number, maxHold: number | undefined) {
+    this.host = host;
+    this.grant = grant;
     this.token = token;
-    this.since = engine.clock.now();
-    if (work) this.startWork();
+    this.since = host.clock.now();
+    this.#unregister = host.register(this);
     if (maxHold !== undefined) this.limitTo(maxHold);
-  }
-
-  get name(): string {
-    return this.#claim.name;
-  }
-
-  get sharing(): Sharing {
-    return this.#claim;
   }
 
   get released(): boolean {
     return this.#state === 'released';
   }
 
-  get working(): boolean {
-    return this.#works > 0;
-  }
-
   /** Reading this is enough to end a hold whose time is up: after a pause, it runs before any timer. */
   get remaining(): number {
     if (this.#state !== 'held') return 0;
-    const remaining = Math.min(this.#claim.deadline, this.#endsAt) - this.engine.clock.now();
+    const remaining = Math.min(this.grant.deadline, this.#endsAt) - this.host.clock.now();
     if (remaining > 0) return remaining;
-    if (this.#endsAt <= this.#claim.deadline) this.lose('it was held for longer than maxHold');
+    if (this.#endsAt <= this.grant.deadline) this.lose('it was held for longer than maxHold');
     else this.expire();
     return 0;
   }
@@ -88,31 +85,17 @@ export class Hold {
     if (loss) return Promise.reject(loss);
     if (--this.#references > 0) return Promise.resolve();
     this.#state = 'released';
-    this.#timer?.cancel();
-    const { claims, timeouts, settings } = this.engine;
+    this.#end();
     return new Promise((resolve, reject) => {
-      // The work was protected whether or not the store hears of this, and the withdrawal goes on without us.
-      const timer = timeouts.after(settings.timeout, resolve);
-      claims.release(this.#claim, (wasGone) => {
-        timer.cancel();
+      this.host.engine.release(this.grant.id, (wasGone) => {
         if (wasGone) reject(this.#recordLoss('its claim was already gone from the backend at the release'));
         else resolve();
       });
     });
   }
 
-  startWork(): void {
-    if (this.#works++ === 0) this.engine.countWork(1);
-  }
-
-  endWork(): void {
-    if (--this.#works > 0) return;
-    if (this.engine.closing) this.endByClose();
-    this.engine.countWork(-1);
-  }
-
   limitTo(ms: number): void {
-    const now = this.engine.clock.now();
+    const now = this.host.clock.now();
     this.#endsAt = now + ms;
     this.#at(now + ms * (1 - NEAR_END), () => {
       this.#at(this.#endsAt, () => this.remaining);
@@ -121,46 +104,45 @@ export class Hold {
   }
 
   warnOfDeadline(): void {
-    if (this.#warnedOf === this.#claim.deadline) return;
-    this.#warnedOf = this.#claim.deadline;
+    if (this.#warnedOf === this.grant.deadline) return;
+    this.#warnedOf = this.grant.deadline;
     this.#warn('deadline');
   }
 
   expire(cause?: LockError): void {
-    this.lose(
-      'its lease was not renewed in time (the backend was out of reach, or this process was paused)',
-      cause,
-    );
-  }
-
-  endByClose(): void {
-    this.lose('its provider was closed');
+    const why = 'the backend was out of reach, or this process was paused';
+    this.lose(`its lease was not renewed in time (${why})`, cause);
   }
 
   /** The holder is told first; only then may the store admit another. */
   lose(why: string, cause?: LockError): void {
     if (this.#state !== 'held') return;
-    this.#timer?.cancel();
+    this.#end();
     this.#recordLoss(why, cause);
-    this.engine.claims.withdraw(this.#claim);
+    this.host.engine.withdraw(this.grant.id);
+  }
+
+  #end(): void {
+    this.#timer?.cancel();
+    this.#unregister();
   }
 
   #recordLoss(why: string, cause?: LockError): LockError {
-    const { name, token, engine } = this;
-    const error = lost(name, why, cause);
+    const { token, grant, host } = this;
+    const error = lost(grant.name, why, cause);
     this.#state = error;
     outsideScopes(() => this.#controller?.abort(error));
-    engine.events.emit('lost', { name, token, holdTime: engine.clock.now() - this.since, error });
+    host.events.emit('lost', { name: grant.name, token, holdTime: host.clock.now() - this.since, error });
     return error;
   }
 
   #warn(limit: 'maxHold' | 'deadline'): void {
-    const { name, token, remaining } = this;
-    if (remaining > 0) this.engine.events.emit('expiring', { name, token, remaining, limit });
+    const { grant, token, remaining } = this;
+    if (remaining > 0) this.host.events.emit('expiring', { name: grant.name, token, remaining, limit });
   }
 
   #at(time: number, task: () => void): void {
-    const { clock } = this.engine;
+    const { clock } = this.host;
     this.#timer?.cancel();
     this.#timer = clock.after(time - clock.now(), () => (clock.now() < time ? this.#at(time, task) : task()));
   }

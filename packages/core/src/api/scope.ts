@@ -1,26 +1,15 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { anyOf, onAbort } from '../util/abort.js';
-import type { Clock, Timer } from '../util/clock.js';
+import type { Timer } from '../util/clock.js';
 import { invalid, LockError, quote } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
 import type { Call } from './call.js';
-import type { Hold } from './hold.js';
-
-const current = new AsyncLocalStorage<Scope | undefined>();
-
-/**
- * Timers and sockets keep the async context of whichever call happened to make them. Users' listeners run
- * through here, or one of them could join a stranger's hold.
- */
-export function outsideScopes<T>(task: () => T): T {
-  return current.getStore() === undefined ? task() : current.run(undefined, task);
-}
+import { context } from './context.js';
+import type { Hold, HoldHost } from './hold.js';
 
 /** The extent of one `withLock`'s work, in which calls for the same name join its hold. */
 export class Scope {
   readonly hold: Hold;
   readonly depth: number;
-  readonly #provider: object;
   /** The nearest scope around this one, on any name. */
   #outer: Scope | undefined;
   /** The scope on the same hold whose turn this one has. */
@@ -31,22 +20,25 @@ export class Scope {
   #turnTaken = false;
   #turnQueue: Fifo<() => void> | undefined;
 
-  constructor(provider: object, hold: Hold, joined: Scope | undefined) {
-    this.#provider = provider;
+  constructor(hold: Hold, joined: Scope | undefined) {
     this.hold = hold;
     this.depth = (joined?.depth ?? 0) + 1;
-    this.#lender = hold.sharing.mode === 'exclusive' ? joined : undefined;
-    this.#outer = Scope.#firstOpen(current.getStore());
+    this.#lender = hold.grant.mode === 'exclusive' ? joined : undefined;
+    this.#outer = Scope.#innermost();
   }
 
-  /** The innermost open scope of this provider around the caller, on `name` if given. */
-  static find(provider: object, name?: string): Scope | undefined {
-    for (let scope = Scope.#firstOpen(current.getStore()); scope; scope = scope.#outer) {
+  /** The innermost open scope of this provider on this name around the caller. */
+  static find(provider: HoldHost, name: string): Scope | undefined {
+    for (let scope = Scope.#innermost(); scope; scope = scope.#outer) {
       scope.#outer = Scope.#firstOpen(scope.#outer);
-      if (scope.#provider !== provider) continue;
-      if (name === undefined || (scope.hold.name === name && !scope.hold.released)) return scope;
+      const { host, grant, released } = scope.hold;
+      if (host === provider && grant.name === name && !released) return scope;
     }
     return undefined;
+  }
+
+  static #innermost(): Scope | undefined {
+    return Scope.#firstOpen(context.getStore() as Scope | undefined);
   }
 
   /** Ended scopes are cut out of the chain, or jobs that each start the next would build an endless one. */
@@ -57,7 +49,7 @@ export class Scope {
   }
 
   run<T>(work: () => T): T {
-    return current.run(this, work);
+    return context.run(this, work);
   }
 
   end(): void {
@@ -68,7 +60,7 @@ export class Scope {
 
   /** Refuses a nested call that could only wait for its own caller. */
   checkJoin(call: Call): void {
-    const { mode, permits } = this.hold.sharing;
+    const { mode, permits } = this.hold.grant;
     const held = `${quote(call.name)} is already held here`;
     if (call.mode === 'exclusive' && mode === 'shared') {
       throw invalid(`${held} in shared mode, which cannot be upgraded. Take it exclusively from the start.`);
@@ -84,8 +76,8 @@ export class Scope {
   }
 
   /** Nested `withLock` calls in an exclusive hold run one at a time. The turn returns when its scope ends. */
-  async takeTurn(call: Call, clock: Clock): Promise<void> {
-    if (this.hold.sharing.mode !== 'exclusive') return;
+  async takeTurn(call: Call): Promise<void> {
+    if (this.hold.grant.mode !== 'exclusive') return;
     if (!this.#turnTaken) {
       this.#turnTaken = true;
       this.#running++;
@@ -93,6 +85,7 @@ export class Scope {
     }
     this.#turnQueue ??= new Fifo();
     const queue = this.#turnQueue;
+    const { clock } = this.hold.host;
     const until = clock.now() + call.wait;
     const ending = anyOf(call.signal, this.hold.signal);
     const { signal } = ending.controller;

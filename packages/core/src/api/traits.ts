@@ -1,6 +1,7 @@
 import type { Finding } from '../store/contract.js';
 import { invalid } from '../util/errors.js';
 import { show } from '../util/values.js';
+import type { CallDefaults } from './call.js';
 import type { LockProvider } from './types.js';
 
 export interface Diagnosis {
@@ -10,9 +11,7 @@ export interface Diagnosis {
 }
 
 /** What recipes and tools need of a provider beyond its public interface. */
-export interface Traits {
-  /** The default `wait`. */
-  readonly wait: number;
+export interface Traits extends CallDefaults {
   /** Aborts when `close` is called, before any grace. */
   readonly closing: AbortSignal;
   /** Whether the caller is inside `withLock` on this name. */
@@ -21,11 +20,10 @@ export interface Traits {
   purge(): Promise<void>;
 }
 
-const known = new WeakMap<LockProvider, Traits>();
+/** A property, so that it passes through a Proxy or a spread. Registered, since an application may load two copies of core. */
+export const TRAITS = Symbol.for('anylock.traits');
 
-export function setTraits(provider: LockProvider, traits: Traits): void {
-  known.set(provider, traits);
-}
+export type WithTraits = LockProvider & { readonly [TRAITS]: Traits };
 
 /** A provider that users wrote themselves gets traits that assume nothing. */
 export function traitsOf(provider: LockProvider): Traits {
@@ -34,7 +32,7 @@ export function traitsOf(provider: LockProvider): Traits {
     throw invalid(`A LockProvider is needed, not ${found}.`);
   }
   return (
-    known.get(provider) ?? {
+    (provider as Partial<WithTraits>)[TRAITS] ?? {
       wait: 60_000,
       closing: new AbortController().signal,
       holds: () => false,

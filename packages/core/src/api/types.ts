@@ -1,3 +1,4 @@
+import type { EngineEvents } from '../engine/events.js';
 import type { LockMode } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { LockError } from '../util/errors.js';
@@ -26,7 +27,7 @@ export interface LockProvider extends AsyncDisposable {
   forceRelease(name: string): Promise<number>;
   /** Returns the way to stop listening. */
   on<E extends keyof LockEvents>(event: E, listener: (detail: LockEvents[E]) => void): () => void;
-  /** Rejects waiters and releases holds. Running `withLock` work first gets `grace` (default: one ttl). */
+  /** Rejects waiters, and gives every hold `grace` (default: one ttl) to be released before it is aborted. */
   close(options?: { grace?: Duration }): Promise<void>;
 }
 
@@ -89,19 +90,14 @@ export interface ClaimInfo {
 }
 
 /** All times are in milliseconds. */
-export interface LockEvents {
+export interface LockEvents extends EngineEvents {
   acquired: { name: string; mode: LockMode; token: number; depth: number; waitTime: number };
   released: { name: string; token: number; depth: number; holdTime: number };
   /** A call ended with no lock. `error` is absent when `tryAcquire` or `runOnce` found it busy. */
   failed: { name: string; waitTime: number; error?: unknown };
   lost: { name: string; token: number; holdTime: number; error: LockError };
-  /** One request renewed this many claims. */
-  renewed: { claims: number };
-  renewFailed: { claims: number; error: LockError };
   /** A hold nears the end of its `maxHold`, or its deadline because renewals are failing. */
   expiring: { name: string; token: number; remaining: number; limit: 'maxHold' | 'deadline' };
-  /** The backend restarted or failed over, and grants nothing for `remaining` ms. */
-  holdOff: { remaining: number };
   /** `switchable` let a call through with no lock. `error` is the outage, if that was the cause. */
   bypassed: { name: string; error?: LockError };
 }

@@ -1,10 +1,7 @@
-import type { Call } from '../api/call.js';
-import type { Hold } from '../api/hold.js';
-import type { LockMode } from '../api/types.js';
-import type { Claim, Lease, Request } from '../store/contract.js';
+import type { Answer, HoldOff, Lease, LockMode, Request, Sharing } from '../store/contract.js';
 import type { Timer } from '../util/clock.js';
-import type { Caller } from './caller.js';
-import type { Lane } from './lane.js';
+import type { LockError } from '../util/errors.js';
+import type { Batchable, Batcher } from './batcher.js';
 
 /**
  * - `unsent`: only in memory.
@@ -30,7 +27,35 @@ const NEXT: Record<ClaimState, readonly ClaimState[]> = {
 /** The share of a lease that is never relied on. It covers clock drift, and timers that fire late. */
 export const MARGIN = 0.1;
 
-export class LiveClaim implements Claim {
+/** All that a holder sees of its claim. Only `deadline` changes. */
+export interface Grant extends Sharing {
+  readonly id: string;
+  readonly name: string;
+  /** Until when the store is certain to keep the claim, on the monotonic clock. */
+  readonly deadline: number;
+}
+
+/** Is told what becomes of a claim after its delivery. */
+export interface Holder {
+  lose(why: string, cause?: LockError): void;
+  /** The deadline has come. `cause` is why renewals failed. */
+  expire(cause?: LockError): void;
+  warnOfDeadline(): void;
+}
+
+/** Is told what becomes of a claim before its delivery. */
+export interface Waiter {
+  /** Admitted, with enough of its lease left to use. */
+  ready(grant: Grant, token: number): Holder;
+  /** The store says that it must wait, in the queue if the claim is `stored`. */
+  busy(answer: HoldOff, sentAt: number): void;
+  /** It lapsed or was evicted, and is being withdrawn. */
+  gone(): void;
+  trouble(error: unknown): void;
+}
+
+/** A claim that this provider made. It writes its own state, deadline and timer, and `Claims` writes the rest. */
+export class LiveClaim implements Batchable, Grant {
   readonly id: string;
   readonly name: string;
   readonly mode: LockMode;
@@ -38,39 +63,36 @@ export class LiveClaim implements Claim {
   readonly owner: string;
   readonly since = Date.now();
   readonly queue: boolean;
-  readonly lane: Lane;
+  readonly batcher: Batcher<LiveClaim>;
+  readonly transit = { queued: false, inFlight: false };
+  deadline = -Infinity;
+  #state: ClaimState = 'unsent';
+  /** The next check or retry. */
+  #timer: Timer | undefined;
+
   token: number | undefined;
   /** A grant that overtook the reply to `add`. It counts only if that reply has the same token. */
   pushedToken: number | undefined;
-  /** Until when the store is certain to keep the claim, on the monotonic clock. */
-  deadline = -Infinity;
-
-  caller: Caller | undefined;
-  hold: Hold | undefined;
+  waiter: Waiter | undefined;
+  holder: Holder | undefined;
+  /** When it was delivered, and later when its withdrawal began. */
+  changedAt = 0;
   /** The claim directly behind it in the store, if that is also this provider's. */
   successor: LiveClaim | undefined;
   /** Told once the claim has ended, with whether a withdrawal sent only once found it gone. */
   onEnd: ((wasGone: boolean) => void) | undefined;
-  /** The next check or retry. */
-  timer: Timer | undefined;
   /** Failed requests since the last answer. */
   failures = 0;
   withdrawalsSent = 0;
-  leftAt = 0;
-  /** Whether it is in its lane's queue, and in a batch. Both can be true. */
-  queued = false;
-  inFlight = false;
 
-  #state: ClaimState = 'unsent';
-
-  constructor(id: string, call: Call, owner: string, queue: boolean, lane: Lane) {
+  constructor(id: string, asked: Asked, owner: string, queue: boolean, batcher: Batcher<LiveClaim>) {
     this.id = id;
-    this.name = call.name;
-    this.mode = call.mode;
-    this.permits = call.permits;
+    this.name = asked.name;
+    this.mode = asked.mode;
+    this.permits = asked.permits;
     this.owner = owner;
     this.queue = queue;
-    this.lane = lane;
+    this.batcher = batcher;
   }
 
   get state(): ClaimState {
@@ -82,7 +104,6 @@ export class LiveClaim implements Claim {
     return this.#state === 'waiting' || this.#state === 'granted' || this.#state === 'held';
   }
 
-  /** What there is to ask the store now. */
   get op(): Request['op'] | undefined {
     if (this.#state === 'unsent' || this.#state === 'adding') return 'add';
     if (this.#state === 'leaving') return 'withdraw';
@@ -93,8 +114,12 @@ export class LiveClaim implements Claim {
     if (!NEXT[this.#state].includes(state))
       throw new Error(`A claim cannot go from ${this.#state} to ${state}`);
     this.#state = state;
-    this.timer?.cancel();
-    this.timer = undefined;
+    this.setTimer(undefined);
+  }
+
+  setTimer(timer: Timer | undefined): void {
+    this.#timer?.cancel();
+    this.#timer = timer;
   }
 
   /** Replies come in any order, so a deadline never moves back. */
@@ -102,3 +127,8 @@ export class LiveClaim implements Claim {
     this.deadline = Math.max(this.deadline, from + ttl * (1 - MARGIN));
   }
 }
+
+export type Asked = Sharing & { readonly name: string };
+/** A claim as all but `Claims` see it. */
+export type ClaimView = Readonly<Omit<LiveClaim, 'moveTo' | 'setTimer' | 'extendLease'>>;
+export type Waiting = Extract<Answer, { state: 'waiting' }>;

@@ -1,133 +1,124 @@
-import type { Call } from '../api/call.js';
-import type { Events } from '../api/events.js';
 import type { Settings } from '../kit/settings.js';
+import { within } from '../kit/silence.js';
 import type { Answer, Request } from '../store/contract.js';
 import type { Clock } from '../util/clock.js';
 import { refused } from '../util/errors.js';
-import { LiveClaim } from './claim.js';
-import { Lane, type LaneListener } from './lane.js';
-import type { Link } from './link.js';
+import { Batcher, type BatchListener } from './batcher.js';
+import { type Asked, type ClaimView, LiveClaim, type Waiter, type Waiting } from './claim.js';
+import type { Emit } from './events.js';
+import type { Gateway } from './gateway.js';
 import { Watchdog } from './watchdog.js';
-
-/** What becomes of a claim that is not yet delivered. */
-export interface WaitListener {
-  /** Admitted, with enough of its lease left to use. */
-  ready(claim: LiveClaim, token: number): void;
-  /** The store says that it must wait, in the queue if `claim.stored`. */
-  busy(claim: LiveClaim, holdOff: number, sentAt: number): void;
-  /** It lapsed or was evicted. */
-  gone(claim: LiveClaim): void;
-  trouble(claim: LiveClaim, error: unknown): void;
-}
 
 /** How often a waiter is checked unasked, which bounds the cost of a lost wake-up. */
 const RECHECK = 1000;
 /** A grant with less than this share of the ttl left is renewed before it is delivered. */
 const USABLE = 1 / 5;
 
-/** Moves each of a provider's claims through its states as the store answers. */
-export class Claims implements LaneListener {
-  /** The ids of released claims that the store may still show ahead of a successor that already holds. */
-  readonly handedOver = new Set<string>();
+/** Moves each of a provider's claims through its states as the store answers. Others name a claim by its id. */
+export class Claims implements BatchListener<LiveClaim> {
   readonly #all = new Map<string, LiveClaim>();
-  readonly #lanes = new Map<number, Lane>();
-  readonly #link: Link;
+  readonly #handedOver = new Set<string>();
+  readonly #batchers = new Map<number, Batcher<LiveClaim>>();
+  readonly #gateway: Gateway;
   readonly #clock: Clock;
   readonly #settings: Settings;
   readonly #clientId: string;
-  readonly #listener: WaitListener;
   readonly #watchdog: Watchdog;
   #serial = 0;
   #onEmpty: (() => void) | undefined;
 
-  constructor(
-    link: Link,
-    clock: Clock,
-    settings: Settings,
-    events: Events,
-    clientId: string,
-    listener: WaitListener,
-  ) {
-    this.#link = link;
+  constructor(gateway: Gateway, clock: Clock, settings: Settings, emit: Emit, clientId: string) {
+    this.#gateway = gateway;
     this.#clock = clock;
     this.#settings = settings;
     this.#clientId = clientId;
-    this.#listener = listener;
-    this.#watchdog = new Watchdog(this.#all, link, clock, settings, events, (claim, answer, sentAt) =>
-      this.answered(claim, 'renew', answer, sentAt),
-    );
+    this.#watchdog = new Watchdog(this, gateway, clock, settings, emit);
   }
 
-  get all(): ReadonlyMap<string, LiveClaim> {
+  get all(): ReadonlyMap<string, ClaimView> {
     return this.#all;
   }
 
-  laneOf(name: string): Lane {
-    const partition = this.#link.store.partition?.(name) ?? 0;
-    let lane = this.#lanes.get(partition);
-    if (lane === undefined) {
-      lane = new Lane(this.#link, this.#clock, this);
-      this.#lanes.set(partition, lane);
-    }
-    return lane;
+  /** The ids of released claims that the store may still show ahead of a successor that already holds. */
+  get handedOver(): ReadonlySet<string> {
+    return this.#handedOver;
   }
 
-  add(call: Call, queue: boolean, lane: Lane): LiveClaim {
+  batcherOf(name: string): Batcher<LiveClaim> {
+    const partition = this.#gateway.store.partition?.(name) ?? 0;
+    let batcher = this.#batchers.get(partition);
+    if (batcher === undefined) {
+      batcher = new Batcher(this.#gateway, this.#clock, this);
+      this.#batchers.set(partition, batcher);
+    }
+    return batcher;
+  }
+
+  add(asked: Asked, queue: boolean, batcher: Batcher<LiveClaim>, waiter: Waiter): ClaimView {
     const id = `${this.#clientId}-${(this.#serial++).toString(36)}`;
-    const claim = new LiveClaim(id, call, this.#settings.owner, queue, lane);
+    const claim = new LiveClaim(id, asked, this.#settings.owner, queue, batcher);
+    claim.waiter = waiter;
     this.#all.set(id, claim);
     if (this.#all.size === 1) this.#watchdog.holdProcess(true);
-    lane.push(claim);
+    batcher.push(claim);
     return claim;
   }
 
-  withdraw(claim: LiveClaim, onEnd?: LiveClaim['onEnd']): void {
-    claim.caller = undefined;
-    claim.hold = undefined;
-    claim.successor = undefined;
-    claim.onEnd = onEnd;
-    if (claim.state === 'unsent') this.#end(claim, false);
-    else {
-      claim.moveTo('leaving');
-      claim.leftAt = this.#clock.now();
-      claim.lane.push(claim);
-    }
+  withdraw(id: string, onEnd?: LiveClaim['onEnd']): void {
+    const claim = this.#all.get(id);
+    if (claim) this.#withdraw(claim, onEnd);
+    else onEnd?.(false);
   }
 
   /**
    * Withdraws a hold that was certain until now. Nothing is ahead of an exclusive holder, and nobody can get
    * between it and its successor, so that one need not wait for the store to hear.
    */
-  release(claim: LiveClaim, onEnd: LiveClaim['onEnd']): void {
-    const { successor } = claim;
-    this.withdraw(claim, onEnd);
-    const token = successor?.token;
-    if (claim.mode !== 'exclusive' || token === undefined) return;
-    this.handedOver.add(claim.id);
+  release(id: string, onEnd: LiveClaim['onEnd']): void {
+    const { mode, successor } = this.#all.get(id) ?? {};
+    this.withdraw(id, onEnd);
+    if (mode !== 'exclusive' || successor?.token === undefined) return;
+    const { token } = successor;
+    this.#handedOver.add(id);
     // Deferred, so that the withdrawal is on its way before the successor's work begins.
-    this.#clock.defer(() => this.grant(successor, token));
+    this.#clock.defer(() => this.grant(successor.id, token));
   }
 
-  wake(claim: LiveClaim | undefined): void {
-    if (claim?.stored || claim?.state === 'adding') claim.lane.push(claim);
+  /** Asks the store where the claim stands. */
+  wake(id: string): void {
+    const claim = this.#all.get(id);
+    if (claim?.stored || claim?.state === 'adding') claim.batcher.push(claim);
   }
 
-  evicted(claim: LiveClaim | undefined): void {
+  evicted(id: string): void {
+    const claim = this.#all.get(id);
     if (claim?.stored) this.#gone(claim);
-    else this.wake(claim);
+    else this.wake(id);
   }
 
-  grant(claim: LiveClaim | undefined, token: number): void {
+  grant(id: string, token: number): void {
+    const claim = this.#all.get(id);
     if (claim?.state === 'adding') claim.pushedToken = token;
     else if (claim?.state === 'waiting' && claim.token === token) this.#admit(claim, token);
   }
 
+  renewed(id: string, answer: Answer, sentAt: number): void {
+    const claim = this.#all.get(id);
+    if (claim) this.answered(claim, 'renew', answer, sentAt);
+  }
+
+  sending(claim: LiveClaim, op: Request['op']): void {
+    if (claim.state === 'unsent') claim.moveTo('adding');
+    if (op === 'withdraw') claim.withdrawalsSent++;
+  }
+
   answered(claim: LiveClaim, op: Request['op'] | 'renew', answer: Answer, sentAt: number): void {
+    claim.failures = 0;
     if (claim.state === 'ended') return;
     if (op === 'withdraw') this.#end(claim, answer.state !== 'withdrawn' && claim.withdrawalsSent === 1);
     else if (op === 'add' && answer.state === 'busy') {
       this.#end(claim, false);
-      this.#listener.busy(claim, answer.holdOff ?? 0, sentAt);
+      claim.waiter?.busy(answer, sentAt);
     } else if (claim.state === 'leaving') return;
     else if (
       (answer.state !== 'granted' && answer.state !== 'waiting') ||
@@ -136,7 +127,7 @@ export class Claims implements LaneListener {
       this.#gone(claim);
     } else {
       claim.token = answer.token;
-      if (op !== 'check') claim.extendLease(answer.lease ?? { from: sentAt, ttl: this.#link.ttl });
+      if (op !== 'check') claim.extendLease(answer.lease ?? { from: sentAt, ttl: this.#gateway.ttl });
       // A holder that is told "waiting" still holds: after a crash, a claim released ahead of it can come back.
       if (claim.state === 'held') return;
       if (answer.state === 'granted' || claim.state === 'granted' || claim.pushedToken === answer.token) {
@@ -145,67 +136,85 @@ export class Claims implements LaneListener {
     }
   }
 
-  failed(claim: LiveClaim, error: unknown): void {
-    if (claim.caller) this.#listener.trouble(claim, error);
+  failed(claim: LiveClaim, error: unknown, alone: boolean): void {
+    if (claim.waiter) claim.waiter.trouble(error);
     // By now a lease of its own has run out. Under a shared one, `keepAlive` removes what core has forgotten.
-    else if (claim.state === 'leaving' && this.#clock.now() - claim.leftAt > this.#link.ttl)
+    else if (claim.state === 'leaving' && this.#clock.now() - claim.changedAt > this.#gateway.ttl)
       this.#end(claim, false);
+    if (!alone || claim.state === 'ended') return;
+    claim.setTimer(this.#clock.after(this.#gateway.pause(claim.failures++), () => claim.batcher.push(claim)));
   }
 
   /** Gives withdrawals one `timeout` to land, then forgets everything. */
   async close(): Promise<void> {
-    if (this.#all.size > 0 && this.#link.isOpen) {
-      await new Promise<void>((resolve) => {
-        const timer = this.#clock.after(this.#settings.timeout, resolve);
-        this.#onEmpty = () => {
-          timer.cancel();
-          resolve();
-        };
+    if (this.#all.size > 0 && this.#gateway.isOpen) {
+      const empty = new Promise<void>((resolve) => {
+        this.#onEmpty = resolve;
       });
+      await within(this.#settings.timeout, empty, undefined, this.#clock).catch(() => {});
     }
     for (const claim of this.#all.values()) this.#end(claim, false);
-    for (const lane of this.#lanes.values()) lane.stop();
+    for (const batcher of this.#batchers.values()) batcher.stop();
     this.#watchdog.stop();
   }
 
   #gone(claim: LiveClaim): void {
-    if (claim.hold)
-      claim.hold.lose('its claim is gone from the backend (evicted, expired, or lost in a restart)');
-    else this.#listener.gone(claim);
+    const { holder, waiter } = claim;
+    if (holder) holder.lose('its claim is gone from the backend (evicted, expired, or lost in a restart)');
+    else {
+      this.#withdraw(claim, undefined);
+      waiter?.gone();
+    }
   }
 
-  #wait(claim: LiveClaim, answer: Answer & { state: 'waiting' }, sentAt: number): void {
+  #wait(claim: LiveClaim, answer: Waiting, sentAt: number): void {
     const { holdOff = 0, recheckIn = RECHECK, behind } = answer;
     const ahead = behind === undefined || holdOff > 0 ? undefined : this.#all.get(behind);
     if (ahead) ahead.successor = claim;
     if (claim.state === 'adding') claim.moveTo('waiting');
-    claim.timer?.cancel();
-    claim.timer = this.#clock.after(Math.min(RECHECK, recheckIn, holdOff || RECHECK), () => this.wake(claim));
-    this.#listener.busy(claim, holdOff, sentAt);
+    const pause = Math.min(RECHECK, recheckIn, holdOff || RECHECK);
+    claim.setTimer(this.#clock.after(pause, () => this.wake(claim.id)));
+    claim.waiter?.busy(answer, sentAt);
   }
 
   #admit(claim: LiveClaim, token: number): void {
     if (claim.state !== 'granted') claim.moveTo('granted');
+    const { waiter } = claim;
     const fence = token + this.#settings.tokenOffset;
+    const now = this.#clock.now();
     if (!Number.isSafeInteger(fence)) {
-      this.#listener.trouble(claim, refused('The token is not a safe integer. Lower tokenOffset.'));
-    } else if (claim.deadline - this.#clock.now() < this.#link.ttl * USABLE) {
+      waiter?.trouble(refused('The token is not a safe integer. Lower tokenOffset.'));
+    } else if (claim.deadline - now < this.#gateway.ttl * USABLE) {
       this.#watchdog.hurry();
-      this.#listener.trouble(
-        claim,
+      waiter?.trouble(
         new Error('its grant came with too little of the ttl left, and was not renewed in time'),
       );
     } else {
       claim.moveTo('held');
-      this.#watchdog.guard(claim);
-      this.#listener.ready(claim, fence);
+      claim.changedAt = now;
+      claim.waiter = undefined;
+      this.#watchdog.guard(claim.deadline);
+      claim.holder = waiter?.ready(claim, fence);
+    }
+  }
+
+  #withdraw(claim: LiveClaim, onEnd: LiveClaim['onEnd']): void {
+    claim.waiter = undefined;
+    claim.holder = undefined;
+    claim.successor = undefined;
+    claim.onEnd = onEnd;
+    if (claim.state === 'unsent') this.#end(claim, false);
+    else {
+      claim.moveTo('leaving');
+      claim.changedAt = this.#clock.now();
+      claim.batcher.push(claim);
     }
   }
 
   #end(claim: LiveClaim, wasGone: boolean): void {
     claim.moveTo('ended');
     this.#all.delete(claim.id);
-    this.handedOver.delete(claim.id);
+    this.#handedOver.delete(claim.id);
     claim.onEnd?.(wasGone);
     if (this.#all.size > 0) return;
     this.#watchdog.holdProcess(false);

@@ -1,67 +1,132 @@
 import { randomBytes } from 'node:crypto';
-import { Events } from '../api/events.js';
 import type { Settings } from '../kit/settings.js';
-import type { LockStore, StoreHost } from '../store/contract.js';
+import { SilenceTimer } from '../kit/silence.js';
+import type { Finding, LockStore, StoredClaim, StoreHost } from '../store/contract.js';
+import type { Guarantees } from '../store/guarantees.js';
 import type { Clock } from '../util/clock.js';
+import type { LockCall, Receiver } from './caller.js';
+import { Callers } from './callers.js';
 import { Claims } from './claims.js';
-import { Link } from './link.js';
-import { Timeouts } from './timeouts.js';
-import { Waiters } from './waiters.js';
+import type { Emit } from './events.js';
+import { Gateway } from './gateway.js';
 import { renewTimeout } from './watchdog.js';
 
 export type StoreFactory = (host: StoreHost) => LockStore;
 
-/** Joins one provider's parts to each other and to its store, and shuts them down in order. */
+/**
+ * All that talks to the store. It runs none of the application's code and knows nothing of handles or scopes:
+ * plain data goes in, and news comes out through `Receiver`, `Holder` and `Emit`.
+ */
 export class Engine {
-  readonly settings: Settings;
-  readonly clock: Clock;
-  readonly timeouts: Timeouts;
-  readonly events = new Events();
-  readonly link: Link;
-  readonly claims: Claims;
-  readonly waiters: Waiters;
-  closing = false;
-  /** Holds in which `withLock` work is running. */
-  #working = 0;
-  #onWorkDone: (() => void) | undefined;
+  readonly #settings: Settings;
+  readonly #clock: Clock;
+  readonly #gateway: Gateway;
+  readonly #claims: Claims;
+  readonly #callers: Callers;
 
-  constructor(createStore: StoreFactory, settings: Settings, clock: Clock) {
-    this.settings = settings;
-    this.clock = clock;
-    this.timeouts = new Timeouts(clock, settings.timeout);
+  constructor(createStore: StoreFactory, settings: Settings, clock: Clock, emit: Emit) {
     const clientId = randomBytes(8).toString('hex');
-    this.link = new Link(createStore(this.#host(clientId)), settings, this.timeouts);
-    this.waiters = new Waiters(this);
-    this.claims = new Claims(this.link, clock, settings, this.events, clientId, this.waiters);
+    this.#settings = settings;
+    this.#clock = clock;
+    this.#gateway = new Gateway(createStore(this.#host(clientId)), settings, clock);
+    this.#claims = new Claims(this.#gateway, clock, settings, emit, clientId);
+    this.#callers = new Callers(this.#claims, this.#gateway, clock, settings.timeout, emit);
   }
 
-  countWork(change: 1 | -1): void {
-    this.#working += change;
-    if (this.#working === 0) this.#onWorkDone?.();
+  get guarantees(): Guarantees {
+    return this.#gateway.store.guarantees;
   }
 
-  async close(grace: number): Promise<void> {
-    this.closing = true;
-    this.waiters.close();
-    for (const { hold } of this.claims.all.values()) if (!hold?.working) hold?.endByClose();
-    if (this.#working > 0) {
-      await new Promise<void>((resolve) => {
-        const timer = this.clock.after(grace, resolve);
-        this.#onWorkDone = () => {
-          timer.cancel();
-          resolve();
-        };
-      });
+  /** What the server granted. */
+  get ttl(): number {
+    return this.#gateway.ttl;
+  }
+
+  open(): Promise<void> {
+    return this.#gateway.once(async () => {});
+  }
+
+  acquire(call: LockCall, receiver: Receiver): void {
+    this.#callers.enter(call, receiver);
+  }
+
+  /** Calls back within `timeout`: the work was protected whether or not the store hears, and retries go on. */
+  release(id: string, onDone: (wasGone: boolean) => void): void {
+    const timer = new SilenceTimer(this.#timeout, () => onDone(false), this.#clock);
+    timer.sent();
+    this.#claims.release(id, (wasGone) => {
+      timer.stop();
+      onDone(wasGone);
+    });
+  }
+
+  /** For a hold that was lost. Unlike `release`, this hands the lock to nobody. */
+  withdraw(id: string): void {
+    this.#claims.withdraw(id);
+  }
+
+  async read(name: string): Promise<StoredClaim[]> {
+    const released = new Set(this.#claims.handedOver);
+    const queue = await this.#gateway.persist((store) => store.read(name));
+    return queue.filter(({ id }) => !released.has(id));
+  }
+
+  async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
+    let queues: AsyncIterator<{ name: string; claims: StoredClaim[] }> | undefined;
+    try {
+      for (;;) {
+        const next = await this.#gateway.once((store) => {
+          queues ??= store.list(prefix)[Symbol.asyncIterator]();
+          return queues.next();
+        });
+        if (next.done) return;
+        if (next.value.claims.length > 0) yield next.value;
+      }
+    } finally {
+      // Not awaited: it queues behind a `next` that may never settle.
+      queues?.return?.().catch(() => {});
     }
-    for (const { hold } of this.claims.all.values()) hold?.endByClose();
-    await this.claims.close();
-    await this.link.close();
-    this.timeouts.stop();
   }
+
+  async evict(name: string, ids: string[]): Promise<number> {
+    if (ids.length === 0) return 0;
+    const evicted = await this.#gateway.persist((store) => store.evict(name, ids));
+    for (const id of ids) this.#claims.all.get(id)?.holder?.lose('it was released by force');
+    return evicted;
+  }
+
+  mark(name: string, ms: number): Promise<void> {
+    return this.#gateway.persist((store) => store.mark(name, ms));
+  }
+
+  marked(name: string): Promise<boolean> {
+    return this.#gateway.persist((store) => store.marked(name));
+  }
+
+  diagnose(): Promise<Finding[]> {
+    return this.#gateway.persist(async (store) => (await store.diagnose?.()) ?? []);
+  }
+
+  purge(): Promise<void> {
+    return this.#gateway.persist(async (store) => store.purge?.());
+  }
+
+  rejectWaiters(): void {
+    this.#callers.close();
+  }
+
+  /** Call once every hold has ended. */
+  async close(): Promise<void> {
+    await this.#claims.close();
+    await this.#gateway.close();
+  }
+
+  readonly #timeout = (): number => this.#settings.timeout;
 
   #host(clientId: string): StoreHost {
-    const { settings, clock } = this;
-    const grantedTtl = (): number => this.link?.ttl ?? settings.ttl;
+    const settings = this.#settings;
+    // A store's constructor may ask, before there is a gateway.
+    const grantedTtl = (): number => this.#gateway?.ttl ?? settings.ttl;
     return {
       namespace: settings.namespace,
       ttl: settings.ttl,
@@ -70,15 +135,15 @@ export class Engine {
         return renewTimeout(settings, grantedTtl());
       },
       clientId,
-      now: () => clock.now(),
-      wake: (id) => this.claims.wake(this.claims.all.get(id)),
+      now: () => this.#clock.now(),
+      wake: (id) => this.#claims.wake(id),
       wakeAll: () => {
-        for (const claim of this.claims.all.values()) this.claims.wake(claim);
+        for (const id of this.#claims.all.keys()) this.#claims.wake(id);
       },
-      grant: (id, token) => this.claims.grant(this.claims.all.get(id), token),
-      evicted: (id) => this.claims.evicted(this.claims.all.get(id)),
-      knows: (id) => this.claims.all.has(id),
-      claims: () => [...this.claims.all.values()].filter((claim) => claim.stored),
+      grant: (id, token) => this.#claims.grant(id, token),
+      evicted: (id) => this.#claims.evicted(id),
+      knows: (id) => this.#claims.all.has(id),
+      claims: () => [...this.#claims.all.values()].filter((claim) => claim.stored),
     };
   }
 }

@@ -1,22 +1,25 @@
-import type { Events } from '../api/events.js';
 import type { Settings } from '../kit/settings.js';
 import type { Answer } from '../store/contract.js';
 import { chunks } from '../util/chunks.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { type LiveClaim, MARGIN } from './claim.js';
-import type { Lane } from './lane.js';
-import type { Link } from './link.js';
+import { type ClaimView, MARGIN } from './claim.js';
+import type { Emit } from './events.js';
+import type { Gateway } from './gateway.js';
 
-type OnRenewal = (claim: LiveClaim, answer: Answer, sentAt: number) => void;
+interface Watched {
+  readonly all: ReadonlyMap<string, ClaimView>;
+  wake(id: string): void;
+  renewed(id: string, answer: Answer, sentAt: number): void;
+}
 
-/** Shares of the ttl. A lease younger than `FRESH` sits a round out. Within `NEAR` of its deadline, a hold warns. */
+/** Shares of the ttl. A lease younger than `FRESH` is not renewed yet. Within `NEAR` of its deadline, a hold warns. */
 const FRESH = 1 / 10;
 const NEAR = 1 / 6;
 /** Holds whose deadlines lie this close together are lost together, so an outage costs few scans. */
 const SLACK = 1 / 100;
 
 const AUDIT_EVERY = 1000;
-/** Holds checked in one audit. A store that pushes tells evicted holders itself, so there it is only a net. */
+/** Holds checked in one audit. A store that pushes tells evicted holders itself, so it needs fewer. */
 const AUDIT_SIZE = { push: 1000, poll: 20_000 };
 
 export function renewTimeout(settings: Settings, ttl: number): number {
@@ -25,12 +28,11 @@ export function renewTimeout(settings: Settings, ttl: number): number {
 
 /** One timer for a whole provider. It renews leases, ends holds at their deadlines, and looks for evictions. */
 export class Watchdog {
-  readonly #claims: ReadonlyMap<string, LiveClaim>;
-  readonly #link: Link;
+  readonly #claims: Watched;
+  readonly #gateway: Gateway;
   readonly #clock: Clock;
   readonly #settings: Settings;
-  readonly #events: Events;
-  readonly #onRenewal: OnRenewal;
+  readonly #emit: Emit;
   #timer: Timer | undefined;
   #wakeAt = Infinity;
   /** Infinity while a round is running. */
@@ -40,37 +42,29 @@ export class Watchdog {
   #hurried = false;
   #failures = 0;
   #error: unknown;
-  #keepAlive = false;
+  #holdProcess = false;
   #stopped = false;
 
-  constructor(
-    claims: ReadonlyMap<string, LiveClaim>,
-    link: Link,
-    clock: Clock,
-    settings: Settings,
-    events: Events,
-    onRenewal: OnRenewal,
-  ) {
+  constructor(claims: Watched, gateway: Gateway, clock: Clock, settings: Settings, emit: Emit) {
     this.#claims = claims;
-    this.#link = link;
+    this.#gateway = gateway;
     this.#clock = clock;
     this.#settings = settings;
-    this.#events = events;
-    this.#onRenewal = onRenewal;
+    this.#emit = emit;
     // The server may grant a shorter ttl than was asked, and that is not known yet.
-    this.#renewAt = clock.now() + Math.min(link.ttl / 3, AUDIT_EVERY);
+    this.#renewAt = clock.now() + Math.min(gateway.ttl / 3, AUDIT_EVERY);
     this.#auditAt = clock.now() + AUDIT_EVERY;
     this.#wakeBy(this.#renewAt);
   }
 
   /** A process with a claim stays alive, whether or not its backend has a socket open. */
   holdProcess(keep: boolean): void {
-    this.#keepAlive = keep;
+    this.#holdProcess = keep;
     this.#timer?.holdProcess(keep);
   }
 
-  guard(claim: LiveClaim): void {
-    this.#wakeBy(claim.deadline - this.#link.ttl * NEAR);
+  guard(deadline: number): void {
+    this.#wakeBy(deadline - this.#gateway.ttl * NEAR);
   }
 
   /** Brings the next round forward, for a grant that cannot be delivered without it. */
@@ -92,7 +86,7 @@ export class Watchdog {
     this.#wakeAt = time;
     this.#timer?.cancel();
     this.#timer = this.#clock.after(time - this.#clock.now(), () => this.#tick());
-    this.#timer.holdProcess(this.#keepAlive);
+    this.#timer.holdProcess(this.#holdProcess);
   }
 
   #tick(): void {
@@ -106,15 +100,15 @@ export class Watchdog {
 
   /** Returns when it next has something to do. */
   #enforceDeadlines(now: number): number {
-    const { ttl } = this.#link;
+    const { ttl } = this.#gateway;
     const soon = now + ttl * SLACK;
     let next = Infinity;
-    for (const { hold, deadline } of this.#claims.values()) {
-      if (hold === undefined) continue;
+    for (const { holder, deadline } of this.#claims.all.values()) {
+      if (holder === undefined) continue;
       if (deadline <= soon)
-        hold.expire(this.#error === undefined ? undefined : this.#link.explain(this.#error));
+        holder.expire(this.#error === undefined ? undefined : this.#gateway.explain(this.#error));
       else if (deadline - ttl * NEAR <= soon) {
-        hold.warnOfDeadline();
+        holder.warnOfDeadline();
         next = Math.min(next, deadline);
       } else next = Math.min(next, deadline - ttl * NEAR);
     }
@@ -123,73 +117,74 @@ export class Watchdog {
 
   #audit(now: number): void {
     this.#auditAt = now + AUDIT_EVERY;
-    const holds = [...this.#claims.values()].filter(({ hold }) => hold && now - hold.since > AUDIT_EVERY / 4);
-    const size = AUDIT_SIZE[this.#link.store.guarantees.wake];
+    const holds = [...this.#claims.all.values()].filter(
+      ({ holder, changedAt }) => holder && now - changedAt > AUDIT_EVERY / 4,
+    );
+    const size = AUDIT_SIZE[this.#gateway.store.guarantees.wake];
     const start = this.#auditCursor < holds.length && holds.length > size ? this.#auditCursor : 0;
     this.#auditCursor = start + size;
-    for (const claim of holds.slice(start, start + size)) claim.lane.push(claim);
+    for (const claim of holds.slice(start, start + size)) this.#claims.wake(claim.id);
   }
 
   async #round(startedAt: number): Promise<void> {
     this.#renewAt = Infinity;
     this.#hurried = false;
-    let next = startedAt + Math.min(this.#link.ttl / 3, AUDIT_EVERY);
+    let next = startedAt + Math.min(this.#gateway.ttl / 3, AUDIT_EVERY);
     try {
-      if (this.#link.isOpen) next = await this.#renewAll(startedAt);
+      if (this.#gateway.isOpen) next = await this.#renewAll(startedAt);
       this.#failures = 0;
       this.#error = undefined;
     } catch (error) {
       this.#error = error;
       next = -Infinity;
     }
-    const earliest = this.#clock.now() + this.#link.pause(this.#error === undefined ? 0 : this.#failures++);
+    const earliest =
+      this.#clock.now() + this.#gateway.pause(this.#error === undefined ? 0 : this.#failures++);
     this.#renewAt = this.#hurried ? earliest : Math.max(next, earliest);
     this.#wakeBy(this.#renewAt);
   }
 
   /** Returns when the next round is due. */
   async #renewAll(startedAt: number): Promise<number> {
-    const link = this.#link;
+    const gateway = this.#gateway;
     let from = startedAt;
-    const keepAlive = link.store.keepAlive?.bind(link.store);
-    if (keepAlive) {
-      const lease = await link.attempt(keepAlive, this.#limit).catch((error: unknown) => {
-        throw this.#report(this.#claims.size, error);
-      });
-      link.ttl = lease.ttl;
-      from = lease.from;
+    if (gateway.store.keepAlive) {
+      const lease = await gateway
+        .attempt(() => gateway.renewSharedLease(), this.#limit)
+        .catch((error: unknown) => Promise.reject(this.#report(this.#claims.all.size, error)));
+      from = lease?.from ?? from;
     }
-    const stale = this.#clock.now() + link.ttl * (1 - MARGIN - FRESH);
-    const dueByLane = new Map<Lane, LiveClaim[]>();
-    for (const claim of this.#claims.values()) {
+    const stale = this.#clock.now() + gateway.ttl * (1 - MARGIN - FRESH);
+    const dueByPartition = new Map<unknown, ClaimView[]>();
+    for (const claim of this.#claims.all.values()) {
       if (!claim.stored || claim.deadline > stale) continue;
-      const due = dueByLane.get(claim.lane) ?? [];
-      if (due.push(claim) === 1) dueByLane.set(claim.lane, due);
+      const due = dueByPartition.get(claim.batcher) ?? [];
+      if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
     }
-    const results = await Promise.allSettled([...dueByLane.values()].map((due) => this.#renewLane(due)));
+    const results = await Promise.allSettled(
+      [...dueByPartition.values()].map((due) => this.#renewPartition(due)),
+    );
     for (const result of results) if (result.status === 'rejected') throw result.reason;
     // A shared lease may count from an earlier renewal than this one; it must not run low before the next.
-    return Math.min(startedAt + link.ttl / 3, from + (link.ttl * 2) / 3);
+    return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3);
   }
 
-  async #renewLane(due: LiveClaim[]): Promise<void> {
+  async #renewPartition(due: ClaimView[]): Promise<void> {
     let failure: unknown;
-    for (const chunk of chunks(due, this.#link.store.batching.size)) {
+    for (const chunk of chunks(due, this.#gateway.store.batching.size)) {
       const claims = chunk.filter((claim) => claim.stored);
       if (claims.length === 0) continue;
       const sentAt = this.#clock.now();
       // The answers are handled inside the attempt, so that a reply after the time limit still counts.
-      const errors = await this.#link
+      const errors = await this.#gateway
         .attempt(async (store) => this.#record(claims, await store.renew(claims), sentAt), this.#limit)
-        .catch((error: unknown) => {
-          throw this.#report(claims.length, error);
-        });
+        .catch((error: unknown) => Promise.reject(this.#report(claims.length, error)));
       if (errors.length > 0) failure = this.#report(errors.length, errors[0]);
     }
     if (failure !== undefined) throw failure;
   }
 
-  #record(claims: LiveClaim[], answers: (Answer | Error)[], sentAt: number): Error[] {
+  #record(claims: ClaimView[], answers: (Answer | Error)[], sentAt: number): Error[] {
     const errors: Error[] = [];
     let renewed = 0;
     claims.forEach((claim, index) => {
@@ -197,20 +192,20 @@ export class Watchdog {
       if (answer instanceof Error) errors.push(answer);
       else {
         if (answer.state !== 'gone') renewed++;
-        this.#onRenewal(claim, answer, sentAt);
+        this.#claims.renewed(claim.id, answer, sentAt);
       }
     });
-    if (renewed > 0) this.#events.emit('renewed', { claims: renewed });
+    if (renewed > 0) this.#emit('renewed', { claims: renewed });
     return errors;
   }
 
   #report(claims: number, error: unknown): unknown {
     if (claims > 0 && !this.#stopped)
-      this.#events.emit('renewFailed', { claims, error: this.#link.explain(error) });
+      this.#emit('renewFailed', { claims, error: this.#gateway.explain(error) });
     return error;
   }
 
   get #limit(): number {
-    return renewTimeout(this.#settings, this.#link.ttl);
+    return renewTimeout(this.#settings, this.#gateway.ttl);
   }
 }

@@ -1,9 +1,9 @@
 import { checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
 import { Events } from '../api/events.js';
-import { setTraits, traitsOf } from '../api/traits.js';
+import { TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
 import type { Guarantees, LockProvider, LockState, RunOnceResult } from '../api/types.js';
 import { invalid } from '../util/errors.js';
-import { Crossing } from './crossing.js';
+import { BridgedCall } from './bridged-call.js';
 
 const WEAKEST_FIRST: Guarantees['failover'][] = ['none', 'hold-off', 'majority', 'consensus'];
 
@@ -29,7 +29,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       : { ...second, waiters: [...second.waiters, ...first.waiters] };
   }
 
-  const provider: LockProvider = {
+  const provider: WithTraits = {
     get guarantees(): Guarantees {
       const [a, b] = [old.guarantees, next.guarantees];
       return {
@@ -41,35 +41,35 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       };
     },
     async acquire(name, options) {
-      const crossing = new Crossing(readCall(name, options, oldTraits.wait), events);
+      const call = new BridgedCall(readCall(name, options, oldTraits), events);
       // `maxHold` starts with the second half.
       const half = await old.acquire(name, { ...options, maxHold: undefined });
-      return crossing.join(half, () => next.acquire(name, { ...options, wait: crossing.waitLeft }));
+      return call.join(half, () => next.acquire(name, { ...options, wait: call.waitLeft }));
     },
     async tryAcquire(name, options) {
-      const crossing = new Crossing(readTry(name, options), events);
+      const call = new BridgedCall(readTry(name, options, oldTraits), events);
       const half = await old.tryAcquire(name, { ...options, maxHold: undefined });
-      return half && crossing.join(half, () => next.tryAcquire(name, options));
+      return half && call.join(half, () => next.tryAcquire(name, options));
     },
     async withLock(name, work, options) {
-      const crossing = new Crossing(readCall(name, options, oldTraits.wait), events);
+      const call = new BridgedCall(readCall(name, options, oldTraits), events);
       checkFunction(work, 'work');
       return old.withLock(
         name,
-        (half) => next.withLock(name, crossing.wrap(half, work), { ...options, wait: crossing.waitLeft }),
+        (half) => next.withLock(name, call.wrap(half, work), { ...options, wait: call.waitLeft }),
         { ...options, maxHold: undefined },
       );
     },
     async runOnce(name, work, options) {
-      const crossing = new Crossing(readRunOnce(name, options).call, events);
+      const call = new BridgedCall(readRunOnce(name, options).call, events);
       checkFunction(work, 'work');
       try {
         return await old.runOnce(
           name,
           async (half) => {
-            const result = await next.runOnce(name, crossing.wrap(half, work), {
+            const result = await next.runOnce(name, call.wrap(half, work), {
               ...options,
-              wait: crossing.waitLeft,
+              wait: call.waitLeft,
             });
             if (!result.ran) throw new Skipped(result);
             return result.value;
@@ -109,7 +109,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       await Promise.all([old.close(options), next.close(options)]);
     },
     [Symbol.asyncDispose]: () => provider.close(),
+    [TRAITS]: { ...oldTraits, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) },
   };
-  setTraits(provider, { ...oldTraits, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) });
   return provider;
 }

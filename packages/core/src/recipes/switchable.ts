@@ -1,6 +1,6 @@
 import { type Call, checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
 import { Events } from '../api/events.js';
-import { setTraits, traitsOf } from '../api/traits.js';
+import { TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
 import type { Lock, LockProvider, Work } from '../api/types.js';
 import { hasCode, invalid, type LockError, quote, refused } from '../util/errors.js';
 import { choice } from '../util/values.js';
@@ -48,25 +48,29 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
     return unlocked(bypassedLock(call.name));
   }
 
-  const provider: LockProvider = {
+  const provider: WithTraits = {
     get guarantees() {
       return inner.guarantees;
     },
     acquire: async (name, options) =>
       decide(
-        readCall(name, options, 0),
+        readCall(name, options, traits),
         () => inner.acquire(name, options),
         (lock) => lock,
       ),
     tryAcquire: async (name, options) =>
       decide(
-        readTry(name, options),
+        readTry(name, options, traits),
         () => inner.tryAcquire(name, options),
         (lock) => lock,
       ),
     async withLock(name, work, options) {
       checkFunction(work, 'work');
-      return decide(readCall(name, options, 0), (watch) => inner.withLock(name, watch(work), options), work);
+      return decide(
+        readCall(name, options, traits),
+        (watch) => inner.withLock(name, watch(work), options),
+        work,
+      );
     },
     async runOnce(name, work, options) {
       checkFunction(work, 'work');
@@ -82,8 +86,8 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
     on: (event, listener) => (event === 'bypassed' ? events : inner).on(event, listener),
     close: (options) => inner.close(options),
     [Symbol.asyncDispose]: () => inner.close(),
+    [TRAITS]: traits,
   };
-  setTraits(provider, traits);
   return provider;
 }
 

@@ -29,7 +29,7 @@ export async function withLocks<T>(
   for (const name of unique) checkName(name);
   checkFunction(work, 'work');
   const sorted = unique.toSorted((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  const { wait, maxHold, reentrant } = readCall(sorted[0] ?? '', options, traits.wait);
+  const { wait, maxHold, reentrant } = readCall(sorted[0] ?? '', options, traits);
   const joined = reentrant ? sorted.findLast(traits.holds) : undefined;
   if (joined !== undefined)
     checkNesting(sorted.slice(0, sorted.indexOf(joined)), joined, traits.holds, maxHold);

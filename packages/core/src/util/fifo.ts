@@ -21,7 +21,10 @@ export class Fifo<T> {
     return place;
   }
 
-  remove({ previous, next }: Place<T>): void {
+  remove(place: Place<T>): void {
+    const { previous, next } = place;
+    // One removed place that has reached the old generation would keep all later ones alive through these.
+    place.previous = place.next = undefined;
     if (previous) previous.next = next;
     else this.#first = next;
     if (next) next.previous = previous;

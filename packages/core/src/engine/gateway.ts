@@ -1,28 +1,33 @@
 import type { Settings } from '../kit/settings.js';
 import { within } from '../kit/silence.js';
-import type { LockStore } from '../store/contract.js';
+import { singleFlight } from '../kit/single-flight.js';
+import type { Lease, LockStore } from '../store/contract.js';
 import { backoff, type Clock } from '../util/clock.js';
 import { closed, LockError, toLockError } from '../util/errors.js';
 
 /** The way to the store: opens it on first use, and puts a time limit on every call. */
-export class Link {
+export class Gateway {
   readonly store: LockStore;
-  /** What the server granted, which may differ from what was asked. */
-  ttl: number;
   readonly #timeout: number;
   readonly #clock: Clock;
+  readonly #open = singleFlight(() => within(this.#timeout, this.#openStore(), undefined, this.#clock));
+  #ttl: number;
   #state: 'new' | 'open' | 'closed' = 'new';
-  #opening: Promise<void> | undefined;
 
   constructor(store: LockStore, settings: Settings, clock: Clock) {
     this.store = store;
-    this.ttl = settings.ttl;
+    this.#ttl = settings.ttl;
     this.#timeout = settings.timeout;
     this.#clock = clock;
   }
 
   get isOpen(): boolean {
     return this.#state === 'open';
+  }
+
+  /** What the server granted, which may differ from what was asked. */
+  get ttl(): number {
+    return this.#ttl;
   }
 
   /** Rejects with the store's own error, so that the caller can tell a refusal from a passing fault. */
@@ -37,30 +42,41 @@ export class Link {
   }
 
   /** One attempt, which rejects with a `LockError`. */
-  async once<T>(request: (store: LockStore) => Promise<T>, limit?: number): Promise<T> {
-    try {
-      return await this.attempt(request, limit);
-    } catch (error) {
-      throw this.explain(error);
-    }
+  once<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
+    return this.attempt(request).catch((error: unknown) => Promise.reject(this.explain(error)));
   }
 
-  /** Retries passing faults until `timeout` is up. */
+  /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
   async persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
-    const until = this.#clock.now() + this.#timeout;
-    for (let attempt = 0; ; attempt++) {
-      try {
-        return await this.attempt(request, attempt === 0 ? this.#timeout : until - this.#clock.now());
-      } catch (error) {
-        const pause = this.pause(attempt);
-        if (error instanceof LockError || this.#clock.now() + 2 * pause >= until) throw this.explain(error);
-        await new Promise<void>((resume) => this.#clock.after(pause, resume));
+    let failure: unknown;
+    let over = false;
+    const retry = async (): Promise<T> => {
+      for (let attempt = 0; !over; attempt++) {
+        try {
+          return await this.attempt(request);
+        } catch (error) {
+          failure = error;
+          if (error instanceof LockError) break;
+          if (!over) await new Promise<void>((resume) => this.#clock.after(this.pause(attempt), resume));
+        }
       }
-    }
+      throw failure;
+    };
+    return within(this.#timeout, retry(), undefined, this.#clock).catch((error: unknown) => {
+      over = true;
+      throw this.explain(failure ?? error);
+    });
+  }
+
+  /** Extends the lease that all claims share, on a store that has one. */
+  async renewSharedLease(): Promise<Lease | undefined> {
+    const lease = await this.store.keepAlive?.();
+    this.#ttl = lease?.ttl ?? this.#ttl;
+    return lease;
   }
 
   pause(attempt: number): number {
-    return backoff(attempt, Math.min(500, this.ttl / 20, this.#timeout / 4), this.#clock);
+    return backoff(attempt, Math.min(500, this.#ttl / 20, this.#timeout / 4), this.#clock);
   }
 
   explain(error: unknown): LockError {
@@ -73,19 +89,10 @@ export class Link {
     await within(this.#timeout, this.store.close(), undefined, this.#clock).catch(() => {});
   }
 
-  #open(): Promise<void> {
-    this.#opening ??= within(this.#timeout, this.#openStore(), undefined, this.#clock).finally(() => {
-      this.#opening = undefined;
-    });
-    return this.#opening.then(() => {
-      if (this.#state === 'closed') throw closed();
-    });
-  }
-
   async #openStore(): Promise<void> {
     await this.store.open();
-    if (this.#state === 'closed') return;
-    this.ttl = (await this.store.keepAlive?.())?.ttl ?? this.ttl;
-    if (this.#state === 'new') this.#state = 'open';
+    if (this.#state !== 'closed') await this.renewSharedLease();
+    if (this.#state === 'closed') throw closed();
+    this.#state = 'open';
   }
 }

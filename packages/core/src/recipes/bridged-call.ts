@@ -4,7 +4,7 @@ import type { Lock, Work } from '../api/types.js';
 import { BridgedLock } from './bridged-lock.js';
 
 /** One call on a bridge, from its first half to a lock on both. One `wait` covers both halves. */
-export class Crossing {
+export class BridgedCall {
   readonly #call: Call;
   readonly #events: Events;
   readonly #startedAt = performance.now();

@@ -1,0 +1,152 @@
+import type { Holder } from '../engine/claim.js';
+import type { Engine } from '../engine/engine.js';
+import type { Clock } from '../util/clock.js';
+import { closed, LockError } from '../util/errors.js';
+import { Fifo } from '../util/fifo.js';
+import type { Call } from './call.js';
+import { outsideScopes } from './context.js';
+import type { Events } from './events.js';
+import { Handle } from './handle.js';
+import { Hold, type HoldHost } from './hold.js';
+import { Scope } from './scope.js';
+import type { Work } from './types.js';
+
+/** A provider's holds: takes them, from the engine or by re-entry, runs work in them, and ends them at `close`. */
+export class Holds implements HoldHost {
+  readonly engine: Engine;
+  readonly events: Events;
+  readonly clock: Clock;
+  readonly #open = new Fifo<Holder>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+  #onNoneOpen: (() => void) | undefined;
+
+  constructor(engine: Engine, events: Events, clock: Clock) {
+    this.engine = engine;
+    this.events = events;
+    this.clock = clock;
+  }
+
+  /** Aborts when `close` is called, before any grace. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  checkOpen(): void {
+    if (this.#closed) throw closed();
+  }
+
+  /** The scope around the caller whose hold this call will share, if any. */
+  scopeToJoin(call: Call): Scope | undefined {
+    const scope = call.reentrant ? Scope.find(this, call.name) : undefined;
+    scope?.checkJoin(call);
+    return scope;
+  }
+
+  /** Only a try is ever answered with null. A call that will run work in a `joined` hold waits for its turn. */
+  take(call: Call, joined?: Scope, forWork = false): Promise<Hold | null> {
+    const start = (): Promise<Hold | null> => {
+      call.signal?.throwIfAborted();
+      return joined ? this.#join(call, joined, forWork) : this.#queue(call);
+    };
+    const observed = this.events.wanted('acquired') || this.events.wanted('failed');
+    return observed ? this.#observe(call, (joined?.depth ?? 0) + 1, start) : start();
+  }
+
+  /** Runs `work`, and then drops the reference to the hold that `take` gave. */
+  async run<T>(hold: Hold, joined: Scope | undefined, work: Work<T>): Promise<T> {
+    const scope = new Scope(hold, joined);
+    const lock = new Handle(hold, scope.depth);
+    let value: T;
+    try {
+      hold.throwIfLost();
+      value = await scope.run(() => work(lock));
+    } catch (error) {
+      scope.end();
+      // The work's own error comes before a loss.
+      await lock.release().catch(() => {});
+      throw error;
+    }
+    scope.end();
+    await lock.release();
+    return value;
+  }
+
+  register(hold: Holder): () => void {
+    const place = this.#open.push(hold);
+    return () => {
+      this.#open.remove(place);
+      if (this.#open.first === undefined) this.#onNoneOpen?.();
+    };
+  }
+
+  /** A later call with a shorter grace brings the end forward. */
+  async close(grace: number): Promise<void> {
+    if (this.#closed === undefined) {
+      this.#closed = new Promise<void>((resolve) => {
+        this.#onNoneOpen = resolve;
+        if (this.#open.first === undefined) resolve();
+      }).then(() => this.engine.close());
+      this.engine.rejectWaiters();
+      outsideScopes(() => this.#closing.abort(closed()));
+    }
+    const endHolds = (): void => {
+      for (const hold of [...this.#open]) hold.lose('its provider was closed');
+    };
+    const timer = this.clock.after(grace, endHolds);
+    if (grace === 0) endHolds();
+    await this.#closed;
+    timer.cancel();
+  }
+
+  #queue(call: Call): Promise<Hold | null> {
+    this.checkOpen();
+    if (call.permits !== undefined && !this.engine.guarantees.permits) {
+      const message = `${this.engine.guarantees.backend} cannot count permits safely. Use another backend for semaphores.`;
+      throw new LockError('LOCK_UNSUPPORTED', message);
+    }
+    return new Promise((resolve, reject) => {
+      this.engine.acquire(call, {
+        granted: (grant, token) => {
+          const hold = new Hold(this, grant, token, call.maxHold);
+          resolve(hold);
+          return hold;
+        },
+        busy: () => resolve(null),
+        failed: reject,
+      });
+    });
+  }
+
+  async #join(call: Call, scope: Scope, forWork: boolean): Promise<Hold> {
+    const { hold } = scope;
+    hold.addReference();
+    try {
+      if (forWork) await scope.takeTurn(call);
+      return hold;
+    } catch (error) {
+      await hold.dropReference().catch(() => {});
+      throw error;
+    }
+  }
+
+  /** Emits in the caller's async context, so that a tracer finds the caller's span. */
+  async #observe(
+    { name, mode }: Call,
+    depth: number,
+    start: () => Promise<Hold | null>,
+  ): Promise<Hold | null> {
+    const { events, clock } = this;
+    const startedAt = clock.now();
+    try {
+      const hold = await start();
+      const waitTime = clock.now() - startedAt;
+      if (hold) events.emit('acquired', { name, mode, token: hold.token, depth, waitTime });
+      else events.emit('failed', { name, waitTime });
+      return hold;
+    } catch (error) {
+      events.emit('failed', { name, waitTime: clock.now() - startedAt, error });
+      throw error;
+    }
+  }
+}

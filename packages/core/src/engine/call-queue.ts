@@ -1,0 +1,71 @@
+import { Fifo, type Place } from '../util/fifo.js';
+import type { Batcher } from './batcher.js';
+import type { LiveClaim } from './claim.js';
+
+export interface QueuedCall {
+  /** It has reached the front, and may make a claim. */
+  unpark(): void;
+  /** Asks the store about its claim. False if it has none that waits there. */
+  probe(): boolean;
+  /** The store has just said that the name is busy, which ends a call whose `wait` is over. */
+  endAsBusy(): void;
+  fail(error: unknown): void;
+}
+
+/** One provider's calls for one name. Only the front few have claims, so a hand-off costs the same at any length. */
+export class CallQueue {
+  readonly batcher: Batcher<LiveClaim>;
+  /** When the store last said that one of the front must wait. */
+  busyAt = -Infinity;
+  holdOffUntil = -Infinity;
+  readonly #front: QueuedCall[] = [];
+  readonly #parked = new Fifo<QueuedCall>();
+  readonly #frontSize: number;
+  /** Parked calls whose `wait` is over, tries among them. They end on the next proof that the name is busy. */
+  #overdue: Set<QueuedCall> | undefined;
+
+  constructor(batcher: Batcher<LiveClaim>, frontSize: number) {
+    this.batcher = batcher;
+    this.#frontSize = frontSize;
+  }
+
+  get isEmpty(): boolean {
+    return this.#front.length === 0;
+  }
+
+  /** The parked ones come first, so that ending each in turn moves none to the front. */
+  get calls(): QueuedCall[] {
+    return [...this.#parked, ...this.#front];
+  }
+
+  /** Returns the call's place if it was parked. */
+  join(call: QueuedCall): Place<QueuedCall> | undefined {
+    if (this.#front.length >= this.#frontSize) return this.#parked.push(call);
+    this.#front.push(call);
+    return undefined;
+  }
+
+  leave(call: QueuedCall, place: Place<QueuedCall> | undefined): void {
+    if (place) this.#parked.remove(place);
+    else this.#front.splice(this.#front.indexOf(call), 1);
+    const next = place ? undefined : this.#parked.shift();
+    this.#overdue?.delete(next ?? call);
+    if (next === undefined) return;
+    this.#front.push(next);
+    next.unpark();
+  }
+
+  /** Asks the store whether the name is still busy, for the sake of a parked call. */
+  probe(overdue?: QueuedCall): void {
+    if (overdue) this.#overdue = (this.#overdue ?? new Set()).add(overdue);
+    this.#front.findLast((call) => call.probe());
+  }
+
+  /** A refused try is not `conclusive`: a call in another mode might get in. But nobody may pass a waiter. */
+  heardBusy(now: number, holdOff: number, conclusive: boolean): void {
+    this.holdOffUntil = holdOff > 0 ? now + holdOff : -Infinity;
+    if (!conclusive) return;
+    this.busyAt = now;
+    for (const call of this.#overdue ?? []) call.endAsBusy();
+  }
+}

@@ -1,0 +1,79 @@
+import type { StoredClaim } from '../store/contract.js';
+import type { Clock } from '../util/clock.js';
+import { closed, refused } from '../util/errors.js';
+import { CallQueue } from './call-queue.js';
+import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
+import type { Claims } from './claims.js';
+import type { Emit } from './events.js';
+import type { Gateway } from './gateway.js';
+import { PauseMeter } from './pause-meter.js';
+
+export const MAX_PENDING_CALLS = 1_000_000;
+/** How many of one name's calls wait in the store. With no queue there, more than one would only collide. */
+const FRONT_SIZE = { fifo: 32, unordered: 1 };
+/** Answers that put a hold-off's end this close together are about the same one. */
+const SAME_HOLD_OFF = 250;
+
+/** All of a provider's calls that have no lock yet, by name. */
+export class Callers implements CallerHost {
+  readonly claims: Claims;
+  readonly gateway: Gateway;
+  readonly clock: Clock;
+  readonly timeout: number;
+  readonly pauses: PauseMeter;
+  readonly #emit: Emit;
+  readonly #queues = new Map<string, CallQueue>();
+  readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
+  #pending = 0;
+  #announcedHoldOff = -Infinity;
+
+  constructor(claims: Claims, gateway: Gateway, clock: Clock, timeout: number, emit: Emit) {
+    this.claims = claims;
+    this.gateway = gateway;
+    this.clock = clock;
+    this.timeout = timeout;
+    this.pauses = new PauseMeter(clock, Math.max(timeout / 8, 50));
+    this.#emit = emit;
+  }
+
+  enter(call: LockCall, receiver: Receiver): void {
+    if (this.#pending >= MAX_PENDING_CALLS)
+      throw refused(`This provider already has ${MAX_PENDING_CALLS} calls waiting, its limit. Start fewer.`);
+    let queue = this.#queues.get(call.name);
+    if (queue === undefined) {
+      const order = this.gateway.store.guarantees.fifo ? 'fifo' : 'unordered';
+      queue = new CallQueue(this.claims.batcherOf(call.name), FRONT_SIZE[order]);
+      this.#queues.set(call.name, queue);
+    }
+    this.#pending++;
+    new Caller(call, receiver, queue, this);
+  }
+
+  left(name: string, queue: CallQueue): void {
+    this.#pending--;
+    if (queue.isEmpty) this.#queues.delete(name);
+  }
+
+  /** Calls that run out of time together share one look at the holder. */
+  lookUp(name: string): Promise<StoredClaim[]> {
+    let lookup = this.#lookups.get(name);
+    if (lookup === undefined) {
+      lookup = this.gateway.persist((store) => store.read(name)).finally(() => this.#lookups.delete(name));
+      this.#lookups.set(name, lookup);
+    }
+    return lookup;
+  }
+
+  heardOfHoldOff(remaining: number): void {
+    const now = this.clock.now();
+    if (now < this.#announcedHoldOff) return;
+    this.#announcedHoldOff = now + remaining + SAME_HOLD_OFF;
+    // Deferred, since a listener may call back into the provider.
+    this.clock.defer(() => this.#emit('holdOff', { remaining }));
+  }
+
+  close(): void {
+    this.pauses.stop();
+    for (const queue of this.#queues.values()) for (const call of queue.calls) call.fail(closed());
+  }
+}

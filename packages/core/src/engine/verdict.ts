@@ -1,0 +1,62 @@
+/** What is known about a call that has no lock yet. Times are on the monotonic clock. */
+export interface Situation {
+  readonly now: number;
+  readonly startedAt: number;
+  readonly wait: number;
+  readonly timeout: number;
+  /** For how long this process has been paused since the call began. */
+  readonly paused: number;
+  /** Busy is null for it, not an error. */
+  readonly isTry: boolean;
+  /** The store has said that it must wait. From then on only `wait` ends the call, not `timeout`. */
+  readonly heard: boolean;
+  /** `parked` in memory, `queued` in the store, or `asking` for a place there. */
+  readonly stage: 'parked' | 'asking' | 'queued';
+  /** Its own last request failed, or else the last batch of its partition did. */
+  readonly failure: 'own' | 'batch' | undefined;
+  /** When the store last answered any batch of its partition. */
+  readonly storeHeardAt: number;
+  readonly holdOffUntil: number;
+}
+
+export type Verdict =
+  /** Decide again at `until`. `probe`: ask the store about the name now. `overdue`: and end if it is busy. */
+  | { readonly do: 'wait'; readonly until: number; readonly also?: 'probe' | 'overdue' }
+  /** End the call: with the failure, with the hold-off, or with null. */
+  | { readonly do: 'fail' | 'hold-off' | 'busy' }
+  /** End it as busy if the store answers within `limit` ms, and as an outage if not. */
+  | { readonly do: 'confirm-busy'; readonly limit: number };
+
+/** The least time that the store gets to show that it is alive, when a wait has run out. */
+const MIN_PROOF_TIME = 1000;
+
+/** Decides what a call does when its timer fires, or when the store has said that its name is busy. */
+export function decide(situation: Situation): Verdict {
+  const { now, startedAt, wait, timeout, heard, holdOffUntil } = situation;
+  // A try waits for the end of a hold-off, if that comes within its `timeout`.
+  const outlastsHoldOff = wait === 0 && now < holdOffUntil && holdOffUntil < startedAt + timeout;
+  if (!heard || outlastsHoldOff) return beforeAnswer(situation);
+  return now < startedAt + wait ? { do: 'wait', until: startedAt + wait } : afterWait(situation);
+}
+
+function beforeAnswer(situation: Situation): Verdict {
+  const { now, startedAt, wait, timeout, paused, stage, failure, storeHeardAt } = situation;
+  // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
+  const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
+  if (now >= limit && failure) return { do: 'fail' };
+  // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
+  const next = now < limit ? limit : now + timeout / 20;
+  const waitIsOver = now >= startedAt + wait;
+  const until = waitIsOver ? next : Math.min(next, startedAt + wait);
+  if (stage !== 'parked' || (!waitIsOver && now < limit)) return { do: 'wait', until };
+  return { do: 'wait', until, also: waitIsOver ? 'overdue' : 'probe' };
+}
+
+/** An outage or a hold-off must never look like "busy". */
+function afterWait({ now, wait, timeout, isTry, stage, failure, ...store }: Situation): Verdict {
+  if (now < store.holdOffUntil) return { do: 'hold-off' };
+  if (failure === 'own' && stage !== 'queued') return { do: 'fail' };
+  if (isTry && wait === 0) return { do: 'busy' };
+  const limit = Math.max(Math.min(MIN_PROOF_TIME, timeout), store.storeHeardAt + timeout - now);
+  return { do: 'confirm-busy', limit };
+}

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { decide } from '../src/engine/verdict.js';
+
+/** A call that began at 0 with the defaults, and has heard nothing. */
+const base = {
+  startedAt: 0,
+  wait: 60_000,
+  timeout: 5000,
+  paused: 0,
+  isTry: false,
+  heard: false,
+  stage: 'asking',
+  failure: undefined,
+  storeHeardAt: -Infinity,
+  holdOffUntil: -Infinity,
+};
+const aTry = { isTry: true, wait: 0 };
+const queued = { heard: true, stage: 'queued' };
+const wait = (until, also) => ({ do: 'wait', until, also });
+const confirm = (limit) => ({ do: 'confirm-busy', limit });
+
+// biome-ignore format: a table
+test.each([
+  ['a failure within the timeout is retried', { now: 4000, failure: 'own' }, wait(5000)],
+  ['its own failure ends it at the timeout', { now: 5000, failure: 'own' }, { do: 'fail' }],
+  ['a failed batch ends it at the timeout', { now: 5000, failure: 'batch' }, { do: 'fail' }],
+  ['silence with no failed request is no outage yet', { now: 5000 }, wait(5250)],
+  ['answers to others restart the timeout', { now: 5000, failure: 'batch', storeHeardAt: 3000 }, wait(8000)],
+  ['but not while its own request fails', { now: 5000, failure: 'own', storeHeardAt: 3000 }, { do: 'fail' }],
+  ['a pause of this process does not count', { now: 7000, failure: 'own', paused: 6000 }, wait(11_000)],
+  ['the first answer is awaited past a short wait', { now: 100, wait: 100 }, wait(5000)],
+  ['it wakes at the end of its wait', { now: 5000, wait: 6000, storeHeardAt: 3000 }, wait(6000)],
+  ['a parked call has the store asked after a timeout of quiet', { now: 5000, stage: 'parked' }, wait(5250, 'probe')],
+  ['a parked call whose wait is over needs proof', { now: 100, wait: 100, stage: 'parked' }, wait(5000, 'overdue')],
+  ['a queued call rides out an outage', { ...queued, now: 9000, failure: 'own' }, wait(60_000)],
+  ['an endless wait never ends', { ...queued, now: 1e12, wait: Infinity }, wait(Infinity)],
+  ['a wait that is over is busy only if the store answers', { ...queued, now: 60_000, storeHeardAt: 59_500 }, confirm(4500)],
+  ['a store that has long been silent gets a second', { ...queued, now: 60_000, failure: 'own' }, confirm(1000)],
+  ['or the timeout, if that is shorter', { ...queued, now: 60_000, timeout: 200 }, confirm(200)],
+  ['a call that could not queue afresh is told why', { heard: true, now: 60_000, failure: 'own' }, { do: 'fail' }],
+  ['a hold-off is not busy', { ...queued, now: 60_000, holdOffUntil: 61_000 }, { do: 'hold-off' }],
+  ['a refused try is busy at once', { ...aTry, heard: true, now: 1 }, { do: 'busy' }],
+  ['a try that stood by needs proof too', { ...queued, isTry: true, now: 60_000 }, confirm(1000)],
+  ['a try sits out a hold-off that ends in time', { ...aTry, heard: true, now: 1, holdOffUntil: 4000 }, wait(5000)],
+  ['and fails on a longer one', { ...aTry, heard: true, now: 1, holdOffUntil: 5000 }, { do: 'hold-off' }],
+])('%s', (_, situation, verdict) => {
+  expect(decide({ ...base, ...situation })).toEqual(verdict);
+});
