@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import net from 'node:net';
+import { until } from './until.js';
 
 export type Destination = { host: string; port: number } | { path: string };
 
@@ -22,11 +23,13 @@ export class FaultProxy {
   #mode: 'open' | 'silent' | 'no-replies' | 'refusing' = 'open';
   #delay = 0;
   #cutNextReply = false;
+  #refusals = 0;
 
   private constructor(route: (client: net.Socket) => Destination | Promise<Destination>) {
     this.#server = net.createServer({ noDelay: true, allowHalfOpen: true }, async (client) => {
       client.on('error', () => {});
       const destination = await route(client);
+      if (this.#mode === 'refusing') this.#refusals++;
       if (this.#mode === 'refusing' || client.destroyed) client.destroy();
       else this.#relay(client, destination);
     });
@@ -75,7 +78,11 @@ export class FaultProxy {
 
   /** Ends all connections. What was held back is lost. */
   reset(): void {
-    for (const stream of this.#streams) this.#drop(stream);
+    for (const { timer, to } of this.#streams) {
+      clearTimeout(timer);
+      to.destroy();
+    }
+    this.#streams.clear();
   }
 
   /** Ends every fault. What was held back arrives now, late, as TCP would deliver it. */
@@ -84,6 +91,13 @@ export class FaultProxy {
     this.#delay = 0;
     this.#cutNextReply = false;
     for (const stream of this.#streams) this.#flush(stream);
+  }
+
+  /** Waits until a fault has been felt: one more connection is refused, or a reply is being held back. */
+  async until(sign: 'refusal' | 'held reply'): Promise<void> {
+    const before = this.#refusals;
+    const held = (): boolean => [...this.#streams].some(({ isReply, backlog }) => isReply && backlog[0]);
+    await until(`the proxy has seen a ${sign}`, sign === 'refusal' ? () => this.#refusals > before : held);
   }
 
   async close(): Promise<void> {
@@ -133,11 +147,5 @@ export class FaultProxy {
   #finish(stream: Stream, lastData: Buffer): void {
     this.#streams.delete(stream);
     stream.to.end(lastData, () => stream.to.destroy());
-  }
-
-  #drop(stream: Stream): void {
-    this.#streams.delete(stream);
-    clearTimeout(stream.timer);
-    stream.to.destroy();
   }
 }
