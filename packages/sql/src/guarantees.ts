@@ -1,21 +1,12 @@
 import type { Guarantees } from '@anylock/core';
 
+const POLLED = { fifo: true, permits: true, wake: 'poll', failover: 'none' } as const;
+
+export const MYSQL_GUARANTEES: Guarantees = { backend: 'mysql', ...POLLED };
+
+export const SQLITE_GUARANTEES: Guarantees = { backend: 'sqlite', ...POLLED };
+
 export function postgresGuarantees(pooled: boolean, holdOff: boolean): Guarantees {
-  return {
-    backend: 'postgres',
-    fifo: true,
-    permits: true,
-    wake: pooled ? 'poll' : 'push',
-    failover: holdOff ? 'hold-off' : 'none',
-  };
+  const wake = pooled ? 'poll' : 'push';
+  return { backend: 'postgres', ...POLLED, wake, failover: holdOff ? 'hold-off' : 'none' };
 }
-
-export const MYSQL_GUARANTEES: Guarantees = {
-  backend: 'mysql',
-  fifo: true,
-  permits: true,
-  wake: 'poll',
-  failover: 'none',
-};
-
-export const SQLITE_GUARANTEES: Guarantees = { ...MYSQL_GUARANTEES, backend: 'sqlite' };

@@ -1,10 +1,10 @@
 import {
   type Claim,
+  checkFormat,
   decodeName,
   encodeName,
   hashName,
   quote,
-  refused,
   type StoredClaim,
 } from '@anylock/core/adapter';
 import type { DetailRow, NewClaim } from './database.js';
@@ -14,11 +14,8 @@ export const FORMAT = 1;
 /** The capacity of a shared claim that names no `permits`. */
 const UNLIMITED = 2 ** 31 - 1;
 
-export function checkFormat(stored: number): void {
-  if (stored === FORMAT) return;
-  throw refused(
-    `The anylock tables in this database have format ${stored}, and this version reads format ${FORMAT}. Upgrade anylock.`,
-  );
+export function checkTables(format: number): void {
+  checkFormat(format, FORMAT, 'The anylock tables in this database');
 }
 
 /** Keys are plain ASCII, so no collation, character set or quoting rule can merge or mangle two names. */
@@ -46,10 +43,19 @@ export function bucketsOf(keys: readonly string[], count: number): number[] {
 }
 
 /** Lets text into a statement only if it needs no escaping, whatever the server's settings. */
-export function plain(text: string): string {
-  if (/^[\w%:./!~-]*$/.test(text)) return text;
-  throw new Error(`${quote(text)} is not a key that anylock wrote`);
+export function plain(value: string): string {
+  if (/^[\w%:./!~-]*$/.test(value)) return value;
+  throw new Error(`${quote(value)} is not a key that anylock wrote`);
 }
+
+export const text = (value: string): string => `'${plain(value)}'`;
+
+export const between = (from: string, to: string): string => `name >= ${text(from)} AND name < ${text(to)}`;
+
+export const EXPIRING_TABLES = ['anylock_claims', 'anylock_marks'];
+
+export const purge = (from: string, to: string): string =>
+  EXPIRING_TABLES.map((table) => `DELETE FROM ${table} WHERE ${between(from, to)}`).join(';');
 
 /**
  * `capacity` is how many like claims may hold together, so the whole rule of admission is: all claims ahead

@@ -1,9 +1,9 @@
 import type { Claim, StoreHost } from '@anylock/core/adapter';
-import type { Place, Queue, Queues } from './queues.js';
+import type { Entry, Queue, QueueView } from './queue-view.js';
 
 const MAX_PAUSE = 100;
-/** A waiter rests for this share of the time that its queue has stood still, for each claim ahead of it. */
-const PATIENCE = 1 / 8;
+/** For each claim ahead of it, a waiter pauses for this share of the time since its queue last moved. */
+const PAUSE_SHARE = 1 / 8;
 /** The least pause for each queue in a reply, so that waiting on many names cannot flood the database. */
 const PAUSE_PER_QUEUE = 0.5;
 
@@ -16,13 +16,13 @@ export class Polling {
     this.#host = host;
   }
 
-  /** A claim that had to wait is likely to have others behind it. */
+  /** If so, others are likely to wait behind it, and it is worth reading the queue as it is released. */
   hasWaited(claim: Claim): boolean {
     return this.#seen.has(claim);
   }
 
-  /** How long a waiting claim rests before its next check. */
-  pause(claim: Claim, { queue, index }: Place, queues: Queues): number {
+  /** How long a waiting claim pauses before its next check. */
+  pause(claim: Claim, { queue, index }: Entry, view: QueueView): number {
     const now = this.#host.now();
     let seen = this.#seen.get(claim);
     if (seen?.index !== index) {
@@ -31,13 +31,13 @@ export class Polling {
     }
     if (this.#firstWaiter(queue) !== claim.id) return Infinity;
     const turns = 1 + index - queue.admitted;
-    const pause = Math.min(MAX_PAUSE, turns * Math.max(1, (now - seen.since) * PATIENCE));
-    return Math.max(pause, queues.all.length * PAUSE_PER_QUEUE);
+    const pause = Math.min(MAX_PAUSE, turns * Math.max(1, (now - seen.since) * PAUSE_SHARE));
+    return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
   }
 
   /** Passes on what a reply showed about this provider's claims that were not `asked` about. */
-  spread(queues: Queues, asked: ReadonlySet<string>): void {
-    for (const queue of queues.all) {
+  spread(view: QueueView, asked: ReadonlySet<string>): void {
+    for (const queue of view.queues.values()) {
       for (const { id, token, left } of queue.entries.slice(0, queue.admitted)) {
         if (left > 0 && !asked.has(id)) this.#host.grant(id, token);
       }

@@ -3,12 +3,12 @@ import {
   type Answer,
   type Claim,
   chunks,
-  every,
   type Finding,
   type LockStore,
   type Request,
   type StoredClaim,
   type StoreHost,
+  scheduleSweeps,
 } from '@anylock/core/adapter';
 import {
   type Change,
@@ -21,12 +21,10 @@ import {
 } from './database.js';
 import { endOfPrefix, justAfter, keyOf, nameOf, toNewClaim, toStoredClaim } from './layout.js';
 import { Polling } from './polling.js';
-import { Queues } from './queues.js';
+import { QueueView } from './queue-view.js';
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
-/** The sweeper runs once a ttl, within these bounds. It only collects garbage: no grant waits for it. */
-const SWEEP_EVERY = { min: 1000, max: 20_000 };
 
 /** A queue is the rows of one key, in order of token. Each row carries its own lease. */
 export class SqlStore implements LockStore {
@@ -42,9 +40,7 @@ export class SqlStore implements LockStore {
     this.#database = database;
     this.#host = host;
     this.#polling = new Polling(host);
-    this.#stopSweeping = every(Math.min(Math.max(host.ttl, SWEEP_EVERY.min), SWEEP_EVERY.max), async () => {
-      while (this.#opened && (await database.sweep()));
-    });
+    this.#stopSweeping = scheduleSweeps(host, async () => this.#opened && database.sweep());
   }
 
   get guarantees(): Guarantees {
@@ -53,7 +49,7 @@ export class SqlStore implements LockStore {
 
   async open(): Promise<void> {
     await this.#database.open();
-    // A cron job may never live until the sweeper's first turn.
+    // A short-lived process, such as a cron job, may exit before the first scheduled sweep.
     await this.#database.sweep();
     this.#opened = true;
   }
@@ -61,17 +57,17 @@ export class SqlStore implements LockStore {
   async apply(requests: readonly Request[]): Promise<Answer[]> {
     const change = this.#plan(requests);
     const outcome = await this.#database.change(change);
-    let queues = new Queues(outcome);
-    const prune = queues.blocked();
+    let view = new QueueView(outcome);
+    const prune = view.blocked();
     if (prune.length > 0)
-      queues = new Queues(await this.#database.change({ ...NO_CHANGE, prune, look: change.look }));
-    if (!this.#database.pushing) this.#polling.spread(queues, new Set(requests.map(({ claim }) => claim.id)));
+      view = new QueueView(await this.#database.change({ ...NO_CHANGE, prune, look: change.look }));
+    if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
 
     const removed = new Set(outcome.removed);
     return requests.map(({ op, claim }): Answer => {
       if (op === 'withdraw') return removed.has(claim.id) ? WITHDRAWN : GONE;
-      const turnedAway = op === 'add' && !claim.queue && queues.placeOf(claim.id) === undefined;
-      return turnedAway ? { state: 'busy', holdOff: queues.holdOff } : this.#standing(claim, queues);
+      const turnedAway = op === 'add' && !claim.queue && !view.entries.has(claim.id);
+      return turnedAway ? { state: 'busy', holdOff: view.holdOff } : this.#standing(claim, view);
     });
   }
 
@@ -79,10 +75,10 @@ export class SqlStore implements LockStore {
     const outcome = await this.#database.renew(
       claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token })),
     );
-    const queues = new Queues(outcome);
+    const view = new QueueView(outcome);
     const missed = new Set(outcome.missed);
     return claims.map((claim) => {
-      const answer = this.#standing(claim, queues);
+      const answer = this.#standing(claim, view);
       return answer !== GONE && missed.has(claim.id) ? new Error("the claim's row was locked") : answer;
     });
   }
@@ -146,24 +142,24 @@ export class SqlStore implements LockStore {
       const key = this.#key(claim.name);
       if (op === 'withdraw') withdrawals.push({ key, id: claim.id });
       else if (op === 'add') adds.push(toNewClaim(key, claim));
-      // A try gets no second look, so lapsed claims must go before it is judged.
+      // A try is judged only once, so delete the lapsed claims in its way first.
       if (op === 'add' && !claim.queue) prune.add(key);
       if (op !== 'withdraw' || (!this.#database.pushing && this.#polling.hasWaited(claim))) look.add(key);
     }
     return { withdrawals, evicting: false, prune: [...prune], adds, look: [...look] };
   }
 
-  #standing(claim: Claim, queues: Queues): Answer {
-    const place = queues.placeOf(claim.id);
-    if (place === undefined || place.entry.left <= 0) return GONE;
-    const { queue, entry, index } = place;
-    if (index < queue.admitted) return { state: 'granted', token: entry.token };
-    const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, place, queues);
+  #standing(claim: Claim, view: QueueView): Answer {
+    const entry = view.entries.get(claim.id);
+    if (entry === undefined || entry.left <= 0) return GONE;
+    const { queue, index, token } = entry;
+    if (index < queue.admitted) return { state: 'granted', token };
+    const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, entry, view);
     const recheckIn = Math.min(pause, Math.max(queue.soonest, 0) + 1);
     return {
       state: 'waiting',
-      token: entry.token,
-      holdOff: queues.holdOff,
+      token,
+      holdOff: view.holdOff,
       recheckIn,
       behind: queue.entries[index - 1]?.id,
     };

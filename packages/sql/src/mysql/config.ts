@@ -10,23 +10,15 @@ const CONNECTING = new Set([
   ...['connectAttributes', 'enableKeepAlive', 'keepAliveInitialDelay', 'disableEval'],
 ]);
 
-const ENCRYPTED = { rejectUnauthorized: false };
 const VERIFIED = { verifyIdentity: true };
 
 /** The values of `ssl-mode` (MySQL's clients), `sslmode`, `useSSL` (JDBC) and `sslaccept` (Prisma), which mysql2 would ignore. */
-const TLS_MODES = new Map<string, object | undefined>([
-  ['false', undefined],
-  ['true', ENCRYPTED],
-  ['disable', undefined],
-  ['disabled', undefined],
-  ['require', ENCRYPTED],
-  ['required', ENCRYPTED],
-  ['accept_invalid_certs', ENCRYPTED],
-  ['verify_ca', {}],
-  ['verify_identity', VERIFIED],
-  ['verify_full', VERIFIED],
-  ['strict', VERIFIED],
-]);
+const TLS_MODES: [spellings: RegExp, ssl: object | undefined][] = [
+  [/^(false|disabled?)$/i, undefined],
+  [/^(true|required?|accept[-_]invalid[-_]certs)$/i, { rejectUnauthorized: false }],
+  [/^verify[-_]ca$/i, {}],
+  [/^(verify[-_](identity|full)|strict)$/i, VERIFIED],
+];
 
 export function mysqlSettingsOf({ hosts, username, password, path, params }: LockUrl): DriverSettings {
   const settings: DriverSettings = { ...hosts[0], user: username, password, database: path.slice(1) };
@@ -69,8 +61,7 @@ export function connectingOnly({ uri, ...given }: DriverSettings): DriverSetting
 }
 
 function tlsMode(key: string, value: string): object | undefined {
-  const mode = value.toLowerCase().replaceAll('-', '_');
-  if (TLS_MODES.has(mode)) return TLS_MODES.get(mode);
+  for (const [spellings, ssl] of TLS_MODES) if (spellings.test(value)) return ssl;
   throw invalid(`${key} must be DISABLED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY, not ${quote(value)}.`);
 }
 

@@ -1,9 +1,10 @@
+import { promisify } from 'node:util';
 import { LockError } from '@anylock/core';
 import { refused, unreachable } from '@anylock/core/adapter';
-import type { Connection as Client, ResultSetHeader, RowDataPacket } from 'mysql2';
+import type { Connection as Client, ResultSetHeader } from 'mysql2';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
 import { type DriverSettings, loadMysql2, socketOf } from '../driver.js';
-import { checkFormat } from '../layout.js';
+import { checkTables } from '../layout.js';
 import { connectingOnly } from './config.js';
 import * as sql from './sql.js';
 
@@ -53,22 +54,12 @@ export class MysqlDriver implements Driver<Client> {
     return {
       client,
       hostName: client.config.socketPath ? undefined : client.config.host,
-      connected: new Promise((resolve, reject) =>
-        client.connect((error) => (error ? reject(error) : resolve(0))),
-      ),
-      query: (text) =>
+      connected: promisify(client.connect).call(client),
+      query: (sql) =>
         new Promise<Results>((resolve, reject) => {
-          client.query<RowDataPacket[]>({ sql: text, rowsAsArray: true }, (error, reply, fields) => {
-            if (error) return reject(error);
-            // Several statements give a list of column lists, with a gap for each that returns no rows.
-            const several = fields !== undefined && fields.length > 1 && fields.every(isColumnListOrGap);
-            const results: unknown[] = several ? reply : [reply];
-            resolve(
-              results.map((rows) =>
-                Array.isArray(rows) ? rows : [[(rows as ResultSetHeader).affectedRows]],
-              ),
-            );
-          });
+          client.query({ sql, rowsAsArray: true }, (error, reply, fields) =>
+            error ? reject(error) : resolve(resultsOf(reply, fields)),
+          );
         }),
       end(): void {
         client.end(() => {});
@@ -85,7 +76,7 @@ export class MysqlDriver implements Driver<Client> {
       await connection.query(sql.SCHEMA);
       format = await readFormat();
     }
-    checkFormat(Number(format));
+    checkTables(Number(format));
     return '';
   }
 
@@ -104,6 +95,9 @@ export class MysqlDriver implements Driver<Client> {
   }
 }
 
-function isColumnListOrGap(field: unknown): boolean {
-  return field === undefined || Array.isArray(field);
+function resultsOf(reply: unknown, fields: unknown[] = []): Results {
+  // Several statements give a list of column lists, with a gap for each that returns no rows.
+  const several = fields.length > 1 && fields.every((field) => field === undefined || Array.isArray(field));
+  const results = (several ? reply : [reply]) as (unknown[][] | ResultSetHeader)[];
+  return results.map((rows) => (Array.isArray(rows) ? rows : [[rows.affectedRows]]));
 }

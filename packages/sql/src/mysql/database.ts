@@ -13,8 +13,9 @@ import {
   type Renewal,
 } from '../database.js';
 import { MYSQL_GUARANTEES } from '../guarantees.js';
+import { EXPIRING_TABLES, purge } from '../layout.js';
 import { MysqlDriver } from './connection.js';
-import { findingsOf } from './findings.js';
+import { findingsOf } from './diagnose.js';
 import * as sql from './sql.js';
 
 export class MysqlDatabase implements Database {
@@ -69,7 +70,7 @@ export class MysqlDatabase implements Database {
   async sweep(): Promise<boolean> {
     await this.#renewals.query(sql.PING, renewalLimit(this.#host));
     let more = false;
-    for (const table of sql.SWEPT_TABLES) {
+    for (const table of EXPIRING_TABLES) {
       const keys = (await this.#select<[string]>(sql.findLapsed(table))).flat();
       if (keys.length > 0) await this.#work.query(sql.deleteLapsed(table, keys));
       more ||= keys.length === PAGE;
@@ -78,7 +79,7 @@ export class MysqlDatabase implements Database {
   }
 
   async purge(from: string, to: string): Promise<void> {
-    await this.#work.query(sql.purge(from, to));
+    await this.#work.query(purge(from, to));
   }
 
   async diagnose(): Promise<Finding[]> {

@@ -1,5 +1,5 @@
 import { type Change, type ClaimRef, type NewClaim, PAGE, type Renewal } from '../database.js';
-import { bucketsOf, FORMAT, plain } from '../layout.js';
+import { between, bucketsOf, FORMAT, text } from '../layout.js';
 
 // Each call is one packet of statements, which the server runs to the end with no further word from the
 // client. So a frozen client holds no lock, and no routine or routine privilege is needed.
@@ -105,7 +105,7 @@ function insert(adds: readonly NewClaim[], ttl: number): string[] {
   const expires = `${NOW} + ${ttl * 1000}`;
   const sources: string[] = [];
   adds.forEach(({ key, id, mode, capacity, owner, since, queue }, index) => {
-    // A missing bucket, which nobody could lock, gives null and so fails the insert.
+    // If the bucket's row is missing, nothing was locked. The token is then null, and the insert fails.
     const token = `(SELECT counter FROM anylock_buckets WHERE bucket = ${bucketsOf([key], BUCKETS)}) - ${adds.length - 1 - index}`;
     const row = `${text(key)}, ${text(id)}, ${token}, '${mode}', ${capacity}, ${text(owner)}, ${since}, ${expires}`;
     if (queue) sources.push(adds[index - 1]?.queue ? `${sources.pop()}, (${row})` : `VALUES (${row})`);
@@ -125,7 +125,7 @@ function insert(adds: readonly NewClaim[], ttl: number): string[] {
   );
 }
 
-/** A claim that the read finds live was live for the update before it, and so has been extended. */
+/** The read comes second, so a claim that it finds live was live for the update too, and has been extended. */
 export function renew(claims: readonly Renewal[], ttl: number): string {
   const matches = claims.map((claim) => `(${isClaim(claim)} AND token = ${claim.token})`);
   return `
@@ -156,8 +156,6 @@ export function marked(key: string): string {
   return `SELECT 1 FROM anylock_marks WHERE name = ${text(key)} AND expires > ${NOW}`;
 }
 
-export const SWEPT_TABLES = ['anylock_claims', 'anylock_marks'] as const;
-
 /** A plain read, since a DELETE that searched for itself would wait for every locked row that it passed. */
 export function findLapsed(table: string): string {
   return `SELECT name FROM ${table} WHERE expires <= ${NOW} LIMIT ${PAGE}`;
@@ -165,10 +163,6 @@ export function findLapsed(table: string): string {
 
 export function deleteLapsed(table: string, keys: readonly string[]): string {
   return `DELETE FROM ${table} WHERE ${isLapsedUnder(keys)}`;
-}
-
-export function purge(from: string, to: string): string {
-  return SWEPT_TABLES.map((table) => `DELETE FROM ${table} WHERE ${between(from, to)}`).join(';');
 }
 
 export const DESCRIBE = `
@@ -186,12 +180,4 @@ function isUnder(keys: readonly string[]): string {
 
 function isLapsedUnder(keys: readonly string[]): string {
   return `(${isUnder(keys)} AND expires <= ${NOW})`;
-}
-
-function between(from: string, to: string): string {
-  return `name >= ${text(from)} AND name < ${text(to)}`;
-}
-
-function text(value: string): string {
-  return `'${plain(value)}'`;
 }

@@ -1,7 +1,7 @@
 import type { Client, QueryArrayResult } from 'pg';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
 import { type DriverSettings, loadPg, processIdOf, socketOf } from '../driver.js';
-import { checkFormat } from '../layout.js';
+import { checkTables } from '../layout.js';
 import { explain } from './errors.js';
 import * as sql from './sql.js';
 
@@ -48,7 +48,7 @@ export class PostgresDriver implements Driver<Client> {
       await this.call(connection, sql.CREATE_SCHEMA);
       format = await readFormat();
     }
-    checkFormat(format);
+    checkTables(format);
     return '';
   }
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { LockError } from '@anylock/core';
-import { quote, refused, type StoreHost, toError } from '@anylock/core/adapter';
+import { quote, refused, SilenceTimer, type StoreHost, toError } from '@anylock/core/adapter';
 
 type Parameters = Record<string, string | number>;
 
@@ -38,19 +38,31 @@ export class SqliteConnection {
 
   /** Runs `work`, again and again while the file is locked. SQLite's own wait would block the event loop. */
   async attempt<T>(work: () => T): Promise<T> {
-    const limit = this.#host.now() + this.#host.timeout;
-    // Without a real turn, a loop of acquires would starve every timer, the watchdog's too.
+    // Yield to the event loop, or a loop of acquires would starve every timer, renewals included.
     await nextTurn();
-    for (let tries = 1; ; tries++) {
-      try {
-        return work();
-      } catch (thrown) {
-        const error = toError(thrown);
-        if (!/database is locked/.test(error.message)) throw this.#explain(error);
-        if (this.#host.now() >= limit) throw new Error(`another process keeps ${quote(this.#file)} locked`);
+    let late = false;
+    const limit = new SilenceTimer(
+      () => this.#host.timeout,
+      () => (late = true),
+    );
+    try {
+      for (let tries = 1; !late; tries++) {
+        try {
+          return work();
+        } catch (error) {
+          if (!/database is locked/.test(toError(error).message)) throw this.#explain(toError(error));
+        }
+        if (tries === 1) limit.sent();
+        await sleep(Math.random() * Math.min(tries, MAX_BUSY_PAUSE));
       }
-      await sleep(Math.random() * Math.min(tries, MAX_BUSY_PAUSE));
+      throw new Error(`another process keeps ${quote(this.#file)} locked`);
+    } finally {
+      limit.stop();
     }
+  }
+
+  write<T>(work: () => T): Promise<T> {
+    return this.attempt(() => this.transaction(work));
   }
 
   /** IMMEDIATE takes the write lock first, so nothing inside can meet a lock. */

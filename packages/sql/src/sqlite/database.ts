@@ -1,7 +1,7 @@
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Change, Database, DetailRow, Outcome, QueueRow, Renewal } from '../database.js';
 import { SQLITE_GUARANTEES } from '../guarantees.js';
-import { checkFormat } from '../layout.js';
+import { checkTables, purge } from '../layout.js';
 import { SqliteConnection, type SqliteDriver } from './connection.js';
 import * as sql from './sql.js';
 
@@ -10,21 +10,21 @@ export class SqliteDatabase implements Database {
   readonly batching = { size: 256, inFlight: 1 };
   readonly pushing = false;
   readonly #db: SqliteConnection;
-  readonly #host: StoreHost;
+  readonly #ttl: number;
 
   constructor(driver: SqliteDriver, file: string, host: StoreHost) {
     this.#db = new SqliteConnection(driver, file, host);
-    this.#host = host;
+    this.#ttl = host.ttl;
   }
 
   open(): Promise<void> {
     const db = this.#db;
     return db.attempt(() => {
-      // Claims need not outlive a power cut, since their holders do not.
+      // NORMAL can lose the last claims in a power cut, which also ends their holders.
       db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
       if (!db.get(sql.HAS_SCHEMA) || db.get(sql.READ_FORMAT) === null)
         db.transaction(() => db.exec(sql.SCHEMA));
-      checkFormat(db.get(sql.READ_FORMAT));
+      checkTables(db.get(sql.READ_FORMAT));
     });
   }
 
@@ -32,15 +32,15 @@ export class SqliteDatabase implements Database {
     const { withdrawals, prune, adds, look } = change;
     const readOnly = withdrawals.length + prune.length + adds.length === 0;
     const work = (): Outcome & { removed: string[] } => ({
-      removed: this.#write(change),
+      removed: this.#apply(change),
       ...this.#look(look),
     });
-    return this.#db.attempt(readOnly ? work : () => this.#db.transaction(work));
+    return readOnly ? this.#db.attempt(work) : this.#db.write(work);
   }
 
   renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    return this.#transact(() => {
-      this.#db.run(sql.RENEW, { claims: JSON.stringify(claims), ttl: this.#host.ttl });
+    return this.#db.write(() => {
+      this.#db.run(sql.RENEW, { claims: JSON.stringify(claims), ttl: this.#ttl });
       return { missed: [], ...this.#look(claims.map(({ key }) => key)) };
     });
   }
@@ -76,10 +76,7 @@ export class SqliteDatabase implements Database {
   }
 
   purge(from: string, to: string): Promise<void> {
-    return this.#transact(() => {
-      this.#db.run(sql.PURGE_CLAIMS, { from, to });
-      this.#db.run(sql.PURGE_MARKS, { from, to });
-    });
+    return this.#db.write(() => this.#db.exec(purge(from, to)));
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -95,12 +92,8 @@ export class SqliteDatabase implements Database {
     this.#db.close();
   }
 
-  #transact<T>(work: () => T): Promise<T> {
-    return this.#db.attempt(() => this.#db.transaction(work));
-  }
-
   /** Returns the ids of the withdrawn claims that were live. */
-  #write({ withdrawals, prune, adds }: Change): string[] {
+  #apply({ withdrawals, prune, adds }: Change): string[] {
     const db = this.#db;
     let removed: string[] = [];
     if (withdrawals.length > 0) {
@@ -111,12 +104,7 @@ export class SqliteDatabase implements Database {
     if (prune.length > 0) db.run(sql.PRUNE, { keys: JSON.stringify(prune) });
     if (adds.length > 0) db.run(sql.DRAW_TOKENS, { count: adds.length });
     adds.forEach((add, index) => {
-      db.run(sql.ADD, {
-        ...add,
-        queue: Number(add.queue),
-        later: adds.length - 1 - index,
-        ttl: this.#host.ttl,
-      });
+      db.run(sql.ADD, { ...add, queue: Number(add.queue), later: adds.length - 1 - index, ttl: this.#ttl });
     });
     return removed;
   }

@@ -34,7 +34,7 @@ CREATE TABLE IF NOT EXISTS anylock_meta (
 INSERT OR IGNORE INTO anylock_meta (id, format, counter) VALUES (1, ${FORMAT}, 0);
 `;
 
-// Every query below gives one row with a JSON `result`: crossing into the driver costs more than parsing.
+// Every query below gives one row with a JSON `result`: fetching rows one by one from the driver costs more than parsing.
 
 export const HAS_SCHEMA = `SELECT json_quote(count(*)) AS result FROM sqlite_master WHERE name = 'anylock_meta'`;
 
@@ -103,10 +103,6 @@ export const SWEEP = `
   WHERE (name, id) IN (SELECT name, id FROM anylock_claims WHERE expires <= ${NOW} LIMIT ${PAGE});
   DELETE FROM anylock_marks
   WHERE name IN (SELECT name FROM anylock_marks WHERE expires <= ${NOW} LIMIT ${PAGE})`;
-
-export const PURGE_CLAIMS = 'DELETE FROM anylock_claims WHERE name >= :from AND name < :to';
-
-export const PURGE_MARKS = 'DELETE FROM anylock_marks WHERE name >= :from AND name < :to';
 
 export const DESCRIBE = `
   SELECT json_array(sqlite_version(), journal_mode) AS result FROM pragma_journal_mode`;

@@ -1,0 +1,46 @@
+import { countAdmitted, type Sharing } from '@anylock/core/adapter';
+import type { Outcome } from './database.js';
+
+export interface Entry extends Sharing {
+  readonly id: string;
+  readonly token: number;
+  readonly left: number;
+  readonly queue: Queue;
+  readonly index: number;
+}
+
+export interface Queue {
+  readonly key: string;
+  readonly entries: Entry[];
+  /** How many at the front are admitted. */
+  admitted: number;
+  /** When the first lease in it ends, in ms from now. */
+  soonest: number;
+}
+
+/** The queues that one reply showed. */
+export class QueueView {
+  readonly holdOff: number;
+  readonly queues = new Map<string, Queue>();
+  readonly entries = new Map<string, Entry>();
+
+  constructor({ rows, holdOff }: Outcome) {
+    this.holdOff = holdOff;
+    for (const [key, id, token, permits, left] of [...rows].sort(([, , a], [, , b]) => a - b)) {
+      const queue = this.queues.get(key) ?? { key, entries: [], admitted: 0, soonest: Infinity };
+      // An exclusive claim is admitted exactly as a semaphore of one is.
+      const entry: Entry = { id, token, left, mode: 'shared', permits, queue, index: queue.entries.length };
+      if (queue.entries.push(entry) === 1) this.queues.set(key, queue);
+      queue.soonest = Math.min(queue.soonest, left);
+      this.entries.set(id, entry);
+    }
+    if (holdOff <= 0) for (const queue of this.queues.values()) queue.admitted = countAdmitted(queue.entries);
+  }
+
+  /** The keys under which a lapsed claim may be keeping another waiting. */
+  blocked(): string[] {
+    return [...this.queues.values()]
+      .filter(({ soonest, admitted, entries }) => soonest <= 0 && admitted < entries.length)
+      .map(({ key }) => key);
+  }
+}
