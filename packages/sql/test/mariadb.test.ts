@@ -29,7 +29,8 @@ test("an application's own parameters change nothing and log nothing", async () 
   };
   await using locks = await createSqlLockProvider(typed);
   await using rival = await createSqlLockProvider(config);
-  expect((await locks.acquire('😀')).token).toBeTypeOf('number');
+  await using lock = await locks.acquire('😀');
+  expect(lock.token).toBeTypeOf('number');
   expect(await rival.tryAcquire('😀')).toBeNull();
   expect(logged).not.toHaveBeenCalled();
 });
@@ -54,10 +55,10 @@ test('a user with no DDL rights is told what to do, and works once the client ha
   const database = new URL(admin).pathname.slice(1);
   await run(
     admin,
-    "CREATE USER app IDENTIFIED BY 'hunter2'",
-    `GRANT SELECT, INSERT, UPDATE, DELETE ON ${database}.* TO app`,
+    "CREATE USER limited IDENTIFIED BY 'hunter2'",
+    `GRANT SELECT, INSERT, UPDATE, DELETE ON ${database}.* TO limited`,
   );
-  const app = withParts(admin, { username: 'app', password: 'hunter2' });
+  const app = withParts(admin, { username: 'limited', password: 'hunter2' });
   expect((await failure(createSqlLockProvider(app))).message).toMatch(/anylock schema mysql/);
   const args = ['--no-defaults', '-h127.0.0.1', `-P${port}`, '-uroot', `-p${password}`, database];
   execFileSync('mariadb', args, { input: schemaSql('mysql').repeat(2), stdio: 'pipe' });

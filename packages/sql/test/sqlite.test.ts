@@ -22,7 +22,7 @@ test('each way to write a path reaches the same file, also one made by the print
   const file = join(folder, 'my locks.db');
   new Database(file).exec(schemaSql('sqlite').repeat(2));
   await using locks = await createSqlLockProvider(`sqlite:${file}`);
-  await locks.acquire('a');
+  await using _lock = await locks.acquire('a');
   for (const url of [`sqlite://${file}`, `SQLite:${encodeURI(file)}?lock.ttl=5s`]) {
     await using rival = await createSqlLockProvider(url);
     expect(await rival.tryAcquire('a')).toBeNull();
@@ -38,7 +38,8 @@ test('a locked file blocks no event loop, is never busy, and is waited out', asy
   const waiting = patient.tryAcquire('b');
   expect(await failure(hasty.tryAcquire('a'))).toMatchObject({ code: 'LOCK_UNAVAILABLE' });
   other.exec('COMMIT');
-  expect(await waiting).not.toBeNull();
+  await using lock = await waiting;
+  expect(lock).not.toBeNull();
 });
 
 test('a tight loop of locks lets timers run', async () => {
@@ -56,5 +57,5 @@ test('tokens rise even after the counter is lost', async () => {
   await using locks = await createSqlLockProvider(`sqlite:${file}`);
   const before = await locks.withLock('a', (lock) => sleep(5, lock.token));
   new Database(file).exec('UPDATE anylock_meta SET counter = 0');
-  expect((await locks.acquire('a')).token).toBeGreaterThan(before);
+  expect(await locks.withLock('a', ({ token }) => token)).toBeGreaterThan(before);
 });

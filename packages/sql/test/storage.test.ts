@@ -25,9 +25,10 @@ describe.each([
     const knex = knexIn(context, url);
     await knex.schema.createTable('a', (table) => table.string('name'));
     await knex('a').insert({ name: 'a' });
-    await using locks = await createSqlLockProvider(url, { namespace: 'n' });
-    await using other = await createSqlLockProvider(url, { namespace: 'n.x' });
+    const locks = await createSqlLockProvider(url, { namespace: 'n' });
+    const other = await createSqlLockProvider(url, { namespace: 'n.x' });
     for (const provider of [locks, other]) {
+      context.onTestFinished(() => provider.close({ grace: 0 }));
       await provider.acquire('a');
       await provider.runOnce("a'; DROP TABLE a; --", () => {}, { remember: 60_000 });
     }
@@ -51,7 +52,7 @@ describe.each([
     let queries = 0;
     knex.on('query', () => queries++);
     await using byUrl = await createSqlLockProvider(url, { namespace: 'knex' });
-    await byUrl.acquire('taken');
+    await using _lock = await byUrl.acquire('taken');
     for (const target of [knex, knex.client.config]) {
       await using locks = await createSqlLockProvider(target, { namespace: 'knex' });
       expect(await locks.tryAcquire('taken')).toBeNull();
