@@ -9,6 +9,7 @@ import {
 } from '@anylock/core/adapter';
 import type { Cluster, Redis, RedisOptions } from 'ioredis';
 import { addressOf, type Endpoint } from './connection.js';
+import { startupNodesOf } from './driver.js';
 
 export type RedisTarget = string | URL | RedisOptions | Redis | Cluster;
 export type RedlockTarget = string | URL | readonly (string | URL | RedisOptions | Redis)[];
@@ -173,9 +174,7 @@ function fromOptions(options: RedisOptions): Target {
 function fromCluster(client: Cluster): Target {
   const { redisOptions = {}, natMap, useSRVRecords } = client.options;
   if (useSRVRecords) throw invalid('SRV records are not supported. List nodes in a redis+cluster:// URL.');
-  // The driver has no public way to read the nodes of a client that has not connected.
-  const { startupNodes } = client as unknown as { startupNodes: (string | number | RedisOptions)[] };
-  const nodes = startupNodes.map((node): RedisOptions => {
+  const nodes = startupNodesOf(client).map((node): RedisOptions => {
     if (typeof node === 'object') return node;
     if (/^\d+$/.test(String(node))) return { port: Number(node) };
     const url = parseLockUrl(String(node).includes('://') ? node : `redis://${node}`);

@@ -1,7 +1,15 @@
-import { LockError } from '@anylock/core';
-import { formatAddress, refused, toError, unreachable } from '@anylock/core/adapter';
+import {
+  formatAddress,
+  Patience,
+  refused,
+  SilenceTimer,
+  type StoreHost,
+  toError,
+  unreachable,
+} from '@anylock/core/adapter';
 import type { Redis, RedisOptions } from 'ioredis';
-import { loadDriver } from './driver.js';
+import { loadDriver, sendStrings } from './driver.js';
+import { BAD_LOGIN, explainReply, explainSocket, isReply, NO_RIGHT, NOT_NOW } from './errors.js';
 import type { Script } from './lua/script.js';
 
 /** Where a server is, and how to log in. */
@@ -15,6 +23,13 @@ export type Endpoint = Pick<
 
 export function addressOf({ path, host = 'localhost', port }: Endpoint): string {
   return path || formatAddress({ host, port });
+}
+
+/** The whole `timeout` until the server has answered promptly. A short ttl hurries only renewals. */
+export function patienceOf({ timeout, renewTimeout }: StoreHost): Patience {
+  const patience = new Patience({ timeout, renewTimeout: Math.max(1000, renewTimeout) });
+  while (patience.limit < timeout) patience.silent();
+  return patience;
 }
 
 /**
@@ -33,34 +48,30 @@ const ONE_SOCKET = {
   maintNotifications: 'disabled',
 } as const;
 
-const UTF8 = { replyEncoding: 'utf8' } as const;
-
-const BAD_LOGIN = /^(WRONGPASS|NOAUTH|ERR invalid password)/;
-const NO_RIGHT =
-  /^NOPERM|can't (run|access|publish)|no permissions|not allowed from script|unknown (redis )?command/i;
-const NOT_NOW =
-  /^(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN|ASK|MOVED|MASTERDOWN|READONLY|ERR max number of clients)\b/;
-const BAD_CERTIFICATE = /CERT|SELF_SIGNED|^UNABLE_TO_/;
-
-/** One socket to one server, for as long as it lasts. */
+/** One socket to one server, for as long as it answers. */
 export class Connection {
   readonly address: string;
   /** Resolves once logged in. */
   readonly ready: Promise<void>;
-  readonly #driver = loadDriver();
   readonly #redis: Redis;
+  readonly #silence: SilenceTimer;
   readonly #onClose: ((reason: Error) => void) | undefined;
-  readonly #loginFix: string;
+  readonly #badLogin: string;
   #closedBy: Error | undefined;
 
-  constructor(endpoint: Endpoint, onClose?: (reason: Error) => void) {
+  constructor(endpoint: Endpoint, patience: Patience, onClose?: (reason: Error) => void) {
     // The driver's own log-in prints warnings, and carries on in database 0 if SELECT fails.
-    const { username, password, db, loginFix, ...socket } = endpoint;
-    this.#loginFix = loginFix ?? 'Check the user name and password.';
+    const { username, password, db, loginFix = 'Check the user name and password.', ...socket } = endpoint;
     this.address = addressOf(endpoint);
+    this.#badLogin = `Redis at ${this.address} did not accept the log-in. ${loginFix}`;
     this.#onClose = onClose;
-    this.#redis = new this.#driver.Redis({ ...socket, ...ONE_SOCKET })
-      .on('error', (error) => this.close(this.#explainSocket(error)))
+    const giveUp = (ms: number): void => {
+      patience.silent();
+      this.close(unreachable(`${this.address} did not answer in ${ms} ms`));
+    };
+    this.#silence = new SilenceTimer(() => patience.limit, giveUp);
+    this.#redis = new (loadDriver().Redis)({ ...socket, ...ONE_SOCKET })
+      .on('error', (error) => this.close(explainSocket(this.address, error)))
       .on('close', () => this.close());
     this.ready = this.#open(endpoint);
     this.ready.catch((error: unknown) => this.close(toError(error)));
@@ -71,22 +82,23 @@ export class Connection {
   }
 
   call<T>(command: string, ...args: (string | number)[]): Promise<T> {
-    return this.#redis.call(command, args).catch(this.#rethrow) as Promise<T>;
+    return this.#await(this.#redis.call(command, args));
   }
 
   /** Undefined if this user or this server does not allow the command. */
   callIfAllowed<T>(command: string, ...args: (string | number)[]): Promise<T | undefined> {
-    return this.#redis.call(command, args).catch((error: Error) => {
-      if (!isReply(error) || !NO_RIGHT.test(error.message)) this.#rethrow(error);
-    }) as Promise<T | undefined>;
+    return this.#await(this.#redis.call(command, args), (error) =>
+      NO_RIGHT.test(error.message) ? undefined : this.#rethrow(error),
+    );
   }
 
   run<T>({ sha, source }: Script, keys: readonly string[], args: readonly string[]): Promise<T> {
-    return this.#send('evalsha', [sha, String(keys.length), ...keys, ...args]).catch((error: Error) =>
+    const count = String(keys.length);
+    return this.#await(sendStrings(this.#redis, 'evalsha', [sha, count, ...keys, ...args]), (error) =>
       error.message.startsWith('NOSCRIPT')
-        ? this.#send('eval', [source, String(keys.length), ...keys, ...args]).catch(this.#rethrow)
+        ? this.call('eval', source, count, ...keys, ...args)
         : this.#rethrow(error),
-    ) as Promise<T>;
+    );
   }
 
   /** The keys that match, a page at a time. A page may be empty, and a key may come twice. */
@@ -103,97 +115,49 @@ export class Connection {
     this.#redis.on('message', listener);
   }
 
-  /** Closes the connection if `reply` takes longer than `ms`: in a silent partition nothing else would. */
-  expect<T>(ms: number, reply: Promise<T>): Promise<T> {
-    const giveUp = (): void =>
-      this.close(unreachable(`${this.address} did not answer in ${Math.round(ms)} ms`));
-    return reply.finally(afterSilence(ms, giveUp));
-  }
-
   /** Whatever is pending rejects with the first reason given. */
   close(reason: Error = unreachable(`the connection to ${this.address} was closed`)): void {
     if (this.#closedBy) return;
     this.#closedBy = reason;
+    this.#silence.stop();
     this.#redis.disconnect();
     this.#onClose?.(reason);
   }
 
-  /** The constructor would flatten and convert the arguments, which takes longer than sending them. */
-  #send(name: string, args: string[]): Promise<unknown> {
-    const command = new this.#driver.Command(name, [], UTF8);
-    command.args = args;
-    this.#redis.sendCommand(command);
-    return command.promise;
+  /** Times the silence until `reply` comes. `onRefusal` gets the errors that the server itself sent. */
+  #await<T>(reply: Promise<unknown>, onRefusal: (error: Error) => unknown = this.#rethrow): Promise<T> {
+    this.#silence.sent();
+    const answered = (value: unknown): unknown => {
+      this.#silence.answered();
+      return value;
+    };
+    return reply.then(answered, (error: Error) => {
+      this.#silence.answered();
+      if (isReply(error)) return onRefusal(error);
+      throw this.#closedBy ?? unreachable(error);
+    }) as Promise<T>;
   }
 
   async #open({ username, password, db }: Endpoint): Promise<void> {
-    await this.#redis.connect().catch(this.#rethrow);
+    await this.#await(this.#redis.connect());
     if (username || password) {
-      await this.#redis
-        .call('auth', [...(username ? [username] : []), password ?? ''])
-        .catch((error: Error) => {
-          if (/without any password configured|no password is set/.test(error.message)) return;
-          // Any other reply may quote the password.
-          if (!isReply(error) || NOT_NOW.test(error.message)) this.#rethrow(error);
-          throw this.#badLogin();
-        });
+      const login = this.#redis.call('auth', [...(username ? [username] : []), password ?? '']);
+      await this.#await(login, (error) => {
+        if (/without any password configured|no password is set/.test(error.message)) return;
+        // Any other reply may quote the password.
+        throw NOT_NOW.test(error.message) ? unreachable(error) : refused(this.#badLogin);
+      });
     }
     if (!db) return;
     await this.call('select', db).catch((error: Error) => {
-      throw isReply(error)
-        ? refused(`Redis at ${this.address} has no database ${db}. Choose another.`, error)
-        : error;
+      if (!isReply(error)) throw error;
+      throw refused(`Redis at ${this.address} has no database ${db}. Choose another.`, error);
     });
   }
 
   readonly #rethrow = (error: Error): never => {
-    if (!isReply(error)) throw this.#closedBy ?? unreachable(error);
-    const { message } = error;
-    if (BAD_LOGIN.test(message)) throw this.#badLogin();
-    if (NO_RIGHT.test(message)) {
-      const reason = message.replace(/,? (script: |with args beginning).*/s, '');
-      throw refused(
-        `Redis at ${this.address} refused a command that locking needs (${reason}). ` +
-          'Give this user the commands and keys listed in docs/redis.md.',
-      );
-    }
-    // What was learnt when it connected is no longer true.
-    if (message.startsWith('READONLY')) this.close();
-    throw NOT_NOW.test(message) ? unreachable(error) : error;
-  };
-
-  #badLogin(): LockError {
-    return refused(`Redis at ${this.address} did not accept the log-in. ${this.#loginFix}`);
-  }
-
-  #explainSocket(error: Error & { code?: string }): Error {
-    if (!BAD_CERTIFICATE.test(error.code ?? '')) return unreachable(error);
-    return refused(
-      `The certificate of Redis at ${this.address} is not trusted (${error.message}). ` +
-        'Give its authority in tls.ca or NODE_EXTRA_CA_CERTS, and use a host name that it lists.',
-      error,
-    );
-  }
-}
-
-/** By name, since a bundle may hold more than one copy of the driver. */
-function isReply(error: Error): boolean {
-  return error.name === 'ReplyError';
-}
-
-export function isRefusal(error: unknown): error is LockError {
-  return error instanceof LockError;
-}
-
-/**
- * Runs `task` after `ms`, but reads the sockets first: after a pause of this process, timers run before
- * replies that came in time. Returns the way to cancel.
- */
-export function afterSilence(ms: number, task: () => void): () => void {
-  let cancelled = false;
-  const timer = setTimeout(() => setImmediate(() => cancelled || task()), ms);
-  return () => {
-    cancelled = true;
-    clearTimeout(timer);
+    // The server has become a replica since this connection was made.
+    if (error.message.startsWith('READONLY')) this.close();
+    throw BAD_LOGIN.test(error.message) ? refused(this.#badLogin) : explainReply(this.address, error);
   };
 }

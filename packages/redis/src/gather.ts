@@ -1,10 +1,10 @@
-import { toError } from '@anylock/core/adapter';
-import { afterSilence, isRefusal } from './connection.js';
+import { LockError } from '@anylock/core';
+import { SilenceTimer, toError } from '@anylock/core/adapter';
 
 /** What one server said, why it could not, or undefined if it has yet to. */
 export type Outcome<T> = T | Error | undefined;
 
-export interface Patience<T> {
+interface Quorum<T> {
   /** How many answers are needed. */
   readonly quorum: number;
   /** How long the rest get once the quorum has answered, in ms. */
@@ -16,20 +16,20 @@ export interface Patience<T> {
 /** Waits for several servers, but not for the slowest. Rejects if too few can answer. */
 export function gather<T>(
   replies: readonly Promise<T>[],
-  { quorum, grace, enough }: Patience<T>,
+  { quorum, grace, enough }: Quorum<T>,
 ): Promise<Outcome<T>[]> {
   return new Promise((resolve, reject) => {
     const outcomes: Outcome<T>[] = replies.map(() => undefined);
     const errors: Error[] = [];
     let answers = 0;
     let over = false;
-    let cancelGrace: (() => void) | undefined;
     const finish = (): void => {
       over = true;
-      cancelGrace?.();
+      timer.stop();
       if (answers >= quorum) resolve(outcomes);
-      else reject(errors.find(isRefusal) ?? errors[0]);
+      else reject(errors.find((error) => error instanceof LockError) ?? errors[0]);
     };
+    const timer = new SilenceTimer(() => grace, finish);
     const record = (index: number, outcome: T | Error): void => {
       if (over) return;
       outcomes[index] = outcome;
@@ -38,7 +38,7 @@ export function gather<T>(
       if (answers + errors.length === replies.length || replies.length - errors.length < quorum) finish();
       else if (answers < quorum) return;
       else if (enough?.(outcomes)) finish();
-      else cancelGrace ??= afterSilence(grace, finish);
+      else timer.sent();
     };
     for (const [index, reply] of replies.entries()) {
       reply.then(

@@ -24,6 +24,7 @@ export class Layout {
   readonly #locks: string;
   readonly #marks: string;
 
+  /** The tag is `db` on a single master, and `rl` on a Redlock node. */
   constructor(namespace: string, tag: string, slot?: number) {
     const prefix = `${namespace}:{${tag}}:`;
     this.slot = slot ?? 0;
@@ -42,22 +43,9 @@ export class Layout {
     return this.#marks + name;
   }
 
-  /** Undefined for any key but this shard's locks. */
-  nameOf(key: string): string | undefined {
-    return key.startsWith(this.#locks) ? key.slice(this.#locks.length) : undefined;
-  }
-
   channel(clientId: string): string {
     return `${this.marker}:${clientId}`;
   }
-}
-
-export function singleLayout(namespace: string): Layout {
-  return new Layout(namespace, 'db');
-}
-
-export function redlockLayout(namespace: string): Layout {
-  return new Layout(namespace, 'rl');
 }
 
 export function clusterLayouts(namespace: string): Layout[] {
@@ -67,6 +55,11 @@ export function clusterLayouts(namespace: string): Layout[] {
 /** For SCAN: the locks of any shard whose names start with `prefix`. */
 export function lockPattern(namespace: string, prefix: string): string {
   return `${namespace}:{??}:lock:${prefix.replace(/[\\*?[\]]/g, '\\$&')}*`;
+}
+
+/** For a key that matches `lockPattern`. */
+export function nameOf(key: string): string {
+  return key.replace(/^.*?\}:lock:/, '');
 }
 
 export function namespacePattern(namespace: string): string {

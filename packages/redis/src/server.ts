@@ -1,14 +1,12 @@
 import type { LockError } from '@anylock/core';
-import { every, refused, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
+import { every, type Patience, refused, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
 import { addressOf, Connection, type Endpoint } from './connection.js';
+import { canEvict } from './errors.js';
 import { type Info, parseInfo } from './info.js';
 
 const HEARTBEAT = 1000;
-
-/** How long a server that is in use may be silent. Renewals have a limit of their own, which can be shorter. */
-export function patienceOf({ renewTimeout }: StoreHost): number {
-  return Math.max(1000, renewTimeout);
-}
+/** So many ms with no heartbeat mean that this process was frozen, and its sockets may have been dropped silently. */
+const STALE = 5 * HEARTBEAT;
 
 export interface ServerSettings {
   /** What the URL says that the server is. */
@@ -23,6 +21,7 @@ export interface ServerSettings {
 export class Server {
   readonly endpoint: Endpoint;
   readonly address: string;
+  readonly patience: Patience;
   readonly main: Connection;
   readonly ready: Promise<void>;
   /** Undefined where INFO is refused. */
@@ -36,21 +35,19 @@ export class Server {
   #acks: Connection | undefined;
   #stopHeartbeat: (() => void) | undefined;
   #infoAt = 0;
+  #heardAt = Infinity;
   /** When it is known to have been a master already, on the host's clock. */
   #masterSince = Infinity;
 
-  constructor(endpoint: Endpoint, host: StoreHost, settings: ServerSettings, patience: number) {
+  constructor(endpoint: Endpoint, host: StoreHost, settings: ServerSettings, patience: Patience) {
     this.endpoint = endpoint;
     this.address = addressOf(endpoint);
+    this.patience = patience;
     this.#host = host;
     this.#settings = settings;
     this.main = this.#connect();
-    this.ready = this.main.expect(patience, this.#open());
+    this.ready = this.#open();
     this.ready.catch((error: unknown) => this.close(toError(error)));
-  }
-
-  get closed(): boolean {
-    return this.main.closed;
   }
 
   /** Whether it started under three seconds ago. */
@@ -61,6 +58,12 @@ export class Server {
   /** In ms, at least. */
   get masterFor(): number {
     return this.#host.now() - this.#masterSince;
+  }
+
+  /** Hangs up if the sockets may be stale, so that no call has to wait to find that out. */
+  isUsable(): boolean {
+    if (this.#host.now() - this.#heardAt > STALE + this.patience.limit) this.close();
+    return !this.main.closed;
   }
 
   /** WAIT blocks its whole connection, so it has one of its own. */
@@ -92,7 +95,7 @@ export class Server {
 
   #connect(): Connection {
     if (this.main?.closed) throw unreachable(`the connection to ${this.address} was closed`);
-    return new Connection(this.endpoint, (reason) => this.close(reason));
+    return new Connection(this.endpoint, this.patience, (reason) => this.close(reason));
   }
 
   async #open(): Promise<void> {
@@ -105,7 +108,8 @@ export class Server {
     }
     const seconds = info?.promotion === '' ? info.uptime : await this.#oldestReplicaLink();
     this.#masterSince = this.#host.now() - Math.max(seconds - 1, 0) * 1000;
-    if (!this.closed) this.#stopHeartbeat = every(HEARTBEAT, () => this.#beat());
+    this.#heardAt = this.#host.now();
+    if (!this.main.closed) this.#stopHeartbeat = every(HEARTBEAT, () => this.#beat());
   }
 
   /** A promotion ends every replica's link, so none can be older than that. */
@@ -129,18 +133,12 @@ export class Server {
   }
 
   async #beat(): Promise<void> {
-    const subscriber = this.#subscriber;
-    const replies = Promise.all([
+    const sentAt = this.#host.now();
+    await Promise.all([
       this.info ? this.#readInfo() : this.main.callIfAllowed('ping'),
-      subscriber?.ready.then(() => subscriber.callIfAllowed('ping')),
-    ]);
-    await this.main.expect(patienceOf(this.#host), replies).catch((error: Error) => this.close(error));
+      this.#subscriber?.ready.then(() => this.#subscriber?.callIfAllowed('ping')),
+    ]).catch((error: Error) => this.close(error));
+    this.#heardAt = sentAt;
+    if (!this.main.closed) this.patience.answered(this.#host.now() - sentAt);
   }
-}
-
-function canEvict(address: string, policy: string): LockError {
-  return refused(
-    `Redis at ${address} has a memory limit and the policy ${policy}, so it can evict a held lock. ` +
-      'Set maxmemory-policy to noeviction, or accept the risk of two holders with lock.allowEviction=true.',
-  );
 }

@@ -1,31 +1,29 @@
-import { refused, type StoreHost, unreachable, within } from '@anylock/core/adapter';
-import type { Batch } from './batch.js';
+import { checkFormat, type StoreHost, singleFlight, unreachable, within } from '@anylock/core/adapter';
+import type { Cluster } from './cluster.js';
 import { FORMAT, type Layout } from './layout.js';
+import { LeaseProof } from './lease.js';
+import type { Location, Locator } from './locators/locator.js';
 import { BATCH, type Result } from './lua/batch.js';
 import { GREET, type Greeted, type Greeting, type Marker, TTLS_ON_RECORD } from './lua/marker.js';
-import { Mastership } from './mastership.js';
-import type { Location, Locator } from './routing/locator.js';
 import type { Server } from './server.js';
-import type { Servers } from './servers.js';
+import type { Steps } from './steps.js';
 
-/** How often a provider tries to reach a lost server, in ms. */
-export const RECONNECT_EVERY = 200;
 /** The hold-off on a server that has just started empty, in which earlier clients can come and lengthen it. */
 const FRESH_HOLD_OFF = 1900;
 /** The least time that Sentinels or cluster nodes get to name another master while the known one answers. */
 const MIN_LOCATE_TIME = 300;
 
 /** A server that has been greeted, in one era. */
-export interface Session {
+export interface Master {
   readonly server: Server;
   readonly era: string;
-  readonly mastership: Mastership;
+  readonly proof: LeaseProof;
   /** Whether hand-offs are pushed. */
   readonly subscribed: boolean;
 }
 
 export interface Reply {
-  readonly session: Session;
+  readonly master: Master;
   /** By step. More may follow the last. */
   readonly results: readonly Result[];
   readonly holdOff: number;
@@ -34,7 +32,7 @@ export interface Reply {
 export interface ShardOptions {
   readonly layout: Layout;
   readonly locator: Locator;
-  readonly servers: Servers;
+  readonly cluster: Cluster;
   readonly strict: boolean;
   /** Hears of hand-offs and evictions. */
   onNews?(news: string): void;
@@ -50,10 +48,10 @@ export class Shard {
   readonly #host: StoreHost;
   readonly #options: ShardOptions;
   readonly #ttl: string;
-  #last: Session | undefined;
+  #last: Master | undefined;
   #greetedAt = -Infinity;
   #heardAt = 0;
-  #greeting: Promise<Session> | undefined;
+  readonly #greet = singleFlight(() => this.#findAndGreet());
 
   constructor(host: StoreHost, options: ShardOptions) {
     this.layout = options.layout;
@@ -62,94 +60,84 @@ export class Shard {
     this.#ttl = String(host.ttl);
   }
 
-  /** A session whose ttl may have gone off the marker's record must not make or extend a lease. */
-  get session(): Session | undefined {
+  /** A master whose ttl may have gone off the marker's record must not make or extend a lease. */
+  get master(): Master | undefined {
     const onRecord = this.#host.now() - this.#greetedAt < (TTLS_ON_RECORD - 1) * this.#host.ttl;
-    return onRecord && !this.#last?.server.closed ? this.#last : undefined;
+    return onRecord && this.#last?.server.isUsable() ? this.#last : undefined;
   }
 
-  async open(): Promise<Session> {
-    return this.session ?? this.#greet();
+  async open(): Promise<Master> {
+    return this.master ?? this.#greet();
   }
 
   /** Greets unasked, since a server that has lost claims must hear from their owners at once. */
   async tend(): Promise<void> {
-    const { session } = this;
-    const newReplica = session && Number(session.server.info?.replicas) > session.mastership.replicas;
-    if (!session || newReplica || this.#host.now() - this.#greetedAt > this.#host.ttl) await this.#greet();
+    const { master } = this;
+    const newReplica = master && Number(master.server.info?.replicas) > master.proof.replicas;
+    if (!master || newReplica || this.#host.now() - this.#greetedAt > this.#host.ttl) await this.#greet();
   }
 
   /** Has the server looked for and greeted again before the next batch. */
-  distrust(session: Session): void {
-    if (session.mastership === this.#last?.mastership) this.#greetedAt = -Infinity;
+  distrust(master: Master): void {
+    if (master.proof === this.#last?.proof) this.#greetedAt = -Infinity;
   }
 
   /** `limit` is the ms of silence after which the connection is replaced. */
-  run(batch: Batch, limit?: number): Promise<Reply> {
-    const { session } = this;
-    return session ? this.#send(session, batch, limit, true) : this.#greetAndSend(batch, limit);
+  run(steps: Steps, limit?: number): Promise<Reply> {
+    const { master } = this;
+    return master ? this.#send(master, steps, limit, true) : this.#greetAndSend(steps, limit);
   }
 
-  async #greetAndSend(batch: Batch, limit: number | undefined): Promise<Reply> {
-    return this.#send(await this.open(), batch, limit, false);
+  async #greetAndSend(steps: Steps, limit: number | undefined): Promise<Reply> {
+    return this.#send(await this.open(), steps, limit, false);
   }
 
-  #send(session: Session, batch: Batch, limit: number | undefined, mayRetry: boolean): Promise<Reply> {
+  #send(master: Master, steps: Steps, limit: number | undefined, mayRetry: boolean): Promise<Reply> {
     const { marker, migrationGuard } = this.layout;
-    const { main } = session.server;
-    const keys = [marker, ...batch.keys, ...migrationGuard];
-    const args = [session.mastership.stamp, this.#ttl, this.#host.clientId, batch.ops, ...batch.args];
+    const { main } = master.server;
+    const keys = [marker, ...steps.keys, ...migrationGuard];
+    const args = [master.proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
     const sent = main.run<Result[] | number | null>(BATCH, keys, args);
-    return (limit === undefined ? sent : main.expect(limit, sent)).then(
+    return (limit === undefined ? sent : within(limit, sent, () => main.close())).then(
       (reply) => {
         if (reply === null) {
-          this.distrust(session);
-          if (mayRetry) return this.#greetAndSend(batch, limit);
-          throw unreachable(`${session.server.address} keeps losing its data`);
+          this.distrust(master);
+          if (mayRetry) return this.#greetAndSend(steps, limit);
+          throw unreachable(`${master.server.address} keeps losing its data`);
         }
         this.#heardAt = this.#host.now();
         const results = typeof reply === 'number' ? [reply] : reply;
-        const [holdOff = 0, news, stamp] = results.slice(batch.keys.length) as [number?, string?, string?];
-        if (stamp) session.mastership.stamp = stamp;
+        const [holdOff = 0, news, stamp] = results.slice(steps.keys.length) as [number?, string?, string?];
+        if (stamp) master.proof.stamp = stamp;
         if (news) this.#options.onNews?.(news);
-        return { session, results, holdOff };
+        return { master, results, holdOff };
       },
       (error: unknown) => {
-        this.distrust(session);
+        this.distrust(master);
         throw error;
       },
     );
   }
 
-  #greet(): Promise<Session> {
-    this.#greeting ??= this.#newSession().finally(() => {
-      this.#greeting = undefined;
-    });
-    return this.#greeting;
-  }
-
-  async #newSession(): Promise<Session> {
-    const { layout, locator, servers, onNews, vet } = this.#options;
+  async #findAndGreet(): Promise<Master> {
+    const { layout, locator, cluster, onNews, vet } = this.#options;
     const last = this.#last;
     const { endpoint, promotedAgo } = await this.#locate();
-    const server = await servers.at(endpoint);
+    const server = await cluster.at(endpoint);
     vet?.(server);
     const known = last?.server === server;
     const sentAt = this.#host.now();
-    const [marker, subscribed] = await server.main.expect(
-      this.#host.timeout,
-      Promise.all([
-        this.#updateMarker(server, promotedAgo, !known),
-        known
-          ? last.subscribed
-          : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
-      ]),
-    );
+    const [marker, subscribed] = await Promise.all([
+      this.#updateMarker(server, promotedAgo, !known),
+      known
+        ? last.subscribed
+        : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
+    ]);
     const [era] = marker;
     const changed = !known || last.era !== era;
-    const mastership = changed ? new Mastership(server, era, layout, locator, this.#host) : last.mastership;
-    mastership.update(marker);
-    this.#last = { server, era, subscribed, mastership };
+    const proof = changed ? new LeaseProof(server, era, layout, locator, this.#host) : last.proof;
+    proof.update(marker);
+    this.#last = { server, era, subscribed, proof };
     this.#greetedAt = sentAt;
     this.#heardAt = this.#host.now();
     if (changed && last) this.#host.wakeAll();
@@ -158,11 +146,14 @@ export class Shard {
 
   /** A master outlives its Sentinels, dead or silent, for as long as its replicas confirm it. */
   async #locate(): Promise<Location> {
-    const located = this.#options.locator.locate(this.layout.slot);
+    const { locator } = this.#options;
     const server = this.#last?.server;
-    if (server === undefined || server.closed) return located;
-    const limit = Math.max(MIN_LOCATE_TIME, this.#host.renewTimeout);
-    return within(limit, located).catch(() => ({ endpoint: server.endpoint }));
+    if (!server?.isUsable()) {
+      locator.dropIdleConnections?.();
+      return locator.locate(this.layout.slot);
+    }
+    const limit = Math.max(MIN_LOCATE_TIME, Math.min(this.#host.renewTimeout, server.patience.limit));
+    return within(limit, locator.locate(this.layout.slot)).catch(() => ({ endpoint: server.endpoint }));
   }
 
   async #updateMarker(server: Server, promotedAgo: number | undefined, probe: boolean): Promise<Marker> {
@@ -195,10 +186,7 @@ export class Shard {
     let [format, marker] = await send(leasesElsewhere ? undefined : ifUnmarked);
     if (leasesElsewhere && format === FORMAT && marker === undefined)
       [format, marker] = await send(Math.max(ifUnmarked, await leasesElsewhere()));
-    if (marker) return marker;
-    throw refused(
-      `The locks of this namespace on ${server.address} are stored in format ${format}, and this version ` +
-        `knows format ${FORMAT}. Upgrade anylock, or use another namespace.`,
-    );
+    checkFormat(format, FORMAT, `The locks of this namespace on ${server.address}`);
+    return marker as Marker;
   }
 }

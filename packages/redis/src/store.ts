@@ -2,7 +2,6 @@ import type { Guarantees } from '@anylock/core';
 import {
   type Answer,
   type Claim,
-  every,
   type Finding,
   hashName,
   type Lease,
@@ -11,20 +10,21 @@ import {
   type StoredClaim,
   type StoreHost,
 } from '@anylock/core/adapter';
-import { BATCHING, Batch, outOfMemory, wholeMs } from './batch.js';
+import { Cluster } from './cluster.js';
 import type { RedisSettings, Target } from './config.js';
 import { diagnoseChannels, diagnoseReplicas, diagnoseServer } from './diagnose.js';
+import { outOfMemory } from './errors.js';
 import { gather, isAnswer } from './gather.js';
 import { REDIS, WITHOUT_CHANNELS, WITHOUT_INFO } from './guarantees.js';
-import { evictBatch, newNames, purgeServer, readBatch, STILL_SCANNING, toClaims } from './keyspace.js';
-import { clusterLayouts, formatClaim, lockPattern, singleLayout } from './layout.js';
+import { listLocks, purgeKeys } from './keyspace.js';
+import { clusterLayouts, formatClaim, Layout } from './layout.js';
+import { fixedLocator, type Locator } from './locators/locator.js';
+import { SentinelLocator } from './locators/sentinel.js';
+import { SlotLocator } from './locators/slots.js';
 import { FULL, NO, Op, type Result, type Waiting, YES } from './lua/batch.js';
-import { ClusterLocator } from './routing/cluster.js';
-import { fixedLocator, type Locator } from './routing/locator.js';
-import { SentinelLocator } from './routing/sentinel.js';
 import type { Server } from './server.js';
-import { Servers } from './servers.js';
-import { RECONNECT_EVERY, type Reply, type Session, Shard } from './shard.js';
+import { type Master, type Reply, Shard } from './shard.js';
+import { BATCHING, Steps, toClaims, wholeMs } from './steps.js';
 
 /** How often a waiter asks where hand-offs cannot be pushed, in ms. */
 const POLL_EVERY = 25;
@@ -48,26 +48,21 @@ export class RedisStore implements LockStore {
   readonly #host: StoreHost;
   readonly #replicaAck: boolean;
   readonly #locator: Locator;
-  readonly #servers: Servers;
+  readonly #cluster: Cluster;
   readonly #shards: readonly Shard[];
-  #stopTending: (() => void)[] | undefined;
 
   constructor(host: StoreHost, target: Target, { strict, replicaAck, allowEviction }: RedisSettings) {
     const clustered = target.kind === 'cluster';
-    const layouts = clustered ? clusterLayouts(host.namespace) : [singleLayout(host.namespace)];
-    const servers = new Servers(host, { mode: clustered ? 'cluster' : 'standalone', allowEviction });
-    const locator = locatorFor(
-      target,
-      layouts.map((layout) => layout.slot),
-      host,
-    );
+    const layouts = clustered ? clusterLayouts(host.namespace) : [new Layout(host.namespace, 'db')];
+    const cluster = new Cluster(host, { mode: clustered ? 'cluster' : 'standalone', allowEviction });
+    const locator = locatorFor(target, layouts, host);
     this.#host = host;
     this.#replicaAck = replicaAck;
     this.#locator = locator;
-    this.#servers = servers;
+    this.#cluster = cluster;
     this.#shards = layouts.map((layout) => {
-      const onNews = (news: string): void => this.#hear(shard.session, news);
-      const shard: Shard = new Shard(host, { layout, locator, servers, strict, onNews });
+      const onNews = (news: string): void => this.#hear(shard.master, news);
+      const shard: Shard = new Shard(host, { layout, locator, cluster, strict, onNews });
       return shard;
     });
   }
@@ -84,7 +79,7 @@ export class RedisStore implements LockStore {
       if (!subscribed) guarantees = { ...guarantees, ...WITHOUT_CHANNELS };
     }
     this.guarantees = guarantees;
-    this.#stopTending ??= this.#shards.map((shard) => every(RECONNECT_EVERY, () => this.#tend(shard)));
+    this.#cluster.tend(this.#shards.map((shard) => ({ tend: () => this.#tend(shard) })));
   }
 
   partition(name: string): number {
@@ -93,16 +88,16 @@ export class RedisStore implements LockStore {
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const shard = this.#shardOf(requests[0]?.claim.name ?? '');
-    const batch = new Batch();
+    const steps = new Steps();
     let onlyWithdraws = true;
     for (const { op, claim } of requests) {
       const key = shard.layout.lock(claim.name);
-      if (op === 'add') batch.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, claim.id));
-      else batch.add(op === 'check' ? Op.check : Op.withdraw, key, claim.id);
+      if (op === 'add') steps.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, claim.id));
+      else steps.add(op === 'check' ? Op.check : Op.withdraw, key, claim.id);
       onlyWithdraws &&= op === 'withdraw';
     }
-    const verdict = await (onlyWithdraws ? shard.run(batch) : this.#runConfirmed(shard, batch));
-    const { refusal } = verdict.session.server;
+    const verdict = await (onlyWithdraws ? shard.run(steps) : this.#runConfirmed(shard, steps));
+    const { refusal } = verdict.master.server;
     return requests.map(({ op }, index) => {
       const result = verdict.results[index];
       if (op === 'withdraw') return result === YES ? WITHDRAWN : GONE;
@@ -113,55 +108,45 @@ export class RedisStore implements LockStore {
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const shard = this.#shardOf(claims[0]?.name ?? '');
-    const batch = new Batch();
-    for (const { name, id } of claims) batch.add(Op.renew, shard.layout.lock(name), id);
-    const verdict: Verdict = await this.#runConfirmed(shard, batch, this.#host.renewTimeout);
+    const steps = new Steps();
+    for (const { name, id } of claims) steps.add(Op.renew, shard.layout.lock(name), id);
+    const verdict: Verdict = await this.#runConfirmed(shard, steps, this.#host.renewTimeout);
     if (verdict.doubt)
-      throw new Error(`a replica of ${verdict.session.server.address} is not acknowledging writes`);
+      throw new Error(`a replica of ${verdict.master.server.address} is not acknowledging writes`);
     return claims.map((_, step) => toAnswer('check', verdict.results[step], verdict));
   }
 
   async read(name: string): Promise<StoredClaim[]> {
     const shard = this.#shardOf(name);
-    return toClaims((await shard.run(readBatch(shard.layout, [name]))).results[0]);
+    return toClaims((await shard.run(new Steps().add(Op.read, shard.layout.lock(name)))).results[0]);
   }
 
-  async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
-    const seen = new Set<string>();
-    for (const server of await this.#masters()) {
-      for await (const keys of server.main.scan(lockPattern(this.#host.namespace, prefix))) {
-        yield STILL_SCANNING;
-        for (const shard of this.#shards) {
-          const names = newNames(shard.layout, keys, seen);
-          if (names.length === 0) continue;
-          const { results } = await shard.run(readBatch(shard.layout, names));
-          yield* names.map((name, index) => ({ name, claims: toClaims(results[index]) }));
-        }
-      }
-    }
+  list(prefix: string): ReturnType<LockStore['list']> {
+    return listLocks(this, this.#servers(), this.#host.namespace, prefix);
   }
 
   async evict(name: string, ids: readonly string[]): Promise<number> {
     const shard = this.#shardOf(name);
-    const { results } = await shard.run(evictBatch(shard.layout, name, ids));
+    const steps = ids.reduce((all, id) => all.add(Op.evict, shard.layout.lock(name), id), new Steps());
+    const { results } = await shard.run(steps);
     return ids.filter((_, step) => results[step] === YES).length;
   }
 
   async mark(name: string, ms: number): Promise<void> {
     const shard = this.#shardOf(name);
-    const { session } = await shard.run(new Batch().add(Op.mark, shard.layout.doneMark(name), wholeMs(ms)));
+    const { master } = await shard.run(new Steps().add(Op.mark, shard.layout.doneMark(name), wholeMs(ms)));
     // Gives the replicas time to get it. The work has run, so their absence is no reason to fail.
-    if (this.#replicaAck && session.mastership.needed) await this.#confirm(shard, session, this.#host.now());
+    if (this.#replicaAck && master.proof.needed) await this.#confirm(shard, master, this.#host.now());
   }
 
   async marked(name: string): Promise<boolean> {
     const shard = this.#shardOf(name);
-    return (await shard.run(new Batch().add(Op.marked, shard.layout.doneMark(name)))).results[0] === YES;
+    return (await shard.run(new Steps().add(Op.marked, shard.layout.doneMark(name)))).results[0] === YES;
   }
 
   async diagnose(): Promise<Finding[]> {
     const findings: Finding[] = [];
-    for (const server of await this.#masters()) {
+    for (const server of await this.#servers()) {
       const subscribed = this.guarantees.wake === 'push';
       findings.push(
         ...diagnoseServer(server),
@@ -173,57 +158,53 @@ export class RedisStore implements LockStore {
   }
 
   async purge(): Promise<void> {
-    for (const server of await this.#masters()) await purgeServer(server, this.#host.namespace);
+    await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 
   async close(): Promise<void> {
-    for (const stop of this.#stopTending ?? []) stop();
-    this.#stopTending = [];
     this.#locator.close?.();
-    this.#servers.close();
+    this.#cluster.close();
   }
 
   async #tend(shard: Shard): Promise<void> {
     await shard.tend();
-    if (this.#replicaAck) await shard.session?.mastership.tend();
+    if (this.#replicaAck) await shard.master?.proof.tend();
   }
 
   #shardOf(name: string): Shard {
     return this.#shards[this.partition(name)] as Shard;
   }
 
-  async #masters(): Promise<Set<Server>> {
-    const sessions = await Promise.all(this.#shards.map((shard) => shard.open()));
-    return new Set(sessions.map((session) => session.server));
+  async #servers(): Promise<Set<Server>> {
+    const masters = await Promise.all(this.#shards.map((shard) => shard.open()));
+    return new Set(masters.map((master) => master.server));
   }
 
-  async #runConfirmed(shard: Shard, batch: Batch, limit?: number): Promise<Verdict> {
+  async #runConfirmed(shard: Shard, steps: Steps, limit?: number): Promise<Verdict> {
     const sentAt = this.#host.now();
-    const reply = await shard.run(batch, limit);
-    const { mastership } = reply.session;
-    if (!this.#replicaAck || !mastership.needed) return reply;
-    const doubt = mastership.isFresh() ? 0 : await this.#confirm(shard, reply.session);
+    const reply = await shard.run(steps, limit);
+    const { proof } = reply.master;
+    if (!this.#replicaAck || !proof.needed) return reply;
+    const doubt = proof.isFresh() ? 0 : await this.#confirm(shard, reply.master);
     return {
       ...reply,
       doubt,
-      lease: { from: Math.min(sentAt, mastership.confirmedAt), ttl: this.#host.ttl },
+      lease: { from: Math.min(sentAt, proof.confirmedAt), ttl: this.#host.ttl },
     };
   }
 
-  #confirm(shard: Shard, session: Session, notBefore?: number): Promise<number> {
-    return session.mastership.confirm(notBefore).catch((error: unknown) => {
-      shard.distrust(session);
+  #confirm(shard: Shard, master: Master, notBefore?: number): Promise<number> {
+    return master.proof.confirm(notBefore).catch((error: unknown) => {
+      shard.distrust(master);
       throw error;
     });
   }
 
   /** News is a stamp, then ids with their tokens. A grant is taken at its word only from the current master. */
-  #hear(session: Session | undefined, news: string): void {
+  #hear(master: Master | undefined, news: string): void {
     const [stamp, ...words] = news.split(' ');
     const trusted =
-      session !== undefined &&
-      session.mastership.stamp === stamp &&
-      (!this.#replicaAck || session.mastership.isFresh());
+      master !== undefined && master.proof.stamp === stamp && (!this.#replicaAck || master.proof.isFresh());
     for (let index = 0; index < words.length; index += 2) {
       const id = String(words[index]);
       const token = Number(words[index + 1]);
@@ -233,15 +214,16 @@ export class RedisStore implements LockStore {
   }
 }
 
-function locatorFor(target: Target, slots: readonly number[], host: StoreHost): Locator {
-  if (target.kind === 'cluster') return new ClusterLocator(target, slots, host);
+function locatorFor(target: Target, layouts: readonly Layout[], host: StoreHost): Locator {
+  const slots = layouts.map((layout) => layout.slot);
+  if (target.kind === 'cluster') return new SlotLocator(target, slots, host);
   return target.kind === 'sentinel' ? new SentinelLocator(target, host) : fixedLocator(target.endpoint);
 }
 
 function toAnswer(op: 'add' | 'check', result: Result | undefined, verdict: Verdict): Answer | Error {
-  const { session, lease } = verdict;
+  const { master, lease } = verdict;
   const holdOff = Math.max(verdict.holdOff, verdict.doubt ?? 0);
-  if (result === FULL) return outOfMemory(session.server.address);
+  if (result === FULL) return outOfMemory(master.server.address);
   if (result === NO) return op === 'add' ? { state: 'busy', holdOff } : GONE;
   if (typeof result === 'number') {
     // In a hold-off a holder keeps its hold, but a grant that was never delivered stays undelivered.
@@ -250,6 +232,6 @@ function toAnswer(op: 'add' | 'check', result: Result | undefined, verdict: Verd
       : { state: 'granted', token: result, lease };
   }
   const [token, leaseEndsIn, behind] = result as Waiting;
-  const recheckIn = session.subscribed ? leaseEndsIn : Math.min(leaseEndsIn, POLL_EVERY);
+  const recheckIn = master.subscribed ? leaseEndsIn : Math.min(leaseEndsIn, POLL_EVERY);
   return { state: 'waiting', token, lease, holdOff, recheckIn, behind };
 }

@@ -1,11 +1,11 @@
-import { chunks, every, type StoreHost, toError } from '@anylock/core/adapter';
-import { BATCHING, Batch } from '../batch.js';
+import { chunks, type StoreHost, toError } from '@anylock/core/adapter';
+import type { Cluster } from '../cluster.js';
 import type { Endpoint } from '../connection.js';
+import { fixedLocator } from '../locators/locator.js';
 import { Op } from '../lua/batch.js';
 import { LEASES_LEFT } from '../lua/marker.js';
-import { fixedLocator } from '../routing/locator.js';
-import type { Servers } from '../servers.js';
-import { RECONNECT_EVERY, type Reply, type Session, Shard, type ShardOptions } from '../shard.js';
+import { type Master, type Reply, Shard, type ShardOptions } from '../shard.js';
+import { BATCHING, Steps } from '../steps.js';
 
 /** Past this, claims on an absent node are left to their leases. */
 const MAX_LEFTOVERS = 10_000;
@@ -16,11 +16,10 @@ export type Placed = readonly [id: string, key: string];
 export class Node {
   readonly #host: StoreHost;
   readonly #endpoint: Endpoint;
-  readonly #servers: Servers;
+  readonly #cluster: Cluster;
   readonly #shard: Shard;
   /** The keys of claims that may be there and must not be, by id. */
   readonly #leftovers = new Map<string, string>();
-  #stopTending: (() => void) | undefined;
   /** Why the last attempt to reach it failed. */
   #down: Error | undefined;
   #pending = 0;
@@ -29,12 +28,12 @@ export class Node {
   constructor(host: StoreHost, endpoint: Endpoint, options: Omit<ShardOptions, 'locator'>) {
     this.#host = host;
     this.#endpoint = endpoint;
-    this.#servers = options.servers;
+    this.#cluster = options.cluster;
     this.#shard = new Shard(host, { ...options, locator: fixedLocator(endpoint) });
   }
 
-  get session(): Session | undefined {
-    return this.#shard.session;
+  get master(): Master | undefined {
+    return this.#shard.master;
   }
 
   /** For how many ms it has owed an answer. */
@@ -42,48 +41,49 @@ export class Node {
     return this.#pending === 0 ? 0 : this.#host.now() - this.#heardAt;
   }
 
-  async open(): Promise<Session> {
-    const session = await this.#shard.open();
-    if (session.server.refusal) throw session.server.refusal;
-    return session;
+  async open(): Promise<Master> {
+    const master = await this.#shard.open();
+    if (master.server.refusal) throw master.server.refusal;
+    return master;
   }
 
-  start(): void {
-    this.#stopTending ??= every(RECONNECT_EVERY, () => this.#tend());
+  async tend(): Promise<void> {
+    try {
+      await this.#shard.tend();
+      this.#down = undefined;
+      this.#removeLeftovers();
+    } catch (error) {
+      this.#down = toError(error);
+    }
   }
 
-  stop(): void {
-    this.#stopTending?.();
-    this.#stopTending = () => {};
-  }
-
-  run(batch: Batch, limit?: number): Promise<Reply> {
+  run(steps: Steps, limit?: number): Promise<Reply> {
     if (this.#isDown) return Promise.reject(this.#down);
     // First, so that a claim is not refused because of its own earlier sending.
     this.#removeLeftovers();
-    return this.#send(batch, limit);
+    return this.#send(steps, limit);
   }
 
   /** Removes claims now, or as soon as the node is back. */
   discard(claims: readonly Placed[]): void {
     this.#remember(claims);
-    if (this.session) this.#removeLeftovers();
+    if (this.master) this.#removeLeftovers();
   }
 
   /** Needs no marker, so nodes that are all new do not wait for each other. */
   async leasesLeft(): Promise<number> {
-    const { main } = await this.#servers.at(this.#endpoint);
+    const { main } = await this.#cluster.at(this.#endpoint);
     return main.run(LEASES_LEFT, [this.#shard.layout.marker], []);
   }
 
   get #isDown(): boolean {
-    return this.#down !== undefined && !this.session;
+    return this.#down !== undefined && !this.master;
   }
 
-  async #send(batch: Batch, limit?: number): Promise<Reply> {
+  async #send(steps: Steps, limit?: number): Promise<Reply> {
     if (this.#pending++ === 0) this.#heardAt = this.#host.now();
     try {
-      const reply = await this.#shard.run(batch, limit);
+      const reply = await this.#shard.run(steps, limit);
       this.#heardAt = this.#host.now();
       return reply;
     } finally {
@@ -101,18 +101,8 @@ export class Node {
       this.#send(withdrawals(claims)).catch(() => this.#remember(claims));
     this.#leftovers.clear();
   }
-
-  async #tend(): Promise<void> {
-    try {
-      await this.#shard.tend();
-      this.#down = undefined;
-      this.#removeLeftovers();
-    } catch (error) {
-      this.#down = toError(error);
-    }
-  }
 }
 
-function withdrawals(claims: readonly Placed[]): Batch {
-  return claims.reduce((batch, [id, key]) => batch.add(Op.withdraw, key, id), new Batch());
+function withdrawals(claims: readonly Placed[]): Steps {
+  return claims.reduce((steps, [id, key]) => steps.add(Op.withdraw, key, id), new Steps());
 }

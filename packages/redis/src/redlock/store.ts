@@ -11,18 +11,18 @@ import {
   toError,
   unreachable,
 } from '@anylock/core/adapter';
-import { BATCHING, Batch, wholeMs } from '../batch.js';
+import { Cluster } from '../cluster.js';
 import type { RedlockSettings } from '../config.js';
 import type { Endpoint } from '../connection.js';
 import { diagnoseServer } from '../diagnose.js';
 import { gather, isAnswer, type Outcome } from '../gather.js';
 import { REDLOCK, WITHOUT_INFO } from '../guarantees.js';
-import { evictBatch, newNames, purgeServer, readBatch, STILL_SCANNING, toClaims } from '../keyspace.js';
-import { formatClaim, type Layout, lockPattern, redlockLayout } from '../layout.js';
+import { listLocks, purgeKeys } from '../keyspace.js';
+import { formatClaim, Layout } from '../layout.js';
 import { NO, Op, YES } from '../lua/batch.js';
 import type { Server } from '../server.js';
-import { Servers } from '../servers.js';
-import type { Reply, Session } from '../shard.js';
+import type { Reply } from '../shard.js';
+import { BATCHING, Steps, toClaims, wholeMs } from '../steps.js';
 import { Node, type Placed } from './node.js';
 import { count, explainDefeat, isLost, isWon, majorityOf, type Votes } from './votes.js';
 
@@ -47,45 +47,44 @@ export class RedlockStore implements LockStore {
   readonly batching = BATCHING;
   readonly #host: StoreHost;
   readonly #layout: Layout;
-  readonly #servers: Servers;
+  readonly #cluster: Cluster;
   readonly #nodes: readonly Node[];
   readonly #quorum: number;
   /** Each sending of an add has an id of its own, so that clearing up after one cannot undo the next. */
   readonly #resends = new WeakMap<Claim, number>();
 
   constructor(host: StoreHost, endpoints: readonly Endpoint[], { strict, allowEviction }: RedlockSettings) {
-    const layout = redlockLayout(host.namespace);
-    const servers = new Servers(host, { mode: 'standalone', allowEviction });
+    const layout = new Layout(host.namespace, 'rl');
+    const cluster = new Cluster(host, { mode: 'standalone', allowEviction });
     const leasesElsewhere = (): Promise<number> => this.#leasesLeft();
     const vet = (server: Server): void => this.#checkIndependent(server);
     this.#host = host;
     this.#layout = layout;
-    this.#servers = servers;
+    this.#cluster = cluster;
     this.#nodes = endpoints.map(
-      (endpoint) => new Node(host, endpoint, { layout, servers, strict, leasesElsewhere, vet }),
+      (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
     );
     this.#quorum = majorityOf(endpoints.length);
   }
 
   async open(): Promise<void> {
-    const sessions = await this.#sessions();
-    const blind = sessions.some(({ server }) => !server.info?.runId);
-    this.guarantees = blind ? { ...REDLOCK, ...WITHOUT_INFO } : REDLOCK;
-    for (const { server } of sessions) this.#checkIndependent(server);
-    for (const node of this.#nodes) node.start();
+    const servers = await this.#servers();
+    this.guarantees = servers.every(({ info }) => info?.runId) ? REDLOCK : { ...REDLOCK, ...WITHOUT_INFO };
+    for (const server of servers) this.#checkIndependent(server);
+    this.#cluster.tend(this.#nodes);
   }
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    const batch = new Batch();
+    const steps = new Steps();
     const placed = requests.map(({ op, claim }): Placed => {
       const key = this.#layout.lock(claim.name);
       const id = op === 'add' ? this.#nextId(claim, key) : this.#idOf(claim);
-      if (op === 'add') batch.add(Op.try, key, formatClaim(claim, id));
-      else batch.add(op === 'check' ? Op.check : Op.withdraw, key, id);
+      if (op === 'add') steps.add(Op.try, key, formatClaim(claim, id));
+      else steps.add(op === 'check' ? Op.check : Op.withdraw, key, id);
       return [id, key];
     });
-    if (requests.some(({ op }) => op === 'add')) this.#noteLeases(batch);
-    const round = this.#vote(batch, requests);
+    if (requests.some(({ op }) => op === 'add')) this.#noteLeases(steps);
+    const round = this.#vote(steps, requests);
     let answers: (Answer | Error)[] = [];
     try {
       const outcomes = await round.outcomes;
@@ -104,44 +103,46 @@ export class RedlockStore implements LockStore {
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
-    const batch = new Batch();
-    for (const claim of claims) batch.add(Op.renew, this.#layout.lock(claim.name), this.#idOf(claim));
-    this.#noteLeases(batch);
-    const outcomes = await this.#vote(batch, [], this.#host.renewTimeout).outcomes;
+    const steps = new Steps();
+    for (const claim of claims) steps.add(Op.renew, this.#layout.lock(claim.name), this.#idOf(claim));
+    this.#noteLeases(steps);
+    const outcomes = await this.#vote(steps, [], this.#host.renewTimeout).outcomes;
     return claims.map((claim, step) => this.#standing(Number(claim.token), count(outcomes, step, false)));
   }
 
+  /** The claims that have a majority, or would with the nodes that did not answer. */
   async read(name: string): Promise<StoredClaim[]> {
-    return (await this.#readAll([name]))[0] ?? [];
+    const replies = (await this.#send(new Steps().add(Op.read, this.#layout.lock(name))).outcomes).filter(
+      isAnswer,
+    );
+    const needed = Math.max(1, this.#quorum - (this.#nodes.length - replies.length));
+    const copies = new Map<string, number>();
+    return replies
+      .flatMap(({ results }) => toClaims(results[0]))
+      .filter(({ id }) => copies.set(id, (copies.get(id) ?? 0) + 1).get(id) === needed);
   }
 
-  async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
-    const seen = new Set<string>();
+  list(prefix: string): ReturnType<LockStore['list']> {
     // Any majority has a node in common with each holder's.
-    for (const { server } of (await this.#sessions()).slice(0, this.#quorum)) {
-      for await (const keys of server.main.scan(lockPattern(this.#host.namespace, prefix))) {
-        yield STILL_SCANNING;
-        const names = newNames(this.#layout, keys, seen);
-        const queues = names.length > 0 ? await this.#readAll(names) : [];
-        yield* names.map((name, index) => ({ name, claims: queues[index] ?? [] }));
-      }
-    }
+    const majority = this.#servers().then((servers) => servers.slice(0, this.#quorum));
+    return listLocks(this, majority, this.#host.namespace, prefix);
   }
 
   async evict(name: string, ids: readonly string[]): Promise<number> {
-    const outcomes = await this.#send(evictBatch(this.#layout, name, ids)).outcomes;
+    const steps = ids.reduce((all, id) => all.add(Op.evict, this.#layout.lock(name), id), new Steps());
+    const outcomes = await this.#send(steps).outcomes;
     return ids.filter((_, step) => count(outcomes, step, false).yes > 0).length;
   }
 
   async mark(name: string, ms: number): Promise<void> {
-    await this.#vote(new Batch().add(Op.mark, this.#layout.doneMark(name), wholeMs(ms))).outcomes;
+    await this.#vote(new Steps().add(Op.mark, this.#layout.doneMark(name), wholeMs(ms))).outcomes;
   }
 
   /** One node's word is enough, since the others may have been down or wiped. */
   async marked(name: string): Promise<boolean> {
     const found = (outcomes: readonly Outcome<Reply>[]): boolean =>
       outcomes.some((reply) => isAnswer(reply) && reply.results[0] === YES);
-    return found(await this.#send(new Batch().add(Op.marked, this.#layout.doneMark(name)), found).outcomes);
+    return found(await this.#send(new Steps().add(Op.marked, this.#layout.doneMark(name)), found).outcomes);
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -154,14 +155,11 @@ export class RedlockStore implements LockStore {
   }
 
   async purge(): Promise<void> {
-    await Promise.all(
-      (await this.#sessions()).map(({ server }) => purgeServer(server, this.#host.namespace)),
-    );
+    await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 
   async close(): Promise<void> {
-    for (const node of this.#nodes) node.stop();
-    this.#servers.close();
+    this.#cluster.close();
   }
 
   #judge({ op, claim }: Request, outcomes: readonly Outcome<Reply>[], votes: Votes): Answer | Error {
@@ -181,8 +179,8 @@ export class RedlockStore implements LockStore {
   }
 
   /** Each node notes that leases are running, for the sake of any other that is wiped. */
-  #noteLeases(batch: Batch, counter = 0): void {
-    batch.add(Op.note, this.#layout.marker, String(counter));
+  #noteLeases(steps: Steps, counter = 0): void {
+    steps.add(Op.note, this.#layout.marker, String(counter));
   }
 
   /**
@@ -191,22 +189,22 @@ export class RedlockStore implements LockStore {
    * all draw it, it is written back.
    */
   async #writeBack(
-    steps: readonly number[],
+    unsettled: readonly number[],
     placed: readonly Placed[],
     verdicts: readonly (Answer | Error)[],
   ): Promise<(Answer | Error)[]> {
-    const batch = new Batch();
+    const steps = new Steps();
     let highest = 0;
-    for (const step of steps) {
+    for (const step of unsettled) {
       const [id, key] = placed[step] as Placed;
-      batch.add(Op.check, key, id);
+      steps.add(Op.check, key, id);
       highest = Math.max(highest, (verdicts[step] as Granted).token);
     }
     // Past what the next batch has drawn meanwhile, so that the counters end up equal and stay in step.
-    this.#noteLeases(batch, highest + 2 * (placed.length + 1));
-    const outcomes = await this.#vote(batch).outcomes.catch(toError);
+    this.#noteLeases(steps, highest + 2 * (placed.length + 1));
+    const outcomes = await this.#vote(steps).outcomes.catch(toError);
     const answers = [...verdicts];
-    for (const [index, step] of steps.entries()) {
+    for (const [index, step] of unsettled.entries()) {
       if (outcomes instanceof Error) answers[step] = outcomes;
       else if (!isWon(count(outcomes, index, false), this.#nodes.length))
         answers[step] = unreachable('a node was lost in the middle of a grant');
@@ -244,20 +242,20 @@ export class RedlockStore implements LockStore {
   }
 
   /** Ends as soon as each step is won or lost. A lost try hears out the rest, to learn if the vote was split. */
-  #vote(batch: Batch, requests: readonly Request[] = [], limit?: number): Round {
+  #vote(steps: Steps, requests: readonly Request[] = [], limit?: number): Round {
     const decided = (outcomes: readonly Outcome<Reply>[]): boolean =>
-      batch.keys.every((_, step) => {
+      steps.keys.every((_, step) => {
         const add = requests[step]?.op === 'add' ? requests[step] : undefined;
         const votes = count(outcomes, step, add !== undefined);
         return (
           isWon(votes, outcomes.length) || (isLost(votes, outcomes.length) && add?.claim.queue !== false)
         );
       });
-    return this.#send(batch, decided, limit);
+    return this.#send(steps, decided, limit);
   }
 
-  #send(batch: Batch, decided?: (outcomes: readonly Outcome<Reply>[]) => boolean, limit?: number): Round {
-    const replies = this.#nodes.map((node) => node.run(batch, limit));
+  #send(steps: Steps, decided?: (outcomes: readonly Outcome<Reply>[]) => boolean, limit?: number): Round {
+    const replies = this.#nodes.map((node) => node.run(steps, limit));
     return { replies, outcomes: this.#gather(replies, decided) };
   }
 
@@ -273,20 +271,9 @@ export class RedlockStore implements LockStore {
     return gather(replies, { quorum: this.#quorum, grace, enough });
   }
 
-  async #sessions(): Promise<Session[]> {
-    return (await this.#gather(this.#nodes.map((node) => node.open()))).filter(isAnswer);
-  }
-
-  /** The claims that have a majority, or would with the nodes that did not answer. */
-  async #readAll(names: readonly string[]): Promise<StoredClaim[][]> {
-    const replies = (await this.#send(readBatch(this.#layout, names)).outcomes).filter(isAnswer);
-    const needed = Math.max(1, this.#quorum - (this.#nodes.length - replies.length));
-    return names.map((_, step) => {
-      const copies = new Map<string, number>();
-      return replies
-        .flatMap(({ results }) => toClaims(results[step]))
-        .filter(({ id }) => copies.set(id, (copies.get(id) ?? 0) + 1).get(id) === needed);
-    });
+  async #servers(): Promise<Server[]> {
+    const masters = await this.#gather(this.#nodes.map((node) => node.open()));
+    return masters.filter(isAnswer).map(({ server }) => server);
   }
 
   /** A wiped node must not vote until each lease that it may have backed is over. */
@@ -295,7 +282,7 @@ export class RedlockStore implements LockStore {
   }
 
   #checkIndependent({ address, info }: Server): void {
-    const twin = this.#servers.live.find(
+    const twin = this.#cluster.live.find(
       (other) => other.address !== address && info?.runId && other.info?.runId === info.runId,
     );
     if (twin)

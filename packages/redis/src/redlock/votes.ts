@@ -1,5 +1,5 @@
 import type { Answer } from '@anylock/core/adapter';
-import { outOfMemory } from '../batch.js';
+import { outOfMemory } from '../errors.js';
 import { isAnswer, type Outcome } from '../gather.js';
 import { FULL, NO } from '../lua/batch.js';
 import type { Reply } from '../shard.js';
@@ -23,7 +23,7 @@ export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: 
   for (const reply of outcomes) {
     if (!isAnswer(reply)) continue;
     const result = reply.results[step] as number;
-    if (isNew && (reply.holdOff > 0 || result === FULL || reply.session.server.refusal)) continue;
+    if (isNew && (reply.holdOff > 0 || result === FULL || reply.master.server.refusal)) continue;
     if (result === NO) votes.no++;
     else votes.yes++;
     if (result > votes.highest) {
@@ -51,9 +51,9 @@ export function explainDefeat(outcomes: readonly Outcome<Reply>[], votes: Votes)
   const holdOffs = replies.map((reply) => reply.holdOff).filter((ms) => ms > 0);
   const holdOff = holdOffs.sort((a, b) => a - b)[missing - 1];
   if (holdOff !== undefined) return { state: 'busy', holdOff };
-  const servers = replies.map((reply) => reply.session.server);
+  const servers = replies.map((reply) => reply.master.server);
   const full = replies.find((reply) => reply.results.includes(FULL));
   return (
-    servers.find((server) => server.refusal)?.refusal ?? outOfMemory(String(full?.session.server.address))
+    servers.find((server) => server.refusal)?.refusal ?? outOfMemory(String(full?.master.server.address))
   );
 }

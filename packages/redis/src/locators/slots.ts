@@ -2,32 +2,27 @@ import { refused, type StoreHost, unreachable } from '@anylock/core/adapter';
 import type { ClusterTarget } from '../config.js';
 import { addressOf, type Connection, type Endpoint } from '../connection.js';
 import { type Location, type Locator, translate } from './locator.js';
-import { Panel } from './panel.js';
+import { Poller } from './poller.js';
 
 type SlotRange = [first: number, last: number, ...nodes: [host: string | null, port: number][]];
 
 /** What one node believes: for each slot in use its master and then its replicas. Empty while it sees the cluster as down. */
 type View = Map<number, Endpoint[]>;
 
-export class ClusterLocator implements Locator {
+export class SlotLocator extends Poller<View> implements Locator {
   readonly #target: ClusterTarget;
   readonly #slots: readonly number[];
-  readonly #panel: Panel<View>;
   /** The nodes that last served each slot. They are the first to know of a change. */
   readonly #known: View = new Map();
 
   constructor(target: ClusterTarget, slots: readonly number[], host: StoreHost) {
+    super(host);
     this.#target = target;
     this.#slots = slots;
-    this.#panel = new Panel(
-      host,
-      () => [...target.seeds, ...[...this.#known.values()].flat()],
-      (connection, endpoint) => this.#view(connection, endpoint),
-    );
   }
 
   async locate(slot: number): Promise<Location> {
-    const opinions = (await this.#panel.poll()).value.map((view) => view.get(slot) ?? []);
+    const opinions = (await this.poll()).value.map((view) => view.get(slot) ?? []);
     const masters = opinions.map(([master]) => master && addressOf(master));
     const support = masters.map((master) => masters.filter((other) => other && other === master).length);
     const nodes = opinions[support.indexOf(Math.max(...support))];
@@ -37,17 +32,17 @@ export class ClusterLocator implements Locator {
   }
 
   async vouch(slot: number, address: string, notBefore: number): Promise<number> {
-    const { askedAt, value } = await this.#panel.poll(notBefore);
+    const { askedAt, value } = await this.poll(notBefore);
     const masters = value.flatMap((view) => view.get(slot)?.[0] ?? []);
     if (masters.length > 0 && masters.every((master) => addressOf(master) === address)) return askedAt;
     throw unreachable(`neither its replicas nor the cluster confirm that ${address} is still a master`);
   }
 
-  close(): void {
-    this.#panel.close();
+  protected endpoints(): readonly Endpoint[] {
+    return [...this.#target.seeds, ...[...this.#known.values()].flat()];
   }
 
-  async #view(node: Connection, endpoint: Endpoint): Promise<View> {
+  protected async ask(node: Connection, endpoint: Endpoint): Promise<View> {
     const { natMap, login } = this.#target;
     const [ranges, state] = await Promise.all([
       node.call<SlotRange[]>('cluster', 'slots'),

@@ -1,12 +1,12 @@
-import type { LockError } from '@anylock/core';
-import { refused } from '@anylock/core/adapter';
-import type { Op } from './lua/batch.js';
+import type { StoredClaim } from '@anylock/core/adapter';
+import { parseClaim } from './layout.js';
+import type { Op, Result } from './lua/batch.js';
 
 /** About a millisecond of the server's time, during which it serves nobody else. */
 export const BATCHING = { size: 512, inFlight: 2 };
 
-/** The steps of one script call. */
-export class Batch {
+/** What one call of the batch script is to do. */
+export class Steps {
   ops = '';
   readonly keys: string[] = [];
   readonly args: string[] = [];
@@ -24,8 +24,6 @@ export function wholeMs(ms: number): string {
   return String(Math.min(Math.ceil(ms), Number.MAX_SAFE_INTEGER));
 }
 
-export function outOfMemory(address: string): LockError {
-  return refused(
-    `Redis at ${address} is at its memory limit, and takes no new claim. Free memory or raise maxmemory.`,
-  );
+export function toClaims(result: Result | undefined): StoredClaim[] {
+  return (result as string[]).map(parseClaim);
 }

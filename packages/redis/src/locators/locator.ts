@@ -15,6 +15,7 @@ export interface Locator {
    * still the master and none is about to replace it. Says when they were asked, or rejects.
    */
   vouch?(slot: number, address: string, notBefore: number): Promise<number>;
+  dropIdleConnections?(): void;
   close?(): void;
 }
 

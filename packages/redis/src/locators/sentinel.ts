@@ -2,7 +2,7 @@ import { quote, refused, type StoreHost, unreachable } from '@anylock/core/adapt
 import type { SentinelTarget } from '../config.js';
 import { addressOf, type Connection, type Endpoint } from '../connection.js';
 import { type Location, type Locator, translate } from './locator.js';
-import { Panel } from './panel.js';
+import { Poller } from './poller.js';
 
 /** What one Sentinel believes. */
 interface View {
@@ -15,39 +15,34 @@ interface View {
   readonly promotedAgo: number;
 }
 
-export class SentinelLocator implements Locator {
+export class SentinelLocator extends Poller<View> implements Locator {
   readonly #target: SentinelTarget;
-  readonly #panel: Panel<View>;
 
   constructor(target: SentinelTarget, host: StoreHost) {
+    super(host);
     this.#target = target;
-    this.#panel = new Panel(
-      host,
-      () => target.sentinels,
-      (connection) => this.#view(connection),
-    );
   }
 
   async locate(): Promise<Location> {
-    const views = latest((await this.#panel.poll()).value);
+    const views = latest((await this.poll()).value);
     const { master, epoch } = views[0] as View;
     const promotedAgo = Math.min(...views.map((view) => view.promotedAgo));
     return epoch > 0 ? { endpoint: master, promotedAgo } : { endpoint: master };
   }
 
   async vouch(_slot: number, address: string, notBefore: number): Promise<number> {
-    const { askedAt, value } = await this.#panel.poll(notBefore);
+    const { askedAt, value } = await this.poll(notBefore);
     const views = latest(value);
     const undisputed = views.every(({ master, replacing }) => addressOf(master) === address && !replacing);
     if (undisputed && views.some((view) => view.informed)) return askedAt;
     throw unreachable(`neither its replicas nor the Sentinels confirm that ${address} is still the master`);
   }
 
-  close(): void {
-    this.#panel.close();
+  protected endpoints(): readonly Endpoint[] {
+    return this.#target.sentinels;
   }
 
-  async #view(sentinel: Connection): Promise<View> {
+  protected async ask(sentinel: Connection): Promise<View> {
     const { name, natMap, login } = this.#target;
     const [fields, named, informed] = await Promise.all([
       sentinel.call<string[]>('sentinel', 'master', name).catch((error: Error) => {

@@ -1,8 +1,8 @@
 import { type StoreHost, unreachable } from '@anylock/core/adapter';
 import type { Layout } from './layout.js';
+import type { Locator } from './locators/locator.js';
 import { BEAT, DOUBT, type Marker, shortestTtlOf } from './lua/marker.js';
 import { Recent } from './recent.js';
-import type { Locator } from './routing/locator.js';
 import type { Server } from './server.js';
 
 /**
@@ -18,7 +18,7 @@ const BRIEF_WAIT = 50;
  * which no hold-off on its successor can outlast. So leases count from the last moment at which all its
  * replicas acknowledged a write, or else the Sentinels or the cluster vouched for it.
  */
-export class Mastership {
+export class LeaseProof {
   /** The most replicas seen in this era. */
   replicas = 0;
   /** As last heard from the server. */
@@ -85,7 +85,7 @@ export class Mastership {
 
   async #attempt(): Promise<number> {
     const startedAt = this.#host.now();
-    const acks = await this.#server.main.expect(this.#host.timeout, this.#countAcks());
+    const acks = await this.#countAcks();
     if (acks !== undefined && acks >= this.replicas && acks > 0) return this.#confirmed(startedAt);
     if (this.#locator.vouch) {
       // A Cluster's shards share their polls.
@@ -110,7 +110,9 @@ export class Mastership {
     this.replicas = replicas;
     if (replicas === 0) return 0;
     if (this.#locator.vouch && this.#online < replicas) return this.#online;
-    const limit = this.#locator.vouch ? BRIEF_WAIT : Math.ceil(Math.min(1000, this.#host.renewTimeout / 2));
+    const limit = this.#locator.vouch
+      ? BRIEF_WAIT
+      : Math.ceil(Math.min(500, this.#host.renewTimeout / 2, this.#host.timeout / 8));
     const acks = await connection.callIfAllowed<number>('wait', replicas, limit);
     if (doubted && acks !== undefined && acks >= replicas) await connection.call('hdel', marker, 'doubtedAt');
     return acks;

@@ -1,0 +1,47 @@
+import { every, type StoreHost, unreachable } from '@anylock/core/adapter';
+import { addressOf, type Endpoint, patienceOf } from './connection.js';
+import { Server, type ServerSettings } from './server.js';
+
+/** How often a provider tries to reach a lost server, in ms. */
+const RECONNECT_EVERY = 200;
+
+/** The servers that a provider has connected to, one for each address. */
+export class Cluster {
+  readonly #host: StoreHost;
+  readonly #settings: ServerSettings;
+  readonly #byAddress = new Map<string, Server>();
+  #chores: (() => void)[] = [];
+  #closed = false;
+
+  constructor(host: StoreHost, settings: ServerSettings) {
+    this.#host = host;
+    this.#settings = settings;
+  }
+
+  get live(): Server[] {
+    return [...this.#byAddress.values()].filter((server) => server.isUsable());
+  }
+
+  async at(endpoint: Endpoint): Promise<Server> {
+    if (this.#closed) throw unreachable('the provider is closed');
+    let server = this.#byAddress.get(addressOf(endpoint));
+    if (!server?.isUsable()) {
+      server = new Server(endpoint, this.#host, this.#settings, server?.patience ?? patienceOf(this.#host));
+      this.#byAddress.set(server.address, server);
+    }
+    await server.ready;
+    return server;
+  }
+
+  /** Has these, and no earlier ones, look after their servers in the background. */
+  tend(parts: readonly { tend(): Promise<void> }[]): void {
+    for (const stop of this.#chores) stop();
+    this.#chores = this.#closed ? [] : parts.map((part) => every(RECONNECT_EVERY, () => part.tend()));
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.tend([]);
+    for (const server of this.#byAddress.values()) server.close();
+  }
+}

@@ -1,0 +1,19 @@
+import { RedisNode } from '@anylock/testbed';
+import { afterAll, expect, test } from 'vitest';
+import { scoped } from './support.js';
+
+const node = await RedisNode.start();
+afterAll(() => node.stop());
+
+const { sendStrings, startupNodesOf } = require('../dist/driver.js');
+
+test.for(['ioredis', 'ioredis5'])("%s still keeps a Cluster client's nodes in startupNodes", (driver) => {
+  const nodes = ['127.0.0.1:7000', 7001, { host: '127.0.0.1', port: 7002 }];
+  expect(startupNodesOf(new (require(driver).Cluster)(nodes, { lazyConnect: true }))).toEqual(nodes);
+});
+
+test("ioredis still sends what is put in a Command's args, and decodes the reply", async () => {
+  const redis = new (require('ioredis').Redis)(node.url);
+  await using _ = scoped({ stop: async () => redis.disconnect() });
+  expect(await sendStrings(redis, 'echo', ['ü ß'])).toBe('ü ß');
+});
