@@ -1,22 +1,31 @@
-// Three replicas each fire every tick, some of them late. Each tick's job runs once.
+// Three replicas each fire every tick, some of them late, and the job takes longer than its period. Each tick runs
+// once, and never beside another.
 //   LOCK_URL=sqlite:locks.db node examples/cron.js
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'anylock';
 
-const PERIOD = 500;
-const [replica, firstTick] = process.argv.slice(2);
+const PERIOD = 300;
+const [replica, start] = process.argv.slice(2);
+
+async function fire(locks, tick) {
+  const time = Number(start) + tick * PERIOD;
+  await sleep(Math.max(0, time - Date.now()) + Math.random() * 100);
+  const job = async ({ signal }) => {
+    console.log(`tick ${tick} starts on replica ${replica}`);
+    await sleep(2 * PERIOD, undefined, { signal });
+    console.log(`tick ${tick} ends`);
+  };
+  // The name is what is locked, and the key what is remembered. With no `wait`, a tick that finds an earlier one
+  // still running would be skipped.
+  await locks.runOnce('report', job, { key: new Date(time).toISOString(), remember: '10m', wait: '1m' });
+}
 
 if (replica === undefined) {
-  const next = Math.ceil(Date.now() / PERIOD);
-  for (const name of ['a', 'b', 'c']) fork(import.meta.filename, [name, String(next)]);
+  const now = String(Date.now());
+  for (const name of ['a', 'b', 'c']) fork(import.meta.filename, [name, now]);
 } else {
   const locks = await connect(process.env.LOCK_URL);
-  for (let tick = Number(firstTick); tick < Number(firstTick) + 3; tick++) {
-    await sleep(Math.max(0, tick * PERIOD - Date.now()) + Math.random() * 100);
-    // The name carries the scheduled time, so a late replica asks about the same tick.
-    const job = () => console.log(`tick ${tick - Number(firstTick)} ran on replica ${replica}`);
-    await locks.runOnce(`report:${tick * PERIOD}`, job, { remember: '10m' });
-  }
+  await Promise.all([0, 1, 2].map((tick) => fire(locks, tick)));
   await locks.close();
 }

@@ -159,6 +159,7 @@ describe('a hold-off', () => {
     const calls = [watch(locks.tryAcquire('a')), watch(locks.acquire('b', { wait: 100 }))];
     await reply(({ claim }) => ({ ...(claim.queue ? waiting : { state: 'busy' }), holdOff: 2500 }));
     await clock.advance(100);
+    expect(await reply({ state: 'withdrawn' })).toEqual(['withdraw b']);
     for (const { error } of calls) expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
   });
 });
@@ -241,11 +242,26 @@ describe('failures', () => {
     }
   });
 
+  test('an aborted call waits for its withdrawal, but only briefly', async () => {
+    const { locks, clock, reply } = await scripted({ timeout: 5000 });
+    const [first, second] = [new AbortController(), new AbortController()];
+    const calls = [first, second].map(({ signal }) => watch(locks.acquire('a', { signal })));
+    await reply(waiting);
+    first.abort('stop');
+    await clock.advance(100);
+    expect(calls[0]).toEqual({});
+    await reply({ state: 'withdrawn' });
+    expect(calls[0]).toEqual({ error: 'stop' });
+    second.abort('stop');
+    await clock.advance(500);
+    expect(calls[1]).toEqual({ error: 'stop' });
+  });
+
   test('a token past the safe range is refused', async () => {
     const { locks, reply } = await scripted({ tokenOffset: 6e15 });
     const call = watch(locks.acquire('a'));
     await reply({ state: 'granted', token: 4e15 });
-    expect(call.error.message).toMatch(/tokenOffset/);
     expect(await reply({ state: 'withdrawn' })).toEqual(['withdraw a']);
+    expect(call.error.message).toMatch(/tokenOffset/);
   });
 });

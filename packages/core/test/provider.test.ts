@@ -1,16 +1,17 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { getEventListeners, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_PENDING_CALLS } from '../src/engine/callers.js';
 import { bridge, createMemoryLockProvider, elect, stripe, switchable, withLocks } from '../src/index.js';
 import { readSettings } from '../src/kit/settings.js';
 import { parseLockUrl } from '../src/kit/url.js';
-import { toLockError, unreachable } from '../src/util/errors.js';
+import { refused, toLockError, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
-async function memory(url = `memory:${randomUUID()}`) {
+async function memory(url = `memory:${randomUUID()}?lock.reentrant=true`) {
   const locks = await createMemoryLockProvider(url);
   onTestFinished(() => locks.close({ grace: 0 }));
   return locks;
@@ -123,6 +124,23 @@ describe('events', () => {
 });
 
 describe('re-entry', () => {
+  test('that nobody asks for starts no async context', async () => {
+    const run = vi.spyOn(AsyncLocalStorage.prototype, 'run');
+    onTestFinished(() => run.mockRestore());
+    const locks = await memory(`memory:${randomUUID()}`);
+    await withLocks(locks, ['a', 'b'], () => locks.runOnce('c', () => {}, { remember: 1 }));
+    expect(run).not.toHaveBeenCalled();
+    await locks.withLock('a', () => {}, { reentrant: true });
+    expect(run).toHaveBeenCalled();
+  });
+
+  test("reaches into runOnce's work and a leader's term", async () => {
+    const locks = await memory();
+    const depth = (name) => locks.withLock(name, (lock) => lock.depth, { wait: 0 });
+    expect(await locks.runOnce('job', () => depth('job'), { remember: 1 })).toEqual({ ran: true, value: 2 });
+    await expect(elect(locks, 'leader', async () => Promise.reject(await depth('leader')))).rejects.toBe(2);
+  });
+
   test('a call that waits for its turn ends with the hold', async () => {
     const locks = await memory();
     const outer = locks.withLock('a', async () => {
@@ -255,6 +273,68 @@ describe('recipes', () => {
       ['released', token],
     ]);
     await Promise.all([both.close(), nextOnly.close()]);
+  });
+
+  test("a term's signal and held are right straight after a pause", async () => {
+    for (const look of [(term) => term.signal.aborted, (term) => !term.held]) {
+      const { locks, clock, reply } = await scripted();
+      const seen = [];
+      const lead = (term) => {
+        seen.push(look(term));
+        clock.time += 10_000;
+        seen.push(look(term));
+      };
+      watch(elect(locks, 'leader', lead));
+      await reply({ state: 'granted', token: 1 });
+      expect(seen).toEqual([false, true]);
+      watch(locks.close());
+    }
+  });
+
+  test('an election ends on a refusal, but not on an outage or the reject policy', async () => {
+    const refusing = await scripted(
+      { lazy: true },
+      { open: () => Promise.reject(refused('Wrong password.')) },
+    );
+    const down = await scripted({ lazy: true }, { open: () => Promise.reject(unreachable('down')) });
+    const providers = [refusing.locks, down.locks, switchable(await memory(), () => 'reject')];
+    const campaigns = providers.map((locks) => watch(elect(locks, 'leader', () => {})));
+    for (const { clock } of [refusing, down]) await clock.advance(2000);
+    expect(campaigns).toEqual([{ error: expect.objectContaining({ message: 'Wrong password.' }) }, {}, {}]);
+    watch(down.locks.close());
+  });
+
+  test('withLocks meets an outage once, not once for each name', async () => {
+    const names = [...'abcdefgh'];
+    const down = await scripted({}, { apply: () => Promise.reject(unreachable('down')) });
+    const locks = switchable(down.locks, () => 'bypass-on-outage');
+    const bypassed = [];
+    locks.on('bypassed', ({ name }) => bypassed.push(name));
+    const call = watch(withLocks(locks, names, ({ held }) => held));
+    await down.clock.advance(1000);
+    expect([call, bypassed]).toEqual([{ value: false }, names]);
+
+    const silent = await scripted({ ttl: 60_000 });
+    const release = watch(withLocks(silent.locks, names, ({ held }) => held));
+    for (const _ of names) await silent.reply({ state: 'granted', token: 1 });
+    await silent.clock.advance(1000);
+    expect(release).toEqual({ value: true });
+  });
+
+  test("a bridge's forceRelease evicts readers and keeps a waiter, though all have the same owner", async () => {
+    const [oldUrl, nextUrl] = [`memory:${randomUUID()}`, `memory:${randomUUID()}`];
+    const nextOnly = await memory(nextUrl);
+    const both = bridge(await memory(oldUrl), await memory(nextUrl));
+    const holders = [await nextOnly.acquire('a', { permits: 2 })];
+    // Claims are paired by when they were asked for, in whole milliseconds.
+    await sleep(2);
+    holders.push(await both.acquire('a', { permits: 2 }));
+    const waiter = both.acquire('a', { permits: 2 });
+    await expect.poll(async () => (await nextOnly.inspect('a')).waiters).toHaveLength(1);
+    expect(await both.inspect('a')).toMatchObject({ holders: [{}, {}], waiters: [{}] });
+    expect(await both.forceRelease('a')).toBe(2);
+    expect((await waiter).held).toBe(true);
+    await expect.poll(() => holders.map(({ held }) => held)).toEqual([false, false]);
   });
 
   test('nobody leads under a bypass', async () => {

@@ -30,7 +30,7 @@ async function setUp({
   const reader = new Reader();
   const exporter = new InMemorySpanExporter();
   const tracerProvider = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
-  const locks = switchable(await connect(url, options), policy);
+  const locks = switchable(await connect(url, { reentrant: true, ...options }), policy);
   onTestFinished(() => locks.close({ grace: 0 }));
   const stop = instrument(locks, {
     group,

@@ -25,6 +25,14 @@ export const closing: Case[] = [
     },
   },
   {
+    name: 'close is not refused inside a hold',
+    async run(trial) {
+      const locks = await trial.connect({ reentrant: true });
+      const { closed } = await locks.withLock('a', () => ({ closed: locks.close({ grace: '60s' }) }));
+      await closed;
+    },
+  },
+  {
     name: 'running work gets its grace, still renewed, and is then aborted',
     async run(trial) {
       const locks = await trial.connect();

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Work } from '@anylock/core';
 import { until } from '../kit/until.js';
-import { type Case, gate, times } from './case.js';
+import { aborted, type Case, gate, rejectsWith, times } from './case.js';
 
 const options = { remember: 60_000 };
 
@@ -47,6 +48,48 @@ export const once: Case[] = [
     },
   },
   {
+    name: 'work whose lock was lost is not marked, whether or not it was told',
+    async run(trial) {
+      const [locks, operator] = await Promise.all([trial.connect(), trial.connect()]);
+      const jobs: [Work<unknown>, number?][] = [
+        [({ name, signal }) => operator.forceRelease(name).then(() => aborted(signal))],
+        [({ name }) => operator.forceRelease(name)],
+        [({ signal }) => aborted(signal), 20],
+      ];
+      for (const [index, [work, maxHold]] of jobs.entries()) {
+        await rejectsWith(locks.runOnce(`job-${index}`, work, { ...options, maxHold }), 'LOCK_LOST');
+        const retry = await operator.runOnce(`job-${index}`, () => 1, { ...options, wait: 10_000 });
+        assert.deepEqual(retry, { ran: true, value: 1 });
+      }
+    },
+  },
+  {
+    name: 'keys of one name never overlap, and each is remembered by itself',
+    async run(trial) {
+      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const tick = async (key?: string, name = 'job'): Promise<string> => {
+        const result = await two.runOnce(name, () => {}, { ...options, key });
+        return result.ran ? 'ran' : result.reason;
+      };
+      assert.equal(await tick('1'), 'ran');
+      const slow: Work<string[]> = async (lock) => {
+        // The lock stays taken until the mark is written.
+        await lock.release();
+        return [await tick('1'), await tick('2'), await tick('3')];
+      };
+      const second = await one.runOnce('job', slow, { ...options, key: '2' });
+      assert.deepEqual(second, { ran: true, value: ['done', 'running', 'running'] });
+      assert.deepEqual([await tick('2'), await tick('3'), await tick()], ['done', 'ran', 'ran']);
+      const long = '€'.repeat(170);
+      for (const [key, name] of [
+        ['2', 'other'],
+        [`${long}a`, long],
+        [`${long}b`, long],
+      ])
+        assert.deepEqual([await tick(key, name), await tick(key, name)], ['ran', 'done']);
+    },
+  },
+  {
     name: 'a done-mark is forgotten after remember, and no sooner',
     async run(trial) {
       const locks = await trial.connect();
@@ -62,7 +105,7 @@ export const once: Case[] = [
   {
     name: 'runOnce never re-enters',
     async run(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect({ reentrant: true });
       const nested = await locks.withLock('job', () => locks.runOnce('job', () => {}, options));
       assert.deepEqual(nested, { ran: false, reason: 'running' });
     },

@@ -4,6 +4,8 @@ import {
   bridge,
   createMemoryLockProvider,
   elect,
+  type HeldLocks,
+  type Lock,
   type LockPolicy,
   switchable,
   type Term,
@@ -35,7 +37,7 @@ export const recipes: Case[] = [
   {
     name: 'withLocks holds all or nothing',
     async run(trial) {
-      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, rival] = await Promise.all([trial.connect({ reentrant: true }), trial.connect()]);
       const taken = await rival.acquire('b');
       await rejectsWith(
         withLocks(locks, ['a', 'b'], () => assert.fail('it ran'), { wait: 100 }),
@@ -136,7 +138,62 @@ export const recipes: Case[] = [
         await aborted(lock.signal);
         await rejectsWith(lock.release(), 'LOCK_LOST');
       }
+      const job = bridged.runOnce('job', () => oldOnly.forceRelease('job'), { remember: 60_000 });
+      await rejectsWith(job, 'LOCK_LOST');
+      assert.equal((await nextOnly.runOnce('job', () => {}, { remember: 1 })).ran, true);
       await nextOnly.close();
+    },
+  },
+  {
+    name: 'a bridge shows and evicts every reader, though all have the same owner',
+    async run(trial) {
+      const oldOnly = await trial.connect();
+      const next = await createMemoryLockProvider('memory:next', { namespace: trial.namespace });
+      await using bridged = bridge(await trial.connect(), next);
+      const readers = await Promise.all(
+        [oldOnly, bridged].map((side) => side.acquire('a', { mode: 'shared' })),
+      );
+      assert.equal((await bridged.inspect('a')).holders.length, 2);
+      assert.equal(await bridged.forceRelease('a'), 2);
+      await Promise.all(readers.map(({ signal }) => aborted(signal)));
+    },
+  },
+  {
+    name: 'a signal that was taken early is right straight after a pause, from recipes too',
+    async run(trial) {
+      const locks = await trial.connect();
+      const next = await createMemoryLockProvider('memory:next', { namespace: trial.namespace });
+      await using bridged = bridge(await trial.connect(), next);
+      const looks: ((signal: AbortSignal) => void)[] = [
+        (signal) => assert.ok(signal.aborted),
+        (signal) => assert.equal(signal.reason?.code, 'LOCK_LOST'),
+        (signal) => assert.throws(() => signal.throwIfAborted(), { code: 'LOCK_LOST' }),
+      ];
+      for (const look of looks) {
+        const pause = (held: Lock | HeldLocks): void => {
+          const { signal } = held;
+          ('locks' in held ? held.locks[1] : held)?.extend(1);
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
+          look(signal);
+          assert.equal(held.held, false);
+        };
+        await rejectsWith(locks.withLock('a', pause), 'LOCK_LOST');
+        await rejectsWith(bridged.withLock('a', pause), 'LOCK_LOST');
+        await rejectsWith(withLocks(locks, ['a', 'b'], pause), 'LOCK_LOST');
+      }
+    },
+  },
+  {
+    name: 'a provider behind a Proxy works as it does without',
+    async run(trial) {
+      const locks = new Proxy(await trial.connect({ reentrant: true }), {});
+      const nested = (): Promise<void> => withLocks(locks, ['a', 'b'], () => {});
+      await rejectsWith(locks.withLock('b', nested), 'LOCK_INVALID');
+      const terms: Term[] = [];
+      const campaign = elect(locks, 'leader', (term) => terms.push(term));
+      await until('it leads', () => terms[0]?.held);
+      await Promise.all([locks.close({ grace: '60s' }), campaign]);
+      assert.equal(terms[0]?.signal.reason.code, 'LOCK_CLOSED');
     },
   },
 ];

@@ -1,13 +1,57 @@
 import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lock } from '@anylock/core';
 import { type Case, gate, Room, rejectsWith, times } from './case.js';
 
+const REENTRANT = { reentrant: true };
+
 export const reentry: Case[] = [
+  {
+    name: "by default a listener does not join its emitter's hold, and loses no update",
+    async run(trial) {
+      const locks = await trial.connect();
+      let balance = 100;
+      const change = async (by: number): Promise<void> => {
+        balance = await sleep(10, balance + by);
+      };
+      let credit: Promise<void> | undefined;
+      const bus = new EventEmitter().on('debit', () => {
+        credit = locks.withLock('account', () => change(1));
+      });
+      await locks.withLock('account', () => Promise.all([bus.emit('debit'), change(-30)]));
+      await credit;
+      assert.equal(balance, 71);
+    },
+  },
+  {
+    name: 'a call joins only if both it and the hold ask for it, and a timeout says so',
+    async run(trial) {
+      const locks = await trial.connect();
+      const nest = (outer: object, inner: object): Promise<number> =>
+        locks.withLock('a', () => locks.withLock('a', (lock) => lock.depth, { wait: 20, ...inner }), outer);
+      assert.equal(await nest(REENTRANT, REENTRANT), 2);
+      await rejectsWith(nest(REENTRANT, {}), 'LOCK_TIMEOUT', /same provider.*reentrant/);
+      await rejectsWith(nest({}, REENTRANT), 'LOCK_TIMEOUT', /same provider.*reentrant/);
+    },
+  },
+  {
+    name: 'nested calls keep to permits, re-entrant or not',
+    needs: ['permits'],
+    async run(trial) {
+      const locks = await trial.connect();
+      for (const reentrant of [false, true]) {
+        const [room, options] = [new Room(), { permits: 2, reentrant }];
+        const nested = (): Promise<void> => locks.withLock('a', () => room.visit(() => sleep(2)), options);
+        await locks.withLock('a', () => Promise.all(times(20, nested)), options);
+        assert.equal(room.most, 1);
+      }
+    },
+  },
   {
     name: 'a nested call joins the hold, and the last reference releases',
     async run(trial) {
-      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, rival] = await Promise.all([trial.connect(REENTRANT), trial.connect()]);
       const kept = await locks.withLock('a', async (outer) => {
         const seen = await locks.withLock('b', () =>
           locks.withLock('a', (inner) => [inner.token, inner.depth]),
@@ -28,7 +72,7 @@ export const reentry: Case[] = [
   {
     name: 'nested calls that run side by side take turns, unless the hold is shared',
     async run(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect(REENTRANT);
       for (const [mode, most] of [
         ['exclusive', 1],
         ['shared', 5],
@@ -46,7 +90,7 @@ export const reentry: Case[] = [
   {
     name: 'a task that outlives its scope queues like a stranger',
     async run(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect(REENTRANT);
       const { opened, open } = gate();
       let task: Promise<Lock | null> | undefined;
       const kept = await locks.withLock('a', () => {
@@ -61,7 +105,7 @@ export const reentry: Case[] = [
   {
     name: 'a nested call that could only deadlock is invalid at once',
     async run(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect(REENTRANT);
       const misuse = async (): Promise<void> => {
         for (const options of [{}, { permits: 2 }, { mode: 'shared', maxHold: 1000 }] as const) {
           await rejectsWith(locks.acquire('a', options), 'LOCK_INVALID');
@@ -73,7 +117,7 @@ export const reentry: Case[] = [
   {
     name: 'a lost hold cannot be re-entered',
     async run(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect(REENTRANT);
       let nested: Promise<void> | undefined;
       const work = async (): Promise<void> => {
         await locks.forceRelease('a');

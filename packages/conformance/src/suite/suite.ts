@@ -3,6 +3,7 @@ import { Trial } from '../kit/trial.js';
 import type { Need } from './case.js';
 import { closing } from './closing.js';
 import { exclusion } from './exclusion.js';
+import { leaving } from './leaving.js';
 import { loss } from './loss.js';
 import { names } from './names.js';
 import { network } from './network.js';
@@ -26,6 +27,7 @@ const CASES = [
   loss,
   exclusion,
   closing,
+  leaving,
   sharing,
   once,
   waiting,

@@ -1,6 +1,6 @@
 import type { LockCall } from '../engine/caller.js';
 import { invalid, quote } from '../util/errors.js';
-import { checkName } from '../util/names.js';
+import { checkName, checkText, MAX_NAME_BYTES } from '../util/names.js';
 import { readDuration, readInteger, show } from '../util/values.js';
 import type { AcquireOptions, RunOnceOptions } from './types.js';
 
@@ -12,13 +12,14 @@ export interface Call extends LockCall {
 
 export interface CallDefaults {
   readonly wait: number;
+  readonly reentrant: boolean;
 }
 
 const MAX_PERMITS = 1_000_000;
 const MAX_REMEMBER = 3650 * 86_400_000;
 const TRY_OPTIONS = ['signal', 'mode', 'permits', 'maxHold', 'reentrant'];
 const ACQUIRE_OPTIONS = ['wait', ...TRY_OPTIONS];
-const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal'];
+const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal', 'key', 'maxHold', 'reentrant'];
 
 export function readCall(
   name: string,
@@ -28,7 +29,7 @@ export function readCall(
 ): Call {
   checkName(name);
   checkOptions(options, ACQUIRE_OPTIONS);
-  const { wait, signal, permits, maxHold, reentrant = true } = options ?? {};
+  const { wait, signal, permits, maxHold, reentrant = defaults.reentrant } = options ?? {};
   const mode = options?.mode ?? (permits === undefined ? 'exclusive' : 'shared');
   if (mode !== 'exclusive' && mode !== 'shared') {
     throw invalid(`mode must be exclusive or shared, not ${show(mode)}.`);
@@ -57,15 +58,22 @@ export function readTry(
   defaults: CallDefaults,
 ): Call {
   checkOptions(options, TRY_OPTIONS);
-  return readCall(name, options, { ...defaults, wait: 0 }, true);
+  return readCall(name, options, { wait: 0, reentrant: defaults.reentrant }, true);
 }
 
-export function readRunOnce(name: string, options: RunOnceOptions): { call: Call; remember: number } {
+export function readRunOnce(
+  name: string,
+  options: RunOnceOptions,
+  defaults: CallDefaults,
+): { call: Call; key: string | undefined; remember: number } {
   checkOptions(options, RUN_ONCE_OPTIONS);
-  const remember = Math.ceil(readDuration(options?.remember, 'remember', 1, MAX_REMEMBER));
+  const { key, remember, wait = 0, ...rest } = options ?? {};
+  if (key === '') throw invalid('A key cannot be empty. To remember the name alone, leave it out.');
+  if (key !== undefined) checkText(key, 'A key', MAX_NAME_BYTES);
   return {
-    call: readCall(name, { wait: options.wait, signal: options.signal, reentrant: false }, { wait: 0 }, true),
-    remember,
+    call: readCall(name, { ...rest, wait }, defaults, true),
+    key,
+    remember: Math.ceil(readDuration(remember, 'remember', 1, MAX_REMEMBER)),
   };
 }
 

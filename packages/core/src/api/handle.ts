@@ -1,19 +1,23 @@
 import { invalid, quote } from '../util/errors.js';
 import { readDuration } from '../util/values.js';
 import type { Hold } from './hold.js';
+import { CONFIRM, type Confirmable } from './traits.js';
 import type { Duration, Lock } from './types.js';
 
 /** One reference to a hold: the `Lock` that a caller gets. */
-export class Handle implements Lock {
+export class Handle implements Lock, Confirmable {
   readonly name: string;
   readonly token: number;
   readonly depth: number;
   readonly #hold: Hold;
   /** Only a re-entry begins later than its hold. */
   readonly #since: number | undefined;
+  readonly #borrowed: boolean;
   #released = false;
 
-  constructor(hold: Hold, depth: number) {
+  /** A borrowed handle has no reference of its own: releasing it leaves the lock with the lender. */
+  constructor(hold: Hold, depth: number, kind?: 'borrowed') {
+    this.#borrowed = kind === 'borrowed';
     this.name = hold.grant.name;
     this.token = hold.token;
     this.depth = depth;
@@ -47,11 +51,16 @@ export class Handle implements Lock {
   async release(): Promise<void> {
     if (this.#released) return;
     this.#released = true;
+    if (this.#borrowed) return this.#hold.throwIfLost();
     const { events, clock } = this.#hold.host;
     const holdTime = events.wanted('released') ? clock.now() - (this.#since ?? this.#hold.since) : undefined;
     await this.#hold.dropReference();
     if (holdTime === undefined) return;
     events.emit('released', { name: this.name, token: this.token, depth: this.depth, holdTime });
+  }
+
+  [CONFIRM](): Promise<void> {
+    return this.#hold.confirm();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

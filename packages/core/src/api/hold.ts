@@ -1,5 +1,6 @@
 import type { Grant, Holder } from '../engine/claim.js';
 import type { Engine } from '../engine/engine.js';
+import { freshController } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
 import { type LockError, lost } from '../util/errors.js';
 import { outsideScopes } from './context.js';
@@ -9,7 +10,7 @@ import type { Events } from './events.js';
 export interface HoldHost {
   readonly clock: Clock;
   readonly events: Events;
-  readonly engine: Pick<Engine, 'release' | 'withdraw'>;
+  readonly engine: Pick<Engine, 'release' | 'withdraw' | 'isStored'>;
   /** Returns what to call when the hold has ended. */
   register(hold: Holder): () => void;
 }
@@ -59,7 +60,7 @@ export class Hold implements Holder {
   get signal(): AbortSignal {
     const loss = this.#loss;
     if (this.#controller === undefined) {
-      this.#controller = new AbortController();
+      this.#controller = freshController(() => this.remaining);
       if (loss) this.#controller.abort(loss);
     }
     return this.#controller.signal;
@@ -74,6 +75,15 @@ export class Hold implements Holder {
     if (loss) throw loss;
   }
 
+  /** For work that has just ended. Rejects unless it was held until now, by our clock and in the store too. */
+  async confirm(): Promise<void> {
+    this.throwIfLost();
+    this.limitTo(Infinity);
+    if (await this.host.engine.isStored(this.grant)) return;
+    this.lose('its claim was gone from the backend when the work ended');
+    this.throwIfLost();
+  }
+
   addReference(): void {
     this.throwIfLost();
     this.#references++;
@@ -82,7 +92,7 @@ export class Hold implements Holder {
   /** The last reference releases. */
   dropReference(): Promise<void> {
     const loss = this.#loss;
-    if (loss) return Promise.reject(loss);
+    if (loss) return new Promise((_, reject) => this.host.engine.withdraw(this.grant.id, () => reject(loss)));
     if (--this.#references > 0) return Promise.resolve();
     this.#state = 'released';
     this.#end();

@@ -1,5 +1,6 @@
 import type { Holder } from '../engine/claim.js';
 import type { Engine } from '../engine/engine.js';
+import { onAbort } from '../util/abort.js';
 import type { Clock } from '../util/clock.js';
 import { closed, LockError } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
@@ -53,21 +54,39 @@ export class Holds implements HoldHost {
     return observed ? this.#observe(call, (joined?.depth ?? 0) + 1, start) : start();
   }
 
+  /** A step of a call that comes before `take`, and is refused, cancelled and reported as that would be. */
+  async before<T>(call: Call, step: () => Promise<T>): Promise<T> {
+    const startedAt = this.clock.now();
+    let stopListening: (() => void) | undefined;
+    try {
+      this.checkOpen();
+      return await new Promise<T>((resolve, reject) => {
+        stopListening = onAbort(call.signal, () => reject(call.signal?.reason));
+        step().then(resolve, reject);
+      });
+    } catch (error) {
+      this.events.emit('failed', { name: call.name, waitTime: this.clock.now() - startedAt, error });
+      throw error;
+    } finally {
+      stopListening?.();
+    }
+  }
+
   /** Runs `work`, and then drops the reference to the hold that `take` gave. */
-  async run<T>(hold: Hold, joined: Scope | undefined, work: Work<T>): Promise<T> {
-    const scope = new Scope(hold, joined);
-    const lock = new Handle(hold, scope.depth);
+  async run<T>(call: Call, hold: Hold, joined: Scope | undefined, work: Work<T>): Promise<T> {
+    const scope = call.reentrant ? new Scope(hold, joined) : undefined;
+    const lock = new Handle(hold, scope?.depth ?? 1);
     let value: T;
     try {
       hold.throwIfLost();
-      value = await scope.run(() => work(lock));
+      value = await (scope ? scope.run(() => work(lock)) : work(lock));
     } catch (error) {
-      scope.end();
+      scope?.end();
       // The work's own error comes before a loss.
       await lock.release().catch(() => {});
       throw error;
     }
-    scope.end();
+    scope?.end();
     await lock.release();
     return value;
   }

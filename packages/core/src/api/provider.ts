@@ -12,7 +12,7 @@ import type { Hold } from './hold.js';
 import { Holds } from './holds.js';
 import { runOnce } from './run-once.js';
 import { Scope } from './scope.js';
-import { TRAITS, type WithTraits } from './traits.js';
+import { type Snapshot, TRAITS, type WithTraits } from './traits.js';
 import type { LockEvents, LockProvider, LockState } from './types.js';
 
 /** Puts the engine in front of a store and, unless `lazy` is set, opens it. */
@@ -27,10 +27,20 @@ export async function createLockProvider(
   );
   const holds = new Holds(engine, events, clock);
 
-  function read(name: string): Promise<StoredClaim[]> {
+  async function snapshot(name: string): Promise<Snapshot> {
     checkName(name);
     holds.checkOpen();
-    return engine.read(name);
+    const queue = await engine.read(name);
+    const state = toState(name, queue);
+    const ids = new Map(state.holders.map((holder, index) => [holder, queue[index]?.id]));
+    return {
+      state,
+      evict: (holders) =>
+        engine.evict(
+          name,
+          holders.flatMap((holder) => ids.get(holder) ?? []),
+        ),
+    };
   }
 
   // No method uses `this`, so the provider works through a Proxy, spread or destructured.
@@ -53,19 +63,18 @@ export async function createLockProvider(
       const call = readCall(name, options, settings);
       checkFunction(work, 'work');
       const joined = holds.scopeToJoin(call);
-      return await holds.run((await holds.take(call, joined, true)) as Hold, joined, work);
+      return await holds.run(call, (await holds.take(call, joined, true)) as Hold, joined, work);
     },
-    runOnce: (name, work, options) => runOnce(holds, name, work, options),
-    inspect: async (name) => toState(name, await read(name)),
+    runOnce: (name, work, options) => runOnce(holds, settings, name, work, options),
+    inspect: async (name) => (await snapshot(name)).state,
     async *list(prefix = '') {
       checkText(prefix, 'A prefix', MAX_NAME_BYTES);
       holds.checkOpen();
       for await (const { name, claims } of engine.list(prefix)) yield toState(name, claims);
     },
     async forceRelease(name) {
-      const queue = await read(name);
-      const ids = queue.slice(0, countAdmitted(queue)).map(({ id }) => id);
-      return engine.evict(name, ids);
+      const { state, evict } = await snapshot(name);
+      return evict(state.holders);
     },
     on: (event, listener) => events.on(event, listener),
     async close(options) {
@@ -75,7 +84,9 @@ export async function createLockProvider(
     [Symbol.asyncDispose]: () => provider.close(),
     [TRAITS]: {
       wait: settings.wait,
+      reentrant: settings.reentrant,
       closing: holds.closing,
+      snapshot,
       holds: (name) => Scope.find(holds, name) !== undefined,
       async diagnose() {
         const findings = await engine.diagnose();

@@ -6,7 +6,12 @@ import type { Call } from './call.js';
 import { context } from './context.js';
 import type { Hold, HoldHost } from './hold.js';
 
-/** The extent of one `withLock`'s work, in which calls for the same name join its hold. */
+/** An exclusive hold, or one permit, is a place for one. So `withLock` calls that join it run one at a time. */
+function takesTurns({ grant }: Hold): boolean {
+  return grant.mode === 'exclusive' || grant.permits !== undefined;
+}
+
+/** The extent of a re-entrant `withLock`'s work, in which re-entrant calls for the same name join its hold. */
 export class Scope {
   readonly hold: Hold;
   readonly depth: number;
@@ -23,7 +28,7 @@ export class Scope {
   constructor(hold: Hold, joined: Scope | undefined) {
     this.hold = hold;
     this.depth = (joined?.depth ?? 0) + 1;
-    this.#lender = hold.grant.mode === 'exclusive' ? joined : undefined;
+    this.#lender = takesTurns(hold) ? joined : undefined;
     this.#outer = Scope.#innermost();
   }
 
@@ -75,9 +80,9 @@ export class Scope {
     }
   }
 
-  /** Nested `withLock` calls in an exclusive hold run one at a time. The turn returns when its scope ends. */
+  /** The turn returns when the nested call's scope ends. */
   async takeTurn(call: Call): Promise<void> {
-    if (this.hold.grant.mode !== 'exclusive') return;
+    if (!takesTurns(this.hold)) return;
     if (!this.#turnTaken) {
       this.#turnTaken = true;
       this.#running++;

@@ -2,7 +2,7 @@ import type { Finding } from '../store/contract.js';
 import { invalid } from '../util/errors.js';
 import { show } from '../util/values.js';
 import type { CallDefaults } from './call.js';
-import type { LockProvider } from './types.js';
+import type { ClaimInfo, Lock, LockProvider, LockState } from './types.js';
 
 export interface Diagnosis {
   /** The ttl that the server granted. */
@@ -10,12 +10,19 @@ export interface Diagnosis {
   readonly findings: Finding[];
 }
 
+/** A name's claims at one moment, with the way to evict any of those very holders. */
+export interface Snapshot {
+  readonly state: LockState;
+  evict(holders: ClaimInfo[]): Promise<number>;
+}
+
 /** What recipes and tools need of a provider beyond its public interface. */
 export interface Traits extends CallDefaults {
   /** Aborts when `close` is called, before any grace. */
   readonly closing: AbortSignal;
-  /** Whether the caller is inside `withLock` on this name. */
+  /** Whether the caller is inside a re-entrant `withLock` on this name. */
   holds(name: string): boolean;
+  snapshot(name: string): Promise<Snapshot>;
   diagnose(): Promise<Diagnosis>;
   purge(): Promise<void>;
 }
@@ -34,13 +41,30 @@ export function traitsOf(provider: LockProvider): Traits {
   return (
     (provider as Partial<WithTraits>)[TRAITS] ?? {
       wait: 60_000,
+      reentrant: false,
       closing: new AbortController().signal,
       holds: () => false,
+      snapshot: async (name) => ({
+        state: await provider.inspect(name),
+        evict: async (holders) => (holders.length > 0 ? provider.forceRelease(name) : 0),
+      }),
       diagnose: () =>
         Promise.reject(invalid('Only a provider from connect() or an adapter can be diagnosed.')),
       purge: async () => {},
     }
   );
+}
+
+export const CONFIRM = Symbol.for('anylock.confirm');
+
+export interface Confirmable {
+  [CONFIRM](): Promise<void>;
+}
+
+/** Rejects with `LOCK_LOST` unless the lock was held until now. A lock of ours asks its backend. */
+export async function confirm(lock: Lock & Partial<Confirmable>): Promise<void> {
+  lock.signal.throwIfAborted();
+  await lock[CONFIRM]?.();
 }
 
 /** What the backend's settings mean for locking, with a fix for each that should change. */

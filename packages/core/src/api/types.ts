@@ -16,9 +16,9 @@ export interface LockProvider extends AsyncDisposable {
   acquire(name: string, options?: AcquireOptions): Promise<Lock>;
   /** Null means that the lock is busy, and only that: an outage rejects. */
   tryAcquire(name: string, options?: Omit<AcquireOptions, 'wait'>): Promise<Lock | null>;
-  /** Holds the lock while `work` runs. Calls for the same name inside `work` join the hold. */
+  /** Holds the lock while `work` runs. A call for the same name inside `work` queues, unless both are `reentrant`. */
   withLock<T>(name: string, work: Work<T>, options?: AcquireOptions): Promise<T>;
-  /** Runs `work` unless it is running somewhere, or succeeded within the last `remember` ms. */
+  /** Runs `work` unless it is running somewhere, or succeeded within `remember`. Work that lost its lock is not remembered. */
   runOnce<T>(name: string, work: Work<T>, options: RunOnceOptions): Promise<RunOnceResult<T>>;
   inspect(name: string): Promise<LockState>;
   /** Every name with this prefix that has a claim, in no set order. */
@@ -42,16 +42,19 @@ export interface AcquireOptions {
   permits?: number;
   /** This long after delivery the lock's signal aborts, and then the claim is withdrawn. */
   maxHold?: Duration;
-  /** False queues like a stranger even inside `withLock` on the same name. */
+  /** A call joins the hold of a `withLock` around it if both have this. Default: the provider's. */
   reentrant?: boolean;
 }
 
-export interface RunOnceOptions {
+export interface RunOnceOptions extends Pick<AcquireOptions, 'signal' | 'maxHold'> {
+  /** What is remembered, such as a tick's time, where the name is what is locked. Default: the name alone. */
+  key?: string;
   /** How long a success is remembered. */
   remember: Duration;
   /** How long to stand by, to take over if the runner fails. Default 0. */
   wait?: Duration;
-  signal?: AbortSignal;
+  /** Re-entrant calls inside `work` join its hold. `runOnce` itself never joins one. Default: the provider's. */
+  reentrant?: boolean;
 }
 
 export type RunOnceResult<T> = { ran: true; value: T } | { ran: false; reason: 'running' | 'done' };
@@ -60,7 +63,7 @@ export interface Lock extends AsyncDisposable {
   readonly name: string;
   /** The fencing token: of two conflicting grants, the later has the greater. */
   readonly token: number;
-  /** Aborts with `LOCK_LOST` if the hold ends before its release. */
+  /** Aborts with `LOCK_LOST` if the hold ends before its release. Like `held`, it reads the clock. */
   readonly signal: AbortSignal;
   /** Reads the clock, so it is right straight after a pause. */
   readonly held: boolean;
@@ -117,4 +120,6 @@ export interface ProviderOptions {
   tokenOffset?: number;
   /** Return without reaching the backend. */
   lazy?: boolean;
+  /** The default `reentrant` for calls. Default false. */
+  reentrant?: boolean;
 }

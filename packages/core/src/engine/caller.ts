@@ -32,7 +32,7 @@ export interface CallerHost {
   readonly timeout: number;
   readonly pauses: PauseMeter;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
-  readonly claims: Pick<Claims, 'add' | 'withdraw' | 'wake'>;
+  readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own'>;
   lookUp(name: string): Promise<StoredClaim[]>;
   heardOfHoldOff(remaining: number): void;
   left(name: string, queue: CallQueue): void;
@@ -120,8 +120,12 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   fail(error: unknown): void {
+    const claim = this.#claim;
+    // An add that failed has most likely left nothing to wait for.
+    const mayBeStored = claim?.stored || this.#error === undefined;
     this.#leave();
-    this.#receiver.failed(error);
+    if (claim && mayBeStored) this.#host.claims.abandon(claim.id, () => this.#receiver.failed(error));
+    else this.#receiver.failed(error);
   }
 
   #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#call.wait): void {
@@ -167,7 +171,7 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #end(verdict: Verdict): void {
-    const { clock, gateway } = this.#host;
+    const { claims, clock, gateway } = this.#host;
     const [call, receiver] = [this.#call, this.#receiver];
     if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
     else if (verdict.do === 'hold-off')
@@ -175,7 +179,7 @@ export class Caller implements Waiter, QueuedCall {
     else if (verdict.do === 'confirm-busy') {
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
       within(verdict.limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
-        ([queue]) => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue))),
+        ([queue]) => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, claims))),
         (error: unknown) => receiver.failed(gateway.explain(error)),
       );
     } else {
@@ -200,10 +204,13 @@ function heldOff(backend: string, left: number): LockError {
   return refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`);
 }
 
-function timedOut(call: LockCall, queue: StoredClaim[]): LockError {
-  const count = countAdmitted(queue);
-  const others = count > 1 ? ` and ${count - 1} more` : '';
-  const holder = queue[0] ? `is held by ${quote(queue[0].owner)}${others}` : 'was busy';
-  const message = `Lock ${quote(call.name)} ${holder}; gave up after ${Math.round(call.wait)} ms. Retry, or wait longer.`;
+function timedOut(call: LockCall, queue: StoredClaim[], claims: CallerHost['claims']): LockError {
+  const holders = queue.slice(0, countAdmitted(queue));
+  const others = holders.length > 1 ? ` and ${holders.length - 1} more` : '';
+  const holder = holders[0] ? `is held by ${quote(holders[0].owner)}${others}` : 'was busy';
+  const fix = holders.some(({ id }) => claims.own(id)?.holder)
+    ? 'This same provider holds it: if the call is nested in that hold, give both reentrant: true'
+    : 'Retry, or wait longer';
+  const message = `Lock ${quote(call.name)} ${holder}; gave up after ${Math.round(call.wait)} ms. ${fix}.`;
   return new LockError('LOCK_TIMEOUT', message);
 }

@@ -44,6 +44,11 @@ export class Claims implements BatchListener<LiveClaim> {
     return this.#handedOver;
   }
 
+  /** This provider's claim, if it is the one that a store has read back. */
+  own(storedId: string): ClaimView | undefined {
+    return this.#all.get(storedId.split('.', 1)[0] as string);
+  }
+
   batcherOf(name: string): Batcher<LiveClaim> {
     const partition = this.#gateway.store.partition?.(name) ?? 0;
     let batcher = this.#batchers.get(partition);
@@ -66,8 +71,31 @@ export class Claims implements BatchListener<LiveClaim> {
 
   withdraw(id: string, onEnd?: LiveClaim['onEnd']): void {
     const claim = this.#all.get(id);
-    if (claim) this.#withdraw(claim, onEnd);
-    else onEnd?.(false);
+    if (claim === undefined) onEnd?.(false);
+    else if (claim.state !== 'leaving') this.#withdraw(claim, onEnd);
+    else if (onEnd) {
+      const earlier = claim.onEnd;
+      claim.onEnd = (wasGone) => {
+        earlier?.(wasGone);
+        onEnd(wasGone);
+      };
+    }
+  }
+
+  /**
+   * For a call that is about to reject. Its process may be frozen or gone a moment later, so this calls back
+   * once the claim has left the store, unless the store is failing or slow.
+   */
+  abandon(id: string, onDone: () => void): void {
+    const failing = this.#all.get(id)?.batcher.error !== undefined;
+    const ended = new Promise((resolve) => this.withdraw(id, resolve));
+    const { timeout } = this.#settings;
+    if (failing) onDone();
+    else
+      within(Math.max(timeout / 10, Math.min(timeout, 250)), ended, undefined, this.#clock).then(
+        onDone,
+        onDone,
+      );
   }
 
   /**

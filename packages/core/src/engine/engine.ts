@@ -6,6 +6,7 @@ import type { Guarantees } from '../store/guarantees.js';
 import type { Clock } from '../util/clock.js';
 import type { LockCall, Receiver } from './caller.js';
 import { Callers } from './callers.js';
+import type { Grant } from './claim.js';
 import { Claims } from './claims.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
@@ -60,9 +61,14 @@ export class Engine {
     });
   }
 
-  /** For a hold that was lost. Unlike `release`, this hands the lock to nobody. */
-  withdraw(id: string): void {
-    this.#claims.withdraw(id);
+  /** For a hold that was lost. Unlike `release`, this hands the lock to nobody, and waits only briefly. */
+  withdraw(id: string, onDone?: () => void): void {
+    if (onDone) this.#claims.abandon(id, onDone);
+    else this.#claims.withdraw(id);
+  }
+
+  async isStored({ id, name }: Grant): Promise<boolean> {
+    return (await this.read(name)).some((stored) => this.#claims.own(stored.id)?.id === id);
   }
 
   async read(name: string): Promise<StoredClaim[]> {
@@ -91,7 +97,7 @@ export class Engine {
   async evict(name: string, ids: string[]): Promise<number> {
     if (ids.length === 0) return 0;
     const evicted = await this.#gateway.persist((store) => store.evict(name, ids));
-    for (const id of ids) this.#claims.all.get(id)?.holder?.lose('it was released by force');
+    for (const id of ids) this.#claims.own(id)?.holder?.lose('it was released by force');
     return evicted;
   }
 

@@ -24,6 +24,7 @@ const CORE_READERS = {
   // Backends whose tokens follow the clock in microseconds need the rest of the safe range.
   tokenOffset: integer(0, 0, 6e15),
   lazy: flag(false),
+  reentrant: flag(false),
 };
 
 type Readers = Record<string, Reader<unknown>>;

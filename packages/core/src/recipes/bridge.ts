@@ -1,9 +1,10 @@
 import { checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
 import { Events } from '../api/events.js';
-import { TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
-import type { Guarantees, LockProvider, LockState, RunOnceResult } from '../api/types.js';
+import { confirm, type Snapshot, TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
+import type { Guarantees, Lock, LockProvider, RunOnceOptions, RunOnceResult, Work } from '../api/types.js';
 import { invalid } from '../util/errors.js';
 import { BridgedCall } from './bridged-call.js';
+import { joinSnapshots } from './bridged-state.js';
 
 const WEAKEST_FIRST: Guarantees['failover'][] = ['none', 'hold-off', 'majority', 'consensus'];
 
@@ -22,11 +23,8 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
   if (old === next) throw invalid('bridge needs two different providers.');
   const events = new Events();
 
-  async function inspect(name: string): Promise<LockState> {
-    const [first, second] = await Promise.all([old.inspect(name), next.inspect(name)]);
-    return second.holders.length === 0
-      ? first
-      : { ...second, waiters: [...second.waiters, ...first.waiters] };
+  async function snapshot(name: string): Promise<Snapshot> {
+    return joinSnapshots(...(await Promise.all([oldTraits.snapshot(name), nextTraits.snapshot(name)])));
   }
 
   const provider: WithTraits = {
@@ -42,61 +40,57 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
     },
     async acquire(name, options) {
       const call = new BridgedCall(readCall(name, options, oldTraits), events);
-      // `maxHold` starts with the second half.
-      const half = await old.acquire(name, { ...options, maxHold: undefined });
-      return call.join(half, () => next.acquire(name, { ...options, wait: call.waitLeft }));
+      const half = await old.acquire(name, { ...options, ...call.first });
+      return call.join(half, () => next.acquire(name, { ...options, ...call.second }));
     },
     async tryAcquire(name, options) {
       const call = new BridgedCall(readTry(name, options, oldTraits), events);
-      const half = await old.tryAcquire(name, { ...options, maxHold: undefined });
-      return half && call.join(half, () => next.tryAcquire(name, options));
+      const half = await old.tryAcquire(name, { ...options, ...call.first });
+      const { reentrant } = call.second;
+      return half && call.join(half, () => next.tryAcquire(name, { ...options, reentrant }));
     },
     async withLock(name, work, options) {
       const call = new BridgedCall(readCall(name, options, oldTraits), events);
       checkFunction(work, 'work');
       return old.withLock(
         name,
-        (half) => next.withLock(name, call.wrap(half, work), { ...options, wait: call.waitLeft }),
-        { ...options, maxHold: undefined },
+        (half) => next.withLock(name, call.wrap(half, work), { ...options, ...call.second }),
+        { ...options, ...call.first },
       );
     },
-    async runOnce(name, work, options) {
-      const call = new BridgedCall(readRunOnce(name, options).call, events);
+    async runOnce<T>(name: string, work: Work<T>, options: RunOnceOptions) {
+      const call = new BridgedCall(readRunOnce(name, options, oldTraits).call, events);
       checkFunction(work, 'work');
+      const onNext = async (half: Lock): Promise<T> => {
+        // `next` writes its mark first, and by itself knows nothing of a loss on `old`.
+        const confirmed = async (lock: Lock): Promise<T> => {
+          const value = await work(lock);
+          await confirm(half);
+          return value;
+        };
+        const result = await next.runOnce(name, call.wrap(half, confirmed), { ...options, ...call.second });
+        if (!result.ran) throw new Skipped(result);
+        return result.value;
+      };
       try {
-        return await old.runOnce(
-          name,
-          async (half) => {
-            const result = await next.runOnce(name, call.wrap(half, work), {
-              ...options,
-              wait: call.waitLeft,
-            });
-            if (!result.ran) throw new Skipped(result);
-            return result.value;
-          },
-          options,
-        );
+        return await old.runOnce(name, onNext, { ...options, ...call.first });
       } catch (error) {
         if (error instanceof Skipped) return error.result;
         throw error;
       }
     },
-    inspect,
+    inspect: async (name) => (await snapshot(name)).state,
     async *list(prefix) {
       const names = new Set<string>();
       for (const side of [old, next]) for await (const { name } of side.list(prefix)) names.add(name);
       for (const name of names) {
-        const state = await inspect(name);
+        const { state } = await snapshot(name);
         if (state.holders.length > 0) yield state;
       }
     },
     async forceRelease(name) {
-      const [{ holders }, { waiters }] = await Promise.all([old.inspect(name), next.inspect(name)]);
-      // A bridged caller that waits for `next` already has `old`, and is still only a waiter.
-      const onlyWaiting = holders.every(({ owner }) => waiters.some((waiter) => waiter.owner === owner));
-      return Math.max(
-        ...(await Promise.all((onlyWaiting ? [next] : [old, next]).map((side) => side.forceRelease(name)))),
-      );
+      const { state, evict } = await snapshot(name);
+      return evict(state.holders);
     },
     on(event, listener) {
       const sides = event === 'acquired' || event === 'released' || event === 'lost' ? [events] : [old, next];
@@ -109,7 +103,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       await Promise.all([old.close(options), next.close(options)]);
     },
     [Symbol.asyncDispose]: () => provider.close(),
-    [TRAITS]: { ...oldTraits, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) },
+    [TRAITS]: { ...oldTraits, snapshot, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) },
   };
   return provider;
 }

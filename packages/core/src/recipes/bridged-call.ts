@@ -1,6 +1,6 @@
 import type { Call } from '../api/call.js';
 import type { Events } from '../api/events.js';
-import type { Lock, Work } from '../api/types.js';
+import type { AcquireOptions, Lock, Work } from '../api/types.js';
 import { BridgedLock } from './bridged-lock.js';
 
 /** One call on a bridge, from its first half to a lock on both. One `wait` covers both halves. */
@@ -14,8 +14,14 @@ export class BridgedCall {
     this.#events = events;
   }
 
-  get waitLeft(): number {
-    return Math.max(0, this.#startedAt + this.#call.wait - performance.now());
+  /** Overrides for the first half. `maxHold` starts with the second, and both must agree on re-entry. */
+  get first(): AcquireOptions {
+    return { maxHold: undefined, reentrant: this.#call.reentrant };
+  }
+
+  get second(): AcquireOptions {
+    const { wait, reentrant } = this.#call;
+    return { reentrant, wait: Math.max(0, this.#startedAt + wait - performance.now()) };
   }
 
   /** Takes the second half, and gives the first back unless both end up held. */

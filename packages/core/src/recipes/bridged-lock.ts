@@ -1,9 +1,10 @@
 import type { Events } from '../api/events.js';
+import { CONFIRM, type Confirmable, confirm } from '../api/traits.js';
 import type { Duration, Lock } from '../api/types.js';
 import { anyOf, onAbort } from '../util/abort.js';
 
 /** A hold on two backends at once, which is lost when either is. */
-export class BridgedLock implements Lock {
+export class BridgedLock implements Lock, Confirmable {
   readonly #old: Lock;
   readonly #next: Lock;
   readonly #events: Events;
@@ -53,8 +54,6 @@ export class BridgedLock implements Lock {
   }
 
   get signal(): AbortSignal {
-    // Makes both halves read their clocks.
-    void this.remaining;
     return this.#either.controller.signal;
   }
 
@@ -78,6 +77,10 @@ export class BridgedLock implements Lock {
     const lost = this.signal.aborted;
     this.#either.detach();
     if (!lost && !this.bypassed) this.#events.emit('released', { ...this.#summary, depth: this.depth });
+  }
+
+  async [CONFIRM](): Promise<void> {
+    await Promise.all([confirm(this.#old), confirm(this.#next)]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -6,18 +6,24 @@ import { anyOf, onAbort } from '../util/abort.js';
 import { backoff } from '../util/clock.js';
 import { hasCode } from '../util/errors.js';
 import { checkName } from '../util/names.js';
+import { PolicyRefusal } from './switchable.js';
 
 export interface Term {
   /** Greater than that of every earlier term. */
   readonly token: number;
   /** Aborts when leadership is lost or resigned. */
   readonly signal: AbortSignal;
+  /** True until `signal` aborts. Both read the clock, so they are right straight after a pause. */
+  readonly held: boolean;
 }
+
+/** A campaign that has worked before outlasts refusals for this long: a full server may be mended. */
+const REFUSAL_PATIENCE = 60_000;
 
 /**
  * Campaigns, through outages, until `signal` aborts or the provider closes, and calls `lead` for each term.
  * A term lasts until its signal has aborted and `lead` has settled. If `lead` throws before that signal
- * aborts, this resigns and rejects.
+ * aborts, this resigns and rejects. It also rejects if the backend refuses us, as for a wrong password.
  */
 export async function elect(
   provider: LockProvider,
@@ -25,7 +31,7 @@ export async function elect(
   lead: (term: Term) => unknown,
   options?: { signal?: AbortSignal },
 ): Promise<void> {
-  const { closing } = traitsOf(provider);
+  const { closing, holds, reentrant } = traitsOf(provider);
   checkName(name);
   checkFunction(lead, 'lead');
   checkOptions(options, ['signal']);
@@ -34,14 +40,24 @@ export async function elect(
   const { signal } = campaign.controller;
   let ownError: { error: unknown } | undefined;
   let attempt = 0;
+  let hasLed = false;
+  let refusedSince: number | undefined;
 
   const serve = async (lock: Lock): Promise<void> => {
     // Under a bypass every candidate would lead at once, so none does.
     if (lock.bypassed || signal.aborted) return;
     attempt = 0;
+    hasLed = true;
+    refusedSince = undefined;
     const term = anyOf(signal, lock.signal);
     try {
-      await lead({ token: lock.token, signal: term.controller.signal });
+      await lead({
+        token: lock.token,
+        signal: term.controller.signal,
+        get held() {
+          return !term.controller.signal.aborted;
+        },
+      });
       await new Promise<void>((resolve) => onAbort(term.controller.signal, resolve));
     } catch (error) {
       if (!term.controller.signal.aborted) ownError = { error };
@@ -54,11 +70,19 @@ export async function elect(
   try {
     while (!signal.aborted) {
       try {
-        await provider.withLock(name, serve, { wait: Infinity, signal, reentrant: false });
+        // A term is a hold of its own, even inside another.
+        await provider.withLock(name, serve, {
+          wait: Infinity,
+          signal,
+          reentrant: reentrant && !holds(name),
+        });
       } catch (error) {
         if (hasCode(error, 'LOCK_CLOSED')) return;
         const passing = signal.aborted || hasCode(error, 'LOCK_LOST') || hasCode(error, 'LOCK_UNAVAILABLE');
-        if (!passing) throw error;
+        refusedSince = isRefusal(error) && !signal.aborted ? (refusedSince ?? performance.now()) : undefined;
+        const forGood =
+          refusedSince !== undefined && (!hasLed || performance.now() - refusedSince > REFUSAL_PATIENCE);
+        if (!passing || forGood) throw error;
         // `lead` met the loss before we did, as a refused fenced write does.
         if (hasCode(error, 'LOCK_LOST')) ownError = undefined;
       }
@@ -68,4 +92,8 @@ export async function elect(
   } finally {
     campaign.detach();
   }
+}
+
+function isRefusal(error: unknown): boolean {
+  return hasCode(error, 'LOCK_UNAVAILABLE') && !error.outage && !(error instanceof PolicyRefusal);
 }

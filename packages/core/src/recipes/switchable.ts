@@ -1,13 +1,20 @@
 import { type Call, checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
 import { Events } from '../api/events.js';
 import { TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
-import type { Lock, LockProvider, Work } from '../api/types.js';
-import { hasCode, invalid, type LockError, quote, refused } from '../util/errors.js';
+import type { AcquireOptions, Lock, LockProvider, Work } from '../api/types.js';
+import { hasCode, invalid, LockError, quote } from '../util/errors.js';
 import { choice } from '../util/values.js';
 
 export type LockPolicy = 'enforce' | 'bypass-on-outage' | 'bypass' | 'reject';
 
 const readPolicy = choice<LockPolicy>('enforce', 'bypass-on-outage', 'bypass', 'reject');
+
+/** An operator's choice for now, not a backend that refuses for good. */
+export class PolicyRefusal extends LockError {}
+
+/** An option with which several calls act as one: after an outage, the rest do not wait to meet it again. */
+export const OUTAGES = Symbol.for('anylock.outages');
+export type SharedOutages = { readonly [OUTAGES]?: Map<LockProvider, LockError> };
 
 /**
  * A provider that reads `policy` at each call, so that operators can change it with no deploy. Only an
@@ -24,12 +31,16 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
     call: Call,
     locked: (watch: <R>(work: Work<R>) => Work<R>) => Promise<T>,
     unlocked: (lock: Lock) => T | Promise<T>,
+    outages?: Map<LockProvider, LockError>,
   ): Promise<T> {
     const chosen = readPolicy(policy(), 'The lock policy');
     if (chosen === 'reject')
-      throw refused(`Lock ${quote(call.name)} was refused: the lock policy is "reject".`);
-    let outage: LockError | undefined;
-    if (chosen !== 'bypass') {
+      throw new PolicyRefusal(
+        'LOCK_UNAVAILABLE',
+        `Lock ${quote(call.name)} was refused: the lock policy is "reject".`,
+      );
+    let outage = chosen === 'bypass-on-outage' ? outages?.get(inner) : undefined;
+    if (chosen !== 'bypass' && outage === undefined) {
       let started = false;
       try {
         return await locked((work) => (lock) => {
@@ -40,6 +51,7 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
         if (chosen === 'enforce' || started || !hasCode(error, 'LOCK_UNAVAILABLE') || !error.outage)
           throw error;
         outage = error;
+        outages?.set(inner, error);
       }
     }
     traits.closing.throwIfAborted();
@@ -64,18 +76,19 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
         () => inner.tryAcquire(name, options),
         (lock) => lock,
       ),
-    async withLock(name, work, options) {
+    async withLock(name, work, options?: AcquireOptions & SharedOutages) {
       checkFunction(work, 'work');
       return decide(
         readCall(name, options, traits),
         (watch) => inner.withLock(name, watch(work), options),
         work,
+        options?.[OUTAGES],
       );
     },
     async runOnce(name, work, options) {
       checkFunction(work, 'work');
       return decide(
-        readRunOnce(name, options).call,
+        readRunOnce(name, options, traits).call,
         (watch) => inner.runOnce(name, watch(work), options),
         async (lock) => ({ ran: true, value: await work(lock) }),
       );

@@ -4,12 +4,15 @@ import type { AcquireOptions, Lock, LockProvider } from '../api/types.js';
 import { anyOf } from '../util/abort.js';
 import { invalid, quote } from '../util/errors.js';
 import { checkName } from '../util/names.js';
+import { OUTAGES } from './switchable.js';
 
 export interface HeldLocks {
   /** In the caller's order, without duplicates. */
   readonly locks: readonly Lock[];
   /** Aborts when any of them is lost. */
   readonly signal: AbortSignal;
+  /** Whether all are held. Like `signal`, it reads the clock. */
+  readonly held: boolean;
 }
 
 const MAX_NAMES = 1000;
@@ -36,22 +39,34 @@ export async function withLocks<T>(
 
   const until = performance.now() + wait;
   const taken = new Map<string, Lock>();
-  const takeFrom = (index: number): T | Promise<T> => {
+  const shared = { ...options, maxHold: undefined, [OUTAGES]: new Map() };
+  // All at once: one by one, a silent backend would cost a timeout for each.
+  let released: Promise<PromiseSettledResult<void>[]> | undefined;
+  const releaseAll = (): NonNullable<typeof released> => {
+    released ??= Promise.allSettled([...taken.values()].map((lock) => lock.release()));
+    return released;
+  };
+  const takeFrom = async (index: number): Promise<T> => {
     const name = sorted[index];
-    if (name === undefined)
-      return runHeld(
-        unique.flatMap((each) => taken.get(each) ?? []),
-        maxHold,
-        work,
-      );
-    const next = (lock: Lock): T | Promise<T> => {
-      taken.set(name, lock);
+    const next = (lock: Lock): Promise<T> => {
+      taken.set(name as string, lock);
       return takeFrom(index + 1);
     };
-    const left = Math.max(0, until - performance.now());
-    return provider.withLock(name, next, { ...options, wait: left, maxHold: undefined });
+    try {
+      if (name !== undefined)
+        return await provider.withLock(name, next, {
+          ...shared,
+          wait: Math.max(0, until - performance.now()),
+        });
+      const locks = unique.flatMap((each) => taken.get(each) ?? []);
+      return await runHeld(locks, maxHold, work);
+    } finally {
+      await releaseAll();
+    }
   };
-  return takeFrom(0);
+  const value = await takeFrom(0);
+  for (const result of await releaseAll()) if (result.status === 'rejected') throw result.reason;
+  return value;
 }
 
 function checkNesting(
@@ -81,7 +96,13 @@ async function runHeld<T>(
   }
   const any = anyOf(...locks.map((lock) => lock.signal));
   try {
-    return await work({ locks, signal: any.controller.signal });
+    return await work({
+      locks,
+      signal: any.controller.signal,
+      get held() {
+        return locks.every((lock) => lock.held);
+      },
+    });
   } finally {
     any.detach();
   }

@@ -89,6 +89,7 @@ export interface Sharing {
 }
 
 export interface StoredClaim extends Sharing {
+  /** In what it reads back, a store may add a dot and a suffix of its own. */
   readonly id: string;
   /** Any text of up to 256 UTF-8 bytes. */
   readonly owner: string;

@@ -5,8 +5,11 @@ const tasksBySignal = new WeakMap<AbortSignal, Set<() => void>>();
  * one shutdown signal, so they share one listener: Node warns past ten, and adds them in linear time.
  */
 export function onAbort(signal: AbortSignal | undefined, task: () => void): () => void {
-  if (signal?.aborted) task();
-  if (signal === undefined || signal.aborted) return () => {};
+  if (signal === undefined) return () => {};
+  if (signal.aborted) {
+    task();
+    return () => {};
+  }
   const tasks = tasksBySignal.get(signal) ?? new Set();
   if (tasks.size === 0) {
     tasksBySignal.set(signal, tasks);
@@ -22,16 +25,42 @@ function runTasks(this: AbortSignal): void {
   for (const task of tasksBySignal.get(this) ?? []) task();
 }
 
-/** Unlike `AbortSignal.any`, this can be let go of: Node keeps that one for as long as it has a listener. */
+/**
+ * A controller whose signal calls `refresh` before it says whether it has aborted. After a pause the
+ * application's code runs before any timer, so `refresh` is the only chance to abort in time.
+ */
+export function freshController(refresh: () => unknown): AbortController {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const read = (property: 'aborted' | 'reason') => (): unknown => {
+    refresh();
+    return Reflect.get(AbortSignal.prototype, property, signal);
+  };
+  const throwIfAborted = (): void => {
+    if (signal.aborted) throw signal.reason;
+  };
+  Object.defineProperties(signal, {
+    aborted: { get: read('aborted'), configurable: true },
+    reason: { get: read('reason'), configurable: true },
+    throwIfAborted: { value: throwIfAborted, configurable: true, writable: true },
+  });
+  return controller;
+}
+
+/**
+ * Unlike `AbortSignal.any`, this refreshes its sources when it is read, and can be let go of: Node keeps that
+ * one for as long as it has a listener.
+ */
 export function anyOf(...signals: (AbortSignal | undefined)[]): {
   controller: AbortController;
   detach(): void;
 } {
-  const controller = new AbortController();
+  const controller = freshController(() => signals.some((signal) => signal?.aborted));
   const stops = signals.map((signal) => onAbort(signal, () => controller.abort(signal?.reason)));
   return {
     controller,
     detach() {
+      signals.length = 0;
       for (const stop of stops) stop();
     },
   };
