@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@anylock/conformance';
 import { RELEASES } from '@anylock/testbed';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { BACKENDS, sideBySide } from './support/versions.js';
+import { BACKENDS } from './support/backends.js';
+import { sideBySide } from './support/versions.js';
 
 const AWKWARD = ['a', 'A', 'a ', 'a/b', '..', '{x}y', '}{', '%_*', "'; --", 'a\0\n', '😀', 'é'.repeat(256)];
 const OWNER = 'o\'w"n,e:r/ \\ 😀';

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import type { LockErrorCode } from '@anylock/core';
+import { once } from 'node:events';
+import type { LockErrorCode, LockProvider, ProviderOptions } from '@anylock/core';
 import type { Trial } from '../kit/trial.js';
 
 export type Need = 'fifo' | 'permits' | 'no permits' | 'processes' | 'network';
@@ -13,14 +14,17 @@ export interface Case {
 /** A ttl that no test outlasts, for showing that something does not wait for a lease to run out. */
 export const LONG_TTL = 20_000;
 
+/** Two providers, as two processes would have. */
+export function rivals(trial: Trial, options?: ProviderOptions): Promise<[LockProvider, LockProvider]> {
+  return Promise.all([trial.connect(options), trial.connect(options)]);
+}
+
 export function rejectsWith(call: Promise<unknown>, code: LockErrorCode, message = /./): Promise<void> {
   return assert.rejects(call, { code, message });
 }
 
 export function aborted(signal: AbortSignal): Promise<unknown> {
-  return signal.aborted
-    ? Promise.resolve()
-    : new Promise((resolve) => signal.addEventListener('abort', resolve));
+  return signal.aborted ? Promise.resolve() : once(signal, 'abort');
 }
 
 export function times<T>(count: number, make: (index: number) => T): T[] {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Trial } from '../kit/trial.js';
-import { type Case, LONG_TTL, Room, times } from './case.js';
+import { type Case, LONG_TTL, Room, rivals, times } from './case.js';
 
 /** Starts this many processes at once, each of which takes one name a few times. `Trial.run` checks the history. */
 export async function startTogether(trial: Trial, processes: number): Promise<void> {
@@ -69,7 +69,7 @@ export const exclusion: Case[] = [
   {
     name: 'the watchdog keeps a hold and a place in the queue for longer than the ttl',
     async run(trial) {
-      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, rival] = await rivals(trial);
       let renewals = 0;
       locks.on('renewed', () => renewals++);
       const lock = await locks.acquire('a');
@@ -86,10 +86,7 @@ export const exclusion: Case[] = [
   {
     name: 'a thousand names taken at once are each held, and none twice',
     async run(trial) {
-      const [locks, rival] = await Promise.all([
-        trial.connect({ ttl: LONG_TTL }),
-        trial.connect({ ttl: LONG_TTL }),
-      ]);
+      const [locks, rival] = await rivals(trial, { ttl: LONG_TTL });
       const held = await Promise.all(times(1000, (index) => locks.acquire(`name-${index}`)));
       const tries = await Promise.all(held.map((lock) => rival.tryAcquire(lock.name)));
       assert.deepEqual(new Set(tries), new Set([null]));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostTime } from '../kit/history.js';
 import { until } from '../kit/until.js';
-import { aborted, type Case, LONG_TTL, rejectsWith, times } from './case.js';
+import { aborted, type Case, LONG_TTL, rejectsWith, rivals, times } from './case.js';
 
 export const loss: Case[] = [
   {
@@ -25,10 +25,8 @@ export const loss: Case[] = [
   {
     name: 'forceRelease tells the holder long before a renewal would, and keeps the waiters',
     async run(trial) {
-      const options = { ttl: LONG_TTL };
-      const [locks, rival, operator] = await Promise.all([
-        trial.connect(options),
-        trial.connect(options),
+      const [[locks, rival], operator] = await Promise.all([
+        rivals(trial, { ttl: LONG_TTL }),
         trial.connect(),
       ]);
       const lock = await locks.acquire('a');
@@ -50,7 +48,7 @@ export const loss: Case[] = [
   {
     name: 'a release that finds its claim gone is a loss',
     async run(trial) {
-      const [locks, operator] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, operator] = await rivals(trial);
       await rejectsWith(
         locks.withLock('a', () => operator.forceRelease('a')),
         'LOCK_LOST',

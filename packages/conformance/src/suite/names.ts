@@ -4,47 +4,16 @@ import { purge } from '@anylock/core/adapter';
 import { collect } from '../kit/trial.js';
 import { type Case, LONG_TTL, rejectsWith } from './case.js';
 
+// biome-ignore format: a table
 const AWKWARD_NAMES = [
-  ...[
-    'a',
-    'a/b',
-    'a/',
-    'A',
-    'a ',
-    ' a',
-    'á',
-    'a\u0301',
-    '.',
-    '..',
-    '/',
-    '😀',
-    '😁',
-    'a%2Fb',
-    'a:b',
-    'a\0',
-    'a\n',
-  ],
-  ...[
-    '{x}y',
-    'a{}',
-    '}{',
-    '}',
-    '%',
-    '_',
-    'a_',
-    '*',
-    'a*',
-    '[a]',
-    '?',
-    '\\',
-    "'; --",
-    '"',
-    '$1',
-    'a,b',
-    '\uffff',
-  ],
-  ...['zookeeper', '__proto__', `${'x'.repeat(511)}1`, `${'x'.repeat(511)}2`, 'é'.repeat(256)],
+  // Alike once a path, a collation or an encoding has had its way with them.
+  'a', 'a/b', 'a/', 'A', 'a ', ' a', 'á', 'a\u0301', '.', '..', '/', '😀', '😁', 'a%2Fb', 'a:b', 'a\0', 'a\n',
+  // Special in a hash tag, a pattern or a statement.
+  '{x}y', 'a{}', '}{', '}', '%', '_', 'a_', '*', 'a*', '[a]', '?', '\\', "'; --", '"', '$1', 'a,b', '\uffff',
+  // Reserved, or as long as a name may be.
+  'zookeeper', '__proto__', `${'x'.repeat(511)}1`, `${'x'.repeat(511)}2`, 'é'.repeat(256),
 ];
+const PREFIXES = ['', 'a', 'a/', 'A', '%', '_', '*', '[', '?', '\\', '{', '.', '😀', 'é', '\uffff', 'none'];
 
 export const names: Case[] = [
   {
@@ -54,24 +23,7 @@ export const names: Case[] = [
       await locks.withLock('warm', () => {});
       const held = await Promise.all(AWKWARD_NAMES.map((name) => locks.acquire(name, { wait: 0 })));
       for (const name of AWKWARD_NAMES) assert.equal(await rival.tryAcquire(name), null, name);
-      for (const prefix of [
-        '',
-        'a',
-        'a/',
-        'A',
-        '%',
-        '_',
-        '*',
-        '[',
-        '?',
-        '\\',
-        '{',
-        '.',
-        '😀',
-        'é',
-        '\uffff',
-        'none',
-      ]) {
+      for (const prefix of PREFIXES) {
         const found = (await collect(rival.list(prefix))).map(({ name }) => name);
         assert.deepEqual(
           found.sort(),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../kit/until.js';
-import { type Case, Room, rejectsWith, times } from './case.js';
+import { type Case, Room, rejectsWith, rivals, times } from './case.js';
 
 const shared = { mode: 'shared' } as const;
 
@@ -9,7 +9,7 @@ export const sharing: Case[] = [
   {
     name: 'readers overlap, and exclude writers both ways',
     async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const [one, two] = await rivals(trial);
       const readers = await Promise.all(times(40, (index) => (index % 2 ? one : two).acquire('a', shared)));
       assert.equal((await one.inspect('a')).holders.filter(({ mode }) => mode === 'shared').length, 40);
       assert.equal(await one.tryAcquire('a'), null);
@@ -24,7 +24,7 @@ export const sharing: Case[] = [
     name: 'a queued writer is not starved, and the readers behind it enter together',
     needs: ['fifo'],
     async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const [one, two] = await rivals(trial);
       const reader = await one.acquire('a', shared);
       const writer = two.acquire('a');
       await trial.untilClaims('a', 1, 1);
@@ -71,7 +71,7 @@ export const sharing: Case[] = [
     name: 'any holder of a semaphore makes room for exactly one waiter',
     needs: ['permits', 'fifo'],
     async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+      const [one, two] = await rivals(trial);
       const holders = await Promise.all(times(3, () => one.acquire('a', { permits: 3 })));
       const entered: number[] = [];
       times(4, (index) =>

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { until } from '../kit/until.js';
-import { type Case, LONG_TTL, rejectsWith, times } from './case.js';
+import { type Case, LONG_TTL, rejectsWith, rivals, times } from './case.js';
 
 export const waiting: Case[] = [
   {
     name: 'a try is null while the lock is held, and leaves nothing behind',
     async run(trial) {
-      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, rival] = await rivals(trial);
       const lock = await locks.tryAcquire('a');
       assert.ok(lock?.held);
       assert.equal(await rival.tryAcquire('a'), null);
@@ -83,7 +83,7 @@ export const waiting: Case[] = [
     name: 'a try never jumps the queue',
     needs: ['fifo'],
     async run(trial) {
-      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, rival] = await rivals(trial);
       const lock = await locks.acquire('a');
       const waiter = rival.acquire('a');
       await trial.untilClaims('a', 1, 1);
@@ -95,10 +95,7 @@ export const waiting: Case[] = [
   {
     name: 'a release lets the next provider in without the once-a-second check',
     async run(trial) {
-      const [one, two] = await Promise.all([
-        trial.connect({ ttl: LONG_TTL }),
-        trial.connect({ ttl: LONG_TTL }),
-      ]);
+      const [one, two] = await rivals(trial, { ttl: LONG_TTL });
       let lock = await one.acquire('a');
       let slow = 0;
       for (let turn = 0; turn < 10; turn++) {
@@ -115,7 +112,7 @@ export const waiting: Case[] = [
   {
     name: 'idle names leave nothing in the store',
     async run(trial) {
-      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      const [locks, rival] = await rivals(trial);
       await Promise.all(
         times(20, async (index) => {
           const name = `name-${index}`;
