@@ -7,7 +7,7 @@ export const GUARANTEES = {
   zookeeper: { backend: 'zookeeper', fifo: true, permits: true, wake: 'push', failover: 'consensus' },
   etcd: { backend: 'etcd', fifo: true, permits: true, wake: 'push', failover: 'consensus' },
   postgres: { backend: 'postgres', fifo: true, permits: true, wake: 'push', failover: 'hold-off' },
-  mysql: { backend: 'mysql', fifo: true, permits: true, wake: 'poll', failover: 'none' },
+  mysql: { backend: 'mysql', fifo: true, permits: true, wake: 'poll', failover: 'hold-off' },
   sqlite: { backend: 'sqlite', fifo: true, permits: true, wake: 'poll', failover: 'none' },
   memory: { backend: 'memory', fifo: true, permits: true, wake: 'push', failover: 'none' },
 } as const satisfies Record<string, Guarantees>;

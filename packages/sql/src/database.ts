@@ -1,5 +1,6 @@
 import type { Guarantees, LockMode } from '@anylock/core';
 import type { Finding } from '@anylock/core/adapter';
+import type { Failover } from './failover.js';
 
 /** The most names in a page of `scan`, and the most rows of a table that one `sweep` deletes. */
 export const PAGE = 500;
@@ -16,6 +17,8 @@ export interface Database {
   readonly batching: { readonly size: number; readonly inFlight: number };
   /** Whether grants are being pushed at this moment. */
   readonly pushing: boolean;
+  /** Where the address can come to lead to another server. Pruning and sweeping keep to its `lapsedBefore`. */
+  readonly failover?: Failover;
 
   open(): Promise<void>;
   /** One call to the server, so that a frozen client holds no database lock. */
@@ -70,6 +73,7 @@ export interface Outcome {
   readonly rows: readonly QueueRow[];
   /** For how many ms the server grants nothing. */
   readonly holdOff: number;
+  readonly holdOffReason?: string;
 }
 
 /** `left` is what remains of the lease in ms. It has lapsed unless that is positive. */

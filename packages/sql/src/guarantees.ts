@@ -2,7 +2,7 @@ import type { Guarantees } from '@anylock/core';
 
 const POLLED = { fifo: true, permits: true, wake: 'poll', failover: 'none' } as const;
 
-export const MYSQL_GUARANTEES: Guarantees = { backend: 'mysql', ...POLLED };
+export const MYSQL_GUARANTEES: Guarantees = { backend: 'mysql', ...POLLED, failover: 'hold-off' };
 
 export const SQLITE_GUARANTEES: Guarantees = { backend: 'sqlite', ...POLLED };
 

@@ -1,5 +1,5 @@
 import { countAdmitted, type Sharing } from '@anylock/core/adapter';
-import type { Outcome } from './database.js';
+import type { NewClaim, Outcome } from './database.js';
 
 export interface Entry extends Sharing {
   readonly id: string;
@@ -21,11 +21,13 @@ export interface Queue {
 /** The queues that one reply showed. */
 export class QueueView {
   readonly holdOff: number;
+  readonly holdOffReason: string | undefined;
   readonly queues = new Map<string, Queue>();
   readonly entries = new Map<string, Entry>();
 
-  constructor({ rows, holdOff }: Outcome) {
+  constructor({ rows, holdOff, holdOffReason }: Outcome) {
     this.holdOff = holdOff;
+    this.holdOffReason = holdOffReason;
     for (const [key, id, token, permits, left] of [...rows].sort(([, , a], [, , b]) => a - b)) {
       const queue = this.queues.get(key) ?? { key, entries: [], admitted: 0, soonest: Infinity };
       // An exclusive claim is admitted exactly as a semaphore of one is.
@@ -37,10 +39,14 @@ export class QueueView {
     if (holdOff <= 0) for (const queue of this.queues.values()) queue.admitted = countAdmitted(queue.entries);
   }
 
-  /** The keys under which a lapsed claim may be keeping another waiting. */
-  blocked(): string[] {
+  /** The keys under which a claim that lapsed at least `age` ms ago may be keeping another waiting, or out. */
+  blocked(age: number, turnedAway: readonly NewClaim[]): string[] {
     return [...this.queues.values()]
-      .filter(({ soonest, admitted, entries }) => soonest <= 0 && admitted < entries.length)
+      .filter(({ soonest }) => soonest + age <= 0)
+      .filter(
+        ({ key, admitted, entries }) =>
+          admitted < entries.length || turnedAway.some((add) => add.key === key),
+      )
       .map(({ key }) => key);
   }
 }

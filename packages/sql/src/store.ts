@@ -4,11 +4,13 @@ import {
   type Claim,
   chunks,
   type Finding,
+  type Lease,
   type LockStore,
   type Request,
   type StoredClaim,
   type StoreHost,
   scheduleSweeps,
+  toError,
 } from '@anylock/core/adapter';
 import {
   type Change,
@@ -25,6 +27,13 @@ import { QueueView } from './queue-view.js';
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
+/**
+ * The oldest proof of the server that will do, as shares of the ttl. A new claim must last until the next round of
+ * renewals, with time to spare. A busy provider gets its next proof `ahead`, so that no add waits for one.
+ */
+const PROOF_AGE = { add: 1 / 5, ahead: 1 / 10, renewal: 1 / 20 };
+/** A proof's time on the server's clock is a cautious estimate, so one pruning can fall just short. */
+const MAX_PRUNINGS = 3;
 
 /** A queue is the rows of one key, in order of token. Each row carries its own lease. */
 export class SqlStore implements LockStore {
@@ -40,7 +49,11 @@ export class SqlStore implements LockStore {
     this.#database = database;
     this.#host = host;
     this.#polling = new Polling(host);
-    this.#stopSweeping = scheduleSweeps(host, async () => this.#opened && database.sweep());
+    this.#stopSweeping = scheduleSweeps(host, async (period) => {
+      // This is also how an idle provider notices that the address has moved.
+      await database.failover?.prove(period / 2);
+      return this.#opened && database.sweep();
+    });
   }
 
   get guarantees(): Guarantees {
@@ -54,31 +67,33 @@ export class SqlStore implements LockStore {
     this.#opened = true;
   }
 
-  async apply(requests: readonly Request[]): Promise<Answer[]> {
+  async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    const { failover } = this.#database;
     const change = this.#plan(requests);
-    const outcome = await this.#database.change(change);
-    let view = new QueueView(outcome);
-    const prune = view.blocked();
-    if (prune.length > 0)
-      view = new QueueView(await this.#database.change({ ...NO_CHANGE, prune, look: change.look }));
+    if (failover && change.adds.length > 0) {
+      const error = await failover.prove(this.#host.ttl * PROOF_AGE.add)?.catch(toError);
+      if (error) return this.#failAdds(requests, error);
+      failover.prove(this.#host.ttl * PROOF_AGE.ahead)?.catch(() => {});
+    }
+    const [{ view, removed }, lease] = await this.#leased(() => this.#change(change));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
 
-    const removed = new Set(outcome.removed);
+    const { holdOff, holdOffReason } = view;
     return requests.map(({ op, claim }): Answer => {
       if (op === 'withdraw') return removed.has(claim.id) ? WITHDRAWN : GONE;
       const turnedAway = op === 'add' && !claim.queue && !view.entries.has(claim.id);
-      return turnedAway ? { state: 'busy', holdOff: view.holdOff } : this.#standing(claim, view);
+      return turnedAway ? { state: 'busy', holdOff, holdOffReason } : this.#standing(claim, view, lease);
     });
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
-    const outcome = await this.#database.renew(
-      claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token })),
-    );
+    await this.#database.failover?.prove(this.#host.ttl * PROOF_AGE.renewal);
+    const renewals = claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token }));
+    const [outcome, lease] = await this.#leased(() => this.#database.renew(renewals));
     const view = new QueueView(outcome);
     const missed = new Set(outcome.missed);
     return claims.map((claim) => {
-      const answer = this.#standing(claim, view);
+      const answer = this.#standing(claim, view, lease);
       return answer !== GONE && missed.has(claim.id) ? new Error("the claim's row was locked") : answer;
     });
   }
@@ -149,20 +164,47 @@ export class SqlStore implements LockStore {
     return { withdrawals, evicting: false, prune: [...prune], adds, look: [...look] };
   }
 
-  #standing(claim: Claim, view: QueueView): Answer {
+  /** Makes the change. If that shows lapsed claims in the way, it prunes them, and repeats the tries that they kept out. */
+  async #change(change: Change): Promise<{ view: QueueView; removed: Set<string> }> {
+    const outcome = await this.#database.change(change);
+    let view = new QueueView(outcome);
+    for (let round = 0; round < MAX_PRUNINGS; round++) {
+      const turnedAway = change.adds.filter(({ id, queue }) => !queue && !view.entries.has(id));
+      const prune = view.blocked(this.#allowance, turnedAway);
+      if (prune.length === 0) break;
+      await this.#database.failover?.prove(0);
+      const adds = turnedAway.filter(({ key }) => prune.includes(key));
+      view = new QueueView(await this.#database.change({ ...NO_CHANGE, prune, adds, look: change.look }));
+    }
+    return { view, removed: new Set(outcome.removed) };
+  }
+
+  /** Releases and checks need no proof, so they go on while no new connection can be had. */
+  async #failAdds(requests: readonly Request[], error: Error): Promise<(Answer | Error)[]> {
+    const others = requests.filter(({ op }) => op !== 'add');
+    if (others.length === 0) throw error;
+    const answers = await this.apply(others);
+    return requests.map(({ op }) => (op === 'add' ? error : (answers.shift() ?? error)));
+  }
+
+  #leased<T>(requests: () => Promise<T>): Promise<[T, Lease?]> {
+    return this.#database.failover?.leased(requests) ?? requests().then((result) => [result]);
+  }
+
+  #standing(claim: Claim, view: QueueView, lease: Lease | undefined): Answer {
     const entry = view.entries.get(claim.id);
     if (entry === undefined || entry.left <= 0) return GONE;
     const { queue, index, token } = entry;
-    if (index < queue.admitted) return { state: 'granted', token };
+    if (index < queue.admitted) return { state: 'granted', token, lease };
     const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, entry, view);
-    const recheckIn = Math.min(pause, Math.max(queue.soonest, 0) + 1);
-    return {
-      state: 'waiting',
-      token,
-      holdOff: view.holdOff,
-      recheckIn,
-      behind: queue.entries[index - 1]?.id,
-    };
+    const recheckIn = Math.min(pause, Math.max(queue.soonest + this.#allowance, 0) + 1);
+    const { holdOff, holdOffReason } = view;
+    const behind = queue.entries[index - 1]?.id;
+    return { state: 'waiting', token, lease, holdOff, holdOffReason, recheckIn, behind };
+  }
+
+  get #allowance(): number {
+    return this.#database.failover?.allowance ?? 0;
   }
 
   #key(name: string): string {

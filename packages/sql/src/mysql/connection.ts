@@ -1,44 +1,25 @@
 import { promisify } from 'node:util';
-import { LockError } from '@anylock/core';
-import { refused, unreachable } from '@anylock/core/adapter';
+import type { StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client, ResultSetHeader } from 'mysql2';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
 import { type DriverSettings, loadMysql2, socketOf } from '../driver.js';
+import type { Failover } from '../failover.js';
 import { checkTables } from '../layout.js';
 import { connectingOnly } from './config.js';
+import { explain, isMissing, readOnly } from './errors.js';
+import { type HoldOff, surveyOf } from './failover.js';
 import * as sql from './sql.js';
-
-const GRANT =
-  'Have an administrator run the script from `anylock schema mysql`, and grant SELECT, INSERT, UPDATE and DELETE on its tables.';
-const PASSWORD = 'Check the user and password, and whether the server requires TLS.';
-const READ_ONLY = 'Point the URL at the primary.';
-
-/** The fix for each error number that asking again cannot cure. */
-const REFUSALS: Record<number, string> = {
-  1044: GRANT,
-  1045: PASSWORD,
-  1046: 'Name a database in the connection settings.',
-  1049: 'Create the database, or correct its name.',
-  1130: 'Let this host connect.',
-  1142: GRANT,
-  1143: GRANT,
-  1290: READ_ONLY,
-  1665: 'Set binlog_format to ROW or MIXED.',
-  1698: PASSWORD,
-  1792: READ_ONLY,
-  1836: READ_ONLY,
-  3159: 'Add ssl-mode to the URL.',
-};
-
-/** The server is shutting down, or has killed or timed out the connection. */
-const LOST = [1053, 1927, 4031];
 
 export class MysqlDriver implements Driver<Client> {
   readonly #mysql = loadMysql2();
-  readonly #timeout: number;
+  readonly #host: StoreHost;
+  readonly #failover: Failover;
+  readonly #holdOff: HoldOff;
 
-  constructor(timeout: number) {
-    this.#timeout = timeout;
+  constructor(host: StoreHost, failover: Failover, holdOff: HoldOff) {
+    this.#host = host;
+    this.#failover = failover;
+    this.#holdOff = holdOff;
   }
 
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client> {
@@ -68,31 +49,38 @@ export class MysqlDriver implements Driver<Client> {
     };
   }
 
+  /** On every connection, since it may lead to a promoted replica, which may even have missed the tables. */
   async prepare(connection: Connection<Client>): Promise<string> {
-    const readFormat = async (): Promise<unknown> => (await connection.query(sql.READ_FORMAT))[0]?.[0]?.[0];
-    const tables = (await connection.query(`${sql.session(this.#timeout)};${sql.HAS_SCHEMA}`)).at(-1);
-    let format = tables?.length ? await readFormat() : undefined;
-    if (format === undefined) {
-      await connection.query(sql.SCHEMA);
-      format = await readFormat();
+    const askedAt = this.#host.now();
+    const greet = (): Promise<Results> => connection.query(sql.greeting(this.#host.timeout));
+    let results = await unlessMissing(greet());
+    if (results.at(-2)?.[0] === undefined) {
+      const stored = (await unlessMissing(connection.query(sql.READ_FORMAT)))[0]?.[0];
+      if (stored) checkTables(Number(stored[0]));
+      else await connection.query(sql.SCHEMA);
+      results = await greet();
     }
+    const [format, isReadOnly] = results.at(-2)?.[0] ?? [];
     checkTables(Number(format));
-    return '';
+    // `read_only` does not bind a superuser.
+    if (isReadOnly !== 0 && isReadOnly !== 'OFF') throw readOnly(this.#hasWorked);
+    const survey = surveyOf(results.at(-1)?.[0]);
+    this.#failover.reached(connection, String(survey.server), survey.clock);
+    await this.#holdOff.join(connection, survey, askedAt);
+    return String(survey.server);
   }
 
   explain(error: Error): Error {
-    if (error instanceof LockError) return error;
-    const { errno = 0, code = '', sqlState } = error as { errno?: number; code?: string; sqlState?: string };
-    const fix = REFUSALS[errno];
-    if (fix) return refused(`MySQL refused: ${error.message}. ${fix}`, error);
-    if (sqlState !== undefined) return LOST.includes(errno) ? unreachable(error) : error;
-    if (!/^HANDSHAKE|AUTH|PASSWORD|PUBLIC_KEY/.test(code) || /ECONNRESET|disconnected/.test(error.message))
-      return unreachable(error);
-    return refused(
-      `Cannot open a session on MySQL: ${error.message}. Check ssl-mode, ssl-ca and how the user authenticates.`,
-      error,
-    );
+    return explain(error, this.#hasWorked);
   }
+
+  get #hasWorked(): boolean {
+    return this.#holdOff.server !== undefined;
+  }
+}
+
+function unlessMissing(results: Promise<Results>): Promise<Results> {
+  return results.catch((error: unknown) => (isMissing(error) ? [] : Promise.reject(error)));
 }
 
 function resultsOf(reply: unknown, fields: unknown[] = []): Results {

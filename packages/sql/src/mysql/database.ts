@@ -1,4 +1,4 @@
-import type { Finding, StoreHost } from '@anylock/core/adapter';
+import { type Finding, type StoreHost, within } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
 import { Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
@@ -7,28 +7,40 @@ import {
   type Change,
   type Database,
   type DetailRow,
+  NO_CHANGE,
   type Outcome,
   PAGE,
   type QueueRow,
   type Renewal,
 } from '../database.js';
+import { Failover, moved } from '../failover.js';
 import { MYSQL_GUARANTEES } from '../guarantees.js';
 import { EXPIRING_TABLES, purge } from '../layout.js';
 import { MysqlDriver } from './connection.js';
 import { findingsOf } from './diagnose.js';
+import { HoldOff } from './failover.js';
 import * as sql from './sql.js';
+
+/** How long `close` waits to hear that the provider's record is deleted. */
+const CLOSE_LIMIT = 250;
 
 export class MysqlDatabase implements Database {
   readonly guarantees = MYSQL_GUARANTEES;
   readonly batching = { size: 256, inFlight: 2 };
   readonly pushing = false;
+  readonly failover: Failover;
   readonly #host: StoreHost;
+  readonly #holdOff: HoldOff;
   readonly #cluster: Cluster<Client>;
   readonly #work: Pool<Client>;
   readonly #renewals: Pool<Client>;
 
   constructor(source: ServerSource, host: StoreHost) {
-    this.#cluster = new Cluster(new MysqlDriver(host.timeout), source, host);
+    const probe = (): Promise<unknown> => this.#cluster.probe((connection) => driver.prepare(connection));
+    this.failover = new Failover(host, probe, sql.DISOWN);
+    this.#holdOff = new HoldOff(host, this.failover);
+    const driver = new MysqlDriver(host, this.failover, this.#holdOff);
+    this.#cluster = new Cluster(driver, source, host);
     this.#host = host;
     this.#work = this.#cluster.pool(this.batching.inFlight + 1);
     this.#renewals = this.#cluster.pool(2);
@@ -39,19 +51,18 @@ export class MysqlDatabase implements Database {
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const { withdrawals, prune, adds, look } = change;
-    const lone = withdrawals.length + prune.length + adds.length === 1 ? withdrawals[0] : undefined;
-    const results = await this.#work.query(
-      lone ? sql.withdrawOne(lone, look) : sql.change(change, this.#host.ttl),
-    );
-    const first = withdrawals.length > 0 ? (results[0] ?? []).map(([value]) => value) : [];
-    const removed = lone ? (first[0] === 1 ? [lone.id] : []) : first.map(String);
-    return { removed, rows: (look.length > 0 ? results.at(-1) : []) as QueueRow[], holdOff: 0 };
+    const outcome = await this.#change(change);
+    const tries = outcome.holdOff > 0 ? change.adds.filter(({ queue }) => !queue) : [];
+    if (tries.length === 0) return outcome;
+    // A try must leave nothing behind. A hold-off is too rare to be worth a test in every insert.
+    await this.#change({ ...NO_CHANGE, withdrawals: tries });
+    const ids = new Set(tries.map(({ id }) => id));
+    return { ...outcome, rows: outcome.rows.filter(([, id]) => !ids.has(id)) };
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const [, rows] = await this.#renewals.query(sql.renew(claims, this.#host.ttl), renewalLimit(this.#host));
-    return { missed: [], rows: rows as QueueRow[], holdOff: 0 };
+    const [, rows] = await this.#renewals.query(sql.renew(claims, this.#context()), renewalLimit(this.#host));
+    return { missed: [], ...this.#outcomeOf(rows) };
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
@@ -69,25 +80,61 @@ export class MysqlDatabase implements Database {
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
     await this.#renewals.query(sql.PING, renewalLimit(this.#host));
+    const { lapsedBefore } = this.failover;
     let more = false;
     for (const table of EXPIRING_TABLES) {
-      const keys = (await this.#select<[string]>(sql.findLapsed(table))).flat();
-      if (keys.length > 0) await this.#work.query(sql.deleteLapsed(table, keys));
+      const keys = (await this.#select<[string]>(sql.findLapsed(table, lapsedBefore))).flat();
+      if (keys.length > 0) await this.#work.query(sql.deleteLapsed(table, keys, lapsedBefore));
       more ||= keys.length === PAGE;
     }
     return more;
   }
 
   async purge(from: string, to: string): Promise<void> {
-    await this.#work.query(purge(from, to));
+    await this.#work.query(`${purge(from, to)};${sql.purgeRecords(this.#host.namespace)}`);
   }
 
   async diagnose(): Promise<Finding[]> {
-    return findingsOf(Object.fromEntries(await this.#select<[string, string]>(sql.DESCRIBE)));
+    // On a connection of its own, which a read-only server does not refuse.
+    const [variables] = await this.#cluster.probe((connection) => connection.query(sql.DESCRIBE));
+    return findingsOf(Object.fromEntries(variables as [string, string][]));
   }
 
-  close(): Promise<void> {
-    return this.#cluster.close();
+  async close(): Promise<void> {
+    if (this.#holdOff.server !== undefined) {
+      // A record that stays behind lapses within a minute.
+      const forget = sql.unmark([sql.recordKey(this.#host), sql.holdOffKey(this.#host)]);
+      await within(CLOSE_LIMIT, this.#work.query(forget)).catch(() => {});
+    }
+    await this.#cluster.close();
+  }
+
+  async #change(change: Change): Promise<Outcome & { removed: string[] }> {
+    const { withdrawals, prune, adds, look } = change;
+    const lone = withdrawals.length + prune.length + adds.length === 1 ? withdrawals[0] : undefined;
+    const context = this.#context();
+    const results = await this.#work.query(
+      lone ? sql.withdrawOne(lone, look, context) : sql.change(change, context),
+    );
+    const first = withdrawals.length > 0 ? (results[0] ?? []).map(([value]) => value) : [];
+    const removed = lone ? (first[0] === 1 ? [lone.id] : []) : first.map(String);
+    return { removed, ...this.#outcomeOf(look.length > 0 ? results.at(-1) : []) };
+  }
+
+  #context(): sql.Context {
+    const { namespace, ttl } = this.#host;
+    const holdOff = sql.holdOff(namespace, this.#holdOff.server ?? 0);
+    return { ttl, lapsedBefore: this.failover.lapsedBefore, holdOff };
+  }
+
+  #outcomeOf(rows: unknown[][] = []): Outcome {
+    const [[, , , , , marked = 0] = []] = rows;
+    if (marked === null) {
+      this.failover.prove(0)?.catch(() => {});
+      throw moved();
+    }
+    const holdOff = this.#holdOff.remaining(Number(marked));
+    return { rows: rows as QueueRow[], holdOff, holdOffReason: this.#holdOff.reason };
   }
 
   async #select<Row>(statement: string): Promise<Row[]> {

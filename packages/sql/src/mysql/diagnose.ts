@@ -11,12 +11,12 @@ export function findingsOf(variables: Record<string, string | undefined>): Findi
       subject: 'durability',
       detail: `innodb_flush_log_at_trx_commit is ${flush}${logged ? `, sync_binlog is ${sync_binlog}` : ''}`,
       ...(!durable && {
-        fix: 'Set innodb_flush_log_at_trx_commit = 1 and sync_binlog = 1, or a crash can lose claims that are held.',
+        fix: 'Set innodb_flush_log_at_trx_commit = 1 and sync_binlog = 1. Otherwise every restart stops grants for one ttl, and a crash can lose done-marks.',
       }),
     },
     {
       subject: 'replicas',
-      detail: `${logged ? 'the binary log is on' : 'no binary log'}; a promoted replica would grant at once, so wait one ttl before sending clients to it`,
+      detail: `${logged ? 'the binary log is on' : 'no binary log'}; a promoted replica grants nothing for one ttl`,
       ...(manyWriters && {
         fix: 'This cluster has several writers. Send every lock client to the same one.',
       }),

@@ -1,5 +1,7 @@
+import type { StoreHost } from '@anylock/core/adapter';
 import { type Change, type ClaimRef, type NewClaim, PAGE, type Renewal } from '../database.js';
-import { between, bucketsOf, FORMAT, text } from '../layout.js';
+import { MAX_PROOF_AGE } from '../failover.js';
+import { between, bucketsOf, endOfPrefix, FORMAT, text } from '../layout.js';
 
 // Each call is one packet of statements, which the server runs to the end with no further word from the
 // client. So a frozen client holds no lock, and no routine or routine privilege is needed.
@@ -55,7 +57,7 @@ INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
  * locks, which deadlock inserts with deletes. `wait_timeout` ends a transaction that an error left open
  * just as its client was cut off; the sweeper keeps healthy connections from reaching it.
  */
-export function session(timeout: number): string {
+function session(timeout: number): string {
   // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
   const seconds = Math.max(1, Math.floor(timeout / 2000));
   return `
@@ -65,31 +67,139 @@ export function session(timeout: number): string {
       innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}, wait_timeout = 40`;
 }
 
-export const HAS_SCHEMA = `
-  SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = 'anylock_meta'`;
+/** A number for this server, never 0. Each of the two products runs one of these comments, and skips the other. */
+const SERVER = `(1 + CRC32(/*!50700 @@server_uuid */ /*M! CONCAT_WS('/', @@server_id, @@hostname, @@port) */))`;
+
+/** Says which server last had clients. All zeros until one has. Times are in ms since the epoch. */
+export interface Marker {
+  readonly server: number;
+  /** When that server started, if its settings let a crash lose commits. */
+  readonly run: number;
+  /** When the latest hold-off began, and why. */
+  readonly since: number;
+  readonly reason: number;
+}
+
+// The marker and the providers' records are rows of format 1's tables, under keys that no name can have. So they
+// need no DDL or further rights, and earlier versions pass them by.
+
+/** The marker's fields are the counters of these buckets. */
+const MARKER = { server: -1, run: -2, since: -3, reason: -4 };
+
+const markerField = (bucket: number): string =>
+  `COALESCE((SELECT counter FROM anylock_buckets WHERE bucket = ${bucket}), 0)`;
+
+/** The marks `!ttl/NAMESPACE/CLIENT/TTL` are the providers' records, and `!hold-off/…` their hold-offs. */
+const [RECORDS, HOLD_OFFS] = ['!ttl/', '!hold-off/'];
+
+export const recordKey = (host: StoreHost): string => RECORDS + providerKey(host);
+export const holdOffKey = (host: StoreHost): string => HOLD_OFFS + providerKey(host);
+const providerKey = ({ namespace, clientId, ttl }: StoreHost): string =>
+  `${namespace}/${clientId}/${Math.ceil(ttl)}`;
+
+export const SURVEY = `
+  SELECT ${SERVER}, ${NOW} DIV 1000,
+    @@innodb_flush_log_at_trx_commit IN (0, 2) OR (@@log_bin AND @@sync_binlog <> 1),
+    ${Object.values(MARKER).map(markerField).join(', ')}`;
+
+/** Gives last the format and `read_only`, and then the survey. The DELETE fails on a server that cannot write. */
+export function greeting(timeout: number): string {
+  return `${session(timeout)};
+    DELETE FROM anylock_meta WHERE FALSE;
+    SELECT format, @@read_only FROM anylock_meta;
+    ${SURVEY}`;
+}
+
+/** Gives the second, the uptime, and then the second again, when the tables were made, and if this was a replica. */
+export const DESCRIBE_RUN = `
+  SELECT UNIX_TIMESTAMP();
+  SHOW GLOBAL STATUS LIKE 'Uptime';
+  SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(create_time),
+    '' <> /*!50700 GTID_SUBTRACT(@@GLOBAL.gtid_executed, CONCAT(@@server_uuid, ':1-9223372036854775806')) */
+      /*M! @@gtid_slave_pos */
+  FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = 'anylock_meta'`;
+
+/** Of several providers that have `seen` the same marker, only the first starts a hold-off. */
+export function setMarker(seen: Marker, { server, run, since, reason }: Marker): string {
+  return `
+    INSERT INTO anylock_buckets (bucket, counter)
+    VALUES (${MARKER.reason}, ${reason}), (${MARKER.since}, ${since}), (${MARKER.run}, ${run}), (${MARKER.server}, ${server})
+    ON DUPLICATE KEY UPDATE counter = CASE bucket
+      WHEN ${MARKER.server} THEN ${server}
+      WHEN ${MARKER.run} THEN ${run}
+      WHEN ${MARKER.since} THEN IF(counter = ${seen.since}, ${since}, counter)
+      ELSE IF(counter = ${seen.reason}, ${reason}, counter) END`;
+}
+
+/** A replaced server may draw tokens for as long as its clients' proofs last. The rest is for clocks that differ. */
+const TOKEN_LEAD = 2 * MAX_PROOF_AGE * 1000;
+/** Where tokens are ahead of the clock already, this skips those that the server may have missed. */
+const TOKEN_SKIP = 1_000_000;
+/** A record lapses when its provider dies, but also on a replica that is behind. It counts for this much longer. */
+const MAX_REPLICA_LAG = 3600 * 1_000_000;
+
+/** The first UPDATE makes those who arrive together take turns, so that the later ones see the new marker. */
+export function startHoldOff(seen: Marker, marker: Marker): string {
+  return `
+    START TRANSACTION;
+    UPDATE anylock_buckets SET counter = GREATEST(counter + ${TOKEN_SKIP}, ${NOW} + ${TOKEN_LEAD}) WHERE bucket >= 0;
+    INSERT INTO anylock_marks (name, expires)
+    SELECT * FROM (
+      SELECT CONCAT('${HOLD_OFFS}', SUBSTRING(name, ${RECORDS.length + 1})) AS mark,
+        1000 * (${marker.since} + CAST(SUBSTRING_INDEX(name, '/', -1) AS SIGNED)) AS ending
+      FROM anylock_marks
+      WHERE ${startsWith(RECORDS)} AND expires > ${NOW} - ${MAX_REPLICA_LAG}
+        AND ${markerField(MARKER.since)} = ${seen.since}
+    ) AS records
+    ON DUPLICATE KEY UPDATE expires = GREATEST(anylock_marks.expires, ending);
+    ${setMarker(seen, marker)};
+    COMMIT`;
+}
+
+/** Makes a replaced server hold off if the address ever leads back to it. Not a replica, which must not diverge. */
+export const DISOWN = `
+  UPDATE anylock_buckets SET counter = -1
+  WHERE bucket = ${MARKER.server} AND counter = ${SERVER} AND CONCAT(@@read_only) IN ('0', 'OFF')`;
+
+/** For how many ms the namespace's hold-off lasts. Null if this is not `server`, as can happen behind a proxy. */
+export function holdOff(namespace: string, server: number): string {
+  return `IF(${SERVER} = ${server}, (
+    SELECT (COALESCE(MAX(expires), 0) - ${NOW}) / 1e3
+    FROM anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)}
+  ), NULL)`;
+}
+
+/** What a provider's statements depend on. */
+export interface Context {
+  readonly ttl: number;
+  /** In ms since the epoch. */
+  readonly lapsedBefore: number;
+  /** From `holdOff`. */
+  readonly holdOff: string;
+}
 
 export const READ_FORMAT = 'SELECT format FROM anylock_meta';
 
 export const PING = 'DO 1';
 
 /** A lone release in one statement, whose count says whether the claim was live. A lapsed one is left to be pruned. */
-export function withdrawOne(claim: ClaimRef, look: readonly string[]): string {
+export function withdrawOne(claim: ClaimRef, look: readonly string[], context: Context): string {
   const statement = `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}`;
-  return look.length > 0 ? `${statement};${queues(look)}` : statement;
+  return look.length > 0 ? `${statement};${queues(look, context)}` : statement;
 }
 
 /** Gives first the live ids among the withdrawals if there are any, and last the queues if any are wanted. */
-export function change({ withdrawals, prune, adds, look }: Change, ttl: number): string {
+export function change({ withdrawals, prune, adds, look }: Change, context: Context): string {
   const statements: string[] = [];
   const withdrawn = withdrawals.map(isClaim);
   if (withdrawn.length > 0)
     statements.push(`SELECT id FROM anylock_claims WHERE (${withdrawn.join(' OR ')}) AND expires > ${NOW}`);
   if (adds.length > 0) statements.push('START TRANSACTION', drawTokens(adds));
   // One statement locks its rows in key order, as a renewal does, so the two cannot deadlock.
-  const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune)] : withdrawn;
+  const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune, context.lapsedBefore)] : withdrawn;
   if (unwanted.length > 0) statements.push(`DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}`);
-  if (adds.length > 0) statements.push(...insert(adds, ttl), 'COMMIT');
-  if (look.length > 0) statements.push(queues(look));
+  if (adds.length > 0) statements.push(...insert(adds, context.ttl), 'COMMIT');
+  if (look.length > 0) statements.push(queues(look, context));
   return statements.join(';');
 }
 
@@ -126,16 +236,21 @@ function insert(adds: readonly NewClaim[], ttl: number): string[] {
 }
 
 /** The read comes second, so a claim that it finds live was live for the update too, and has been extended. */
-export function renew(claims: readonly Renewal[], ttl: number): string {
+export function renew(claims: readonly Renewal[], context: Context): string {
   const matches = claims.map((claim) => `(${isClaim(claim)} AND token = ${claim.token})`);
   return `
-    UPDATE anylock_claims SET expires = GREATEST(expires, ${NOW} + ${ttl * 1000})
+    UPDATE anylock_claims SET expires = GREATEST(expires, ${NOW} + ${context.ttl * 1000})
     WHERE (${matches.join(' OR ')}) AND expires > ${NOW};
-    ${queues(claims.map(({ key }) => key))}`;
+    ${queues(
+      claims.map(({ key }) => key),
+      context,
+    )}`;
 }
 
-function queues(keys: readonly string[]): string {
-  return `SELECT name, id, token, capacity, (expires - ${NOW}) / 1e3 FROM anylock_claims WHERE ${isUnder(keys)}`;
+/** Each row ends with the hold-off. */
+function queues(keys: readonly string[], { holdOff }: Context): string {
+  return `SELECT name, id, token, capacity, (expires - ${NOW}) / 1e3 AS remains, ${holdOff} AS hold_off
+    FROM anylock_claims WHERE ${isUnder(keys)}`;
 }
 
 export function scan(from: string, to: string): string {
@@ -152,17 +267,26 @@ export function mark(key: string, ms: number): string {
     ON DUPLICATE KEY UPDATE expires = ${expires}`;
 }
 
+export function unmark(keys: readonly string[]): string {
+  return `DELETE FROM anylock_marks WHERE ${isUnder(keys)}`;
+}
+
 export function marked(key: string): string {
   return `SELECT 1 FROM anylock_marks WHERE name = ${text(key)} AND expires > ${NOW}`;
 }
 
 /** A plain read, since a DELETE that searched for itself would wait for every locked row that it passed. */
-export function findLapsed(table: string): string {
-  return `SELECT name FROM ${table} WHERE expires <= ${NOW} LIMIT ${PAGE}`;
+export function findLapsed(table: string, before: number): string {
+  return `SELECT name FROM ${table} WHERE ${isLapsed(before)} LIMIT ${PAGE}`;
 }
 
-export function deleteLapsed(table: string, keys: readonly string[]): string {
-  return `DELETE FROM ${table} WHERE ${isLapsedUnder(keys)}`;
+export function deleteLapsed(table: string, keys: readonly string[], before: number): string {
+  return `DELETE FROM ${table} WHERE ${isLapsedUnder(keys, before)}`;
+}
+
+export function purgeRecords(namespace: string): string {
+  const ranges = [HOLD_OFFS, RECORDS].map((kind) => `(${startsWith(`${kind}${namespace}/`)})`);
+  return `DELETE FROM anylock_marks WHERE ${ranges.join(' OR ')}`;
 }
 
 export const DESCRIBE = `
@@ -178,6 +302,14 @@ function isUnder(keys: readonly string[]): string {
   return `name IN (${keys.map(text)})`;
 }
 
-function isLapsedUnder(keys: readonly string[]): string {
-  return `(${isUnder(keys)} AND expires <= ${NOW})`;
+function isLapsed(before: number): string {
+  return `expires <= LEAST(${NOW}, ${before * 1000})`;
+}
+
+function isLapsedUnder(keys: readonly string[], before: number): string {
+  return `(${isUnder(keys)} AND ${isLapsed(before)})`;
+}
+
+function startsWith(prefix: string): string {
+  return between(prefix, endOfPrefix(prefix));
 }

@@ -5,8 +5,8 @@ import type { Topology } from '../server.js';
 import { MariaDbNode, mariaDbUrl, PASSWORD } from './node.js';
 
 /** For how long a replica misses what is written before it is promoted. */
-const LAG = 300;
-/** How long a replaced primary runs on, unless its clients have all left before. */
+const LAG = 600;
+/** How long a replaced primary runs on by default, unless its clients have all left before. */
 const LINGER = 5000;
 const READ_ONLY_FOR = 2000;
 
@@ -82,18 +82,18 @@ export async function startMariaDbPair(): Promise<MariaDbPair> {
         await pair.promote();
         await pair.rejoin();
       },
-      async 'promoted replica, old primary runs on'() {
+      async 'promoted replica, old primary runs on'(length = LINGER) {
         await pair.stallReplication();
         await pair.promote();
-        const end = performance.now() + LINGER;
+        const end = performance.now() + length;
         while (address.connectionsTo(replica.port) > 0 && performance.now() < end) await sleep(50);
         await pair.rejoin();
       },
       'restarted replica': () => replica.restart('SIGTERM'),
-      async 'read-only server at the address'() {
+      async 'read-only server at the address'(length = READ_ONLY_FOR) {
         address.moveTo(replica.port);
         address.dropConnections();
-        await sleep(READ_ONLY_FOR);
+        await sleep(length);
         address.moveTo(primary.port);
       },
     },

@@ -1,0 +1,113 @@
+import { type Lease, ServerProof, type StoreHost, unreachable } from '@anylock/core/adapter';
+import type { Connection } from './connection.js';
+
+/** The oldest proof on which a claim is added or renewed, in ms, however long the ttl. */
+export const MAX_PROOF_AGE = 30_000;
+
+/** How MySQL and PostgreSQL refuse a connection for want of room. */
+const FULL = /too many (connections|clients)|max_user_connections|connection slots/i;
+
+interface Server {
+  readonly id: string;
+  readonly proof: ServerProof;
+  /** The server's clock less `host.now()`, or a little under. */
+  clockOffset: number;
+}
+
+/**
+ * Keeps a provider on the server that its address leads to. Say that the address moves from an old server to a
+ * new one at time T, and that the old one runs on with its open connections.
+ *
+ * 1. Each new connection says which server it reached. If that is another one, all other connections end, and
+ *    replies that were on their way are discarded.
+ * 2. Claims are added and renewed only on a recent connection's proof, so each provider soon notices the move.
+ * 3. A lease counts from that proof. So every lease from the old server ends within one ttl of T, and the new
+ *    server's hold-off, which starts with its first client, outlasts them all.
+ * 4. A holder that moves keeps its hold if the new server has its row. On the old server that row lapses, but
+ *    only after T. A lapsed row blocks until it is deleted, and only rows that lapsed before the deleter's proof
+ *    are deleted. So the old server admits nobody in that holder's place.
+ */
+export class Failover {
+  readonly #host: StoreHost;
+  readonly #probe: () => Promise<unknown>;
+  readonly #farewell: string | undefined;
+  #connections: Connection<unknown>[] = [];
+  #server: Server | undefined;
+  #elsewhereAt = -Infinity;
+
+  /**
+   * `probe` opens a connection, has it call `reached`, and closes it. `farewell` is a statement for a server that
+   * has been replaced. Nothing waits for it, so it may be lost.
+   */
+  constructor(host: StoreHost, probe: () => Promise<unknown>, farewell?: string) {
+    this.#host = host;
+    this.#probe = probe;
+    this.#farewell = farewell;
+  }
+
+  /** Only claims that lapsed by this time may be deleted. In ms since the epoch, on the server's clock. */
+  get lapsedBefore(): number {
+    return this.#server ? Math.floor(this.#server.proof.provenAt + this.#server.clockOffset) : 0;
+  }
+
+  /** For how many ms a lapsed claim must stay, since a cached host name proves only an earlier time. */
+  get allowance(): number {
+    return this.#server ? this.#server.proof.checkedAt - this.#server.proof.provenAt : 0;
+  }
+
+  /** When the address last surely led to another server than the present one, on `host.now()`. */
+  get elsewhereAt(): number {
+    return this.#elsewhereAt;
+  }
+
+  /** For each new connection to a writable server, as soon as a reply has given that server's id and clock. */
+  reached(connection: Connection<unknown>, id: string, clock: number): void {
+    const former = this.#server;
+    const server = former?.id === id ? former : this.#moveTo(id, connection);
+    server.proof.reached(connection.dialledAt);
+    server.clockOffset = clock - this.#host.now();
+    this.#connections = [...this.#connections.filter(({ alive }) => alive), connection];
+  }
+
+  /** Gets a proof that is at most `age` ms old. Gives no promise if there is one already. */
+  prove(age: number): Promise<void> | undefined {
+    const notBefore = this.#host.now() - Math.min(age, MAX_PROOF_AGE);
+    const proof = this.#server?.proof;
+    return proof && proof.checkedAt < notBefore ? proof.refresh(notBefore) : undefined;
+  }
+
+  /** Runs requests, and gives the lease that they earn. Rejects if it is unclear which server answered. */
+  async leased<T>(requests: () => Promise<T>): Promise<[T, Lease]> {
+    const server = this.#server;
+    const sentAt = this.#host.now();
+    const result = await requests();
+    if (server === undefined || server !== this.#server) throw moved();
+    return [result, server.proof.lease(sentAt)];
+  }
+
+  #moveTo(id: string, { dialledAt, hostName }: Connection<unknown>): Server {
+    const former = this.#server?.proof;
+    // A slow connection must not lead back to a server that a later one has shown to be replaced.
+    if (former && dialledAt < former.checkedAt) throw moved();
+    this.#elsewhereAt = former?.provenAt ?? -Infinity;
+    for (const connection of this.#connections) {
+      if (this.#farewell && connection.idle) connection.query(this.#farewell).catch(() => {});
+      connection.end(moved());
+    }
+    const proof: ServerProof = new ServerProof(this.#host, hostName, async () => {
+      await this.#probe().catch((error: unknown) => this.#makeRoom(error));
+      return this.#server?.proof === proof;
+    });
+    this.#server = { id, proof, clockOffset: 0 };
+    return this.#server;
+  }
+
+  /** Holds end without a proof, so on a full server we give up a connection of our own for the next attempt. */
+  #makeRoom(error: unknown): never {
+    const open = this.#connections.filter(({ alive }) => alive);
+    if (FULL.test(String(error)) && open.length > 1) open.find(({ idle }) => idle)?.end();
+    throw error;
+  }
+}
+
+export const moved = (): Error => unreachable('the address now leads to another server');

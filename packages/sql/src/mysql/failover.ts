@@ -1,0 +1,145 @@
+import type { StoreHost } from '@anylock/core/adapter';
+import type { Connection } from '../connection.js';
+import type { Failover } from '../failover.js';
+import * as sql from './sql.js';
+
+/** Why a hold-off began. Their places in this list are stored. */
+const REASONS = [
+  'has failed over to a server that may have missed claims',
+  'has restarted, with settings under which a crash loses commits',
+  'was once a replica, and has no record of which locks were held before',
+];
+const [FAILED_OVER, RESTARTED, WAS_REPLICA] = [0, 1, 2];
+
+/** A provider's record outlives the longest gap between two of its connections: these, plus `MAX_PROOF_AGE`. */
+const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
+/** A provider that connects later than this after a hold-off began is not taken for one of the earlier clients. */
+const LATECOMER = 60_000;
+
+/** What a new connection is told. Times are in ms since the epoch, on the server's clock. */
+export interface Survey {
+  readonly server: number;
+  readonly clock: number;
+  /** Whether a crash can lose commits. */
+  readonly lossy: boolean;
+  readonly marker: sql.Marker;
+}
+
+/**
+ * A server that may have missed claims grants nothing until they would have run out.
+ *
+ * 1. A marker in the tables names the server that last had clients. Replicas copy it.
+ * 2. Each provider keeps a record of its ttl there, from before its first claim until it closes.
+ * 3. No connection is used before it has read the marker. If that names another server, this one has been
+ *    promoted, and a hold-off starts: each record becomes a mark that lasts for its ttl. It also starts if a server
+ *    that can lose commits has restarted, or if a provider has been to another server since the last one began.
+ * 4. Each provider that was there before then corrects its own mark. With claims it sets it, as its record may
+ *    have been missed too. With none it deletes it, as nothing can be live under its ttl.
+ * 5. Nothing is granted in a namespace while one of its marks lasts. A provider also waits out its own ttl, for
+ *    the sake of others with the same settings of which this server has never heard.
+ */
+export class HoldOff {
+  readonly #host: StoreHost;
+  readonly #failover: Failover;
+  /** The survey that this provider last acted on. */
+  #known: Survey | undefined;
+  // These four are on `host.now()`.
+  #firstSeenAt = Infinity;
+  #recordedAt = -Infinity;
+  #reportedElsewhereAt = -Infinity;
+  #ownEnd = -Infinity;
+
+  constructor(host: StoreHost, failover: Failover) {
+    this.#host = host;
+    this.#failover = failover;
+  }
+
+  /** The server whose marker this provider has read. Undefined until there is one. */
+  get server(): number | undefined {
+    return this.#known?.server;
+  }
+
+  get reason(): string | undefined {
+    return REASONS[this.#known?.marker.reason ?? FAILED_OVER];
+  }
+
+  /** Step 5: how many ms remain, given how long the namespace's marks last. */
+  remaining(marked: number): number {
+    return Math.max(0, marked, this.#ownEnd - this.#host.now());
+  }
+
+  /** Steps 2 to 4, for a new connection. `askedAt` is when the survey was sent. */
+  async join(connection: Connection<unknown>, first: Survey, askedAt: number): Promise<void> {
+    const host = this.#host;
+    const { elsewhereAt } = this.#failover;
+    const awayAt =
+      elsewhereAt > this.#reportedElsewhereAt ? first.clock - (askedAt - elsewhereAt) : -Infinity;
+    const update = await this.#updateFor(connection, first, awayAt);
+    const survey = update ? surveyOf((await connection.query(`${update};${sql.SURVEY}`)).at(-1)?.[0]) : first;
+    const { server, clock, marker } = survey;
+    this.#reportedElsewhereAt = elsewhereAt;
+
+    const now = host.now();
+    const ownTtlLeft = marker.since + host.ttl - clock;
+    const isNews = server !== this.#known?.server || marker.since > this.#known.marker.since;
+    const statements: string[] = [];
+    if (isNews || now - this.#recordedAt > RECORD.renewAfter)
+      statements.push(sql.mark(sql.recordKey(host), RECORD.lifetime));
+    if (isNews && this.#known && ownTtlLeft > 0) {
+      const [claim] = host.claims();
+      statements.push(
+        claim ? sql.mark(sql.holdOffKey(host), ownTtlLeft) : sql.unmark([sql.holdOffKey(host)]),
+      );
+    }
+    if (statements.length > 0) {
+      await connection.query(statements.join(';'));
+      this.#recordedAt = now;
+    }
+
+    this.#firstSeenAt = Math.min(this.#firstSeenAt, now);
+    const isLatecomer = clock - (now - this.#firstSeenAt) > marker.since + LATECOMER;
+    if (!isNews) return;
+    if (!isLatecomer) this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
+    this.#known = survey;
+  }
+
+  /** Step 3: the statements that bring the marker up to date, if it is not. */
+  async #updateFor(
+    connection: Connection<unknown>,
+    { server, clock, lossy, marker }: Survey,
+    awayAt: number,
+  ): Promise<string | undefined> {
+    const isNew = marker.server === 0;
+    const run = isNew || lossy || marker.run !== 0 ? await describeRun(connection) : undefined;
+    const current = { ...marker, server, run: run && lossy ? run.startedAt : 0 };
+    const start = (reason: number, since: number): string =>
+      sql.startHoldOff(marker, { ...current, reason, since });
+
+    if ((!isNew && marker.server !== server) || awayAt > marker.since) return start(FAILED_OVER, clock);
+    if (isNew && run?.wasReplica) return start(WAS_REPLICA, clock);
+    if (run && marker.run !== run.startedAt) {
+      // With no run in the marker, the crash may have taken the very write that named it.
+      const mayHaveLostMarker = lossy && run.foundTables && clock - run.startedAt < this.#host.ttl;
+      // What a crash lost was granted before the restart, whose time is rounded down to a second.
+      if (marker.run !== 0 || mayHaveLostMarker)
+        return start(RESTARTED, Math.min(clock, run.startedAt + 1000));
+    }
+    return isNew || current.run !== marker.run ? sql.setMarker(marker, current) : undefined;
+  }
+}
+
+export function surveyOf(row: unknown[] = []): Survey {
+  const [id = 0, clock = 0, lossy, server = 0, run = 0, since = 0, reason = 0] = row.map(Number);
+  return { server: id, clock, lossy: lossy === 1, marker: { server, run, since, reason } };
+}
+
+/** Neither server gives the time of its start, but `Uptime` is the whole seconds between that and the statement. */
+async function describeRun(
+  connection: Connection<unknown>,
+): Promise<{ startedAt: number; foundTables: boolean; wasReplica: boolean }> {
+  const [before, status, after] = await connection.query(sql.DESCRIBE_RUN);
+  const [second = 0, createdAt = 0, wasReplica] = (after?.[0] ?? []).map(Number);
+  const started = second - Number(status?.[0]?.[1]);
+  if (Number(before?.[0]?.[0]) !== second) return describeRun(connection);
+  return { startedAt: started * 1000, foundTables: createdAt < started, wasReplica: wasReplica === 1 };
+}
