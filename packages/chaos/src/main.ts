@@ -1,55 +1,79 @@
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { integer, readDuration } from '@anylock/core/adapter';
-import { docsPath, progressLine, replaceSection } from '@anylock/testbed';
-import { type Outcome, storm } from './storm.js';
-import { chaosReport } from './table.js';
-import { TOPOLOGIES } from './topologies.js';
+import { docsPath, releasedModule } from '@anylock/testbed';
+import { Row } from './row.js';
+import { Run } from './run.js';
+import { report, tabulate, writeTables } from './table.js';
+import { AT_DEFAULTS, TOPOLOGIES, USUAL_ROWS } from './topologies.js';
 
-const NAMES = Object.keys(TOPOLOGIES);
-const USAGE = `Usage: npm run chaos -- [--time DURATION] [--seed N] [--only TOPOLOGY,...] [--parallel N] [--write]
+const TTLS = '10s,13s,16s';
+const USAGE = `Usage: npm run chaos -- [OPTIONS]
 
-  --time      for each topology (default: 1m)
-  --only      ${NAMES.join(', ')}
-  --parallel  how many topologies run at once (default: 3)
-  --write     put the table into docs/guarantees.md`;
+With no option it strikes every pair of faults once, on all topologies side by side.
+
+  --grants N, --pairs N  go on until there have been this many, and fail if there were not
+  --time DURATION        begin no round after this; --grants are spread over it
+  --rounds N             begin no more rounds than this on each copy of a topology
+  --only TOPOLOGY,...    ${Object.keys(TOPOLOGIES).join(', ')};
+                         add "${AT_DEFAULTS}" to a name for providers with no ttl set
+  --server-fault WORDS   only those whose names contain the words; the same for --client-fault
+  --copies N             how many of each topology run at once (default: 1 or 2)
+  --ttl DURATION,...     what the providers take in turn (default: ${TTLS})
+  --seed N               fixes the order and length of the faults
+  --released             strike the released build, not this one
+  --write                replace these topologies' results in docs/chaos.md`;
 
 async function main(): Promise<void> {
   const text = { type: 'string' } as const;
   const flag = { type: 'boolean' } as const;
   const { values } = parseArgs({
-    options: { time: text, seed: text, only: text, parallel: text, write: flag, help: flag },
+    options: {
+      grants: text,
+      pairs: text,
+      time: text,
+      rounds: text,
+      only: text,
+      'server-fault': text,
+      'client-fault': text,
+      copies: text,
+      ttl: text,
+      seed: text,
+      released: flag,
+      write: flag,
+      help: flag,
+    },
   });
   if (values.help) return console.log(USAGE);
-  const ms = readDuration(values.time ?? '1m', '--time');
+  const { 'server-fault': server = '', 'client-fault': client = '', released = false } = values;
+  if (values.write && (released || server || client || values.ttl))
+    throw new Error('--write is for this build, under all faults and the usual ttls.');
+
+  const list = (items: string): string[] => items.split(',').map((item) => item.trim());
+  const rows = [...new Set(values.only === undefined ? USUAL_ROWS : list(values.only))].map(
+    (name) => new Row(name),
+  );
   const seed = integer(randomInt(1e6), 0, 2 ** 31)(values.seed, '--seed');
-  const parallel = integer(3, 1, NAMES.length)(values.parallel, '--parallel');
-  const chosen = values.only?.split(',').map((name) => name.trim()) ?? NAMES;
-  for (const name of chosen)
-    if (!NAMES.includes(name)) throw new Error(`Unknown topology "${name}".\n${USAGE}`);
+  const run = new Run(rows, {
+    seed,
+    filter: { server, client },
+    ttls: list(values.ttl ?? TTLS).map((ttl) => readDuration(ttl, '--ttl')),
+    time: values.time === undefined ? Infinity : readDuration(values.time, '--time'),
+    grants: integer(0, 0, 1e9)(values.grants, '--grants'),
+    pairs: integer(0, 0, 1e9)(values.pairs, '--pairs'),
+    rounds: integer(Infinity, 1, 1e9)(values.rounds, '--rounds'),
+    copies: values.copies === undefined ? undefined : integer(1, 1, 100)(values.copies, '--copies'),
+    module: released ? await releasedModule() : require.resolve('@anylock/connect'),
+    keys: !released,
+  });
+  console.error(`Seed ${seed}`);
+  await run.play();
 
-  const outcomes: Outcome[] = [];
-  const todo = Object.entries(TOPOLOGIES)
-    .filter(([name]) => chosen.includes(name))
-    .entries();
-  const lane = async (): Promise<void> => {
-    for (const [index, [name, start]] of todo) {
-      const topology = await start();
-      outcomes[index] = await storm(name, topology, ms, seed + NAMES.indexOf(name), progressLine);
-      await topology.stop();
-    }
-  };
-  await Promise.all(Array.from({ length: parallel }, lane));
-  progressLine('');
-
-  const command = `npm run chaos -- --time ${values.time ?? '1m'} --seed ${seed}`;
-  const report = `\`${command}\`: ${chaosReport(outcomes)}`;
-  console.log(report);
-  if (values.write) replaceSection(docsPath('guarantees.md'), 'chaos', report);
-  for (const { topology, problems } of outcomes) {
-    for (const problem of problems.slice(0, 10)) console.error(`${topology}: ${problem}`);
-    if (problems.length > 0) process.exitCode = 1;
-  }
+  const tables = tabulate(rows, seed, run.elapsed);
+  console.log(report(tables));
+  if (values.write) writeTables(docsPath('chaos.md'), tables);
+  for (const shortfall of run.shortfalls) console.error(`The run fell short: ${shortfall}.`);
+  if (run.shortfalls.length > 0 || rows.some(({ violations }) => violations > 0)) process.exitCode = 1;
 }
 
 main().catch((error: Error) => {

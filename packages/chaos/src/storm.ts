@@ -1,83 +1,93 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fleet, seededRandom, Trial } from '@anylock/conformance';
-import { connect } from '@anylock/connect';
-import { toError } from '@anylock/core/adapter';
+import { inspect } from 'node:util';
+import { hostTime } from '@anylock/conformance';
 import type { Topology } from '@anylock/testbed';
+import type { Problem } from './checks.js';
+import { CREW_SIZE, Crew, type CrewSettings } from './crew.js';
+import type { Script } from './deck.js';
+import { type Played, Round } from './round.js';
 
-export interface Strike {
-  readonly fault: string;
-  readonly side: 'server' | 'client';
-  /** Milliseconds from the end of the fault until every name had been granted again. */
-  readonly recovery: number;
+export interface Finding {
+  /** The round in which it showed, unless that was before the first or after the last. */
+  readonly script: Script | undefined;
+  readonly problems: Problem[];
+  readonly evidence: string[];
 }
 
-export interface Outcome {
-  readonly topology: string;
-  readonly grants: number;
-  readonly strikes: Strike[];
-  /** Violations of the history, crashed workers, and a backend that never recovered. */
-  readonly problems: string[];
+export interface Director {
+  /** The next round, or nothing to end the storm. */
+  next(): Script | undefined;
+  played(script: Script, result: Played): void;
+  /** Whether the run has had fewer grants than it should by now. */
+  behind(): boolean;
 }
 
-/** The seed fixes the order and length of the faults. The timing of processes and servers is their own. */
-export async function storm(
-  name: string,
-  topology: Topology,
-  ms: number,
-  seed: number,
-  say: (step: string) => void,
-): Promise<Outcome> {
-  const { url } = topology;
-  const probe = await connect(url);
-  await probe.close();
-  const reach = url.startsWith('sqlite:') ? 'host' : 'network';
-  const trial = new Trial({
-    url,
-    module: require.resolve('@anylock/connect'),
-    guarantees: probe.guarantees,
-    reach,
-  });
-  const random = seededRandom(seed);
-  const strikes: Strike[] = [];
-  const problems: string[] = [];
-  let current = 'the start';
-  try {
-    const fleet = await Fleet.start(trial, { pause: 6 });
-    const victim = (): number => Math.floor(random() * fleet.size);
-    const faults = [
-      ...Object.entries(topology.faults).map(([fault, strike]) => ({
-        fault,
-        side: 'server' as const,
-        strike,
-      })),
-      ...Object.entries(fleet.faults).map(([fault, strike]) => ({
-        fault,
-        side: 'client' as const,
-        strike: () => strike(fleet, victim(), random),
-      })),
-    ];
-    const end = performance.now() + ms;
-    for (const { fault, side, strike } of shuffledForEver(faults, random)) {
-      current = fault;
-      say(`${name}: ${fault}`);
-      await strike();
-      strikes.push({ fault, side, recovery: await fleet.progress() });
-      if (performance.now() > end) break;
-      await sleep(random() * 1000);
-    }
-    problems.push(...(await fleet.finish()).map(({ kind, name, detail }) => `${kind} on ${name}: ${detail}`));
-  } catch (error) {
-    problems.push(`after ${current}: ${toError(error).message}`);
-  } finally {
-    await trial.end();
+/** Rounds of faults on one running topology. The seed fixes their order and lengths; processes keep their own time. */
+export class Storm {
+  readonly crew: Crew;
+  readonly #topology: Topology;
+  readonly #took = new Map<string | undefined, number>();
+
+  constructor(topology: Topology, settings: Omit<CrewSettings, 'url'>) {
+    this.#topology = topology;
+    this.crew = new Crew({ ...settings, url: topology.url });
   }
-  return { topology: name, grants: trial.holds.size, strikes, problems: [...problems, ...trial.crashes] };
-}
 
-/** Every item comes once before any comes again, so that a short run still meets each fault. */
-function* shuffledForEver<T>(items: T[], random: () => number): Generator<T> {
-  for (;;) {
-    const left = [...items];
-    while (left.length > 0) yield* left.splice(Math.floor(random() * left.length), 1);
+  /** Start the crew first. It ends at the first round with a problem, since all that follows would be in doubt. */
+  async run(director: Director): Promise<Finding | undefined> {
+    const { crew } = this;
+    const pacing = new AbortController();
+    let script: Script | undefined;
+    let since = hostTime();
+    const look = async (): Promise<Finding | undefined> => {
+      const problems = crew.history.problems(await crew.gather());
+      if (problems.length === 0) return undefined;
+      return { script, problems, evidence: crew.history.evidence(problems, since) };
+    };
+    try {
+      if (!(await crew.warmUp())) return await look();
+      this.#pace(director, pacing.signal).catch(() => {});
+      for (let number = 0; ; number++) {
+        script = director.next();
+        if (script === undefined) break;
+        since = hostTime();
+        const result = await this.#play(script, number);
+        if (result) director.played(script, result);
+        const finding = await look();
+        if (finding) return finding;
+      }
+      pacing.abort();
+      await crew.findOrphans();
+      return await look();
+    } catch (error) {
+      crew.history.found({ kind: 'testbed', detail: inspect(error) });
+      return await look();
+    } finally {
+      pacing.abort();
+      await crew.end();
+    }
+  }
+
+  async #play(script: Script, number: number): Promise<Played | undefined> {
+    const { server } = script;
+    const fault = server === undefined ? undefined : this.#topology.faults[server];
+    const strike = async (length: number): Promise<void> => fault?.(length);
+    const result = await new Round(
+      this.crew,
+      script,
+      { strike, took: this.#took.get(server) },
+      number,
+    ).play();
+    if (result) this.#took.set(server, result.took);
+    return result;
+  }
+
+  /** Crowds make up the grants that the run is short of. */
+  async #pace(director: Director, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      await sleep(500 + Math.random() * 2000, undefined, { signal });
+      if (this.crew.crowds.size === 0 && director.behind())
+        this.crew.sendCrowds(Math.floor(Math.random() * CREW_SIZE));
+    }
   }
 }

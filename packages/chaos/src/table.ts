@@ -1,42 +1,88 @@
-import { markdownTable } from '@anylock/testbed';
-import type { Outcome, Strike } from './storm.js';
+import { readFileSync } from 'node:fs';
+import { markdownTable, replaceSection } from '@anylock/testbed';
+import { CLIENT_FAULTS } from './client-faults.js';
+import type { Row, Strike } from './row.js';
+import { USUAL_ROWS } from './topologies.js';
 
-function cell(strikes: Strike[], fault: string): string {
-  const recoveries = strikes.filter((strike) => strike.fault === fault).map((strike) => strike.recovery);
-  return recoveries.length === 0
-    ? ''
-    : `${recoveries.length} (${(Math.max(...recoveries) / 1000).toFixed(1)} s)`;
+export type Result = Pick<
+  Row,
+  'name' | 'grants' | 'jobsRun' | 'pairs' | 'coverage' | 'violations' | 'strikes'
+>;
+
+/** Each table's lines, as cells. The first cell is the topology. */
+export type Tables = Record<keyof typeof HEADS, string[][]>;
+
+const HEADS = {
+  counts: ['Topology', 'Seed', 'Minutes', 'Grants', 'Jobs run', 'Pairs', 'Different pairs', 'Violations'],
+  'server faults': ['Topology', 'Server faults'],
+  'client faults': ['Topology', ...Object.keys(CLIENT_FAULTS)],
+};
+const SECTIONS = Object.keys(HEADS) as (keyof Tables)[];
+
+export function tabulate(results: readonly Result[], seed: number, elapsed: number): Tables {
+  return {
+    counts: results.map(({ name, grants, jobsRun, pairs, coverage, violations }) => [
+      name,
+      String(seed),
+      (elapsed / 60_000).toFixed(0),
+      ...[grants, jobsRun, pairs].map(withCommas),
+      `${coverage.struck} of ${coverage.of}`,
+      withCommas(violations),
+    ]),
+    'server faults': results.map(({ name, strikes }) => [
+      name,
+      [...new Set(strikes.flatMap(({ server }) => server ?? []))]
+        .sort()
+        .map((fault) => `${fault}: ${cell(strikes.filter(({ server }) => server === fault))}`)
+        .join('<br>'),
+    ]),
+    'client faults': results.map(({ name, strikes }) => [
+      name,
+      ...Object.keys(CLIENT_FAULTS).map((fault) => cell(strikes.filter(({ client }) => client === fault))),
+    ]),
+  };
 }
 
-function faultsOn(side: Strike['side'], strikes: Strike[]): string[] {
-  return [...new Set(strikes.filter((strike) => strike.side === side).map((strike) => strike.fault))].sort();
+export function report(tables: Tables): string {
+  return [...SECTIONS.map((section) => markdownTable(HEADS[section], tables[section])), totals(tables)].join(
+    '\n\n',
+  );
 }
 
-export function chaosReport(outcomes: Outcome[]): string {
-  const all = outcomes.flatMap((outcome) => outcome.strikes);
-  const grants = outcomes.reduce((sum, outcome) => sum + outcome.grants, 0);
-  const problems = outcomes.flatMap((outcome) => outcome.problems);
-  const clientFaults = faultsOn('client', all);
-  return [
-    `${grants.toLocaleString('en-US')} grants, ${all.length} faults, ${problems.length} violations. ` +
-      'Each entry gives how often the fault struck, and the longest time from its end until locking had resumed.',
-    markdownTable(
-      ['Topology', 'Grants', 'Violations', 'Server faults'],
-      outcomes.map(({ topology, grants, strikes, problems }) => [
-        topology,
-        grants.toLocaleString('en-US'),
-        String(problems.length),
-        faultsOn('server', strikes)
-          .map((fault) => `${fault}: ${cell(strikes, fault)}`)
-          .join('<br>'),
-      ]),
-    ),
-    markdownTable(
-      ['Client faults', ...clientFaults],
-      outcomes.map(({ topology, strikes }) => [
-        topology,
-        ...clientFaults.map((fault) => cell(strikes, fault)),
-      ]),
-    ),
-  ].join('\n\n');
+/** Replaces these topologies' lines in the page, keeps the others', and sums them all afresh. */
+export function writeTables(file: string, tables: Tables): void {
+  const page = readFileSync(file, 'utf8');
+  const merged = { ...tables };
+  for (const section of SECTIONS) {
+    const lines = new Map(
+      [...readTable(page, section), ...tables[section]].map((cells) => [cells[0], cells]),
+    );
+    const names = new Set([...USUAL_ROWS, ...lines.keys()]);
+    merged[section] = [...names].map((name) => lines.get(name)).filter((cells) => cells !== undefined);
+    replaceSection(file, section, markdownTable(HEADS[section], merged[section]));
+  }
+  replaceSection(file, 'totals', totals(merged));
+}
+
+function readTable(page: string, section: string): string[][] {
+  const text = page.slice(page.indexOf(`<!-- ${section} -->`), page.indexOf(`<!-- /${section} -->`));
+  const lines = text.split('\n').filter((line) => line.startsWith('| '));
+  return lines.slice(2).map((line) => line.slice(2, -2).split(' | '));
+}
+
+function totals({ counts }: Tables): string {
+  const sum = (head: string): string => {
+    const column = HEADS.counts.indexOf(head);
+    return withCommas(counts.reduce((total, cells) => total + Number(cells[column]?.replaceAll(',', '')), 0));
+  };
+  return `${sum('Grants')} grants, ${sum('Jobs run')} jobs run, ${sum('Pairs')} fault pairs, ${sum('Violations')} violations.`;
+}
+
+function cell(strikes: Strike[]): string {
+  const longest = Math.max(...strikes.map(({ recovery }) => recovery));
+  return strikes.length === 0 ? '' : `${strikes.length} (${(longest / 1000).toFixed(1)} s)`;
+}
+
+function withCommas(count: number): string {
+  return count.toLocaleString('en-US');
 }

@@ -13,3 +13,37 @@ export const TOPOLOGIES: Record<string, () => Promise<testbed.Topology>> = {
     stop: async () => {},
   }),
 };
+
+/** After a topology's name, this asks for providers with no `ttl` set. */
+export const AT_DEFAULTS = ' at defaults';
+
+/** What runs unless others are named. The slice at the defaults is of those that rely on a hold-off. */
+export const USUAL_ROWS = [
+  ...Object.keys(TOPOLOGIES),
+  ...['redis', 'redis with replica', 'postgres with standby', 'mariadb with replica'].map(
+    (name) => name + AT_DEFAULTS,
+  ),
+];
+
+/** Those that are cheap to run, or have too many pairs for one copy, run more than once. */
+export const COPIES: Record<string, number> = {
+  redis: 2,
+  'redis with replica': 2,
+  'redis sentinel': 2,
+  'redis cluster': 2,
+};
+
+/** Whether the fault can leave a server without writes that it, or the one before it, had confirmed. */
+export function mayLoseMarks(fault: string): boolean {
+  return /promot|failover|takeover|master|primary|empty|snapshot|flushed node|dead/.test(fault);
+}
+
+/** Whether the fault leaves a replaced server serving its open connections. */
+export function runsOn(fault: string): boolean {
+  return fault.includes('runs on');
+}
+
+/** Whether the fault is routine maintenance, through which a healthy client keeps its locks. */
+export function costsNoLock(fault: string): boolean {
+  return /^(stopped|stalled|replaced|restarted) replica$|^flushed scripts$/.test(fault);
+}

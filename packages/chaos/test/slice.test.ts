@@ -3,10 +3,13 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { TOPOLOGIES } from '../dist/topologies.js';
 
-test('a short seeded storm on every topology breaks no promise', async () => {
-  const args = [`${import.meta.dirname}/../dist/main.js`, '--time', '6s', '--seed', '1', '--parallel', '2'];
-  const { stdout } = await promisify(execFile)(process.execPath, args);
-  expect(stdout).toMatch(/ grants, \d\d+ faults, 0 violations/);
-  for (const name of Object.keys(TOPOLOGIES))
-    expect(stdout).toMatch(new RegExp(`\\| ${name} \\| [1-9][\\d,]+ \\| 0 \\|`));
+test('a seeded pair of faults on every topology, and one at the defaults, breaks no promise', async () => {
+  const rows = [...Object.keys(TOPOLOGIES), 'redis at defaults'];
+  const args = ['--only', rows.join(','), '--rounds', '1', '--copies', '1', '--seed', '1'];
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    `${import.meta.dirname}/../dist/main.js`,
+    ...args,
+  ]);
+  expect(stdout).toContain(`${rows.length - 1} fault pairs, 0 violations`);
+  for (const name of rows) expect(stdout).toMatch(new RegExp(`\\| ${name} \\| 1 \\|.* 1 of \\d+ \\| 0 \\|`));
 }, 600_000);

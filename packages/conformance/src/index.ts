@@ -5,6 +5,7 @@ export { checkHistory, type HoldRecord, hostTime, type Violation } from './kit/h
 export { interceptConnections } from './kit/intercept.js';
 export type { WorkerOptions } from './kit/messages.js';
 export { FaultProxy } from './kit/proxy.js';
+export { Recorder } from './kit/recorder.js';
 export type { Target } from './kit/target.js';
 export { scratchNamespace, Trial } from './kit/trial.js';
 export { until } from './kit/until.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AcquireOptions, elect, type Lock, LockError, type LockProvider } from '@anylock/core';
+import { type AcquireOptions, elect, type Lock, type LockError, type LockProvider } from '@anylock/core';
 import { hostTime } from './history.js';
 import type { FaultProxy } from './proxy.js';
 import type { Recorder } from './recorder.js';
@@ -15,7 +15,15 @@ export interface Loop {
   readonly rounds?: number;
 }
 
-export type LinkFault = 'silence' | 'holdReplies' | 'refuse' | 'delay' | 'cutMidFrame' | 'reset' | 'heal';
+export type LinkFault =
+  | 'silence'
+  | 'holdReplies'
+  | 'refuse'
+  | 'forget'
+  | 'delay'
+  | 'cutMidFrame'
+  | 'reset'
+  | 'heal';
 
 export interface Grant {
   readonly token: number;
@@ -120,8 +128,17 @@ export class Commands {
   }
 
   link(fault: LinkFault, ms = 0): void {
-    if (this.#proxy === undefined) throw new Error('This worker was started without a proxy');
-    this.#proxy[fault](ms);
+    this.#ownProxy()[fault](ms);
+  }
+
+  untilLink(sign: 'refusal' | 'held reply'): Promise<void> {
+    return this.#ownProxy().until(sign);
+  }
+
+  nextRenewal(): Promise<void> {
+    return new Promise((resolve) => {
+      const stopListening = this.#locks.on('renewed', () => resolve(stopListening()));
+    });
   }
 
   async close(): Promise<void> {
@@ -146,11 +163,16 @@ export class Commands {
         if (pause) await sleep(Math.random() * pause);
       } catch (error) {
         if (signal.aborted) return;
-        const expected = error instanceof LockError && /LOST|UNAVAILABLE|TIMEOUT/.test(error.code);
-        if (!expected) throw error;
+        // By its code, since the target may bring another copy of core.
+        if (!/^LOCK_(LOST|UNAVAILABLE|TIMEOUT)$/.test((error as LockError).code)) throw error;
         await sleep(20);
       }
     }
+  }
+
+  #ownProxy(): FaultProxy {
+    if (this.#proxy === undefined) throw new Error('This worker was started without a proxy');
+    return this.#proxy;
   }
 
   #keep(lock: Lock, options: AcquireOptions | undefined): Grant {

@@ -1,7 +1,6 @@
 import type { AcquireOptions, Lock } from '@anylock/core';
 import { type HoldRecord, hostTime } from './history.js';
 
-const SAMPLE_EVERY = 10;
 /** A killed worker's hold is known up to its last report. */
 const REPORT_EVERY = 50;
 
@@ -18,18 +17,22 @@ export class Recorder {
   #serial = 0;
   #lastSampleAt = hostTime();
 
-  constructor(report: (record: HoldRecord) => void) {
+  constructor(report: (record: HoldRecord) => void, sampleEvery = 10) {
     this.#report = report;
-    setInterval(() => this.#sample(), SAMPLE_EVERY).unref();
+    setInterval(() => this.#sample(), sampleEvery).unref();
   }
 
-  /** Returns what to call just before the release. */
-  watch(lock: Pick<Lock, 'name' | 'token' | 'held' | 'signal'>, options: AcquireOptions = {}): () => void {
+  /** Returns what to call just before the release. The hold's id starts with `holder` and `#`. */
+  watch(
+    lock: Pick<Lock, 'name' | 'token' | 'held' | 'signal'>,
+    options: AcquireOptions = {},
+    holder = String(process.pid),
+  ): () => void {
     // Each time is taken before `held` is read, so that a pause between the two cannot stretch a hold.
     const from = hostTime();
     if (!lock.held) return () => {};
     const { permits, mode = permits ? 'shared' : 'exclusive' } = options;
-    const id = `${process.pid}#${this.#serial++}`;
+    const id = `${holder}#${this.#serial++}`;
     const { name, token } = lock;
     const record: HoldRecord = { id, name, mode, permits, token, from, until: from, untoldAt: from };
     const watched = { lock, record, reportedAt: from };

@@ -1,0 +1,56 @@
+import { checkHistory, type HoldRecord, hostTime } from '@anylock/conformance';
+import { checkJobs, type JobEvent, type Problem, type Span } from './checks.js';
+import type { Witness } from './member.js';
+import type { Note, Observations } from './workload.js';
+
+/** All that the processes on one topology have seen. */
+export class History implements Witness {
+  readonly holds = new Map<string, HoldRecord>();
+  /** When a fault may have lost done-marks. */
+  readonly marksAtRisk: Span[] = [];
+  readonly #jobs: JobEvent[] = [];
+  readonly #notes: Note[] = [];
+  readonly #problems: Problem[] = [];
+
+  get jobsRun(): number {
+    return this.#jobs.filter(({ what }) => what === 'started').length;
+  }
+
+  saw({ holds, jobs, notes }: Observations): void {
+    for (const hold of holds) this.holds.set(hold.id, hold);
+    this.#jobs.push(...jobs);
+    this.#notes.push(...notes);
+  }
+
+  found(problem: Problem): void {
+    this.#problems.push(problem);
+  }
+
+  note(text: string): void {
+    this.#notes.push({ at: hostTime(), who: 'chaos', text });
+  }
+
+  /** `complete` is a time up to which every process has reported. */
+  problems(complete: number): Problem[] {
+    const jobs = this.#jobs.filter(({ at }) => at < complete);
+    return [...checkHistory(this.holds.values()), ...checkJobs(jobs, this.marksAtRisk), ...this.#problems];
+  }
+
+  /** Lines in order of time: all notes since `from`, and what happened to the names in `problems`. */
+  evidence(problems: readonly Problem[], from: number): string[] {
+    const names = new Set(problems.map(({ name }) => name));
+    const time = (at: number): string => ((at - from) / 1000).toFixed(3);
+    const holds = [...this.holds.values()]
+      .filter(({ name, until }) => names.has(name) && until > from)
+      .map(({ id, name, mode, token, from: at, until, toldAt }) => {
+        const told = toldAt === undefined ? '' : `, told of its loss at ${time(toldAt)}`;
+        return { at, who: id, text: `holds ${name} (${mode}, token ${token}) until ${time(until)}${told}` };
+      });
+    const jobs = this.#jobs
+      .filter(({ job }) => names.has(job))
+      .map(({ at, who, job, what }) => ({ at, who, text: `${job}: ${what}` }));
+    return [...this.#notes.filter(({ at }) => at >= from), ...holds, ...jobs]
+      .sort((a, b) => a.at - b.at)
+      .map(({ at, who, text }) => `${time(at).padStart(8)}  ${who}: ${text}`);
+  }
+}

@@ -1,0 +1,231 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hostTime } from '@anylock/conformance';
+import { checkLosses } from './checks.js';
+import { CLIENT_FAULTS, type ClientFault } from './client-faults.js';
+import type { Calls, Crew } from './crew.js';
+import type { Script } from './deck.js';
+import type { Member } from './member.js';
+import { costsNoLock, mayLoseMarks, runsOn } from './topologies.js';
+
+/** Fresh locks are taken quickly at the start of a server fault, when a replica may lag, and then slowly. */
+const FRESH_LOCKS = { quick: 8, quickPause: 200, slowPause: 2000 };
+/** Nothing can be begun inside a server fault that is shorter than this. */
+const INSTANT = 250;
+
+export interface ServerFault {
+  strike(length: number): Promise<void>;
+  /** How long it took when it last struck. */
+  readonly took: number | undefined;
+}
+
+export interface Played {
+  /** Whether both faults were in force at one moment. */
+  readonly overlapped: boolean;
+  /** How long the server fault lasted. */
+  readonly took: number;
+  /** From the end of the faults until every caller had been served. */
+  readonly recovery: number;
+}
+
+/**
+ * One server fault and one client fault, with holders and rivals placed where a wrong grant would show:
+ * 1. The process to be struck takes a long hold, a long job, and a lone hold in a namespace that no other
+ *    provider has open. A bystander takes a long hold too, and each queues behind the other.
+ * 2. Both faults strike. Meanwhile crowds, fresh locks, idle providers and newcomers arrive.
+ * 3. The holders keep all that they have not lost until both faults are over.
+ * 4. Every caller, and every provider in use, must then be served within the bound.
+ */
+export class Round {
+  readonly #crew: Crew;
+  readonly #script: Script;
+  readonly #server: ServerFault;
+  readonly #client: ClientFault;
+  readonly #number: number;
+  /** The process that is struck. */
+  readonly #holder: Member;
+  readonly #bystander: Member;
+  readonly #calls: Calls = new Map();
+  #newcomer: Member | undefined;
+
+  constructor(crew: Crew, script: Script, server: ServerFault, number: number) {
+    this.#crew = crew;
+    this.#script = script;
+    this.#server = server;
+    this.#client = CLIENT_FAULTS[script.client] as ClientFault;
+    this.#number = number;
+    this.#holder = crew.member(script.victim);
+    this.#bystander = crew.member(script.victim + 2);
+  }
+
+  /** Undefined if the round could not begin, which the history then shows as a problem. */
+  async play(): Promise<Played | undefined> {
+    const crew = this.#crew;
+    const { server = '', victim } = this.#script;
+    if (!(await this.#takeHolds())) return undefined;
+
+    const struck = [crew.member(victim).label];
+    const span = { from: hostTime(), until: Infinity };
+    if (mayLoseMarks(server)) crew.history.marksAtRisk.push(span);
+    const { overlapped, took } = await this.#strike();
+    struck.push(crew.member(victim).label);
+
+    const endedAt = hostTime();
+    const crowds = new Map(crew.crowds);
+    const resumed = await this.#resume();
+    const recovery = hostTime() - endedAt;
+    // A crowd needs time for its turns once locking has resumed.
+    if (resumed && (await crew.served(crowds))) await this.#tidy();
+    span.until = hostTime();
+    if (costsNoLock(server)) {
+      await crew.gather();
+      for (const loss of checkLosses(crew.history.holds.values(), span.from, struck))
+        crew.history.found(loss);
+    }
+    return { overlapped, took, recovery };
+  }
+
+  async #takeHolds(): Promise<boolean> {
+    const holder = this.#holder;
+    const bystander = this.#bystander;
+    this.#crew.open(holder, 'lone holder', 'lone', this.#script.turn);
+    const taken = await this.#crew.served(
+      new Map([
+        [holder.call('keep', 'busy', 'long'), `${holder.label}/busy on long`],
+        [bystander.call('keep', 'busy', 'undisturbed'), `${bystander.label}/busy on undisturbed`],
+        [holder.call('keep', 'lone holder', 'long'), `${holder.label}/lone holder`],
+        [holder.call('keepJob', 'busy', 'long job', this.#number), `${holder.label}/busy on the long job`],
+      ]),
+    );
+    if (!taken) return false;
+    this.#visit(bystander, 'busy', 'long');
+    this.#visit(holder, 'busy', 'undisturbed');
+    return true;
+  }
+
+  async #strike(): Promise<Omit<Played, 'recovery'>> {
+    const { history, shortestTtl, longestTtl } = this.#crew;
+    const { server = '', client, victim, shares } = this.#script;
+    // An old master must outlast the new one's hold-off, or its grants meet no rival.
+    const length = longestTtl * (runsOn(server) ? 1.5 + shares.length / 2 : 0.2 + shares.length);
+    const expected = Math.min(length, this.#server.took ?? 0);
+    const order = expected < INSTANT ? 'client first' : this.#script.order;
+    const leastLinger = 0.3 * shortestTtl;
+    const linger = leastLinger + (this.#client.cutsOff ? shares.linger * 0.9 * longestTtl : 0);
+
+    const strikeClient = async (): Promise<{ at: number; mend(): Promise<unknown> }> => {
+      this.#crew.sendCrowds(victim);
+      // Time for the crowds to queue.
+      await sleep(Math.random() * 100);
+      const mend = await this.#client.strike(this.#crew, victim);
+      history.note(`${client} strikes at place ${victim}`);
+      return { at: hostTime(), mend };
+    };
+    const early = order === 'client first' ? await strikeClient() : undefined;
+    if (early) await sleep(shares.offset ** 2 * 0.4 * shortestTtl);
+
+    const serverEnded = this.#strikeServer(length, expected);
+    const clientEnded = async (): Promise<number> => {
+      if (!early) await sleep(shares.offset ** 2 * 0.8 * expected);
+      const { at, mend } = early ?? (await strikeClient());
+      if (order !== 'within') await serverEnded.catch(() => {});
+      await sleep(linger);
+      await mend();
+      history.note(`${client} is over`);
+      return at;
+    };
+    const clientStruck = clientEnded();
+    await Promise.allSettled([serverEnded, clientStruck]);
+    const { from, until } = await serverEnded;
+    await sleep(Math.max(0, until + leastLinger - hostTime()));
+    return { overlapped: (await clientStruck) < until, took: until - from };
+  }
+
+  async #strikeServer(length: number, expected: number): Promise<{ from: number; until: number }> {
+    const { history } = this.#crew;
+    const { server = 'no server fault', shares, earlyRivals } = this.#script;
+    const from = hostTime();
+    history.note(`${server} strikes`);
+    const over = new AbortController();
+    const pause = (ms: number): Promise<unknown> => sleep(ms, undefined, over).catch(() => {});
+    const arrived = pause(shares.arrival * expected).then(() => this.#arrive());
+    const fresh = async (): Promise<void> => {
+      for (let count = 0; !over.signal.aborted; count++) {
+        this.#contendFresh(count);
+        await pause(count < FRESH_LOCKS.quick ? FRESH_LOCKS.quickPause : FRESH_LOCKS.slowPause);
+      }
+    };
+    await Promise.all([this.#server.strike(length).finally(() => over.abort()), fresh()]);
+    const until = hostTime();
+    history.note(`${server} is over`);
+    const newcomer = await arrived;
+    if (!earlyRivals) this.#rivalLoneHold(newcomer);
+    return { from, until };
+  }
+
+  /** A grant made just now is the one that a replica or a snapshot may miss. A rival queues behind it. */
+  #contendFresh(count: number): void {
+    const name = `fresh ${count}`;
+    const { victim } = this.#script;
+    const holder = this.#crew.member(victim + (count % 2));
+    const rivalled = holder
+      .call('keep', 'busy', name, 0.6 * this.#crew.shortestTtl)
+      .then((granted) => (granted ? this.#bystander.call('visit', 'busy', name) : undefined));
+    this.#calls.set(rivalled, `${this.#bystander.label}/busy on ${name}`);
+  }
+
+  #arrive(): Member {
+    const crew = this.#crew;
+    const { newProcess, turn, wakeIdle, earlyRivals } = this.#script;
+    const newcomer = newProcess ? crew.spawn() : this.#bystander;
+    this.#newcomer = newcomer;
+    crew.open(newcomer, 'newcomer', 'shared', turn + 1);
+    for (const name of ['long', 'undisturbed']) this.#visit(newcomer, 'newcomer', name);
+    // Not awaited: its queue is slow with no fault at all.
+    newcomer.call('visit', 'newcomer', 'slow');
+    if (wakeIdle) for (const member of crew.members) this.#visit(member, 'idle', 'long');
+    if (earlyRivals) {
+      this.#rivalLoneHold(newcomer);
+      this.#visitJob(this.#bystander);
+    }
+    return newcomer;
+  }
+
+  /** With the holder's ttl: nothing could tell a newcomer to an emptied server of a longer one. */
+  #rivalLoneHold(newcomer: Member): void {
+    this.#crew.open(newcomer, 'lone rival', 'lone', this.#script.turn);
+    this.#visit(newcomer, 'lone rival', 'long');
+  }
+
+  #resume(): Promise<boolean> {
+    const crew = this.#crew;
+    crew.history.note('the holders let go');
+    for (const member of crew.members) {
+      member.call('letGo');
+      for (const name of ['mutex', 'read-write']) this.#visit(member, 'busy', name);
+      this.#visit(member, 'crowded', 'mutex');
+    }
+    this.#visitJob(this.#bystander);
+    return crew.served(this.#calls);
+  }
+
+  async #tidy(): Promise<void> {
+    const newcomer = this.#newcomer as Member;
+    await this.#crew.served(
+      new Map([
+        [this.#holder.call('close', 'lone holder'), 'closing the lone holder'],
+        [newcomer.call('close', 'lone rival'), 'closing the lone rival'],
+        [newcomer.call('close', 'newcomer'), 'closing the newcomer'],
+      ]),
+    );
+    if (this.#script.newProcess) await this.#crew.dismiss(newcomer);
+  }
+
+  #visit(member: Member, provider: string, name: string): void {
+    this.#calls.set(member.call('visit', provider, name), `${member.label}/${provider} on ${name}`);
+  }
+
+  #visitJob(member: Member): void {
+    const call = member.call('visitJob', 'busy', 'long job', this.#number);
+    this.#calls.set(call, `${member.label}/busy on the long job`);
+  }
+}

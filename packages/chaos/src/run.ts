@@ -1,0 +1,152 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { progressLine } from '@anylock/testbed';
+import type { CrewSettings } from './crew.js';
+import type { Deck } from './deck.js';
+import type { Filter, Row } from './row.js';
+import { type Finding, Storm } from './storm.js';
+import { COPIES } from './topologies.js';
+
+/** Starting servers and processes is the costly part, so only this many topologies do so at once. */
+const STARTING_AT_ONCE = 3;
+/** The grants are paced to be reached when this share of the time has passed. */
+const PACE_AIM = 0.93;
+/** After this many findings, a copy is not started again. */
+const MAX_FINDINGS = 5;
+
+export interface RunSettings extends Omit<CrewSettings, 'url'> {
+  readonly seed: number;
+  readonly filter: Filter;
+  readonly copies: number | undefined;
+  /** No round begins after this many ms. */
+  readonly time: number;
+  /** The most rounds on each copy. */
+  readonly rounds: number;
+  /** The run goes on until it has had this many of each. */
+  readonly grants: number;
+  readonly pairs: number;
+}
+
+/** Storms on many topologies side by side, until the counts are reached or the time is up. */
+export class Run {
+  readonly #rows: readonly Row[];
+  readonly #settings: RunSettings;
+  readonly #startedAt = performance.now();
+  readonly #starting: Promise<unknown>[] = Array.from({ length: STARTING_AT_ONCE }, async () => {});
+  #evidenceFolder: string | undefined;
+  #findings = 0;
+
+  constructor(rows: readonly Row[], settings: RunSettings) {
+    this.#rows = rows;
+    this.#settings = settings;
+  }
+
+  get elapsed(): number {
+    return performance.now() - this.#startedAt;
+  }
+
+  /** What was asked for and not reached. */
+  get shortfalls(): string[] {
+    const { grants, pairs } = this.#settings;
+    if (grants + pairs === 0) return [];
+    const uncovered = this.#rows.filter(
+      ({ atDefaults, coverage }) => !atDefaults && coverage.struck < coverage.of,
+    );
+    return [
+      ...(this.#total('grants') < grants ? [`fewer than ${grants} grants`] : []),
+      ...(this.#total('pairs') < pairs ? [`fewer than ${pairs} pairs`] : []),
+      ...uncovered.map(({ name }) => `not every pair on ${name}`),
+    ];
+  }
+
+  async play(): Promise<void> {
+    const progress = setInterval(() => progressLine(this.#progress()), 1000);
+    // Those at the defaults start first, since their rounds are the longest.
+    const lanes = this.#rows
+      .toSorted((a, b) => Number(b.atDefaults) - Number(a.atDefaults))
+      .flatMap((row) => Array.from({ length: this.#settings.copies ?? COPIES[row.name] ?? 1 }, () => row));
+    await Promise.all(lanes.map((row) => this.#lane(row)));
+    clearInterval(progress);
+    progressLine('');
+  }
+
+  /** One copy of a topology. After a finding it starts afresh, with new servers. */
+  async #lane(row: Row): Promise<void> {
+    const { seed, filter, ttls, rounds } = this.#settings;
+    let begun = 0;
+    for (let findings = 0; findings < MAX_FINDINGS; findings++) {
+      const { topology, deck, storm } = await this.#inTurn(async () => {
+        const topology = await row.start();
+        const deck = row.deck(topology, seed, filter);
+        const storm = new Storm(topology, { ...this.#settings, ttls: row.atDefaults ? [] : ttls });
+        await storm.crew.start();
+        return { topology, deck, storm };
+      });
+      row.storms.push(storm);
+      const goesOn = (): boolean => begun < rounds && this.#wantsMore(row, deck, begun);
+      const finding = await storm.run({
+        next() {
+          if (!goesOn()) return undefined;
+          begun++;
+          return deck.deal();
+        },
+        played: (script, result) => row.played(script, result),
+        behind: () => this.#behind(),
+      });
+      await topology.stop();
+      if (finding) this.#keep(row, finding);
+      if (!finding || !goesOn()) return;
+    }
+  }
+
+  #inTurn<T>(start: () => Promise<T>): Promise<T> {
+    const started = Promise.resolve(this.#starting.shift()).then(start);
+    this.#starting.push(started);
+    return started;
+  }
+
+  #wantsMore(row: Row, deck: Deck, begun: number): boolean {
+    const { time, rounds, grants, pairs } = this.#settings;
+    if (this.elapsed >= time) return false;
+    if (grants + pairs === 0 && (time < Infinity || rounds < Infinity)) return true;
+    if (row.atDefaults ? begun === 0 : !deck.dealtAll) return true;
+    // A store with no server adds no pairs, so a run of that alone would never end.
+    const canPair = this.#rows.some((other) => other.pairs > 0);
+    return this.#total('grants') < grants || (canPair && this.#total('pairs') < pairs);
+  }
+
+  #behind(): boolean {
+    const { time, grants } = this.#settings;
+    const due = time === Infinity ? grants : grants * Math.min(1, this.elapsed / (PACE_AIM * time));
+    const storms = this.#rows.flatMap((row) => row.storms);
+    // Crowds that wait out a fault are counted at half, or the end of a run could stall on them.
+    const expected = storms.reduce((sum, { crew }) => sum + crew.expected / 2, 0);
+    return this.#total('grants') + expected < due;
+  }
+
+  #keep(row: Row, { script, problems, evidence }: Finding): void {
+    row.violations += problems.length;
+    this.#evidenceFolder ??= mkdtempSync(join(tmpdir(), 'anylock-evidence-'));
+    const file = join(this.#evidenceFolder, `${++this.#findings}-${row.name.replaceAll(' ', '-')}.txt`);
+    const when = script ? `${script.server ?? 'no server fault'} + ${script.client}` : 'outside the rounds';
+    const title = `${row.name}, seed ${this.#settings.seed}, ${when}`;
+    const lines = problems.map(({ kind, name, detail }) => `${kind}${name ? ` on ${name}` : ''}: ${detail}`);
+    writeFileSync(file, [title, JSON.stringify(script), '', ...lines, '', ...evidence, ''].join('\n'));
+    progressLine('');
+    const shown = lines.slice(0, 3).map((line) => `  ${line.slice(0, 400)}`);
+    console.error([`${title}: ${problems.length} found, evidence in ${file}`, ...shown].join('\n'));
+  }
+
+  #progress(): string {
+    const unstruck = this.#rows
+      .filter(({ atDefaults }) => !atDefaults)
+      .reduce((sum, { coverage }) => sum + coverage.of - coverage.struck, 0);
+    const counts = (['grants', 'pairs', 'violations'] as const).map((what) => `${this.#total(what)} ${what}`);
+    return `${Math.round(this.elapsed / 1000)} s: ${counts.join(', ')}; ${unstruck} pairs yet to strike once`;
+  }
+
+  #total(what: 'grants' | 'pairs' | 'violations'): number {
+    return this.#rows.reduce((sum, row) => sum + row[what], 0);
+  }
+}
