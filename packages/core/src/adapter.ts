@@ -2,6 +2,7 @@ export { createLockProvider } from './api/provider.js';
 export { type Diagnosis, diagnose, purge } from './api/traits.js';
 export { every, scheduleSweeps } from './kit/chores.js';
 export { checkFormat } from './kit/format.js';
+export { QueueWatcher } from './kit/queue-watcher.js';
 export { Patience, Rotation } from './kit/rotation.js';
 export { ServerProof } from './kit/server-proof.js';
 export { readSettings, type Settings } from './kit/settings.js';

@@ -10,6 +10,7 @@ import {
   toError,
 } from '@anylock/core/adapter';
 import type { IOptions } from 'etcd3';
+import { optionsOf, type Tls } from './driver.js';
 
 const DEFAULT_PORT = 2379;
 /** Named as etcdctl names them. */
@@ -30,8 +31,6 @@ export interface Endpoint {
   readonly port: number;
 }
 
-export type Tls = Partial<NonNullable<IOptions['credentials']>>;
-
 export interface EtcdConfig {
   /** In the order in which they are tried. */
   readonly endpoints: readonly Endpoint[];
@@ -45,16 +44,14 @@ export function readTarget(target: unknown, options?: object): { config: EtcdCon
     const url = parseLockUrl(target);
     return { settings: readSettings(options, url), config: fromUrl(url) };
   }
-  // By shape, since the application's copy of etcd3 may not be ours.
-  const isClient = 'leaseClient' in target && 'maintenance' in target && 'options' in target;
-  const driver = isClient ? target.options : target;
+  const driver = optionsOf(target) ?? target;
   if (typeof driver !== 'object' || driver === null || !('hosts' in driver)) {
     throw invalid(
       'createEtcdLockProvider takes an etcd:// URL, etcd3 options with "hosts", or an Etcd3 client. In place of client.namespace(), use the namespace option.',
     );
   }
-  const unknown = isClient ? undefined : Object.keys(driver).find((key) => !DRIVER_OPTIONS.includes(key));
-  if (unknown !== undefined)
+  const unknown = Object.keys(driver).find((key) => !DRIVER_OPTIONS.includes(key));
+  if (driver === target && unknown !== undefined)
     throw invalid(`Unknown etcd3 option ${quote(unknown)}. Provider options are the second argument.`);
   return { settings: readSettings(options), config: fromOptions(driver as IOptions) };
 }

@@ -1,125 +1,88 @@
-import type { StoreHost } from '@anylock/core/adapter';
+import net from 'node:net';
+import tls from 'node:tls';
+import { formatAddress, SilenceTimer } from '@anylock/core/adapter';
 import type { Endpoint, EtcdConfig } from './config.js';
-import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './failures.js';
-import { Member, type Method, type Methods, type Reply, type WatchStream } from './member.js';
+import { type Grpc, type GrpcStream, type Method, openGrpc, type Params, type Reply } from './driver.js';
+import { fromGrpc, MemberFailure, Silence } from './errors.js';
 
-/** The way to the cluster: one member at a time, the next when that one fails, and a current auth token. */
+/** One socket to one member. It ends at the first `MemberFailure`. */
 export class Connection {
-  readonly #config: EtcdConfig;
-  readonly #host: StoreHost;
-  readonly #root: string;
-  #member: Member | undefined;
-  #failovers = 0;
-  /** Members given up for silence since the last answer. */
-  #silences = 0;
-  #token: Promise<string | undefined> | undefined;
-  #closed = false;
+  /** Why it has ended. */
+  failure: Error | undefined;
+  /** The highest Raft term in its replies, and 0 before the first. */
+  term = 0;
+  readonly #name: string;
+  readonly #probe: net.Socket;
+  readonly #grpc: Promise<Grpc>;
+  readonly #silence: SilenceTimer;
+  readonly #pending = new Set<(error: Error) => void>();
 
-  constructor(config: EtcdConfig, host: StoreHost, root: string) {
-    this.#config = config;
-    this.#host = host;
-    this.#root = root;
-  }
-
-  get connected(): boolean {
-    return this.#member !== undefined;
-  }
-
-  /** Takes effect at most once. */
-  async call<M extends Method>(method: M, request: Methods[M][0]): Promise<Reply<M>> {
-    try {
-      return await this.#sendSigned(method, request);
-    } catch (error) {
-      throw explain(error, this.#root);
-    }
-  }
-
-  /** For a request that is safe to repeat: tries every member, and goes on while they are merely slow. */
-  async callAny<M extends Method>(method: M, request: Methods[M][0]): Promise<Reply<M>> {
-    const until = this.#host.now() + this.#host.timeout;
-    for (let tried = 1; ; tried++) {
-      try {
-        return await this.#sendSigned(method, request);
-      } catch (error) {
-        const again = error instanceof (tried < this.#config.endpoints.length ? MemberFailure : Silence);
-        if (!again || this.#host.now() >= until) throw explain(error, this.#root);
-      }
-    }
-  }
-
-  /** A stream keeps the token that it was opened with, so a call should come first to refresh that. */
-  async watch(): Promise<WatchStream> {
-    const token = await this.#token;
-    return this.#current().watch(token);
-  }
-
-  close(): void {
-    this.#closed = true;
-    this.#member?.close(new Error('the provider is closed'));
-    this.#member = undefined;
-  }
-
-  async #sendSigned<M extends Method>(method: M, request: Methods[M][0]): Promise<Reply<M>> {
-    const { auth } = this.#config;
-    if (auth === undefined) return this.#send(method, request, undefined);
-    for (let attempt = 0; ; attempt++) {
-      this.#token ??= this.#signIn(auth);
-      const token = this.#token;
-      try {
-        return await this.#send(method, request, await token);
-      } catch (error) {
-        // etcd turns a stale token away before it acts, so this repeats nothing.
-        if (!needsNewToken(error) || attempt === 2) throw error;
-        if (this.#token === token) this.#token = undefined;
-      }
-    }
-  }
-
-  #signIn({ username, password }: NonNullable<EtcdConfig['auth']>): Promise<string | undefined> {
-    return this.#send('authenticate', { name: username, password }, undefined).then(
-      ({ token }) => token,
-      (error: unknown) => {
-        // Clients get their passwords before authentication is switched on.
-        if (isAuthOff(error)) return undefined;
-        this.#token = undefined;
-        throw error;
-      },
+  constructor(endpoint: Endpoint, config: EtcdConfig, silenceLimit: () => number) {
+    this.#name = formatAddress(endpoint);
+    this.#silence = new SilenceTimer(silenceLimit, (ms) => this.giveUp(ms));
+    // gRPC cannot abandon a socket that is still connecting or shaking hands, and one to a silent address would
+    // keep the process alive long after `close`. So it is given an address only once that has reacted to a
+    // probe. A failure is left for gRPC to meet again and report.
+    const { rootCertificate: ca, certChain: cert, privateKey: key } = config.tls ?? {};
+    const probe = config.tls ? tls.connect({ ...endpoint, ca, cert, key }) : net.connect(endpoint);
+    this.#probe = probe.on('error', () => {}).once(config.tls ? 'secureConnect' : 'connect', probe.destroy);
+    this.#grpc = new Promise((resolve) => probe.once('close', resolve)).then(() =>
+      openGrpc(this.#name, config.tls, config.grpcOptions),
     );
   }
 
-  async #send<M extends Method>(
-    method: M,
-    request: Methods[M][0],
-    token: string | undefined,
-  ): Promise<Reply<M>> {
-    const member = this.#current();
-    try {
-      const reply = await member.call(method, request, token, this.#patience, this.#host.timeout);
-      this.#silences = 0;
-      return reply;
-    } catch (error) {
-      if (error instanceof MemberFailure && member === this.#member) {
-        this.#member = undefined;
-        this.#failovers++;
-        if (error instanceof Silence) this.#silences++;
-        member.close(error);
-      }
-      throw error;
-    }
+  call<M extends Method>(method: M, request: Params<M>, token: string | undefined): Promise<Reply<M>> {
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      this.#pending.add(reject);
+      this.#silence.sent();
+      const settle = (): void => void (this.#pending.delete(reject) && this.#silence.answered());
+      this.#open()
+        .then((grpc) => grpc.call(method, request, token))
+        .then(
+          (reply) => {
+            settle();
+            resolve(reply);
+            this.#noteTerm(Number(reply.header?.raft_term ?? 0));
+          },
+          (status) => {
+            settle();
+            const error = fromGrpc(status, this.#name);
+            reject(error);
+            if (error instanceof MemberFailure) this.close(error);
+          },
+        );
+    });
   }
 
-  /** Short enough to try another member within one call. It doubles when all are silent: they may be just slow. */
-  get #patience(): number {
-    const { renewTimeout, timeout } = this.#host;
-    const members = this.#config.endpoints.length;
-    const least = members > 1 ? Math.min(renewTimeout, timeout / 4) : renewTimeout;
-    return Math.min(timeout, least * 2 ** Math.floor(this.#silences / members));
+  async watch(token: string | undefined): Promise<GrpcStream> {
+    return (await this.#open()).watch(token);
   }
 
-  #current(): Member {
-    if (this.#closed) throw new Error('the provider is closed');
-    const { endpoints } = this.#config;
-    this.#member ??= new Member(endpoints[this.#failovers % endpoints.length] as Endpoint, this.#config);
-    return this.#member;
+  giveUp(waited: number): void {
+    this.close(new Silence(`${this.#name}: no answer within ${waited} ms`));
+  }
+
+  close(reason: Error): void {
+    if (this.failure) return;
+    this.failure = reason;
+    this.#silence.stop();
+    this.#probe.destroy();
+    for (const reject of this.#pending) reject(reason);
+    this.#pending.clear();
+    this.#grpc.then((grpc) => grpc.close()).catch(() => {});
+  }
+
+  async #open(): Promise<Grpc> {
+    const grpc = await this.#grpc;
+    if (this.failure) throw this.failure;
+    return grpc;
+  }
+
+  /** A write that went to the former leader may have died with it, and etcd would take 7 s to say so. */
+  #noteTerm(term: number): void {
+    if (term > this.term && this.term > 0 && this.#pending.size > 0)
+      this.close(new MemberFailure(`${this.#name}: its leader changed`));
+    this.term = Math.max(this.term, term);
   }
 }

@@ -1,26 +1,26 @@
 import type { Finding } from '@anylock/core/adapter';
+import type { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
-import type { Connection } from './connection.js';
-import { isCompacted } from './failures.js';
+import { isCompacted } from './errors.js';
 
 /** A cluster with less history than this may simply not have had its first compaction yet. */
 const LONG_HISTORY = 10_000;
 
-export async function diagnose(connection: Connection, config: EtcdConfig, key: Buffer): Promise<Finding[]> {
-  const { header } = await connection.call('range', { key });
+export async function diagnose(cluster: Cluster, config: EtcdConfig, key: Buffer): Promise<Finding[]> {
+  const { header } = await cluster.call('range', { key });
   // A user who may take locks may not be allowed to ask these.
   const unknown =
     (subject: string) =>
     (error: Error): Finding => ({ subject, detail: `not known: ${error.message}` });
   return Promise.all([
-    server(connection).catch(unknown('server')),
-    members(connection, config.endpoints.length).catch(unknown('members')),
-    compaction(connection, key, Number(header.revision)),
+    server(cluster).catch(unknown('server')),
+    members(cluster, config.endpoints.length).catch(unknown('members')),
+    compaction(cluster, key, Number(header.revision)),
   ]);
 }
 
-async function server(connection: Connection): Promise<Finding> {
-  const { version, dbSize, errors } = await connection.call('status', {});
+async function server(cluster: Cluster): Promise<Finding> {
+  const { version, dbSize, errors } = await cluster.call('status', {});
   const detail = `etcd ${version}, with a database of ${Math.ceil(Number(dbSize) / 2 ** 20)} MiB`;
   if (errors.length === 0) return { subject: 'server', detail };
   return {
@@ -30,20 +30,18 @@ async function server(connection: Connection): Promise<Finding> {
   };
 }
 
-async function members(connection: Connection, endpoints: number): Promise<Finding> {
-  const voters = (await connection.call('memberList', {})).members.filter(
-    (member) => !member.isLearner,
-  ).length;
+async function members(cluster: Cluster, endpoints: number): Promise<Finding> {
+  const voters = (await cluster.call('memberList', {})).members.filter((member) => !member.isLearner).length;
   const finding = { subject: 'members', detail: `${voters} voting, ${endpoints} in the URL` };
   if (voters < 3) return { ...finding, fix: 'Run three members, so that locking goes on when one is down.' };
   if (endpoints > 1) return finding;
   return { ...finding, fix: 'List every member in the URL, unless this address is a load balancer.' };
 }
 
-async function compaction(connection: Connection, key: Buffer, revision: number): Promise<Finding> {
+async function compaction(cluster: Cluster, key: Buffer, revision: number): Promise<Finding> {
   const subject = 'compaction';
   try {
-    await connection.call('range', { key, revision: 1 });
+    await cluster.call('range', { key, revision: 1 });
   } catch (error) {
     if (isCompacted(error)) return { subject, detail: 'history has been compacted' };
     throw error;

@@ -1,4 +1,4 @@
-import { decodeName, encodeName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
+import { checkFormat, decodeName, encodeName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
 import type { IKeyValue } from 'etcd3';
 
 export const FORMAT = 1;
@@ -33,8 +33,8 @@ export class Layout {
     this.#claims = `${this.root}claims/`;
   }
 
-  claim(name: string, seat: string): Buffer {
-    return Buffer.from(this.#folder(name) + seat);
+  claim(name: string, slot: string): Buffer {
+    return Buffer.from(this.#folder(name) + slot);
   }
 
   queue(name: string): Required<KeyRange> {
@@ -60,15 +60,12 @@ export class Layout {
 
   checkFormat(stored: IKeyValue | undefined): void {
     const format = stored?.value.toString() ?? String(FORMAT);
-    if (format === String(FORMAT)) return;
-    throw refused(
-      /^\d+$/.test(format)
-        ? `The locks under ${quote(this.root)} in etcd have format ${format}, and this anylock knows format ${FORMAT}. Upgrade anylock, or use another namespace.`
-        : `The key ${quote(String(this.format))} in etcd was not written by anylock. Use another namespace.`,
-    );
+    if (!/^\d+$/.test(format))
+      throw refused(`The key ${quote(`${this.format}`)} in etcd is not anylock's. Use another namespace.`);
+    checkFormat(Number(format), FORMAT, `The locks under ${quote(this.root)} in etcd`);
   }
 
-  /** One name is usually asked for several times in a row. */
+  /** Remembers the last, since one name is usually asked for several times in a row. */
   #folder(name: string): string {
     if (this.#last.name !== name) this.#last = { name, folder: `${this.#claims}${encodeName(name)}/` };
     return this.#last.folder;

@@ -1,6 +1,6 @@
-import type { Lease, StoreHost } from '@anylock/core/adapter';
+import { type Lease, type StoreHost, singleFlight } from '@anylock/core/adapter';
 import type { IResponseHeader } from 'etcd3';
-import type { Connection } from './connection.js';
+import type { Cluster } from './cluster.js';
 import type { Layout } from './layout.js';
 
 export interface EtcdLease extends Lease {
@@ -15,14 +15,14 @@ export interface EtcdLease extends Lease {
  * count, although its successor has extended them. It cannot revoke one that it never knew.
  */
 export class SharedLease {
-  readonly #connection: Connection;
+  readonly #cluster: Cluster;
   readonly #host: StoreHost;
   readonly #layout: Layout;
   #current: EtcdLease | undefined;
-  #granting: Promise<EtcdLease> | undefined;
+  readonly grant = singleFlight(() => this.#grant());
 
-  constructor(connection: Connection, host: StoreHost, layout: Layout) {
-    this.#connection = connection;
+  constructor(cluster: Cluster, host: StoreHost, layout: Layout) {
+    this.#cluster = cluster;
     this.#host = host;
     this.#layout = layout;
   }
@@ -30,13 +30,6 @@ export class SharedLease {
   /** Undefined while a lost lease has not been replaced. */
   get current(): EtcdLease | undefined {
     return this.#current;
-  }
-
-  grant(): Promise<EtcdLease> {
-    this.#granting ??= this.#requestGrant().finally(() => {
-      this.#granting = undefined;
-    });
-    return this.#granting;
   }
 
   /** The lease is extended no more. The next renewal moves the claims that are still on it to a new one. */
@@ -51,7 +44,7 @@ export class SharedLease {
       const id = this.#current?.id;
       if (id === undefined) return this.grant();
       const from = this.#host.now();
-      const renewal = await this.#connection.call('leaseKeepAlive', { ID: id });
+      const renewal = await this.#cluster.callAny('leaseKeepAlive', { ID: id });
       const ttl = Number(renewal.TTL) * 1000;
       if (ttl <= 0) {
         this.lose(id);
@@ -68,21 +61,21 @@ export class SharedLease {
   }
 
   async revoke(): Promise<void> {
-    if (this.#current) await this.#connection.call('leaseRevoke', { ID: this.#current.id });
+    if (this.#current) await this.#cluster.call('leaseRevoke', { ID: this.#current.id });
   }
 
   /** No lease is granted or counted as extended once a newer anylock has taken the namespace over. */
   async #checkFormat(): Promise<IResponseHeader> {
-    const { header, kvs } = await this.#connection.callAny('range', { key: this.#layout.format });
+    const { header, kvs } = await this.#cluster.callAny('range', { key: this.#layout.format });
     this.#layout.checkFormat(kvs[0]);
     return header;
   }
 
-  async #requestGrant(): Promise<EtcdLease> {
+  async #grant(): Promise<EtcdLease> {
     const { raft_term: term } = await this.#checkFormat();
     const from = this.#host.now();
     // etcd counts in whole seconds, and has a minimum.
-    const { ID, TTL } = await this.#connection.callAny('leaseGrant', {
+    const { ID, TTL } = await this.#cluster.callAny('leaseGrant', {
       TTL: Math.ceil(this.#host.ttl / 1000),
     });
     this.#current = { id: ID, term, from, ttl: Number(TTL) * 1000 };

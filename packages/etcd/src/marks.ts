@@ -1,6 +1,6 @@
 import type { StoreHost } from '@anylock/core/adapter';
-import type { Connection } from './connection.js';
-import { isLeaseGone } from './failures.js';
+import type { Cluster } from './cluster.js';
+import { isLeaseGone } from './errors.js';
 import type { Layout } from './layout.js';
 
 /** How much faster than ours the server's clock may run. */
@@ -18,14 +18,14 @@ interface MarkLease {
  * A mark's value is the number of seconds that the lease will have left when the mark ends.
  */
 export class Marks {
-  readonly #connection: Connection;
+  readonly #cluster: Cluster;
   readonly #host: StoreHost;
   readonly #layout: Layout;
   /** The newest lease of each length. */
   readonly #leases = new Map<number, MarkLease>();
 
-  constructor(connection: Connection, host: StoreHost, layout: Layout) {
-    this.#connection = connection;
+  constructor(cluster: Cluster, host: StoreHost, layout: Layout) {
+    this.#cluster = cluster;
     this.#host = host;
     this.#layout = layout;
   }
@@ -35,7 +35,7 @@ export class Marks {
     let lease = this.#leases.get(seconds);
     if (lease === undefined || this.#age(lease) + ms > seconds * 1000) {
       const times = { from: this.#host.now(), wallFrom: Date.now() };
-      lease = { ...times, granted: this.#connection.call('leaseGrant', { TTL: seconds }) };
+      lease = { ...times, granted: this.#cluster.call('leaseGrant', { TTL: seconds }) };
       this.#leases.set(seconds, lease);
     }
     // The mark counts from this call, however long the grant takes.
@@ -48,16 +48,16 @@ export class Marks {
       throw error;
     });
     const value = Buffer.from(String(Math.floor(Number(TTL) - (age + ms) / 1000)));
-    await this.#connection.call('put', { key: this.#layout.mark(name), value, lease: ID }).catch((error) => {
+    await this.#cluster.call('put', { key: this.#layout.mark(name), value, lease: ID }).catch((error) => {
       if (isLeaseGone(error)) forget();
       throw error;
     });
   }
 
   async has(name: string): Promise<boolean> {
-    const [mark] = (await this.#connection.call('range', { key: this.#layout.mark(name) })).kvs;
+    const [mark] = (await this.#cluster.call('range', { key: this.#layout.mark(name) })).kvs;
     if (mark === undefined) return false;
-    const { TTL } = await this.#connection.call('leaseTimeToLive', { ID: mark.lease });
+    const { TTL } = await this.#cluster.call('leaseTimeToLive', { ID: mark.lease });
     return Number(TTL) >= Number(mark.value.toString());
   }
 

@@ -1,7 +1,7 @@
 import { chunks } from '@anylock/core/adapter';
 import type { ICompare, IPutRequest, IRequestOp, IResponseOp } from 'etcd3';
-import type { Connection } from './connection.js';
-import type { KeyRange } from './layout.js';
+import type { Cluster } from './cluster.js';
+import { type Entry, type KeyRange, revisionOf } from './layout.js';
 
 /** etcd allows 128 operations, but of nested transactions it adds up only the lengths along one path. */
 const GROUP = 64;
@@ -24,9 +24,15 @@ export function removeIfCreatedAt(key: Buffer, revision: number): IRequestOp {
   return { request_txn: { compare: [createdAt({ key }, revision)], success: [remove({ key })] } };
 }
 
+export function removeEntry({ key, token }: Entry): IRequestOp {
+  return removeIfCreatedAt(Buffer.from(key), revisionOf(token));
+}
+
 /** Keeps the key's value and its place in the queue. Landing late, after a further move, it does nothing. */
-export function moveLease(key: Buffer, revision: number, from: string, to: string): IRequestOp {
-  const compare: ICompare[] = [createdAt({ key }, revision), { key, target: 'Lease', lease: from }];
+export function moveLease(entry: Entry, to: string): IRequestOp {
+  const key = Buffer.from(entry.key);
+  const sameLease: ICompare = { key, target: 'Lease', lease: entry.leaseId };
+  const compare = [createdAt({ key }, revisionOf(entry.token)), sameLease];
   return { request_txn: { compare, success: [{ request_put: { key, lease: to, ignore_value: true } }] } };
 }
 
@@ -36,16 +42,17 @@ export function wasRemoved(result: IResponseOp | undefined): boolean {
 }
 
 /**
- * One atomic step, with a result for each operation. etcd holds a transaction to its quota only if it has a
- * put at the top level, so `decoy` is one, in the branch that never runs. Without it the disk would fill.
+ * One atomic step, with a result for each operation. etcd checks its quota only for a transaction that has a
+ * put at the top level, and ours are nested, so they would fill the disk. `decoy` asks for that check: it is
+ * the key of a put in the branch that never runs.
  */
 export async function transact(
-  connection: Connection,
+  cluster: Cluster,
   operations: IRequestOp[],
   decoy?: Buffer,
 ): Promise<IResponseOp[]> {
   const nested = operations.length > GROUP;
-  const { responses } = await connection.call('txn', {
+  const { responses } = await cluster.call('txn', {
     success: nested
       ? Array.from(chunks(operations, GROUP), (group) => ({ request_txn: { success: group } }))
       : operations,

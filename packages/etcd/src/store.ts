@@ -8,23 +8,25 @@ import {
   type Request,
   type StoredClaim,
   type StoreHost,
+  singleFlight,
   toError,
   within,
 } from '@anylock/core/adapter';
-import type { IEvent, IKeyValue, IRequestOp } from 'etcd3';
-import { type Answers, Batch, type BatchContext } from './batch.js';
+import type { IEvent, IKeyValue } from 'etcd3';
+import { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
-import { Connection } from './connection.js';
 import { diagnose } from './diagnose.js';
-import { isFull, isLeaseGone } from './failures.js';
+import { isFull, isLeaseGone } from './errors.js';
 import { GUARANTEES } from './guarantees.js';
-import { decodeQueue, type Entry, FORMAT, Layout, RANKS, revisionOf } from './layout.js';
+import { KeyPool } from './keys.js';
+import { decodeQueue, type Entry, FORMAT, Layout, RANKS } from './layout.js';
 import { SharedLease } from './lease.js';
-import { Lookout } from './lookout.js';
 import { Marks } from './marks.js';
-import { get, moveLease, putIfEmpty, remove, removeIfCreatedAt, transact, wasRemoved } from './operations.js';
-import { Seats } from './seats.js';
-import { Watches } from './watches.js';
+import { moveLease, putIfEmpty, remove, removeEntry, transact, wasRemoved } from './operations.js';
+import { type Answers, type Context, Transaction } from './requests.js';
+import { removeOrphans } from './sweep.js';
+import { WatchStream } from './watch-stream.js';
+import { watchQueues } from './watcher.js';
 
 const PAGE = 1000;
 /** How long `close` waits to give back a lease that would run out anyway. */
@@ -40,50 +42,47 @@ export class EtcdStore implements LockStore {
   readonly #config: EtcdConfig;
   readonly #host: StoreHost;
   readonly #layout: Layout;
-  readonly #connection: Connection;
+  readonly #cluster: Cluster;
   readonly #lease: SharedLease;
-  readonly #seats: Seats;
-  readonly #watches: Watches;
-  readonly #lookout: Lookout;
+  readonly #stream: WatchStream;
   readonly #marks: Marks;
-  readonly #context: BatchContext;
-  #sweeping = false;
+  readonly #context: Context;
+  readonly #sweep = singleFlight(async () => {
+    const lease = this.#lease.current;
+    if (lease) await removeOrphans(this.#cluster, lease.id, this.#context.keys, this.#host);
+  });
 
   constructor(config: EtcdConfig, host: StoreHost) {
+    const layout = new Layout(host.namespace);
     this.#config = config;
     this.#host = host;
-    this.#layout = new Layout(host.namespace);
-    this.#connection = new Connection(config, host, this.#layout.root);
-    this.#lease = new SharedLease(this.#connection, host, this.#layout);
-    this.#seats = new Seats(host, this.#layout);
-    this.#marks = new Marks(this.#connection, host, this.#layout);
-    this.#watches = new Watches(this.#connection, this.#layout.format);
-    this.#watches.add({ key: this.#layout.evicted }, (events) => this.#wakeEvicted(events));
-    this.#lookout = new Lookout(this.#watches, host, this.#layout, (claim, token) => {
-      this.#seats.admit(claim, token);
-      host.grant(claim.id, token);
+    this.#layout = layout;
+    this.#cluster = new Cluster(config, host);
+    this.#lease = new SharedLease(this.#cluster, host, layout);
+    this.#marks = new Marks(this.#cluster, host, layout);
+    this.#stream = new WatchStream(this.#cluster, layout.format);
+    this.#stream.add({ key: layout.evicted }, (events) => this.#wakeEvicted(events));
+    const keys = new KeyPool(host, layout);
+    const watcher = watchQueues(this.#stream, layout, host, (waiter) => {
+      keys.admit(waiter);
+      host.grant(waiter.id, waiter.token);
     });
-    this.#context = {
-      layout: this.#layout,
-      seats: this.#seats,
-      lease: this.#lease,
-      lookout: this.#lookout,
-    };
+    this.#context = { layout, keys, lease: this.#lease, watcher };
   }
 
   /** The format is checked with the lease, which core asks for next. */
   async open(): Promise<void> {
     const key = this.#layout.format;
     // Read first, since a write needs a right that a mere look at the locks does not.
-    if ((await this.#connection.callAny('range', { key })).kvs.length === 0) {
+    if ((await this.#cluster.callAny('range', { key })).kvs.length === 0) {
       const value = Buffer.from(String(FORMAT));
-      await this.#connection.callAny('txn', { success: [putIfEmpty({ key }, { key, value })] });
+      await this.#cluster.callAny('txn', { success: [putIfEmpty({ key }, { key, value })] });
     }
-    this.#watches.start();
+    this.#stream.start();
   }
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    this.#seats.tidy();
+    this.#context.keys.freeFinished();
     const answers: Answers = new Map();
     await this.#commit(requests, answers, true);
     const rest = requests.filter(({ claim }) => !answers.has(claim));
@@ -98,31 +97,29 @@ export class EtcdStore implements LockStore {
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const checks = claims.map((claim): Request => ({ op: 'check', claim }));
     const answers: Answers = new Map();
-    const stranded = await this.#commit(checks, answers, true);
+    const toMove = await this.#commit(checks, answers, true);
     const lease = this.#lease.current;
-    if (stranded.length === 0 || lease === undefined) return inOrder(checks, answers);
-    const moves = stranded.map(({ key, token, leaseId }) =>
-      moveLease(Buffer.from(key), revisionOf(token), leaseId, lease.id),
-    );
-    await transact(this.#connection, moves);
+    if (toMove.length === 0 || lease === undefined) return inOrder(checks, answers);
+    const moves = toMove.map((entry) => moveLease(entry, lease.id));
+    await transact(this.#cluster, moves);
     return this.apply(checks);
   }
 
   async keepAlive(): Promise<Lease> {
     const lease = await this.#lease.keepAlive();
     // Not awaited, so that it delays no renewal. If it fails, the next one makes up for it.
-    if (!this.#sweeping) this.#sweep(lease.id).catch(() => {});
+    this.#sweep().catch(() => {});
     return lease;
   }
 
   async read(name: string): Promise<Entry[]> {
-    return decodeQueue((await this.#connection.callAny('range', this.#layout.queue(name))).kvs);
+    return decodeQueue((await this.#cluster.callAny('range', this.#layout.queue(name))).kvs);
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
     const range = { ...this.#layout.queues(prefix), limit: PAGE };
     for (;;) {
-      const { kvs, more } = await this.#connection.callAny('range', range);
+      const { kvs, more } = await this.#cluster.callAny('range', range);
       const byName = new Map<string, IKeyValue[]>();
       for (const stored of kvs) {
         const name = this.#layout.nameOf(stored.key);
@@ -144,7 +141,7 @@ export class EtcdStore implements LockStore {
     let evicted = 0;
     for (const some of chunks(victims, RANKS)) {
       const notice = { key: this.#layout.evicted, value: Buffer.from(some.map(({ id }) => id).join(' ')) };
-      const results = await transact(this.#connection, [...some.map(removeEntry), { request_put: notice }]);
+      const results = await transact(this.#cluster, [...some.map(removeEntry), { request_put: notice }]);
       evicted += results.filter(wasRemoved).length;
     }
     return evicted;
@@ -159,19 +156,19 @@ export class EtcdStore implements LockStore {
   }
 
   diagnose(): Promise<Finding[]> {
-    return diagnose(this.#connection, this.#config, this.#layout.format);
+    return diagnose(this.#cluster, this.#config, this.#layout.format);
   }
 
   async purge(): Promise<void> {
-    await transact(this.#connection, this.#layout.everything().map(remove));
+    await transact(this.#cluster, this.#layout.everything().map(remove));
   }
 
   async close(): Promise<void> {
-    this.#lookout.close();
-    this.#watches.close();
-    if (this.#connection.connected)
+    this.#context.watcher.close();
+    this.#stream.close();
+    if (this.#cluster.connected)
       await within(Math.min(REVOKE_LIMIT, this.#host.timeout / 2), this.#lease.revoke()).catch(() => {});
-    this.#connection.close();
+    this.#cluster.close();
   }
 
   /**
@@ -184,48 +181,24 @@ export class EtcdStore implements LockStore {
       let leaseId = '';
       try {
         if (adds.length > 0) leaseId = (this.#lease.current ?? (await this.#lease.grant())).id;
-        const batch = new Batch(this.#context, answers);
+        const transaction = new Transaction(this.#context, answers);
         for (const request of requests) {
-          if (request.op === 'add') batch.add(request, leaseId, screen);
-          else batch[request.op](request);
+          if (request.op === 'add') transaction.add(request, leaseId, screen);
+          else transaction[request.op](request);
         }
         const decoy = adds.length > 0 ? this.#layout.evicted : undefined;
-        await batch.run((operations) => transact(this.#connection, operations, decoy));
-        return batch.stranded;
+        await transaction.run((operations) => transact(this.#cluster, operations, decoy));
+        return transaction.toMove;
       } catch (error) {
         if (isFull(error) && adds.length > 0) {
           // The claims that are there can still be kept and released.
           for (const { claim } of adds) answers.set(claim, toError(error));
-          return this.#commit(
-            requests.filter(({ op }) => op !== 'add'),
-            answers,
-            screen,
-          );
+          const others = requests.filter(({ op }) => op !== 'add');
+          return this.#commit(others, answers, screen);
         }
         if (!isLeaseGone(error) || attempt > 0) throw error;
         this.#lease.lose(leaseId);
       }
-    }
-  }
-
-  /** An add that lands after its own withdrawal would otherwise live for as long as the lease. */
-  async #sweep(leaseId: string): Promise<void> {
-    this.#sweeping = true;
-    try {
-      const { keys } = await this.#connection.call('leaseTimeToLive', { ID: leaseId, keys: true });
-      const seated = this.#seats.audit();
-      const strays = keys.filter((key) => !seated.has(key.toString()));
-      for (const some of chunks(strays, RANKS)) {
-        const results = await transact(
-          this.#connection,
-          some.map((key) => get({ key })),
-        );
-        const entries = decodeQueue(results.flatMap((result) => result.response_range.kvs));
-        const orphans = entries.filter((entry) => entry.leaseId === leaseId && !this.#host.knows(entry.id));
-        if (orphans.length > 0) await transact(this.#connection, orphans.map(removeEntry));
-      }
-    } finally {
-      this.#sweeping = false;
     }
   }
 
@@ -238,8 +211,4 @@ export class EtcdStore implements LockStore {
 
 function inOrder(requests: readonly Request[], answers: Answers): (Answer | Error)[] {
   return requests.map(({ claim }) => answers.get(claim) ?? new Error('etcd gave too few results'));
-}
-
-function removeEntry({ key, token }: Entry): IRequestOp {
-  return removeIfCreatedAt(Buffer.from(key), revisionOf(token));
 }

@@ -3,7 +3,7 @@ import { LockError } from '@anylock/core';
 import { createEtcdLockProvider } from '@anylock/etcd';
 import { freePort, startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
-import { explain, fromGrpc } from '../dist/failures.js';
+import { explain, fromGrpc } from '../dist/errors.js';
 import { clientOf, failureOf } from './support.js';
 
 const server = await startLocalEtcd();

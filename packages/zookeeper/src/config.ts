@@ -36,7 +36,7 @@ export function readTarget(target: unknown): { config: Config; url?: LockUrl } {
     return { config: fromUrl(url, digest(url.username, url.password)), url };
   }
   const client = describeClient(target);
-  if (client) return { config: fromConnectionString(client.connectionString, client.credentials) };
+  if (client) return { config: fromConnectionString(...client) };
 
   const { connectionString, username = '', password = '', ...rest } = target as Record<string, unknown>;
   if (typeof connectionString !== 'string') {

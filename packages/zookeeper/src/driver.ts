@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { type Address, notInstalled } from '@anylock/core/adapter';
 
-// The parts of node-zookeeper-client that this package uses. Most are private, which is why its version is pinned.
+// All that this package uses of node-zookeeper-client. Most of it is private, which is why its version is pinned.
 
 export interface Credential {
   readonly scheme: string;
@@ -27,82 +27,99 @@ export interface Acl {
   toRecord(): AclRecord;
 }
 
-export interface Manager {
-  socket: Socket;
-  xid: number;
-  zxid: Buffer;
+/** What it takes to resume a session on another connection. */
+export interface Ticket {
   readonly sessionId: Buffer;
   readonly sessionPassword: Buffer;
-  readonly sessionTimeout: number;
-  readonly connectTimeoutHandler: NodeJS.Timeout;
-  readonly credentials: Credential[];
-  readonly connectionStringParser: { readonly connectionString: string };
-  readonly watcherManager: { emit(event: { type: number; path: string }): void };
-  connect(): void;
-  findNextServer(callback: (server: Address) => void): void;
-  onSocketData(data: Buffer): void;
-  queue(
-    request: object,
-    callback: (error: { code: number } | null, response?: { payload: unknown }) => void,
-  ): void;
+  /** The last change seen. A server that is behind it turns the session away. */
+  readonly zxid: Buffer;
 }
 
-interface Driver {
-  createClient(
-    connectionString: string,
-    options: { sessionTimeout: number; sessionId?: Buffer; sessionPassword?: Buffer },
-  ): { readonly connectionManager: Manager; on(event: string, listener: () => void): void };
-  readonly ACL: { readonly OPEN_ACL_UNSAFE: Acl[]; readonly CREATOR_ALL_ACL: Acl[] };
-  readonly CreateMode: { readonly PERSISTENT: number; readonly EPHEMERAL_SEQUENTIAL: number };
-  readonly Event: { readonly NODE_DELETED: number };
+export interface ClientSpec {
+  readonly address: Address;
+  readonly credentials: readonly Credential[];
+  readonly ttl: number;
+  /** Absent for a new session. */
+  readonly ticket: Ticket | undefined;
 }
 
-type RecordClass = new (...fields: unknown[]) => object;
-
-interface Jute {
-  readonly OP_CODES: Record<
-    | 'CREATE'
-    | 'DELETE'
-    | 'SET_DATA'
-    | 'CHECK'
-    | 'MULTI'
-    | 'EXISTS'
-    | 'GET_DATA'
-    | 'GET_ACL'
-    | 'GET_CHILDREN2'
-    | 'CLOSE_SESSION',
-    number
-  >;
-  readonly Request: RecordClass;
-  readonly TransactionRequest: RecordClass;
-  readonly protocol: Record<
-    'RequestHeader' | 'ExistsRequest' | 'GetDataRequest' | 'GetACLRequest' | 'GetChildren2Request',
-    RecordClass
-  >;
+export interface Client {
+  readonly socket: Socket;
+  /** Kept up to date. `sessionTimeout` is the ttl that the server granted. */
+  readonly state: Ticket & { readonly sessionTimeout: number };
+  on(event: 'connected' | 'expired' | 'authenticationFailed', listener: () => void): void;
+  /** Handles one whole frame from the socket. Throws if it cannot. */
+  parse(frame: Buffer): void;
+  /** An error with no reply means that the socket has closed. */
+  send(type: RequestType, fields: unknown[], done: (error?: { code: number }, reply?: Reply) => void): void;
 }
+
+export type RequestType = keyof typeof REQUESTS;
+type Reply = { readonly payload: unknown };
+
+/** The driver throws when its request counter reaches 2^31. */
+const MAX_XID = 2 ** 30;
 
 /** Inside `try`, so that a bundler tolerates an application that does not use this backend. */
-function load(): { driver: Driver; jute: Jute } {
+function load() {
   try {
-    return {
-      driver: require('node-zookeeper-client'),
-      jute: require('node-zookeeper-client/lib/jute/index.js'),
-    };
+    return [require('node-zookeeper-client'), require('node-zookeeper-client/lib/jute/index.js')];
   } catch (error) {
     throw notInstalled(error, 'Run: npm install node-zookeeper-client@1.1.3');
   }
 }
 
-export const { driver, jute } = load();
+const [driver, jute] = load();
+
+const REQUESTS = {
+  MULTI: jute.TransactionRequest,
+  EXISTS: jute.protocol.ExistsRequest,
+  GET_DATA: jute.protocol.GetDataRequest,
+  GET_ACL: jute.protocol.GetACLRequest,
+  GET_CHILDREN2: jute.protocol.GetChildren2Request,
+  CLOSE_SESSION: null,
+};
+
+export const ACL: Record<'OPEN_ACL_UNSAFE' | 'CREATOR_ALL_ACL', Acl[]> = driver.ACL;
+export const MODES: Record<'PERSISTENT' | 'EPHEMERAL_SEQUENTIAL', number> = driver.CreateMode;
+export const OP_CODES: Record<'CREATE' | 'DELETE' | 'SET_DATA' | 'CHECK', number> = jute.OP_CODES;
+
+/**
+ * A driver client that dials once and has no timer on its handshake. Left to reconnect, the driver keeps half a
+ * frame, sends old requests late, sets all watches again in one oversized request, and cannot be stopped.
+ */
+export function dial(spec: ClientSpec, onChange: (path: string, deleted: boolean) => void): Client {
+  const { sessionId, sessionPassword } = spec.ticket ?? {};
+  const client = driver.createClient('unused', { sessionTimeout: spec.ttl, sessionId, sessionPassword });
+  const manager = client.connectionManager;
+  if (spec.ticket) manager.zxid = spec.ticket.zxid;
+  manager.credentials.push(...spec.credentials);
+  manager.watcherManager.emit = ({ type, path }: { type: number; path: string }) =>
+    onChange(path, type === driver.Event.NODE_DELETED);
+  // Given at once, so that there is always a socket to destroy. The driver's own parser has no IPv6.
+  manager.findNextServer = (use: (address: Address) => void) => use(spec.address);
+  manager.connect();
+  manager.connect = () => {};
+  clearTimeout(manager.connectTimeoutHandler);
+  return {
+    socket: manager.socket.removeAllListeners('data'),
+    state: manager,
+    on: (event, listener) => client.on(event, listener),
+    parse: (frame) => manager.onSocketData(frame),
+    send(type, fields, done) {
+      if (manager.xid >= MAX_XID) manager.xid = 1;
+      const header = new jute.protocol.RequestHeader(0, jute.OP_CODES[type]);
+      manager.queue(new jute.Request(header, REQUESTS[type] && new REQUESTS[type](...fields)), done);
+    },
+  };
+}
 
 /** Where an application's client connects, and as whom. Undefined for any other object. */
-export function describeClient(
-  client: object,
-): { connectionString: string; credentials: Credential[] } | undefined {
-  const manager = (client as { connectionManager?: Partial<Manager> }).connectionManager;
+export function describeClient(client: object): [connectionString: string, Credential[]] | undefined {
+  const manager = Reflect.get(client, 'connectionManager');
   const connectionString = manager?.connectionStringParser?.connectionString;
-  if (typeof connectionString !== 'string' || !Array.isArray(manager?.credentials)) return undefined;
-  return { connectionString, credentials: [...manager.credentials] };
+  if (typeof connectionString !== 'string' || !Array.isArray(manager.credentials)) return undefined;
+  return [connectionString, [...manager.credentials]];
 }
 
 export function toNumber(long: Buffer): number {

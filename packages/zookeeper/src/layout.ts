@@ -10,7 +10,8 @@ const MAX_SEQUENCE = 2_000_000_000;
 
 /** What a claim's node name says. */
 export interface Entry extends Sharing {
-  readonly node: string;
+  /** The node's name. */
+  readonly key: string;
   readonly id: string;
   /** Infinity past `MAX_SEQUENCE`. Such a node is last, and its maker removes it. */
   readonly sequence: number;
@@ -88,7 +89,7 @@ export function parseQueue(nodes: readonly string[]): Entry[] {
     if (id === undefined) continue;
     const sequence = Number(digits);
     entries.push({
-      node,
+      key: node,
       id,
       mode: mode === 'x' ? 'exclusive' : 'shared',
       permits: permits ? Number(permits) : undefined,

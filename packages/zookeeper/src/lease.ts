@@ -1,7 +1,14 @@
 import type { Lease } from '@anylock/core/adapter';
 import type { Connection } from './connection.js';
 import { toNumber } from './driver.js';
-import { check, NO_NODE, succeeded } from './operations.js';
+import { NO_NODE } from './errors.js';
+import { check, succeeded } from './operations.js';
+
+/** One session on the server. It outlives its connections, and its claims end with it. */
+export interface Session {
+  readonly id: Buffer;
+  lease: Lease;
+}
 
 /** The leader pings twice a tick, and a session lasts at least two ticks. As a share of the ttl. */
 const PING_PERIOD = 1 / 4;
@@ -43,7 +50,7 @@ export class LeaseProof {
   }
 
   async renew(): Promise<Lease> {
-    const { ttl } = this.#connection;
+    const ttl = this.#connection.state.sessionTimeout;
     const sentAt = this.#now();
     await catchUp(this.#connection, this.#path);
     this.#touches.push({ sentAt, answeredAt: this.#now() });
@@ -64,6 +71,6 @@ export async function catchUp(connection: Connection, path: string): Promise<voi
 
 /** The upper half of a zxid counts elections, and an ensemble has had at least one. Ask after a write. */
 export function isStandalone(connection: Connection): boolean {
-  const zxid = toNumber(connection.ticket.zxid);
+  const zxid = toNumber(connection.state.zxid);
   return zxid > 0 && zxid < 2 ** 32;
 }

@@ -1,7 +1,8 @@
 import type { Connection } from './connection.js';
 import { type Acl, type Stat, toNumber } from './driver.js';
+import { NODE_EXISTS } from './errors.js';
 import type { Layout } from './layout.js';
-import { create, NODE_EXISTS, set, statOf, succeeded } from './operations.js';
+import { create, set, statOf, succeeded } from './operations.js';
 
 /** The leader's clock, which also stamps each node's mtime. Reads sent after this are up to date. */
 export async function serverTime(connection: Connection, layout: Layout): Promise<number> {

@@ -1,12 +1,10 @@
-import { chunks, quote, refused } from '@anylock/core/adapter';
-import type { Connection } from './connection.js';
-import { type Acl, driver } from './driver.js';
+import { checkFormat, chunks, quote, refused } from '@anylock/core/adapter';
+import { type Connection, PIPELINE } from './connection.js';
+import { ACL, type Acl } from './driver.js';
+import { explain, NO_NODE, NODE_EXISTS } from './errors.js';
 import { FORMAT, type Layout, parseFormat, ROOT_DATA } from './layout.js';
 import { catchUp } from './lease.js';
-import { create, explain, NO_NODE, NODE_EXISTS, remove, succeeded } from './operations.js';
-
-/** How many requests a chore has open at once. A renewal waits behind no more than these. */
-export const PIPELINE = 128;
+import { create, remove, succeeded } from './operations.js';
 
 /**
  * Creates the namespace if it is missing, for its creator alone if that has credentials, and checks its format.
@@ -21,11 +19,7 @@ export async function openNamespace(
   const read = () => Promise.all([connection.get(root), connection.acl(root)]);
   let [node, records] = await read();
   if (node === undefined) {
-    await createNamespace(
-      connection,
-      layout,
-      driver.ACL[authenticated ? 'CREATOR_ALL_ACL' : 'OPEN_ACL_UNSAFE'],
-    );
+    await createNamespace(connection, layout, authenticated ? ACL.CREATOR_ALL_ACL : ACL.OPEN_ACL_UNSAFE);
     [node, records] = await read();
   }
   if (node === undefined || records === undefined) throw explain(NO_NODE, root);
@@ -35,11 +29,7 @@ export async function openNamespace(
     throw refused(
       `The ZooKeeper node ${quote(root)} was not made by anylock. Remove it, or use another namespace.`,
     );
-  if (format !== FORMAT) {
-    throw refused(
-      `${quote(root)} is stored in format ${format}, and this version of anylock knows format ${FORMAT}. Upgrade anylock, or use another namespace.`,
-    );
-  }
+  checkFormat(format, FORMAT, `The locks under ${quote(root)} in ZooKeeper`);
   // The server hides password hashes from a user who may not administer the node.
   if (records.some(({ id }) => id.scheme === 'digest' && id.id.endsWith(':x')))
     throw refused(`This user may not read the ACL of ${quote(root)}. Grant it all rights (cdrwa) there.`);

@@ -1,3 +1,4 @@
+import { LockError } from '@anylock/core';
 import {
   type Answer,
   type Claim,
@@ -11,37 +12,30 @@ import {
   type Request,
   type StoredClaim,
   type StoreHost,
+  scheduleSweeps,
+  singleFlight,
   within,
 } from '@anylock/core/adapter';
+import { SessionClaims } from './claims.js';
+import { Cluster } from './cluster.js';
 import type { Config } from './config.js';
-import type { Connection } from './connection.js';
+import { type Connection, PIPELINE } from './connection.js';
 import { diagnose } from './diagnose.js';
-import type { Acl } from './driver.js';
+import { NO_NODE, NOT_EMPTY } from './errors.js';
 import { GUARANTEES } from './guarantees.js';
 import { Layout, parseClaim, parseQueue, splitPath } from './layout.js';
 import { catchUp, TOUCH_PERIOD } from './lease.js';
-import { Ledger } from './ledger.js';
 import { isMarked, writeMark } from './marks.js';
-import { openNamespace, PIPELINE, purgeNamespace } from './namespace.js';
-import { NO_NODE, NOT_EMPTY, remove, set, succeeded } from './operations.js';
-import { Queues } from './queues.js';
-import { type Link, SessionKeeper } from './session.js';
-import { removeStrays } from './strays.js';
-import { sweep } from './sweep.js';
-import { Waiters } from './waiters.js';
+import { openNamespace, purgeNamespace } from './namespace.js';
+import { remove, set, succeeded } from './operations.js';
+import { type Context, RequestRunner } from './requests.js';
+import { removeOrphans, sweep } from './sweep.js';
+import { watchQueues } from './watcher.js';
 
-/** A connection on which the namespace has been checked. */
-interface Ready {
-  readonly connection: Connection;
-  readonly acl: readonly Acl[];
-  readonly ledger: Ledger;
-  readonly waiters: Waiters;
-  readonly queues: Queues;
-}
-
-const SWEEP_PERIOD = { min: 1000, max: 30_000 };
 /** How long `close` lets a sweep run on. Where every process is short-lived, nobody else would finish it. */
 const SWEEP_GRACE = 200;
+/** A provider that connects sweeps if nobody has for this long, or for half its ttl. */
+const MAX_SWEEP_GAP = 10_000;
 
 /** Claims are ephemeral sequential nodes, and the session is the lease that they share. */
 export class ZooKeeperStore implements LockStore {
@@ -51,10 +45,10 @@ export class ZooKeeperStore implements LockStore {
   readonly #config: Config;
   readonly #host: StoreHost;
   readonly #layout: Layout;
-  readonly #keeper: SessionKeeper;
-  #ledger: Ledger | undefined;
-  #ready: Ready | undefined;
-  #preparing: Promise<Ready> | undefined;
+  readonly #cluster: Cluster;
+  readonly #prepare = singleFlight(() => this.#newContext());
+  #claims: SessionClaims | undefined;
+  #context: Context | undefined;
   #sweeping: Promise<void> | undefined;
   #stopChores: (() => void)[] = [];
   #closed = false;
@@ -63,34 +57,34 @@ export class ZooKeeperStore implements LockStore {
     this.#config = config;
     this.#host = host;
     this.#layout = new Layout(config.chroot, host.namespace);
-    this.#keeper = new SessionKeeper(config, host, this.#layout.root, {
+    this.#cluster = new Cluster(config, host, this.#layout.root, {
       changed: (path, deleted) => this.#onChange(path, deleted),
-      hasClaims: () => this.#ledger?.hasClaims ?? false,
-      // Each check waits for the next connection, and sets its watches there.
-      disconnected: () => host.wakeAll(),
+      hasClaims: () => this.#claims?.hasClaims ?? false,
     });
   }
 
   async open(): Promise<void> {
-    const { ttl } = (await this.#use()).connection;
+    const { ttl } = (await twice(async () => this.#use())).claims.session.lease;
     if (this.#closed || this.#stopChores.length > 0) return;
-    const period = Math.min(Math.max(ttl, SWEEP_PERIOD.min), SWEEP_PERIOD.max);
     this.#stopChores = [
-      every(ttl * TOUCH_PERIOD, async () => this.#keeper.current?.proof.touch()),
-      every(period, () => this.#sweep(period / 2)),
+      every(ttl * TOUCH_PERIOD, async () => this.#cluster.current?.proof.touch()),
+      scheduleSweeps(this.#host, (period) => this.#sweep(period / 2)),
     ];
-    void this.#sweep(period / 2);
+    void this.#sweep(Math.min(ttl / 2, MAX_SWEEP_GAP));
   }
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    return (await this.#use()).queues.apply(requests);
+    return new RequestRunner(await this.#use()).apply(requests);
   }
 
   async keepAlive(): Promise<Lease> {
-    const { session } = await this.#keeper.renew();
+    const { lease } = await twice(() => this.#cluster.renew());
     // Not awaited: the renewal of every hold comes after this, and the next round tries again.
-    if (this.#ledger?.hasClaims || this.#ledger?.doubtful.size) this.#removeStrays().catch(() => {});
-    return session.lease;
+    if (this.#claims?.hasClaims || this.#claims?.doubtful.size)
+      Promise.resolve(this.#use())
+        .then(removeOrphans)
+        .catch(() => {});
+    return lease;
   }
 
   renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
@@ -104,10 +98,12 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
-    const { connection } = await this.#use();
-    await catchUp(connection, this.#layout.root);
+    const buckets = await twice(async () => {
+      const { connection } = await this.#use();
+      await catchUp(connection, this.#layout.root);
+      return Promise.all(this.#layout.queueBuckets.map((bucket) => connection.children(bucket)));
+    });
     const start = encodeName(prefix);
-    const buckets = await Promise.all(this.#layout.queueBuckets.map((bucket) => connection.children(bucket)));
     const nodes = buckets.flat().filter((node) => node.startsWith(start));
     for (const names of chunks(nodes.sort().map(decodeName), PIPELINE)) {
       // The caller may take longer over these than a connection lasts.
@@ -127,7 +123,7 @@ export class ZooKeeperStore implements LockStore {
     let count = 0;
     for (const some of chunks(entries, PIPELINE)) {
       const outcomes = await Promise.all(
-        some.map(({ node }) => connection.write([remove(`${queue}/${node}`), announce])),
+        some.map(({ key }) => connection.write([remove(`${queue}/${key}`), announce])),
       );
       count += outcomes.filter((outcome) => succeeded(outcome, NO_NODE)).length;
     }
@@ -158,63 +154,56 @@ export class ZooKeeperStore implements LockStore {
     for (const stop of this.#stopChores) stop();
     if (this.#sweeping)
       await within(Math.min(SWEEP_GRACE, this.#host.timeout / 4), this.#sweeping).catch(() => {});
-    await this.#keeper.close();
+    await this.#cluster.close();
   }
 
-  #use(): Ready | Promise<Ready> {
-    if (this.#ready?.connection.isOpen) return this.#ready;
-    this.#preparing ??= this.#keeper
-      .connect()
-      .then((link) => this.#prepare(link))
-      .finally(() => {
-        this.#preparing = undefined;
-      });
-    return this.#preparing;
+  #use(): Context | Promise<Context> {
+    return this.#context?.connection.isOpen ? this.#context : this.#prepare();
   }
 
-  async #prepare({ session, connection }: Link): Promise<Ready> {
+  async #newContext(): Promise<Context> {
+    const { session, connection } = await this.#cluster.connect();
     const acl = await openNamespace(connection, this.#layout, this.#config.credentials.length > 0);
-    if (this.#ledger?.session !== session) this.#ledger = new Ledger(session, this.#layout);
-    const ledger = this.#ledger;
-    const waiters = new Waiters(connection, this.#host);
-    const queues = new Queues(connection, acl, ledger, waiters, this.#host);
+    if (this.#claims?.session !== session) this.#claims = new SessionClaims(session, this.#layout);
+    const watcher = watchQueues(connection, this.#claims, this.#host);
     // An eviction changes its bucket's data, so these few watches serve any number of holds.
     for (const bucket of this.#layout.queueBuckets) connection.watch(bucket);
-    this.#ready = { connection, acl, ledger, waiters, queues };
-    return this.#ready;
+    this.#context = { connection, acl, claims: this.#claims, watcher, host: this.#host };
+    return this.#context;
   }
 
   #onChange(path: string, deleted: boolean): void {
+    const context = this.#context;
     if (!this.#layout.queueBuckets.includes(path)) {
-      this.#ready?.waiters.changed(path, deleted);
+      const [queue, key] = splitPath(path);
+      context?.watcher.report(queue, deleted ? [{ key, revision: context.connection.nextRevision() }] : []);
       return;
     }
     // After a purge, the next request sets the namespace up again.
-    if (deleted) this.#ready = undefined;
-    else this.#keeper.current?.connection.watch(path);
+    if (deleted) this.#context = undefined;
+    else this.#cluster.current?.connection.watch(path);
     // Also those with no node yet: the reply to an add may have come in the same packet as this event.
-    for (const { claim, queue } of this.#ledger?.all() ?? [])
+    for (const { claim, queue } of this.#claims?.all() ?? [])
       if (queue.startsWith(path)) this.#host.wake(claim.id);
   }
 
-  async #removeStrays(): Promise<void> {
-    const { connection, ledger, waiters } = await this.#use();
-    await removeStrays(connection, ledger, waiters, this.#host);
-  }
-
-  #sweep(period: number): Promise<void> {
-    const connection = this.#keeper.current?.connection;
-    if (connection === undefined) return Promise.resolve();
+  async #sweep(gap: number): Promise<void> {
+    const connection = this.#cluster.current?.connection;
     // What one sweep misses, the next finds.
-    this.#sweeping = sweep(connection, this.#layout, period).catch(() => {});
-    return this.#sweeping;
+    this.#sweeping = connection && sweep(connection, this.#layout, gap).catch(() => {});
+    await this.#sweeping;
   }
+}
+
+/** For what core asks only once. While this process was paused, its socket may have died or its session expired. */
+function twice<T>(task: () => Promise<T>): Promise<T> {
+  return task().catch((error: unknown) => (error instanceof LockError ? Promise.reject(error) : task()));
 }
 
 async function readQueue(connection: Connection, queue: string): Promise<StoredClaim[]> {
   const claims: StoredClaim[] = [];
   for (const entries of chunks(parseQueue(await connection.children(queue)), PIPELINE)) {
-    const nodes = await Promise.all(entries.map(({ node }) => connection.get(`${queue}/${node}`)));
+    const nodes = await Promise.all(entries.map(({ key }) => connection.get(`${queue}/${key}`)));
     for (const [index, entry] of entries.entries()) {
       const node = nodes[index];
       if (node) claims.push(parseClaim(entry, node.data));

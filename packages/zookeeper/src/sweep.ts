@@ -1,15 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { chunks } from '@anylock/core/adapter';
-import type { Connection } from './connection.js';
+import { type Connection, PIPELINE } from './connection.js';
 import { toNumber } from './driver.js';
-import type { Layout } from './layout.js';
+import { NO_NODE, NOT_EMPTY, OK } from './errors.js';
+import { type Layout, parseQueue } from './layout.js';
 import { hasExpired, serverTime } from './marks.js';
-import { PIPELINE } from './namespace.js';
-import { check, OK, type Operation, remove, set, statOf } from './operations.js';
+import { check, type Operation, remove, set, statOf, succeeded } from './operations.js';
+import type { Context } from './requests.js';
 
 /** A sweep starts no further bucket once it has read this many nodes in vain. */
 const BUDGET = 2000;
-/** Each removal pays for this many reads, so a sweep goes on while over a fifth of what it reads is garbage. */
+/** Each removal adds this many reads to the budget, so a sweep goes on while over a fifth of what it reads is garbage. */
 const REFUND = 5;
 
 /** The way to remove a node, if it is garbage. */
@@ -53,4 +54,30 @@ async function sweepBuckets(connection: Connection, buckets: readonly string[], 
     for (const nodes of chunks(await connection.children(bucket), PIPELINE))
       await Promise.all(nodes.map((node) => visit(`${bucket}/${node}`)));
   }
+}
+
+/** Removes the nodes of claims that core has given up on, and of late writes. The session would keep them alive. */
+export async function removeOrphans({ connection, claims, watcher, host }: Context): Promise<void> {
+  for (const placement of claims.all()) {
+    if (placement.busy || host.knows(placement.claim.id)) continue;
+    watcher.forget(placement.queue, placement.claim.id);
+    claims.delete(placement);
+    claims.doubt(placement.queue, host.now());
+  }
+
+  const tidy = async (queue: string): Promise<void> => {
+    const startedAt = host.now();
+    const entries = parseQueue(await connection.children(queue));
+    const orphans = entries.filter(({ id, key }) => {
+      const placement = claims.get(id);
+      if (placement) return placement.node !== undefined && placement.node !== key;
+      return id.startsWith(host.clientId) && !host.knows(id);
+    });
+    const paths = orphans.map(({ key }) => `${queue}/${key}`);
+    if (orphans.length > 0 && orphans.length === entries.length) paths.push(queue);
+    for (const outcome of await Promise.all(paths.map((path) => connection.write([remove(path)]))))
+      succeeded(outcome, NO_NODE, NOT_EMPTY);
+    if ((claims.doubtful.get(queue) ?? 0) < startedAt) claims.doubtful.delete(queue);
+  };
+  for (const queues of chunks([...claims.doubtful.keys()], PIPELINE)) await Promise.all(queues.map(tidy));
 }

@@ -4,10 +4,10 @@ import { diagnose, type StoreHost } from '@anylock/core/adapter';
 import { startZooKeeperEnsemble, type ZooKeeperMember } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
 import { afterAll, afterEach, expect, test } from 'vitest';
+import { Cluster } from '../dist/cluster.js';
 import { readTarget } from '../dist/config.js';
-import { driver } from '../dist/driver.js';
+import { ACL } from '../dist/driver.js';
 import { enqueue } from '../dist/operations.js';
-import { SessionKeeper } from '../dist/session.js';
 import { Admin, targetOf, times } from './support.js';
 
 const ensemble = await startZooKeeperEnsemble();
@@ -29,23 +29,29 @@ test('an ensemble is told from a standalone server', async () => {
 test('renewals that a follower confirms, but has not yet reported, do not move the lease', async () => {
   const { leader, followers } = await ensemble.roles();
   const ttl = 4000;
-  const host = { ttl, timeout: 20_000, renewTimeout: 20_000, now: () => performance.now() } as StoreHost;
-  const listener = { hasClaims: () => true, changed: () => {}, disconnected: () => {} };
-  const keeper = new SessionKeeper(readTarget(urlOf(followers[0])).config, host, '/', listener);
+  const host = {
+    ttl,
+    timeout: 20_000,
+    renewTimeout: 20_000,
+    now: () => performance.now(),
+    wakeAll() {},
+  } as StoreHost;
+  const listener = { hasClaims: () => true, changed: () => {} };
+  const cluster = new Cluster(readTarget(urlOf(followers[0])).config, host, '/', listener);
   await using admin = await Admin.connect(urlOf(leader));
-  const { connection } = await keeper.connect();
-  const { results } = await connection.write([enqueue('/probe', driver.ACL.OPEN_ACL_UNSAFE, '')]);
+  const { connection } = await cluster.connect();
+  const { results } = await connection.write([enqueue('/probe', ACL.OPEN_ACL_UNSAFE, '')]);
 
   await sleep(ttl / 2);
   const renewedAt = host.now();
-  await keeper.renew();
-  const { lease } = (await keeper.renew()).session;
+  await cluster.renew();
+  const { lease } = await cluster.renew();
   ensemble.isolate(followers[0]);
   await until('the session has expired', async () => !(await admin.call('exists', results[0]?.path)));
   expect(host.now()).toBeGreaterThan(lease.from + lease.ttl);
   // A ping may have come just in time, but the client cannot know that.
   expect(lease.from).toBeLessThan(renewedAt);
-  await keeper.close();
+  await cluster.close();
 });
 
 test.each(['follower', 'leader'])(

@@ -3,7 +3,7 @@ import { startLocalZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
 import { afterAll, expect, test, vi } from 'vitest';
 import { Connection } from '../dist/connection.js';
-import { driver } from '../dist/driver.js';
+import { ACL } from '../dist/driver.js';
 import { Layout, parseQueue } from '../dist/layout.js';
 import { create, type Operation, remove } from '../dist/operations.js';
 import { sweep } from '../dist/sweep.js';
@@ -20,7 +20,6 @@ async function dial(): Promise<Connection> {
     credentials: [],
     ttl,
     ticket: undefined,
-    handshakeLimit: ttl,
     silenceLimit: () => ttl,
     onChange: () => {},
   });
@@ -69,8 +68,8 @@ test('a waiter whose node was removed does not enter when its turn would have co
     const [first, second] = parseQueue(await admin.call('getChildren', queue));
     const removal = admin.client
       .transaction()
-      .remove(`${queue}/${second?.node}`)
-      .remove(`${queue}/${first?.node}`);
+      .remove(`${queue}/${second?.key}`)
+      .remove(`${queue}/${first?.key}`);
     await new Promise((resolve) => removal.commit(resolve));
     const lock = await next;
     await trial.untilClaims('a', 1, 1);
@@ -183,7 +182,7 @@ test('calls keep their order when their queue is removed and made again in mid-b
       struck = true;
       void write.call(this, [remove(queue)]);
       const outcome = write.call(this, operations);
-      void write.call(this, [create(queue, driver.ACL.OPEN_ACL_UNSAFE)]);
+      void write.call(this, [create(queue, ACL.OPEN_ACL_UNSAFE)]);
       return outcome;
     });
     const order: number[] = [];

@@ -1,29 +1,33 @@
-import { type Answer, countAdmitted, type Request, type StoreHost, toError } from '@anylock/core/adapter';
+import {
+  type Answer,
+  countAdmitted,
+  type QueueWatcher,
+  type Request,
+  type StoreHost,
+  toError,
+} from '@anylock/core/adapter';
+import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { type Acl, toNumber } from './driver.js';
+import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
 import { claimData, claimPrefix, type Entry, parseQueue, splitPath } from './layout.js';
 import { catchUp } from './lease.js';
-import { type Ledger, type Placement, pathOf } from './ledger.js';
-import {
-  create,
-  enqueue,
-  NO_NODE,
-  NODE_EXISTS,
-  NOT_EMPTY,
-  OK,
-  type Operation,
-  remove,
-  set,
-  statOf,
-  succeeded,
-} from './operations.js';
-import type { Waiters } from './waiters.js';
+import { create, enqueue, type Operation, remove, set, statOf, succeeded } from './operations.js';
+
+/** A session on a connection where the namespace has been checked. */
+export interface Context {
+  readonly connection: Connection;
+  readonly acl: readonly Acl[];
+  readonly claims: SessionClaims;
+  readonly watcher: QueueWatcher<Entry>;
+  readonly host: StoreHost;
+}
 
 /** A request on its way to an answer. */
 interface Task {
   readonly op: Request['op'];
   readonly placement: Placement;
-  /** An earlier add for it got no reply, so it may have a node that the ledger does not show. */
+  /** An earlier add for it got no reply, so it may have a node that no reply has shown. */
   readonly unsure: boolean;
   answer?: Answer | Error;
 }
@@ -36,25 +40,15 @@ const WITHDRAWN: Answer = { state: 'withdrawn' };
  * Adds, checks and withdraws one session's claims over one connection. A claim's place is its sequence number,
  * and its token is the zxid of the write that made it, so two claims on a name never share a write.
  */
-export class Queues {
+export class RequestRunner {
   readonly #connection: Connection;
-  readonly #acl: readonly Acl[];
-  readonly #ledger: Ledger;
-  readonly #host: StoreHost;
-  readonly #waiters: Waiters;
+  readonly #claims: SessionClaims;
+  readonly #context: Context;
 
-  constructor(
-    connection: Connection,
-    acl: readonly Acl[],
-    ledger: Ledger,
-    waiters: Waiters,
-    host: StoreHost,
-  ) {
-    this.#connection = connection;
-    this.#acl = acl;
-    this.#ledger = ledger;
-    this.#waiters = waiters;
-    this.#host = host;
+  constructor(context: Context) {
+    this.#connection = context.connection;
+    this.#claims = context.claims;
+    this.#context = context;
   }
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
@@ -62,22 +56,22 @@ export class Queues {
     const tasks = requests.map((request) => {
       const task = this.#begin(request);
       if ('placement' in task) {
-        const group = byQueue.get(task.placement.queue);
-        if (group) group.push(task);
-        else byQueue.set(task.placement.queue, [task]);
+        const group = byQueue.get(task.placement.queue) ?? [];
+        if (group.push(task) === 1) byQueue.set(task.placement.queue, group);
       }
       return task;
     });
 
-    const solitary: Task[] = [];
+    const uncontended: Task[] = [];
     const running: Promise<void>[] = [];
     for (const [queue, group] of byQueue) {
       if (group.every(({ op, placement }) => op === 'check' && placement.admitted))
         running.push(this.#run(group, this.#confirm(group)));
-      else if (group.length === 1 && group.every((task) => this.#seemsAlone(task))) solitary.push(...group);
-      else running.push(this.#run(group, this.#visit(queue, group)));
+      else if (group.length === 1 && group.every((task) => this.#seemsUncontended(task)))
+        uncontended.push(...group);
+      else running.push(this.#run(group, this.#writeAndRead(queue, group)));
     }
-    if (solitary.length > 0) running.push(this.#run(solitary, this.#shortcut(solitary)));
+    if (uncontended.length > 0) running.push(this.#run(uncontended, this.#writeUncontended(uncontended)));
     await Promise.all(running);
 
     const answers = tasks.map(({ answer }) => answer ?? new Error('its queue changed under it'));
@@ -88,18 +82,18 @@ export class Queues {
   }
 
   #begin({ op, claim }: Request): Task | { answer: Answer | Error } {
-    const known = this.#ledger.get(claim.id);
+    const known = this.#claims.get(claim.id);
     if (op === 'check') return known?.node ? { op, placement: known, unsure: false } : { answer: GONE };
     if (known?.busy) return { answer: new Error('an earlier request for this claim is still running') };
     // If an earlier session stored it, it ends with that session.
     if (known === undefined && op === 'withdraw') return { answer: GONE };
-    const placement = known ?? this.#ledger.add(claim);
+    const placement = known ?? this.#claims.add(claim);
     if (placement instanceof Error) return { answer: placement };
     placement.busy = true;
     return { op, placement, unsure: known !== undefined && known.node === undefined };
   }
 
-  /** Books what `work` has done, and never rejects. */
+  /** Records what `work` has done, and never rejects. */
   async #run(tasks: readonly Task[], work: Promise<void>): Promise<void> {
     const failure = await work.catch(toError);
     for (const task of tasks) {
@@ -107,11 +101,10 @@ export class Queues {
       if (failure) task.answer ??= failure;
       if (op === 'check') continue;
       placement.busy = false;
-      if (task.answer instanceof Error || task.unsure) this.#ledger.doubt(placement.queue, this.#host.now());
-      if (task.answer === BUSY || task.answer === WITHDRAWN || task.answer === GONE) {
-        this.#waiters.delete(placement);
-        this.#ledger.delete(placement);
-      }
+      if (task.answer instanceof Error || task.unsure)
+        this.#claims.doubt(placement.queue, this.#context.host.now());
+      if (task.answer === BUSY || task.answer === WITHDRAWN || task.answer === GONE)
+        this.#claims.delete(placement);
     }
   }
 
@@ -122,21 +115,21 @@ export class Queues {
       task.answer = stats[index] ? this.#standing(task.placement) : GONE;
   }
 
-  #seemsAlone({ op, placement, unsure }: Task): boolean {
+  #seemsUncontended({ op, placement, unsure }: Task): boolean {
     if (op === 'check' || unsure) return false;
     // A try has most to gain: if it fails here, a read is enough to refuse it.
     if (op === 'add' && !placement.claim.queue) return placement.node === undefined;
-    return (op === 'add') === (placement.node === undefined) && !this.#ledger.isCrowded(placement.queue);
+    return (op === 'add') === (placement.node === undefined) && !this.#claims.isCrowded(placement.queue);
   }
 
   /**
    * One write for all uncontended names. A claim that is made together with its queue is first in it, so nothing
    * needs reading; a release takes its queue with it. If one name proves contended, nothing is written.
    */
-  async #shortcut(tasks: readonly Task[]): Promise<void> {
+  async #writeUncontended(tasks: readonly Task[]): Promise<void> {
     const operations = tasks.flatMap(({ op, placement }) =>
       op === 'add'
-        ? [create(placement.queue, this.#acl), this.#enqueue(placement)]
+        ? [create(placement.queue, this.#context.acl), this.#enqueue(placement)]
         : [remove(pathOf(placement)), remove(placement.queue)],
     );
     // A create does not tell its zxid, and a set does.
@@ -147,8 +140,8 @@ export class Queues {
     if (outcome.code !== OK) {
       const retries = tasks.map((task) =>
         (tasks.length > 1 && task.placement.queue !== outcome.path
-          ? this.#shortcut([task])
-          : this.#contend(task)
+          ? this.#writeUncontended([task])
+          : this.#retryContended(task)
         ).catch((error: unknown) => {
           task.answer ??= toError(error);
         }),
@@ -166,10 +159,10 @@ export class Queues {
     }
   }
 
-  /** For a task whose shortcut has just failed. That was a write, so this session's reads are up to date. */
-  async #contend(task: Task): Promise<void> {
+  /** For a task whose `#writeUncontended` has just failed. That was a write, so this session's reads are up to date. */
+  async #retryContended(task: Task): Promise<void> {
     const { claim, queue } = task.placement;
-    this.#ledger.setCrowded(queue, true);
+    this.#claims.setCrowded(queue, true);
     if (task.op === 'add' && !claim.queue) {
       const ahead = parseQueue(await this.#connection.children(queue));
       if (countAdmitted([...ahead, claim]) <= ahead.length) {
@@ -177,15 +170,15 @@ export class Queues {
         return;
       }
     }
-    await this.#visit(queue, [task]);
+    await this.#writeAndRead(queue, [task]);
   }
 
   /** The general way: writes for one name in order, with a read of its queue behind them in the same round trip. */
-  async #visit(queue: string, tasks: readonly Task[]): Promise<void> {
+  async #writeAndRead(queue: string, tasks: readonly Task[]): Promise<void> {
     if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
     const [first] = tasks;
     // A waiter of ours keeps the queue in use, and has its watches, so a release has nothing to read.
-    if (tasks.length === 1 && first?.op === 'withdraw' && this.#waiters.hasOthers(first.placement)) {
+    if (tasks.length === 1 && first?.op === 'withdraw' && this.#forget(first.placement)) {
       await this.#remove(first, WITHDRAWN, GONE);
       return;
     }
@@ -193,14 +186,14 @@ export class Queues {
     let nodes = await this.#change(queue, tasks);
     // The last to leave has removed the queue. If that happens yet again, core retries.
     for (let attempt = 0; attempt < 3 && adds.some(isUnplaced); attempt++) {
-      this.#ledger.setCrowded(queue, false);
+      this.#claims.setCrowded(queue, false);
       adds = adds.slice(adds.findIndex(isUnplaced));
       // If another process made it again in mid-batch, later adds got in first.
       await Promise.all(adds.map(({ placement }) => this.#unplace(placement)));
       nodes = await this.#change(queue, adds);
     }
-    const entries = await this.#turnAway(tasks, parseQueue(nodes));
-    this.#settle(queue, tasks, entries);
+    const entries = await this.#removeRefused(tasks, parseQueue(nodes));
+    this.#answer(queue, tasks, entries);
     if (entries.length === 0 && tasks.some(({ op }) => op !== 'check')) await this.#removeQueue(queue);
   }
 
@@ -208,20 +201,20 @@ export class Queues {
   async #change(queue: string, tasks: readonly Task[]): Promise<string[]> {
     const connection = this.#connection;
     const writes: Promise<unknown>[] = [];
-    let exists = this.#ledger.isCrowded(queue);
+    let exists = this.#claims.isCrowded(queue);
     for (const task of tasks) {
       if (task.op === 'withdraw') writes.push(this.#remove(task, WITHDRAWN, GONE));
       else if (isUnplaced(task)) {
         if (!exists)
           writes.push(
-            connection.write([create(queue, this.#acl)]).then((made) => succeeded(made, NODE_EXISTS)),
+            connection.write([create(queue, this.#context.acl)]).then((made) => succeeded(made, NODE_EXISTS)),
           );
         exists = true;
         writes.push(this.#append(task.placement));
       }
     }
     const nodes = connection.children(queue);
-    // All must have ended before any failure is booked.
+    // All must have ended before any failure is recorded.
     for (const result of await Promise.allSettled([...writes, nodes]))
       if (result.status === 'rejected') throw result.reason;
     return nodes;
@@ -239,13 +232,13 @@ export class Queues {
   async #unplace(placement: Placement): Promise<void> {
     await this.#delete(placement);
     placement.node = undefined;
-    placement.doomed = false;
+    placement.removing = false;
   }
 
   async #delete(placement: Placement): Promise<boolean> {
     if (placement.node === undefined) return false;
-    placement.doomed = true;
-    this.#waiters.delete(placement);
+    placement.removing = true;
+    this.#forget(placement);
     return succeeded(await this.#connection.write([remove(pathOf(placement))]), NO_NODE);
   }
 
@@ -253,23 +246,23 @@ export class Queues {
   async #recover(queue: string, tasks: readonly Task[]): Promise<void> {
     const connection = this.#connection;
     const [, nodes] = await Promise.all([catchUp(connection, queue), connection.children(queue)]);
-    for (const { id, node } of parseQueue(nodes)) {
+    for (const { id, key } of parseQueue(nodes)) {
       const placement = tasks.find((task) => task.placement.claim.id === id)?.placement;
       if (placement === undefined || placement.node !== undefined) continue;
-      const path = `${queue}/${node}`;
+      const path = `${queue}/${key}`;
       const stat = await connection.stat(path);
-      if (stat?.ephemeralOwner.equals(this.#ledger.session.id)) place(placement, path, stat.czxid);
+      if (stat?.ephemeralOwner.equals(this.#claims.session.id)) place(placement, path, stat.czxid);
     }
   }
 
   /** Removes the new claims that may not stay, and returns the queue without them. */
-  async #turnAway(tasks: readonly Task[], entries: Entry[]): Promise<Entry[]> {
+  async #removeRefused(tasks: readonly Task[], entries: Entry[]): Promise<Entry[]> {
     let staying = entries;
     const leaving = tasks.filter(({ op, placement, answer }) => {
       if (op !== 'add' || answer) return false;
-      const index = staying.findIndex(({ node }) => node === placement.node);
+      const index = staying.findIndex(({ key }) => key === placement.node);
       if (index < 0) return false;
-      const barred = placement.doomed || staying[index]?.sequence === Infinity;
+      const barred = placement.removing || staying[index]?.sequence === Infinity;
       if (!barred && (placement.claim.queue || index < countAdmitted(staying))) return false;
       staying = staying.toSpliced(index, 1);
       return true;
@@ -279,34 +272,40 @@ export class Queues {
   }
 
   /** Answers the tasks that remain, and lets this provider's other waiters profit from the same read. */
-  #settle(queue: string, tasks: readonly Task[], entries: readonly Entry[]): void {
-    if (entries.length > 1) this.#ledger.setCrowded(queue, true);
+  #answer(queue: string, tasks: readonly Task[], entries: readonly Entry[]): void {
+    if (entries.length > 1) this.#claims.setCrowded(queue, true);
     const admitted = countAdmitted(entries);
+    const waiting: Entry[] = [];
     for (const task of tasks) {
       const { placement } = task;
       if (task.answer || placement.node === undefined) continue;
-      const index = entries.findIndex(({ node }) => node === placement.node);
+      const index = entries.findIndex(({ key }) => key === placement.node);
       if (index >= 0 && index < admitted) placement.admitted = true;
       task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]?.id);
-      if (index < 0 || placement.admitted || placement.doomed) this.#waiters.delete(placement);
-      else this.#waiters.add(placement, entries, index);
+      const entry = entries[index];
+      if (entry && !placement.admitted && !placement.removing) waiting.push(entry);
     }
-    this.#waiters.admit(queue, entries.slice(0, admitted));
+    this.#context.watcher.update(queue, entries, this.#connection.nextRevision(), waiting);
+  }
+
+  /** Returns whether this provider has other waiters in its queue. */
+  #forget({ queue, claim }: Placement): boolean {
+    return this.#context.watcher.forget(queue, claim.id);
   }
 
   async #removeQueue(queue: string): Promise<void> {
     const outcome = await this.#connection.write([remove(queue)]);
     if (outcome.code === NOT_EMPTY) return;
     succeeded(outcome, NO_NODE);
-    this.#ledger.setCrowded(queue, false);
+    this.#claims.setCrowded(queue, false);
   }
 
   #enqueue({ claim, queue }: Placement): Operation {
-    return enqueue(`${queue}/${claimPrefix(claim)}`, this.#acl, claimData(claim));
+    return enqueue(`${queue}/${claimPrefix(claim)}`, this.#context.acl, claimData(claim));
   }
 
   #standing({ admitted, token }: Placement, behind?: string): Answer {
-    const { lease } = this.#ledger.session;
+    const { lease } = this.#claims.session;
     return admitted ? { state: 'granted', token, lease } : { state: 'waiting', token, lease, behind };
   }
 }

@@ -3,27 +3,27 @@ import {
   type Claim,
   countAdmitted,
   type Lease,
+  type QueueWatcher,
   type Request,
   type Sharing,
   toError,
 } from '@anylock/core/adapter';
 import type { IRangeResponse, IRequestOp, IResponseOp } from 'etcd3';
+import type { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, encodeClaim, type Layout, revisionOf } from './layout.js';
 import type { SharedLease } from './lease.js';
-import type { Lookout } from './lookout.js';
 import { get, putIfEmpty, remove, removeIfCreatedAt, wasRemoved } from './operations.js';
-import type { Seats } from './seats.js';
 
 export type Answers = Map<Claim, Answer | Error>;
 
-export interface BatchContext {
+export interface Context {
   readonly layout: Layout;
-  readonly seats: Seats;
+  readonly keys: KeyPool;
   readonly lease: SharedLease;
-  readonly lookout: Lookout;
+  readonly watcher: QueueWatcher<Entry>;
 }
 
-/** What a batch asks about one name. */
+/** What a transaction asks about one name. */
 interface Inquiry {
   readonly requests: Request[];
   /** How many claims it adds for certain. */
@@ -36,16 +36,16 @@ const GONE: Answer = { state: 'gone' };
 const NO_TIME: Lease = { from: -Infinity, ttl: 0 };
 
 /** Requests as one transaction: all the writes, and then each queue as the writes left it. */
-export class Batch {
+export class Transaction {
   /** The claims that it found on an earlier lease. */
-  readonly stranded: Entry[] = [];
-  readonly #context: BatchContext;
+  readonly toMove: Entry[] = [];
+  readonly #context: Context;
   readonly #answers: Answers;
   readonly #operations: IRequestOp[] = [];
   readonly #readers: (((result: IResponseOp) => void) | undefined)[] = [];
   readonly #inquiries = new Map<string, Inquiry>();
 
-  constructor(context: BatchContext, answers: Answers) {
+  constructor(context: Context, answers: Answers) {
     this.#context = context;
     this.#answers = answers;
   }
@@ -53,14 +53,14 @@ export class Batch {
   /**
    * A try that was stored and then removed would turn others away meanwhile, and a condition can only ask
    * whether the queue is empty. So with `screen`, a try is stored in that case alone. If the queue turns out
-   * to have room for it all the same, it is left unanswered, for a second batch without `screen`.
+   * to have room for it all the same, it is left unanswered, for a second transaction without `screen`.
    */
   add(request: Request, leaseId: string, screen: boolean): void {
     const { claim } = request;
-    const { layout, seats } = this.#context;
+    const { layout, keys } = this.#context;
     const inquiry = this.#inquire(request);
     const { heldBack } = inquiry;
-    const key = seats.keyOf(claim);
+    const key = keys.keyOf(claim);
     const put = { key, value: encodeClaim(claim, inquiry.added), lease: leaseId };
     if (heldBack.size > 0 || (screen && !claim.queue)) {
       if (inquiry.added + heldBack.size === 0) this.#push(putIfEmpty(layout.queue(claim.name), put));
@@ -73,12 +73,12 @@ export class Batch {
 
   check(request: Request): void {
     const { claim } = request;
-    const { seats } = this.#context;
-    if (!seats.isAdmitted(claim)) {
+    const { keys } = this.#context;
+    if (!keys.isAdmitted(claim)) {
       this.#inquire(request);
       return;
     }
-    this.#push(get({ key: seats.keyOf(claim) }), ({ response_range }) => {
+    this.#push(get({ key: keys.keyOf(claim) }), ({ response_range }) => {
       const [entry] = this.#decode(response_range, [request]) ?? [];
       if (this.#answers.has(claim)) return;
       this.#answers.set(
@@ -89,15 +89,15 @@ export class Batch {
   }
 
   withdraw({ claim }: Request): void {
-    const { seats, lookout } = this.#context;
-    lookout.forget(claim);
+    const { keys, watcher } = this.#context;
+    watcher.forget(claim.name, claim.id);
     const removal =
       claim.token === undefined
-        ? remove({ key: seats.retire(claim) })
-        : removeIfCreatedAt(seats.keyOf(claim), revisionOf(claim.token));
+        ? remove({ key: keys.retire(claim) })
+        : removeIfCreatedAt(keys.keyOf(claim), revisionOf(claim.token));
     this.#push(removal, (result) => {
       this.#answers.set(claim, wasRemoved(result) ? { state: 'withdrawn' } : GONE);
-      seats.leave(claim);
+      keys.finish(claim);
     });
   }
 
@@ -111,24 +111,24 @@ export class Batch {
   }
 
   #judge(name: string, { requests, heldBack }: Inquiry, range: IRangeResponse): void {
-    const { lookout, seats } = this.#context;
+    const { watcher, keys } = this.#context;
     const queue = this.#decode(range, requests);
     if (queue === undefined) return;
     const holders = countAdmitted(queue);
     const places = new Map(queue.map(({ id }, place) => [id, place]));
-    const waiting: Claim[] = [];
+    const waiting: Entry[] = [];
     const joining: Sharing[] = [];
     for (const { claim } of requests) {
       const place = places.get(claim.id) ?? -1;
       const entry = queue[place];
       if (entry && place < holders) {
-        seats.admit(claim, entry.token);
+        keys.admit(entry);
         this.#answers.set(claim, this.#standing('granted', entry));
       } else if (entry && claim.queue) {
-        waiting.push(claim);
+        waiting.push(entry);
         this.#answers.set(claim, { ...this.#standing('waiting', entry), behind: queue[place - 1]?.id });
       } else if (entry || !heldBack.has(claim)) {
-        // Also a try that a rival overtook between two batches: core withdraws it, and tries anew.
+        // Also a try that a rival overtook between two transactions: core withdraws it, and tries anew.
         this.#answers.set(claim, GONE);
       } else if (
         claim.queue ||
@@ -137,10 +137,10 @@ export class Batch {
         joining.push(claim);
       } else {
         this.#answers.set(claim, { state: 'busy' });
-        seats.leave(claim);
+        keys.finish(claim);
       }
     }
-    lookout.update(name, { queue, revision: Number(range.header.revision) }, waiting);
+    watcher.update(name, queue, Number(range.header.revision), waiting);
   }
 
   /** A claim on an earlier lease gains no time until it has been moved. */
@@ -150,7 +150,7 @@ export class Batch {
   ): { state: S; token: number; lease: Lease } {
     const lease = this.#context.lease.current;
     if (lease?.id === entry.leaseId) return { state, token: entry.token, lease };
-    this.stranded.push(entry);
+    this.toMove.push(entry);
     return { state, token: entry.token, lease: NO_TIME };
   }
 

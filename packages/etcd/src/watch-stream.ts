@@ -1,7 +1,7 @@
 import { backoff } from '@anylock/core/adapter';
 import type { IEvent, IWatchCreateRequest, IWatchResponse } from 'etcd3';
-import type { Connection } from './connection.js';
-import type { WatchStream } from './member.js';
+import type { Cluster } from './cluster.js';
+import type { GrpcStream } from './driver.js';
 
 const MAX_PAUSE = 500;
 
@@ -18,18 +18,17 @@ export interface Watch {
  * All of a provider's watches, on one stream that is opened again whenever it ends. Each starts from the
  * present: a past revision is served late, and may have been compacted away.
  */
-export class Watches {
-  readonly #connection: Connection;
+export class WatchStream {
+  readonly #cluster: Cluster;
   readonly #probeKey: Buffer;
   readonly #watches = new Map<number, Watch>();
-  #stream: WatchStream | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #stream: GrpcStream | undefined;
   #state: 'new' | 'running' | 'closed' = 'new';
   #serial = 0;
   #failures = 0;
 
-  constructor(connection: Connection, probeKey: Buffer) {
-    this.#connection = connection;
+  constructor(cluster: Cluster, probeKey: Buffer) {
+    this.#cluster = cluster;
     this.#probeKey = probeKey;
   }
 
@@ -51,18 +50,17 @@ export class Watches {
     this.#stream?.write({ cancel_request: { watch_id: id } });
   }
 
-  /** Closing the connection ends the stream. */
+  /** Closing the cluster ends the stream. */
   close(): void {
     this.#state = 'closed';
     this.#stream = undefined;
-    clearTimeout(this.#timer);
   }
 
   async #open(): Promise<void> {
     try {
       // Finds a member that works, and replaces an expired token.
-      await this.#connection.callAny('range', { key: this.#probeKey });
-      const stream = await this.#connection.watch();
+      await this.#cluster.callAny('range', { key: this.#probeKey });
+      const stream = await this.#cluster.watch();
       this.#stream = stream;
       stream.on('data', (response) => this.#receive(stream, response)).on('status', () => this.#drop(stream));
       for (const watch of this.#watches.values()) this.#create(watch);
@@ -75,7 +73,7 @@ export class Watches {
     this.#stream?.write({ create_request: { ...request, watch_id: id } });
   }
 
-  #receive(stream: WatchStream, { watch_id, created, canceled, header, events }: IWatchResponse): void {
+  #receive(stream: GrpcStream, { watch_id, created, canceled, header, events }: IWatchResponse): void {
     if (stream !== this.#stream) return;
     const watch = this.#watches.get(Number(watch_id));
     if (canceled) {
@@ -88,7 +86,7 @@ export class Watches {
     if (created || events.length > 0) watch?.listener(events);
   }
 
-  #drop(stream: WatchStream): void {
+  #drop(stream: GrpcStream): void {
     if (stream !== this.#stream) return;
     this.#stream = undefined;
     stream.cancel();
@@ -98,6 +96,6 @@ export class Watches {
 
   #retry(): void {
     if (this.#state === 'closed') return;
-    this.#timer = setTimeout(() => void this.#open(), backoff(this.#failures++, MAX_PAUSE)).unref();
+    setTimeout(() => void this.#open(), backoff(this.#failures++, MAX_PAUSE)).unref();
   }
 }

@@ -1,6 +1,6 @@
 import { type Claim, refused } from '@anylock/core/adapter';
 import type { Layout } from './layout.js';
-import type { Session } from './session.js';
+import type { Session } from './lease.js';
 
 /**
  * The server ends a session with one transaction that lists all its nodes, and no member can read a
@@ -25,7 +25,7 @@ export interface Placement {
   /** A request is changing it. */
   busy: boolean;
   /** Its removal has been sent and may land at any time, so it can never be granted. */
-  doomed: boolean;
+  removing: boolean;
 }
 
 export function pathOf({ queue, node }: Placement): string {
@@ -33,18 +33,18 @@ export function pathOf({ queue, node }: Placement): string {
 }
 
 /** What one session has stored, as far as its replies show. */
-export class Ledger {
+export class SessionClaims {
   readonly session: Session;
-  readonly layout: Layout;
-  /** Queues where a write went unanswered, and may yet land, and until when to look out for it. */
+  /** Each queue where an unanswered write may yet land, and until when to look for it. */
   readonly doubtful = new Map<string, number>();
+  readonly #layout: Layout;
   readonly #placements = new Map<string, Placement>();
   readonly #crowded = new Set<string>();
   #bytes = 0;
 
   constructor(session: Session, layout: Layout) {
     this.session = session;
-    this.layout = layout;
+    this.#layout = layout;
   }
 
   get hasClaims(): boolean {
@@ -61,7 +61,7 @@ export class Ledger {
 
   /** Returns an error if the session has no room. */
   add(claim: Claim): Placement | Error {
-    const queue = this.layout.queue(claim.name);
+    const queue = this.#layout.queue(claim.name);
     const placement = {
       claim,
       queue,
@@ -69,7 +69,7 @@ export class Ledger {
       token: 0,
       admitted: false,
       busy: false,
-      doomed: false,
+      removing: false,
     };
     if (this.#bytes + sizeOf(placement) > MAX_SESSION_BYTES) {
       return refused(

@@ -1,0 +1,116 @@
+import { Rotation, type StoreHost, within } from '@anylock/core/adapter';
+import type { Endpoint, EtcdConfig } from './config.js';
+import { Connection } from './connection.js';
+import type { GrpcStream, Method, Params, Reply } from './driver.js';
+import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './errors.js';
+
+/** Only these show that a slow member has recovered: one with a slow disk still reads promptly. */
+const WRITES: readonly Method[] = ['txn', 'put', 'leaseGrant'];
+
+/** Which member to talk to: one at a time, the next when that one fails, and with a current auth token. */
+export class Cluster {
+  readonly #config: EtcdConfig;
+  readonly #host: StoreHost;
+  readonly #members: Rotation<Endpoint>;
+  #connection: Connection | undefined;
+  #token: Promise<string | undefined> | undefined;
+  #closed = false;
+
+  constructor(config: EtcdConfig, host: StoreHost) {
+    this.#config = config;
+    this.#host = host;
+    this.#members = new Rotation(host, config.endpoints);
+  }
+
+  get connected(): boolean {
+    return this.#connection !== undefined && this.#connection.failure === undefined;
+  }
+
+  /** Takes effect at most once. */
+  call<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {
+    return this.#sendSigned(method, request).catch((error: unknown) => {
+      throw explain(error, this.#host.namespace);
+    });
+  }
+
+  /**
+   * For a request that is safe to repeat. After the present connection, which may be stale, it tries a new one
+   * to each member, and goes on while they are silent and may be given longer.
+   */
+  async callAny<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {
+    for (let tried = 0; ; tried++) {
+      try {
+        return await this.#sendSigned(method, request);
+      } catch (error) {
+        const untried = error instanceof MemberFailure && tried < this.#config.endpoints.length;
+        const slow = error instanceof Silence && this.#members.limit < this.#host.timeout;
+        if (!untried && !slow) throw explain(error, this.#host.namespace);
+      }
+    }
+  }
+
+  /** A stream keeps the token that it was opened with, so a call should come first to refresh that. */
+  async watch(): Promise<GrpcStream> {
+    const token = await this.#token;
+    return this.#connect().watch(token);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#connection?.close(new Error('the provider is closed'));
+  }
+
+  async #sendSigned<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {
+    const { auth } = this.#config;
+    if (auth === undefined) return this.#send(method, request, undefined);
+    for (let attempt = 0; ; attempt++) {
+      this.#token ??= this.#signIn(auth);
+      const token = this.#token;
+      try {
+        return await this.#send(method, request, await token);
+      } catch (error) {
+        // etcd turns a stale token away before it acts, so this repeats nothing.
+        if (!needsNewToken(error) || attempt === 2) throw error;
+        if (this.#token === token) this.#token = undefined;
+      }
+    }
+  }
+
+  #signIn({ username, password }: NonNullable<EtcdConfig['auth']>): Promise<string | undefined> {
+    return this.#send('authenticate', { name: username, password }, undefined).then(
+      ({ token }) => token,
+      (error: unknown) => {
+        // Clients get their passwords before authentication is switched on.
+        if (isAuthOff(error)) return undefined;
+        this.#token = undefined;
+        throw error;
+      },
+    );
+  }
+
+  async #send<M extends Method>(method: M, request: Params<M>, token?: string): Promise<Reply<M>> {
+    const connection = this.#connect();
+    const { timeout, now } = this.#host;
+    const sentAt = now();
+    // One call can hang on a connection that answers others.
+    const reply = await within(timeout, connection.call(method, request, token), () =>
+      connection.giveUp(timeout),
+    );
+    if (WRITES.includes(method)) this.#members.answered(now() - sentAt);
+    return reply;
+  }
+
+  #connect(): Connection {
+    if (this.#closed) throw new Error('the provider is closed');
+    const failure = this.#connection?.failure;
+    if (this.#connection && !failure) return this.#connection;
+    if (failure) this.#members.moveOn();
+    if (failure instanceof Silence) this.#members.silent();
+    this.#connection = new Connection(this.#members.current, this.#config, () => {
+      // A new connection is not stale, and takes several round trips. With no other member, hurry gains nothing.
+      const lone = this.#connection?.term === 0 && this.#config.endpoints.length === 1;
+      return Math.max(this.#members.limit, lone ? this.#host.renewTimeout : 0);
+    });
+    return this.#connection;
+  }
+}

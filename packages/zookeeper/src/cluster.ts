@@ -1,0 +1,137 @@
+import { randomInt } from 'node:crypto';
+import { LockError } from '@anylock/core';
+import {
+  type Address,
+  Rotation,
+  type StoreHost,
+  singleFlight,
+  unreachable,
+  within,
+} from '@anylock/core/adapter';
+import type { Config } from './config.js';
+import { Connection } from './connection.js';
+import { LeaseProof, type Session } from './lease.js';
+
+export interface ConnectedSession {
+  readonly session: Session;
+  readonly connection: Connection;
+  readonly proof: LeaseProof;
+}
+
+export interface ClusterListener {
+  hasClaims(): boolean;
+  /** A watched node has changed or is gone. */
+  changed(path: string, deleted: boolean): void;
+}
+
+/** How long `close` waits for the server to end the session. */
+const GOODBYE = 1000;
+
+/** Which server to talk to. Moves the session when its server fails, and replaces it when it is over. */
+export class Cluster {
+  /** Tries each server once if there is no connection. */
+  readonly connect = singleFlight(async () => this.current ?? this.#tryServers());
+  readonly #config: Config;
+  readonly #host: StoreHost;
+  readonly #path: string;
+  readonly #listener: ClusterListener;
+  readonly #servers: Rotation<Address>;
+  /** Open or not. Undefined when there is no session to resume. */
+  #latest: ConnectedSession | undefined;
+  #lostAt = Infinity;
+  #dialling: Connection | undefined;
+  #closed = false;
+
+  /** `path` is a node that the user may read, if it exists. */
+  constructor(config: Config, host: StoreHost, path: string, listener: ClusterListener) {
+    this.#config = config;
+    this.#host = host;
+    this.#path = path;
+    this.#listener = listener;
+    this.#servers = new Rotation(host, config.servers, randomInt(config.servers.length));
+  }
+
+  get current(): ConnectedSession | undefined {
+    return this.#latest?.connection.isOpen ? this.#latest : undefined;
+  }
+
+  async renew(): Promise<Session> {
+    const { session, proof } = await this.connect();
+    const sentAt = this.#host.now();
+    session.lease = await proof.renew();
+    // Only a renewal shows that a slow server has recovered: one with a slow disk still reads promptly.
+    this.#servers.answered(this.#host.now() - sentAt);
+    return session;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const goodbye = this.current?.connection.endSession();
+    // If this fails, the session expires by itself.
+    if (goodbye) await within(Math.min(GOODBYE, this.#host.timeout / 2), goodbye).catch(() => {});
+    this.#dialling?.drop(unreachable('the provider is closed'));
+  }
+
+  async #tryServers(): Promise<ConnectedSession> {
+    for (let left = this.#config.servers.length; ; left--) {
+      this.#servers.moveOn();
+      try {
+        return (await this.#resume()) ?? (await this.#dial());
+      } catch (error) {
+        if (error instanceof LockError || left === 1) throw error;
+      }
+    }
+  }
+
+  /** Undefined if it is time for a new session. */
+  async #resume(): Promise<ConnectedSession | undefined> {
+    const last = this.#latest;
+    if (last === undefined || last.connection.ending === 'expired') return undefined;
+    try {
+      return await this.#dial(last);
+    } catch (error) {
+      if (this.#dialling?.ending === 'expired') this.#latest = undefined;
+      // A server that has lost its data never says "expired": it hangs up. After a ttl, every hold has ended.
+      else if (this.#host.now() - this.#lostAt < last.session.lease.ttl) throw error;
+      return undefined;
+    }
+  }
+
+  async #dial(resumed?: ConnectedSession): Promise<ConnectedSession> {
+    if (this.#closed) throw unreachable('the provider is closed');
+    const host = this.#host;
+    const servers = this.#servers;
+    const ttl = resumed?.session.lease.ttl ?? host.ttl;
+    const dialledAt = host.now();
+    const connection = new Connection({
+      address: servers.current,
+      credentials: this.#config.credentials,
+      ticket: resumed?.connection.state,
+      ttl,
+      // With no claim to renew, it is enough that a call has time left for a new connection.
+      silenceLimit: () =>
+        Math.max(servers.limit, this.#listener.hasClaims() ? 0 : Math.min(ttl, host.timeout / 2)),
+      onChange: this.#listener.changed,
+    });
+    this.#dialling = connection;
+    void connection.closed.then(() => connection.ending === 'silent' && servers.silent());
+    // A silent server must leave a call the time to try the others.
+    const limit = Math.min(host.timeout / this.#config.servers.length, resumed ? servers.limit : Infinity);
+    await within(limit, connection.opened, () => connection.giveUp(limit));
+
+    const { sessionId: id, sessionTimeout } = connection.state;
+    // Making a session is itself a write, so its lease counts from the dial.
+    const session = resumed?.session ?? { id, lease: { from: dialledAt, ttl: sessionTimeout } };
+    this.#latest = {
+      session,
+      connection,
+      proof: new LeaseProof(connection, dialledAt, this.#path, host.now),
+    };
+    void connection.closed.then(() => {
+      this.#lostAt = host.now();
+      // Its watches are lost too. Each check waits for the next connection, and sets them there.
+      if (!this.#closed) host.wakeAll();
+    });
+    return this.#latest;
+  }
+}
