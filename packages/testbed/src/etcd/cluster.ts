@@ -16,11 +16,15 @@ export class EtcdCluster implements Topology {
   readonly #network: PeerNetwork;
 
   readonly faults = {
-    'killed leader': async (): Promise<void> => this.kill(await this.leader()),
-    'black-holed leader': async (): Promise<void> => this.blackHole(await this.leader()),
-    'black-holed follower': async (): Promise<void> => this.blackHole(await this.follower()),
-    'cut-off leader': async (): Promise<void> => this.cutOff(await this.leader()),
-    'cut-off follower': async (): Promise<void> => this.cutOff(await this.follower()),
+    'killed leader': async (length?: number): Promise<void> => this.kill(await this.leader(), pause(length)),
+    'black-holed leader': async (length?: number): Promise<void> =>
+      this.blackHole(await this.leader(), pause(length)),
+    'black-holed follower': async (length?: number): Promise<void> =>
+      this.blackHole(await this.follower(), pause(length)),
+    'cut-off leader': async (length?: number): Promise<void> =>
+      this.cutOff(await this.leader(), pause(length)),
+    'cut-off follower': async (length?: number): Promise<void> =>
+      this.cutOff(await this.follower(), pause(length)),
   };
 
   private constructor(members: Member[], network: PeerNetwork) {
@@ -28,7 +32,7 @@ export class EtcdCluster implements Topology {
     this.#network = network;
   }
 
-  static async start(): Promise<EtcdCluster> {
+  static async start(flags: readonly string[] = []): Promise<EtcdCluster> {
     const network = new PeerNetwork();
     const peers = await Promise.all(
       ['a', 'b', 'c'].map(async (name) => {
@@ -44,6 +48,7 @@ export class EtcdCluster implements Topology {
           `--listen-peer-urls=http://127.0.0.1:${port}`,
           `--initial-advertise-peer-urls=${peerUrl}`,
           `--initial-cluster=${peers.map((peer) => `${peer.name}=${peer.peerUrl}`).join(',')}`,
+          ...flags,
         ])),
       })),
     );
@@ -82,18 +87,18 @@ export class EtcdCluster implements Topology {
   }
 
   /** This and the next two keep the fault up until `during` settles, and then make the cluster whole. */
-  async kill(member: Member, during = pause): Promise<void> {
+  async kill(member: Member, during = pause()): Promise<void> {
     await member.daemon.stop();
     await this.#endure(during, () => member.daemon.start());
   }
 
-  async blackHole(member: Member, during = pause): Promise<void> {
+  async blackHole(member: Member, during = pause()): Promise<void> {
     member.daemon.freeze();
     await this.#endure(during, () => member.daemon.resume());
   }
 
   /** From the other members only: its clients still reach it. */
-  async cutOff(member: Member, during = pause): Promise<void> {
+  async cutOff(member: Member, during = pause()): Promise<void> {
     this.#network.isolate(member.peerUrl);
     await this.#endure(during, () => this.#network.heal());
   }
@@ -113,8 +118,8 @@ export class EtcdCluster implements Topology {
   }
 }
 
-function pause(): Promise<unknown> {
-  return sleep(FAULT_LENGTH);
+function pause(length = FAULT_LENGTH): () => Promise<unknown> {
+  return () => sleep(length);
 }
 
 async function startRestartable(): Promise<Topology> {

@@ -61,7 +61,8 @@ export async function prepareMember(flags: readonly string[]): Promise<LocalEtcd
     ],
     // etcd 3.4 starts on Arm only when told that it may.
     env: { ...process.env, ETCD_UNSUPPORTED_ARCH: 'arm64' },
-    ready: async () => (await get('/health')).ok,
+    // A member whose quota is full still serves.
+    ready: async () => (await get('/health?exclude=NOSPACE')).ok,
   });
   return {
     url: `${tls ? 'etcds' : 'etcd'}://${address}`,

@@ -77,26 +77,29 @@ export async function startZooKeeperEnsemble(): Promise<ZooKeeperEnsemble> {
     for (const { wire } of wires) wire.close();
   };
 
-  const kill = async ({ daemon }: ZooKeeperMember): Promise<void> => {
+  const kill = async ({ daemon }: ZooKeeperMember, length = 0): Promise<void> => {
     await daemon.stop();
+    await sleep(length);
     await daemon.start();
   };
-  const blackHole = async ({ daemon }: ZooKeeperMember): Promise<void> => {
+  const blackHole = async ({ daemon }: ZooKeeperMember, length = OUTAGE): Promise<void> => {
     daemon.freeze();
-    await sleep(OUTAGE);
+    await sleep(length);
     daemon.resume();
   };
-  const cutOff = async (member: ZooKeeperMember): Promise<void> => {
+  const cutOff = async (member: ZooKeeperMember, length = OUTAGE): Promise<void> => {
     isolate(member);
-    await sleep(OUTAGE);
+    await sleep(length);
     heal();
   };
   let turn = 0;
-  const strike = (role: 'leader' | 'follower', fault: typeof kill) => async (): Promise<void> => {
-    const { leader, followers } = await roles();
-    await fault(role === 'leader' ? leader : followers[turn++ % 2 ? 1 : 0]);
-    await roles();
-  };
+  const strike =
+    (role: 'leader' | 'follower', fault: typeof kill) =>
+    async (length?: number): Promise<void> => {
+      const { leader, followers } = await roles();
+      await fault(role === 'leader' ? leader : followers[turn++ % 2 ? 1 : 0], length);
+      await roles();
+    };
 
   try {
     await Promise.all(members.map(({ daemon }) => daemon.start()));

@@ -35,9 +35,9 @@ export async function startLocalZooKeeper(
         await daemon.stop();
         await daemon.start();
       },
-      async 'frozen server'() {
+      async 'frozen server'(length = 2500) {
         daemon.freeze();
-        await sleep(2500);
+        await sleep(length);
         daemon.resume();
       },
     },
