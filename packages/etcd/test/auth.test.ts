@@ -5,11 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
-import { createEtcdLockProvider } from '@anylock/etcd';
 import { scratchFolder, startLocalEtcd } from '@anylock/testbed';
 import { Range } from 'etcd3';
 import { afterAll, expect, test } from 'vitest';
-import { clientOf, failureOf } from './support.js';
+import { clientOf, failureOf, open } from './support.js';
 
 const TOKEN_LIFE = 2000;
 const PASSWORD = 'p@ss/w:rd?';
@@ -35,8 +34,8 @@ setUp.close();
 const url = `etcd://app:${encodeURIComponent(PASSWORD)}@${server.address}?lock.namespace=shop`;
 
 test("a user who may touch only the namespace's prefix can do everything", async () => {
-  await using locks = await createEtcdLockProvider(url);
-  await using rival = await createEtcdLockProvider(
+  await using locks = await open(url);
+  await using rival = await open(
     { hosts: server.address, auth: { username: 'app', password: PASSWORD } },
     { namespace: 'shop' },
   );
@@ -51,8 +50,8 @@ test("a user who may touch only the namespace's prefix can do everything", async
 });
 
 test('holds are renewed, and new watches made, after the auth token has expired', async () => {
-  await using locks = await createEtcdLockProvider(url, { ttl: 4000 });
-  await using rival = await createEtcdLockProvider(url, { ttl: 60_000 });
+  await using locks = await open(url, { ttl: 4000 });
+  await using rival = await open(url, { ttl: 60_000 });
   const lock = await locks.acquire('b');
   await sleep(TOKEN_LIFE * 2.2);
   const waiter = rival.acquire('b');
@@ -63,7 +62,7 @@ test('holds are renewed, and new watches made, after the auth token has expired'
 });
 
 test('a token is replaced when a change to the users makes it stale', async () => {
-  await using locks = await createEtcdLockProvider(url);
+  await using locks = await open(url);
   const lock = await locks.acquire('c');
   const root = clientOf(server.url, { username: 'root', password: 'root' });
   await root.user('other').create('other');
@@ -77,7 +76,7 @@ test.each([
   ['no user', server.url, /USER:PASSWORD@/],
   ['another prefix', url.replace('=shop', '=bank'), /grant-permission ROLE --prefix readwrite bank\//],
 ])('%s is refused with its fix, and is no outage', async (_, target, message) => {
-  const error = await failureOf(createEtcdLockProvider(target, { timeout: 600_000 }));
+  const error = await failureOf(open(target, { timeout: 600_000 }));
   expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
   expect(error.message).toMatch(message);
   expect(inspect(error)).not.toMatch(/wr0ng|p@ss|p%40ss/);

@@ -1,17 +1,16 @@
 import { Fleet, Trial, until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
-import { createEtcdLockProvider } from '@anylock/etcd';
 import { EtcdCluster, type LocalEtcd } from '@anylock/testbed';
 import { Etcd3 } from 'etcd3';
 import { afterAll, expect, test } from 'vitest';
-import { targetOf } from './support.js';
+import { open, targetOf } from './support.js';
 
 const cluster = await EtcdCluster.start();
 afterAll(() => cluster.stop());
 
 /** A provider that tries these members, in this order. */
 function connectTo(members: readonly LocalEtcd[], ttl: number): Promise<LockProvider> {
-  return createEtcdLockProvider({ hosts: members.map(({ address }) => address) }, { ttl });
+  return open({ hosts: members.map(({ address }) => address) }, { ttl });
 }
 
 function allBut(member: LocalEtcd): LocalEtcd[] {

@@ -1,10 +1,9 @@
 import { inspect } from 'node:util';
 import { LockError } from '@anylock/core';
-import { createEtcdLockProvider } from '@anylock/etcd';
 import { freePort, startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
 import { explain, fromGrpc } from '../dist/errors.js';
-import { clientOf, failureOf } from './support.js';
+import { clientOf, failureOf, open } from './support.js';
 
 const server = await startLocalEtcd();
 afterAll(() => server.stop());
@@ -12,10 +11,10 @@ const { address } = server;
 
 test("a URL, etcd3's options and a client reach the same locks, and the client stays open", async () => {
   const client = clientOf(server.url);
-  await using holder = await createEtcdLockProvider(` ETCD://${address}/?grpc.keepalive_time_ms=60000 `);
+  await using holder = await open(` ETCD://${address}/?grpc.keepalive_time_ms=60000 `);
   await holder.acquire('a');
   for (const target of [new URL(server.url), { hosts: address }, { hosts: [`http://${address}`] }, client]) {
-    await using locks = await createEtcdLockProvider(target);
+    await using locks = await open(target);
     expect(await locks.tryAcquire('a')).toBeNull();
   }
   expect(await client.get('anylock/format').string()).toBe('1');
@@ -23,18 +22,18 @@ test("a URL, etcd3's options and a client reach the same locks, and the client s
 });
 
 test('a password does no harm while authentication is off', async () => {
-  await using locks = await createEtcdLockProvider(`etcd://app:secret@${address}`);
+  await using locks = await open(`etcd://app:secret@${address}`);
   expect(await locks.withLock('b', (lock) => lock.held)).toBe(true);
 });
 
 test('a dead address in the list is passed over', async () => {
-  await using locks = await createEtcdLockProvider(`etcd://127.0.0.1:${await freePort()},${address}`);
+  await using locks = await open(`etcd://127.0.0.1:${await freePort()},${address}`);
   expect(await locks.withLock('c', (lock) => lock.held)).toBe(true);
 });
 
 test('an unreachable server is an outage, reported before the timeout and without the password', async () => {
   const url = `etcd://app:secret@127.0.0.1:${await freePort()}`;
-  const error = await failureOf(createEtcdLockProvider(url, { timeout: 600_000 }));
+  const error = await failureOf(open(url, { timeout: 600_000 }));
   expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: true });
   expect(error.message).toMatch(/ECONNREFUSED/);
   expect(inspect(error)).not.toContain('secret');
@@ -49,7 +48,7 @@ test("an outage is not taken for a TLS refusal because of the host's name", () =
 });
 
 test('etcds:// to a server without TLS gets a hint', async () => {
-  const error = await failureOf(createEtcdLockProvider(`etcds://${address}`));
+  const error = await failureOf(open(`etcds://${address}`));
   expect(error.code).toBe('LOCK_UNAVAILABLE');
   expect(error.message).toContain('etcds://');
 });
@@ -73,7 +72,7 @@ test.each<[unknown, RegExp]>([
   [{ hosts: address, auth: { password: 'secret' } }, /"auth"/],
   [{ hosts: [`https://${address}`, `http://${address}`] }, /mixes/],
 ])('a bad target is invalid, and the message names the cause (%#)', async (target, message) => {
-  const error = await failureOf(createEtcdLockProvider(target as string));
+  const error = await failureOf(open(target as string));
   expect(error).toMatchObject({ code: 'LOCK_INVALID', message: expect.stringMatching(message) });
   expect(inspect(error)).not.toContain('secret');
 });

@@ -1,11 +1,18 @@
 import { GUARANTEES, type Target } from '@anylock/conformance';
-import type { LockError } from '@anylock/core';
+import type { LockError, LockProvider } from '@anylock/core';
+import { createEtcdLockProvider } from '@anylock/etcd';
 import { Etcd3, type IKeyValue } from 'etcd3';
 import { expect } from 'vitest';
 
 /** A plain client, for looking at the server and for playing the application or the operator. */
 export function clientOf(url: string, auth?: { username: string; password: string }): Etcd3 {
   return new Etcd3({ hosts: url.replace(/^etcd:\/\//, '').split(','), auth });
+}
+
+/** A provider whose disposal does not wait for the locks that a test leaves held. */
+export async function open(...args: Parameters<typeof createEtcdLockProvider>): Promise<LockProvider> {
+  const locks = await createEtcdLockProvider(...args);
+  return Object.assign(locks, { [Symbol.asyncDispose]: () => locks.close({ grace: 0 }) });
 }
 
 export function targetOf(url: string): Target {

@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { createEtcdLockProvider } from '@anylock/etcd';
 import { makeCertificates, startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { failureOf } from './support.js';
+import { failureOf, open } from './support.js';
 
 const { ca, cert, key } = makeCertificates();
 const stranger = makeCertificates();
@@ -24,8 +23,8 @@ function runAlone(body: string): Promise<{ stdout: string; stderr: string }> {
 }
 
 test("TLS with a client certificate works from a URL and from etcd3's options", async () => {
-  await using locks = await createEtcdLockProvider(url);
-  await using rival = await createEtcdLockProvider({
+  await using locks = await open(url);
+  await using rival = await open({
     hosts: server.address.replace('127.0.0.1', 'localhost'),
     credentials: {
       rootCertificate: readFileSync(ca),
@@ -50,7 +49,7 @@ test.each([
   ['a missing client certificate', `cacert=${ca}`],
   ["a stranger's client certificate", `cacert=${ca}&cert=${stranger.cert}&key=${stranger.key}`],
 ])('%s is refused, and is no outage', async (_, query) => {
-  const error = await failureOf(createEtcdLockProvider(`${server.url}?${query}`));
+  const error = await failureOf(open(`${server.url}?${query}`));
   expect([error.code, error.outage, error.message]).toEqual([
     'LOCK_UNAVAILABLE',
     false,
@@ -62,7 +61,7 @@ test('a trusted certificate that does not name the address is refused', async ()
   // The CA's own certificate names no address.
   const misnamed = await startLocalEtcd([`--cert-file=${ca}`, `--key-file=${ca.replace(/pem$/, 'key')}`]);
   onTestFinished(() => misnamed.stop());
-  const error = await failureOf(createEtcdLockProvider(`${misnamed.url}?cacert=${ca}`));
+  const error = await failureOf(open(`${misnamed.url}?cacert=${ca}`));
   expect(error.outage).toBe(false);
   expect(error.message).toMatch(/TLS with etcd failed.*127\.0\.0\.1 is not in the cert/);
 });
@@ -71,7 +70,7 @@ test.each([
   ['a certificate without its key', `cert=${cert}`, /both/],
   ['a key that does not fit the certificate', `cert=${cert}&key=${stranger.key}`, /not usable/],
 ])('%s is invalid', async (_, query, message) => {
-  const error = await failureOf(createEtcdLockProvider(`${server.url}?${query}`));
+  const error = await failureOf(open(`${server.url}?${query}`));
   expect(error).toMatchObject({ code: 'LOCK_INVALID', message: expect.stringMatching(message) });
 });
 

@@ -5,10 +5,10 @@ import { inspect } from 'node:util';
 import { FaultProxy, startTogether, Trial, until } from '@anylock/conformance';
 import { diagnose, purge } from '@anylock/core/adapter';
 import { freePort, startLocalZooKeeper } from '@anylock/testbed';
-import { createZooKeeperLockProvider as open, type ZooKeeperTarget } from '@anylock/zookeeper';
+import type { ZooKeeperTarget } from '@anylock/zookeeper';
 import { ACL, createClient, Id, Permission } from 'node-zookeeper-client';
 import { afterAll, expect, test } from 'vitest';
-import { Admin, rootOf, targetOf } from './support.js';
+import { Admin, open, rootOf, targetOf } from './support.js';
 
 const server = await startLocalZooKeeper({ enforceQuota: true });
 afterAll(() => server.stop());

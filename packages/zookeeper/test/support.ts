@@ -1,8 +1,16 @@
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { GUARANTEES, type Target } from '@anylock/conformance';
+import type { LockProvider } from '@anylock/core';
 import { askZooKeeper } from '@anylock/testbed';
+import { createZooKeeperLockProvider } from '@anylock/zookeeper';
 import { type Client, createClient } from 'node-zookeeper-client';
+
+/** A provider whose disposal does not wait for the locks that a test leaves held. */
+export async function open(...args: Parameters<typeof createZooKeeperLockProvider>): Promise<LockProvider> {
+  const locks = await createZooKeeperLockProvider(...args);
+  return Object.assign(locks, { [Symbol.asyncDispose]: () => locks.close({ grace: 0 }) });
+}
 
 export function targetOf(url: string, ttl?: number): Target {
   return { url, ttl, module: `${__dirname}/../../connect`, guarantees: GUARANTEES.zookeeper };
