@@ -1,8 +1,17 @@
 import { constants } from 'node:os';
 import { LockError, type LockErrorCode } from '@anylock/core';
 
-/** From sysexits.h, but for 76. */
-export const EXIT = { failure: 1, usage: 64, unavailable: 69, internal: 70, busy: 75, lost: 76 } as const;
+/** From sysexits.h, but for 76, and a shell's 126 and 127. */
+export const EXIT = {
+  failure: 1,
+  usage: 64,
+  unavailable: 69,
+  internal: 70,
+  busy: 75,
+  lost: 76,
+  cannotRun: 126,
+  notFound: 127,
+} as const;
 
 const BY_CODE: Record<LockErrorCode, number> = {
   LOCK_INVALID: EXIT.usage,

@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+// First, since it must see the descriptors before any other module opens one.
+import './run/descriptors.js';
 import { invalid, toError } from '@anylock/core/adapter';
 import { CommanderError } from 'commander';
 import { EXIT, statusOf } from './exit.js';
@@ -20,8 +22,13 @@ function fail(thrown: unknown): void {
 }
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // EPIPE only means that the reader of a pipe has had enough, as `head` does.
-  if (error.code !== 'EPIPE') fail(error);
+  // EPIPE only means that the reader of a pipe has had enough, as `head` does. The work decides the status.
+  if (error.code === 'EPIPE') return;
+  fail(error);
   process.exit();
 });
-runProgram(process.argv.slice(2)).catch(fail);
+// Node exits when nothing is left to wait for, even with the work unfinished. That must not read as success.
+process.exitCode = EXIT.internal;
+runProgram(process.argv.slice(2)).then(() => {
+  process.exitCode = 0;
+}, fail);

@@ -20,24 +20,43 @@ function duration(flag: string, description: string, leastBare: number, max?: nu
   });
 }
 
-/** Without this, the command's own flags would be taken for ours, and an empty $NAME would shift its words. */
-function checkSeparator(args: string[], command?: string[]): void {
-  const at = args.indexOf('--');
-  if (at >= 0 && (command === undefined || command.length === args.length - at - 1)) return;
-  throw invalid('Write: anylock run NAME [options] -- COMMAND, with one name before the "--".');
+function readKey(text: string): string {
+  // An empty $KEY leaves no word, or the next option, and every later tick would be skipped as done.
+  if (text === '' || text.startsWith('--'))
+    throw invalid('--key needs a value, such as the date of the run.');
+  return text;
+}
+
+function badRun(): Error {
+  return invalid(
+    'Write: anylock run NAME [options] -- COMMAND, with one name before the "--" and the command after.',
+  );
 }
 
 export async function runProgram(args: string[]): Promise<void> {
-  // Before parsing, or `anylock run NAME node --version` would print our version and succeed.
-  if (args[0] === 'run' && args.length > 2) checkSeparator(args);
-  const program = new Command('anylock')
+  const words = args.filter((arg, index) => !/^--url(=|$)/.test(arg) && args[index - 1] !== '--url');
+  // The parser never sees the command to be run, so it cannot take that command's flags for ours.
+  const end = words[0] === 'run' && args.includes('--') ? args.indexOf('--') : args.length;
+  const toRun = args.slice(end + 1);
+
+  /** Help and the version exit 0. On a line that may have been meant to run something, that would read as its success. */
+  const printHelpOrVersion = (text: string): void => {
+    const other = program.commands.some((known) => known.name() === words[0] && words[0] !== 'run');
+    if (words.length > 2 && !other)
+      throw args.includes('run') ? badRun() : invalid('Unknown command. See anylock --help.');
+    process.stdout.write(text);
+  };
+  const program: Command = new Command('anylock')
     .description('Distributed locks on Redis, ZooKeeper, etcd and SQL.')
     .version(require('../package.json').version)
     .addOption(new Option('--url <url>', 'the backend, such as redis://127.0.0.1:6379').env('ANYLOCK_URL'))
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('after', '\nExample:\n  anylock run migrate --url postgres://db/app -- npm run migrate')
     .exitOverride()
-    .configureOutput({ outputError() {} });
+    .configureOutput({ writeOut: printHelpOrVersion, outputError() {} });
+  /** ANYLOCK_URL may name production, so `compare` and `demo` load only a server that was typed. */
+  const typedUrl = (): string[] =>
+    program.getOptionValueSource('url') === 'cli' ? [program.opts().url] : [];
 
   const command = (usage: string, description: string, example: string): Command =>
     program
@@ -47,11 +66,12 @@ export async function runProgram(args: string[]): Promise<void> {
       .hook('preAction', (_, action) => void action.setOptionValue('url', program.opts().url));
 
   command(
-    'run <name> <command...>',
+    'run [name]',
     'run a command while holding a lock',
-    'run backup --once 20h -- ./backup.sh --full',
+    'run backup --once 2d --key "$(date -u +%F)" -- ./backup.sh --full',
   )
     .usage('<name> [options] -- <command...>')
+    .allowExcessArguments()
     .addOption(duration('--wait', 'how long to wait for the lock (default: 60s; with --once, 0)', 100))
     .option('--shared', 'share the lock with other --shared runs')
     .option('--permits <count>', 'let at most this many runs hold it at once', (text) =>
@@ -64,6 +84,7 @@ export async function runProgram(args: string[]): Promise<void> {
         Infinity,
       ).conflicts(['shared', 'permits']),
     )
+    .option('--key <key>', 'with --once: remember this key, such as the date, in place of the name', readKey)
     .addOption(
       duration('--grace', 'time between TERM and KILL when the lock is lost', 100, 86_400_000).default(
         5000,
@@ -74,9 +95,9 @@ export async function runProgram(args: string[]): Promise<void> {
       'after',
       "\nExit status: the command's, or 75 busy, 76 lost, 69 backend unavailable, 64 usage,\n126 cannot be run, 127 not found. Durations look like 500ms, 10s, 5m, 2h or 7d.",
     )
-    .action((name: string, words: string[], options) => {
-      checkSeparator(args, words);
-      return run(name, words, options);
+    .action((name: string, options, { args: names }: Command) => {
+      if (names.length !== 1 || toRun.length === 0) throw badRun();
+      return run(name, toRun, options);
     });
 
   command('status [prefix]', 'list locks with their holders and waiters', 'status order: --watch')
@@ -99,15 +120,12 @@ export async function runProgram(args: string[]): Promise<void> {
 
   command(
     'compare [url...]',
-    "show every backend's guarantees, and measure those given",
+    "show every backend's guarantees, and measure those given (never ANYLOCK_URL)",
     'compare redis://cache postgres://db/app --html report.html',
   )
     .option('--html <file>', 'also write a self-contained page')
     .option('--json', JSON_HELP)
-    // ANYLOCK_URL may name production, so only a URL that was typed is put under load.
-    .action((urls: string[], options) =>
-      compare(program.getOptionValueSource('url') === 'cli' ? [options.url, ...urls] : urls, options),
-    );
+    .action((urls: string[], options) => compare([...typedUrl(), ...urls], options));
 
   command(
     'verify [url]',
@@ -120,11 +138,11 @@ export async function runProgram(args: string[]): Promise<void> {
 
   command(
     'demo [url]',
-    'run a flash sale without a lock and with one (default: on SQLite)',
+    'run a flash sale without a lock and with one (default: on SQLite, never ANYLOCK_URL)',
     'demo redis://127.0.0.1:6379',
   )
     .option('--json', JSON_HELP)
-    .action(demo);
+    .action((url: string | undefined, options) => demo(url ?? typedUrl()[0], options));
 
-  await program.parseAsync(args, { from: 'user' });
+  await program.parseAsync(args.slice(0, end), { from: 'user' });
 }

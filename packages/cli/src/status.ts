@@ -19,8 +19,12 @@ export async function status(prefix: string | undefined, { url, json, watch }: S
     const none = `No locks are held${prefix ? ` whose names start with ${quote(prefix)}` : ''}.`;
     console.log(states.length === 0 ? none : stateTable(states));
   };
+  let hasReader = true;
+  process.stdout.once('error', () => {
+    hasReader = false;
+  });
   await show();
-  while (watch) {
+  while (watch && hasReader) {
     await sleep(1000);
     await show().catch((error: unknown) => {
       if (!(error instanceof LockError)) throw error;

@@ -28,9 +28,10 @@ async function ownRedis(onTestFinished) {
 describe('demo', () => {
   const locked = { stock: 100, sold: 100, oversold: 0 };
 
-  test('oversells without a lock and not with one, on SQLite by default', async () => {
-    const { status, stdout } = await anylock(['demo']);
+  test('oversells without a lock and not with one, on SQLite whatever ANYLOCK_URL says', async () => {
+    const { status, stdout } = await anylock(['demo'], { url: 'nonsense' });
     expect(status).toBe(0);
+    expect(stdout).toContain('SQLite in a temporary folder');
     expect(stdout).toMatch(/no lock +100 +\d+ +[1-9]\d*\nwith lock +100 +100 +0\n/);
   });
 

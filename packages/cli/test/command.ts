@@ -9,7 +9,8 @@ export function start(file, args, { url = undefined, input = undefined, env = {}
   const child = spawn(file, args, {
     env: { PATH: process.env.PATH, TERM: 'xterm', ANYLOCK_URL: url, ...env },
   });
-  if (input !== undefined) child.stdin.end(input);
+  // A short command may be gone before its input is written.
+  if (input !== undefined) child.stdin.on('error', () => {}).end(input);
   const seen = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'])
     child[stream].on('data', (data) => Object.assign(seen, { [stream]: seen[stream] + data }));

@@ -7,7 +7,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { alive, anylock, launch, onTerminal } from './command.js';
 
 const server = await startRedis();
-const url = `${server.url}?lock.ttl=3s&lock.namespace=cli-${randomUUID()}`;
+const url = `${server.url}${server.url.includes('?') ? '&' : '?'}lock.ttl=3s&lock.namespace=cli-${randomUUID()}`;
 const locks = await connect(url, { owner: 'the test' });
 await locks.withLock('past the hold-off', () => {});
 afterAll(async () => {

@@ -13,13 +13,9 @@ import { Shop } from './shop.js';
 const STOCK = 100;
 const PROCESSES = 3;
 
-export async function demo(
-  given: string | undefined,
-  options: { url?: string; json?: boolean },
-): Promise<void> {
+export async function demo(chosen: string | undefined, options: { json?: boolean }): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'anylock-demo-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  const chosen = given ?? options.url;
   const url = chosen ?? `sqlite:${encodeURIComponent(join(folder, 'locks.db'))}`;
   const target = await targetOf(url);
   const where = chosen ? printable(labelOf(url)) : 'SQLite in a temporary folder';

@@ -1,9 +1,11 @@
 import type { Lock, LockProvider } from '@anylock/core';
-import { quote } from '@anylock/core/adapter';
+import { invalid, quote } from '@anylock/core/adapter';
 import { openBackend } from '../backend.js';
 import { Exit, statusOfSignal } from '../exit.js';
 import { formatDuration, tell } from '../output.js';
 import { Job } from './job.js';
+import { Launcher } from './launcher.js';
+import { FORWARDED, STOPPING, UNDER_NOHUP } from './signals.js';
 import { supervise } from './supervise.js';
 
 export interface RunOptions {
@@ -12,26 +14,34 @@ export interface RunOptions {
   shared?: boolean;
   permits?: number;
   once?: number;
+  key?: string;
   grace: number;
 }
 
-/** These also end the wait. The rest are only passed on to the command. */
-const FATAL: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
-const FORWARDED: NodeJS.Signals[] = [...FATAL, 'SIGUSR1', 'SIGUSR2', 'SIGWINCH'];
-
 export async function run(name: string, command: string[], options: RunOptions): Promise<void> {
-  const { url, wait, shared, permits, once, grace } = options;
-  await using locks = await openBackend(url);
+  const { url, wait, shared, permits, once, key, grace } = options;
+  if (key !== undefined && once === undefined)
+    throw invalid('--key needs --once, which says how long it is remembered.');
+  const launcher = new Launcher(command);
   const waiting = new AbortController();
   const { signal } = waiting;
+  let connected = false;
   let job: Job | undefined;
+  let stoppedBy: NodeJS.Signals | undefined;
 
+  // Before connecting, since Node would answer USR1 by opening its debugger.
   for (const received of FORWARDED) {
     process.on(received, () => {
-      if (job) job.signal(received);
-      else if (FATAL.includes(received)) waiting.abort(new Exit(statusOfSignal(received)));
+      if (received === 'SIGHUP' && UNDER_NOHUP) return;
+      job?.signal(received);
+      if (!STOPPING.includes(received)) return;
+      stoppedBy = received;
+      if (!connected) process.exit(statusOfSignal(received));
+      if (!job) waiting.abort(new Exit(statusOfSignal(received)));
     });
   }
+  await using locks = await openBackend(url);
+  connected = true;
   const stopAnnouncing = announceWait(locks, name);
 
   const work = async (lock: Lock): Promise<void> => {
@@ -39,17 +49,20 @@ export async function run(name: string, command: string[], options: RunOptions):
     signal.throwIfAborted();
     // Suspending the wrapper would let the lock lapse under a command that runs on.
     process.on('SIGTSTP', () => {});
-    job = new Job(grace);
-    const status = await supervise(locks, lock, job, command, grace);
+    job = new Job(launcher, grace);
+    const status = await supervise(locks, lock, job, grace);
     // Thrown, so that a failed run leaves no done-mark.
     if (status !== 0) throw new Exit(status);
+    // A command that is told to stop often exits 0 with its work half done.
+    if (stoppedBy && once !== undefined)
+      throw new Exit(0, `${quote(name)} is not marked as done, since ${stoppedBy} interrupted it.`);
   };
 
   try {
     if (once === undefined) {
       return await locks.withLock(name, work, { wait, permits, mode: shared ? 'shared' : undefined, signal });
     }
-    const result = await locks.runOnce(name, work, { remember: once, wait, signal });
+    const result = await locks.runOnce(name, work, { remember: once, key, wait, signal });
     if (result.ran) return;
     const why =
       result.reason === 'done' ? 'it has already succeeded, recently enough' : 'it is running elsewhere';
