@@ -25,9 +25,16 @@ export function labelOf(url: string): string {
   return scheme === 'sqlite' ? `sqlite:${path}` : `${scheme}://${hosts.map(formatAddress).join(',')}${path}`;
 }
 
+/** Nobody held a lock in a scratch namespace before Redis started, so there is no lease to hold off for. */
+function withoutStartupHoldOff(url: string): string {
+  if (!/^red(is|lock)/.test(parseLockUrl(url).scheme)) return url;
+  return `${url.trim()}${url.includes('?') ? '&' : '?'}lock.strict=false`;
+}
+
 /** The backend as the fault kit needs it, with the shortest useful ttl that its server grants. */
-export async function targetOf(url: string): Promise<Target> {
-  const { scheme, lockParams } = parseLockUrl(checkUrl(url));
+export async function targetOf(given: string): Promise<Target> {
+  const url = withoutStartupHoldOff(checkUrl(given));
+  const { scheme, lockParams } = parseLockUrl(url);
   const namespace = [...lockParams].findLast(([key]) => key.toLowerCase() === 'namespace')?.[1].trim();
   const reach = scheme === 'sqlite' ? 'host' : 'network';
   const place = { url, module: require.resolve('@anylock/connect'), namespace, reach } as const;

@@ -46,6 +46,17 @@ describe('demo', () => {
   );
 });
 
+describe.concurrent('a Redis that has just started', () => {
+  test.for(['redis', 'redlock'])(
+    'does not hold demo off for its ttl: %s',
+    async (topology, { onTestFinished }) => {
+      const server = await redisTopologies[topology]();
+      onTestFinished(() => server.stop());
+      expect(await anylock(['demo', `${server.url}?lock.ttl=1h`])).toMatchObject({ status: 0, stderr: '' });
+    },
+  );
+});
+
 describe.concurrent('compare', () => {
   test('with no URL prints the guarantees that the suite checks, and leaves ANYLOCK_URL alone', async () => {
     const { backends, measurements } = JSON.parse(
@@ -72,6 +83,7 @@ describe.concurrent('compare', () => {
       '--html',
       `${folder}/page.html`,
     ]);
+    expect(result.stderr).toMatch(/^anylock: Wrote .*\n$/);
     const [onRedis, onSqlite] = JSON.parse(result.stdout).measurements;
     for (const key of ['latency', 'throughput', 'handOff', 'fairness'])
       expect(onRedis[key]).toBeGreaterThan(0);
@@ -102,6 +114,7 @@ describe.concurrent('verify', () => {
     const sound = await anylock(['verify', url, '--duration', '3s']);
     expect(sound).toMatchObject({
       status: 0,
+      stderr: '',
       stdout: expect.stringMatching(/ttl: .*grants through.*no overlap/s),
     });
     await redis.config('SET', 'maxmemory', '100mb', 'maxmemory-policy', 'allkeys-lru');

@@ -16,8 +16,8 @@ const PROCESSES = 3;
 export async function demo(chosen: string | undefined, options: { json?: boolean }): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'anylock-demo-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  const url = chosen ?? `sqlite:${encodeURIComponent(join(folder, 'locks.db'))}`;
-  const target = await targetOf(url);
+  const target = await targetOf(chosen ?? `sqlite:${encodeURIComponent(join(folder, 'locks.db'))}`);
+  const { url } = target;
   const where = chosen ? printable(labelOf(url)) : 'SQLite in a temporary folder';
   if (!options.json) console.log(`A flash sale in ${PROCESSES} processes, with locks on ${where}\n`);
 
