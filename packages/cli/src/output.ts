@@ -5,7 +5,7 @@ export function paint(style: Parameters<typeof styleText>[0], text: string): str
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
 }
 
-/** JSON leaves some control characters as they are; escaping those too changes no value. */
+/** JSON.stringify leaves some control characters raw. Escaping them keeps the terminal safe and the value the same. */
 export function printJson(value: unknown): void {
   console.log(printable(JSON.stringify(value)));
 }
@@ -46,6 +46,11 @@ const UNITS = [
 export function formatDuration(ms: number): string {
   const [unit, size] = UNITS.find(([, length]) => ms >= length) ?? ['ms', 1];
   return `${formatNumber(ms / size)} ${unit}`;
+}
+
+/** `since` is by the owner's clock, which may be ahead of ours. */
+export function formatAge(since: Date): string {
+  return formatDuration(Math.max(0, Date.now() - since.getTime()));
 }
 
 export function formatNumber(value: number): string {

@@ -1,14 +1,9 @@
 import { integer, invalid, readDuration } from '@anylock/core/adapter';
 import { Command, Option } from 'commander';
-import { compare } from './compare/compare.js';
-import { demo } from './demo/demo.js';
 import { release } from './release.js';
 import { run } from './run/run.js';
 import { schema } from './schema.js';
 import { status } from './status.js';
-import { verify } from './verify.js';
-
-const JSON_HELP = 'print JSON';
 
 /** A bare number is milliseconds, as in the library. Below `leastBare` it was more likely meant as seconds. */
 function duration(flag: string, description: string, leastBare: number, max?: number): Option {
@@ -64,7 +59,14 @@ export async function runProgram(args: string[]): Promise<void> {
       .description(description)
       .addHelpText('after', `\nExample:\n  anylock ${example}`)
       .hook('preAction', (_, action) => void action.setOptionValue('url', program.opts().url));
+  const dataCommand: typeof command = (...parts) => command(...parts).option('--json', 'print JSON');
 
+  const once = duration(
+    '--once',
+    'skip the run if one is under way, or succeeded within this time',
+    Infinity,
+  );
+  const grace = duration('--grace', 'time between TERM and KILL when the lock is lost', 100, 86_400_000);
   command(
     'run [name]',
     'run a command while holding a lock',
@@ -77,20 +79,9 @@ export async function runProgram(args: string[]): Promise<void> {
     .option('--permits <count>', 'let at most this many runs hold it at once', (text) =>
       integer(1, 1, 1_000_000)(text, '--permits'),
     )
-    .addOption(
-      duration(
-        '--once',
-        'skip the run if one is under way, or succeeded within this time',
-        Infinity,
-      ).conflicts(['shared', 'permits']),
-    )
+    .addOption(once.conflicts(['shared', 'permits']))
     .option('--key <key>', 'with --once: remember this key, such as the date, in place of the name', readKey)
-    .addOption(
-      duration('--grace', 'time between TERM and KILL when the lock is lost', 100, 86_400_000).default(
-        5000,
-        '5s',
-      ),
-    )
+    .addOption(grace.default(5000, '5s'))
     .addHelpText(
       'after',
       "\nExit status: the command's, or 75 busy, 76 lost, 69 backend unavailable, 64 usage,\n126 cannot be run, 127 not found. Durations look like 500ms, 10s, 5m, 2h or 7d.",
@@ -100,49 +91,44 @@ export async function runProgram(args: string[]): Promise<void> {
       return run(name, toRun, options);
     });
 
-  command('status [prefix]', 'list locks with their holders and waiters', 'status order: --watch')
+  dataCommand('status [prefix]', 'list locks with their holders and waiters', 'status order: --watch')
     .option('--watch', 'refresh every second')
-    .option('--json', JSON_HELP)
     .action(status);
 
-  command('release <name>', 'take a lock away from its holder', 'release order:1001 --yes')
+  dataCommand('release <name>', 'take a lock away from its holder', 'release order:1001 --yes')
     .option('-y, --yes', 'do not ask first')
-    .option('--json', JSON_HELP)
     .action(release);
 
-  command(
+  dataCommand(
     'schema [dialect]',
     'print the SQL for postgres, mysql, mariadb or sqlite',
     'schema postgres | psql app',
-  )
-    .option('--json', JSON_HELP)
-    .action(schema);
+  ).action(schema);
 
-  command(
+  // These three are loaded on demand, since they bring in the conformance package.
+  dataCommand(
     'compare [url...]',
     "show every backend's guarantees, and measure those given (never ANYLOCK_URL)",
     'compare redis://cache postgres://db/app --html report.html',
   )
     .option('--html <file>', 'also write a self-contained page')
-    .option('--json', JSON_HELP)
-    .action((urls: string[], options) => compare([...typedUrl(), ...urls], options));
+    .action(async (urls: string[], options) =>
+      (await import('./compare/compare.js')).compare([...typedUrl(), ...urls], options),
+    );
 
-  command(
+  dataCommand(
     'verify [url]',
     "check a backend's settings, and stress it, before going live",
     'verify redis://cache --duration 30s',
   )
     .addOption(duration('--duration', 'length of the stress run', 1000, 3_600_000).default(15_000, '15s'))
-    .option('--json', JSON_HELP)
-    .action(verify);
+    .action(async (url, options) => (await import('./verify.js')).verify(url, options));
 
-  command(
+  dataCommand(
     'demo [url]',
     'run a flash sale without a lock and with one (default: on SQLite, never ANYLOCK_URL)',
     'demo redis://127.0.0.1:6379',
-  )
-    .option('--json', JSON_HELP)
-    .action((url: string | undefined, options) => demo(url ?? typedUrl()[0], options));
+  ).action(async (url, options) => (await import('./demo/demo.js')).demo(url ?? typedUrl()[0], options));
 
   await program.parseAsync(args.slice(0, end), { from: 'user' });
 }

@@ -1,18 +1,13 @@
 import { createInterface } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from '@anylock/core/adapter';
-import { openBackend } from './backend.js';
+import { type CommonOptions, openBackend } from './backend.js';
 import { EXIT, Exit } from './exit.js';
 import { printJson } from './output.js';
 import { stateTable } from './status.js';
 
-export interface ReleaseOptions {
-  url?: string;
-  json?: boolean;
-  yes?: boolean;
-}
-
-export async function release(name: string, { url, json, yes }: ReleaseOptions): Promise<void> {
+export async function release(name: string, options: CommonOptions & { yes?: boolean }): Promise<void> {
+  const { url, json, yes } = options;
   await using locks = await openBackend(url);
   const state = await locks.inspect(name);
   const { holders } = state;

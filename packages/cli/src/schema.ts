@@ -1,4 +1,5 @@
 import { invalid, notInstalled, parseLockUrl } from '@anylock/core/adapter';
+import type { CommonOptions } from './backend.js';
 import { printJson } from './output.js';
 
 type Sql = typeof import('@anylock/sql');
@@ -11,7 +12,7 @@ const DIALECTS = new Map<string, Parameters<Sql['schemaSql']>[0]>([
   ['sqlite', 'sqlite'],
 ]);
 
-export function schema(name: string | undefined, { url, json }: { url?: string; json?: boolean }): void {
+export function schema(name: string | undefined, { url, json }: CommonOptions): void {
   const dialect = DIALECTS.get(name?.trim().toLowerCase() ?? (url ? parseLockUrl(url).scheme : ''));
   if (dialect === undefined) throw invalid('Name a dialect: postgres, mysql, mariadb or sqlite.');
   const sql = loadSql().schemaSql(dialect);

@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LockError, type LockProvider, type LockState } from '@anylock/core';
 import { quote } from '@anylock/core/adapter';
-import { openBackend } from './backend.js';
-import { formatDuration, printJson, table, tell } from './output.js';
+import { type CommonOptions, openBackend } from './backend.js';
+import { formatAge, printJson, table, tell } from './output.js';
 
-export interface StatusOptions {
-  url?: string;
-  json?: boolean;
-  watch?: boolean;
-}
-
-export async function status(prefix: string | undefined, { url, json, watch }: StatusOptions): Promise<void> {
+export async function status(
+  prefix: string | undefined,
+  options: CommonOptions & { watch?: boolean },
+): Promise<void> {
+  const { url, json, watch } = options;
   await using locks = await openBackend(url);
   const show = async (): Promise<void> => {
     const states = await listAll(locks, prefix);
@@ -45,8 +43,7 @@ export function stateTable(states: LockState[]): string {
       name,
       mode,
       owner,
-      // By the owner's clock, which may be ahead of ours.
-      formatDuration(Math.max(0, Date.now() - since.getTime())),
+      formatAge(since),
       index === 0 ? String(waiters.length) : '',
     ]),
   );

@@ -1,16 +1,12 @@
 import { Fleet, type Trial, type Violation } from '@anylock/conformance';
 import { LockError } from '@anylock/core';
 import { diagnose, type Finding, printable } from '@anylock/core/adapter';
-import { checkUrl, labelOf, openBackend, targetOf } from './backend.js';
+import { type CommonOptions, checkUrl, labelOf, openBackend } from './backend.js';
 import { EXIT, Exit } from './exit.js';
 import { formatDuration, paint, printJson, progress } from './output.js';
-import { inScratch } from './scratch.js';
+import { inScratch, targetOf } from './scratch.js';
 
-export interface VerifyOptions {
-  url?: string;
-  json?: boolean;
-  duration: number;
-}
+type VerifyOptions = CommonOptions & { duration: number };
 
 interface Stress {
   readonly processes: number;
@@ -49,7 +45,7 @@ async function lookAtSettings(url: string): Promise<{ findings: Finding[]; usabl
 
 async function runStress(trial: Trial, duration: number): Promise<Stress> {
   progress('Starting workers');
-  // Finds a missing right, or sits out a hold-off, with an error that says so.
+  // Lock once first: a missing right then gives a clear error, and a hold-off passes before the workers start.
   await (await trial.connect()).withLock('first', () => {});
   const fleet = await Fleet.start(trial, { pause: 10 });
   const kinds = Object.entries(fleet.faults);

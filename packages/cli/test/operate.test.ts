@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { connect } from '@anylock/connect';
 import { schemaSql } from '@anylock/sql';
-import { startEtcd } from '@anylock/testbed';
+import { scratchFolder, startEtcd } from '@anylock/testbed';
 import { afterAll, describe, expect, test } from 'vitest';
-import { anylock, launch, onTerminal } from './command.js';
+import { anylock, BIN, launch, onTerminal, start } from './command.js';
 
 const server = await startEtcd();
 const url = `${server.url}?lock.namespace=cli-${randomUUID()}`;
@@ -116,4 +117,15 @@ describe.concurrent('usage', () => {
     expect(stderr).toMatch(message);
     expect(stderr).not.toContain('hunter2');
   });
+});
+
+test.concurrent.each([
+  [['run', 'loads', '--', 'true'], false],
+  [['status'], false],
+  [['compare'], true],
+])('%j loads the conformance package: %s', async (args, expected) => {
+  const preload = `${scratchFolder('loads')}/list.cjs`;
+  writeFileSync(preload, "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));");
+  const { status, stderr } = await start(process.execPath, ['-r', preload, BIN, ...args], { url }).done;
+  expect([status, /conformance\/dist/.test(stderr)]).toEqual([0, expected]);
 });

@@ -1,19 +1,17 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { invalid, printable, toError } from '@anylock/core/adapter';
-import { labelOf, targetOf } from '../backend.js';
+import { type CommonOptions, labelOf } from '../backend.js';
 import { formatDuration, paint, printJson, progress, table, tell } from '../output.js';
-import { inScratch } from '../scratch.js';
+import { inScratch, targetOf } from '../scratch.js';
 import { BACKENDS, GUIDE, MATRIX_HEAD, MATRIX_ROWS } from './matrix.js';
 import { type Measurement, measure } from './measure.js';
 import { page } from './page.js';
 import { describeTimeline, FIGURES } from './wording.js';
 
-export interface CompareOptions {
-  json?: boolean;
-  html?: string;
-}
-
-export async function compare(urls: string[], { json, html }: CompareOptions): Promise<void> {
+export async function compare(
+  urls: string[],
+  { json, html }: CommonOptions & { html?: string },
+): Promise<void> {
   // A bad URL or file should fail now, not after a minute of measuring the others.
   const targets = await Promise.all(urls.map(targetOf));
   if (html !== undefined) checkWritable(html);

@@ -3,17 +3,17 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { printable } from '@anylock/core/adapter';
-import { labelOf, targetOf } from '../backend.js';
+import { type CommonOptions, labelOf } from '../backend.js';
 import { EXIT, Exit } from '../exit.js';
 import { printJson, table } from '../output.js';
-import { inScratch } from '../scratch.js';
-import type { Briefing } from './seller-main.js';
+import { inScratch, targetOf } from '../scratch.js';
+import type { SellerOptions } from './seller-main.js';
 import { Shop } from './shop.js';
 
 const STOCK = 100;
 const PROCESSES = 3;
 
-export async function demo(chosen: string | undefined, options: { json?: boolean }): Promise<void> {
+export async function demo(chosen: string | undefined, options: CommonOptions): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'anylock-demo-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   const target = await targetOf(chosen ?? `sqlite:${encodeURIComponent(join(folder, 'locks.db'))}`);
@@ -21,14 +21,10 @@ export async function demo(chosen: string | undefined, options: { json?: boolean
   const where = chosen ? printable(labelOf(url)) : 'SQLite in a temporary folder';
   if (!options.json) console.log(`A flash sale in ${PROCESSES} processes, with locks on ${where}\n`);
 
-  const [unlocked, locked] = await inScratch(
-    target,
-    async ({ namespace }) =>
-      [
-        await sale({ url, namespace, folder, locked: false }),
-        await sale({ url, namespace, folder, locked: true }),
-      ] as const,
-  );
+  const { unlocked, locked } = await inScratch(target, async ({ namespace }) => ({
+    unlocked: await sale({ url, namespace, folder, locked: false }),
+    locked: await sale({ url, namespace, folder, locked: true }),
+  }));
   const row = (label: string, counts: object): string[] => [label, ...Object.values(counts).map(String)];
   if (options.json) printJson({ unlocked, locked });
   else
@@ -39,12 +35,12 @@ export async function demo(chosen: string | undefined, options: { json?: boolean
     throw new Exit(EXIT.failure, 'The sale under the lock did not sell exactly the stock.');
 }
 
-async function sale(briefing: Briefing): Promise<{ stock: number; sold: number; oversold: number }> {
-  const shop = new Shop(briefing.folder);
+async function sale(options: SellerOptions): Promise<{ stock: number; sold: number; oversold: number }> {
+  const shop = new Shop(options.folder);
   await shop.restock(STOCK);
   const sellers = Array.from({ length: PROCESSES }, () => fork(join(__dirname, 'seller-main.js')));
   try {
-    await Promise.all(sellers.map((seller) => ask(seller, briefing)));
+    await Promise.all(sellers.map((seller) => ask(seller, options)));
     await Promise.all(sellers.map((seller) => ask(seller, 'start')));
   } finally {
     for (const seller of sellers) seller.kill();
@@ -53,7 +49,7 @@ async function sale(briefing: Briefing): Promise<{ stock: number; sold: number; 
   return { stock: STOCK, sold, oversold: Math.max(0, sold - STOCK) };
 }
 
-function ask(seller: ChildProcess, message: Briefing | 'start'): Promise<void> {
+function ask(seller: ChildProcess, message: SellerOptions | 'start'): Promise<void> {
   return new Promise((resolve, reject) => {
     seller.once('message', ({ error }: { error?: string }) =>
       error ? reject(new Exit(EXIT.unavailable, error)) : resolve(),

@@ -2,15 +2,15 @@ import { once } from 'node:events';
 import { connect } from '@anylock/connect';
 import { Shop } from './shop.js';
 
-export interface Briefing {
+export interface SellerOptions {
   readonly url: string;
   readonly namespace: string;
   readonly folder: string;
   readonly locked: boolean;
 }
 
-/** Says when it is ready, sells from the word to start until nothing is left, and says so. */
-async function sell({ url, namespace, folder, locked }: Briefing): Promise<void> {
+/** Reports that it is ready, waits for the start message, and sells until the stock is gone. */
+async function sell({ url, namespace, folder, locked }: SellerOptions): Promise<void> {
   await using locks = await connect(url, { namespace });
   const shop = new Shop(folder);
   process.send?.({});
@@ -21,8 +21,8 @@ async function sell({ url, namespace, folder, locked }: Briefing): Promise<void>
 }
 
 process.on('disconnect', () => process.exit());
-process.once('message', (briefing: Briefing) =>
-  sell(briefing).then(
+process.once('message', (options: SellerOptions) =>
+  sell(options).then(
     () => process.send?.({}),
     (error: Error) => process.send?.({ error: error.message }),
   ),

@@ -2,7 +2,7 @@ import type { Lock, LockProvider } from '@anylock/core';
 import { invalid, quote } from '@anylock/core/adapter';
 import { openBackend } from '../backend.js';
 import { Exit, statusOfSignal } from '../exit.js';
-import { formatDuration, tell } from '../output.js';
+import { formatAge, tell } from '../output.js';
 import { Job } from './job.js';
 import { Launcher } from './launcher.js';
 import { FORWARDED, STOPPING, UNDER_NOHUP } from './signals.js';
@@ -81,10 +81,9 @@ function announceWait(locks: LockProvider, name: string): () => void {
     const owners = holders.map(({ owner }) => quote(owner)).join(', ');
     if (stopped || holders[0] === undefined || owners === announced) return;
     announced = owners;
-    const age = formatDuration(Math.max(0, Date.now() - holders[0].since.getTime()));
-    tell(`Waiting for ${quote(name)}, held by ${owners} (asked for ${age} ago).`);
+    tell(`Waiting for ${quote(name)}, held by ${owners} (asked for ${formatAge(holders[0].since)} ago).`);
   };
-  // An outage is for the wait itself to report.
+  // Errors are ignored here, since the call that waits reports an outage.
   const timer = setInterval(() => look().catch(() => {}), 500);
   return () => {
     stopped = true;

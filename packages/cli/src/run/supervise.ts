@@ -22,7 +22,7 @@ export async function supervise(locks: LockProvider, lock: Lock, job: Job, grace
     deadline = latest;
     job.allowUntil(deadline);
     longest = Math.max(longest, remaining);
-    // With a grace near the ttl, one failed renewal would end the command; half of the lease is kept for retries.
+    // While renewals fail, send TERM one grace before the deadline, but leave half of the lease for retries.
     if (gaveUp || !failing || remaining > Math.min(grace + 2 * TICK, longest / 2)) return;
     gaveUp = true;
     void job.stop();
@@ -31,7 +31,7 @@ export async function supervise(locks: LockProvider, lock: Lock, job: Job, grace
     failing = true;
   };
   const onLoss = (): void => {
-    // An eviction comes with no warning, so there is no deadline left to beat.
+    // After a forced release the rival is already in, so the command may as well have its whole grace.
     if (!failing && !hasPassed(deadline)) job.allowUntil(deadlineIn(() => grace));
     void job.stop();
   };
