@@ -33,6 +33,7 @@ export async function runProgram(args: string[]): Promise<void> {
   // The parser never sees the command to be run, so it cannot take that command's flags for ours.
   const end = words[0] === 'run' && args.includes('--') ? args.indexOf('--') : args.length;
   const toRun = args.slice(end + 1);
+  if (words[0] === 'run' && words[1] === '--') throw badRun();
 
   /** Help and the version exit 0. On a line that may have been meant to run something, that would read as its success. */
   const printHelpOrVersion = (text: string): void => {
@@ -68,7 +69,7 @@ export async function runProgram(args: string[]): Promise<void> {
   );
   const grace = duration('--grace', 'time between TERM and KILL when the lock is lost', 100, 86_400_000);
   command(
-    'run [name]',
+    'run <name>',
     'run a command while holding a lock',
     'run backup --once 2d --key "$(date -u +%F)" -- ./backup.sh --full',
   )
@@ -87,7 +88,7 @@ export async function runProgram(args: string[]): Promise<void> {
       "\nExit status: the command's, or 75 busy, 76 lost, 69 backend unavailable, 64 usage,\n126 cannot be run, 127 not found. Durations look like 500ms, 10s, 5m, 2h or 7d.",
     )
     .action((name: string, options, { args: names }: Command) => {
-      if (names.length !== 1 || toRun.length === 0) throw badRun();
+      if (names.length > 1 || toRun.length === 0) throw badRun();
       return run(name, toRun, options);
     });
 
