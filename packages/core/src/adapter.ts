@@ -16,6 +16,7 @@ export { backoff, type Clock, type Timer } from './util/clock.js';
 export {
   invalid,
   notInstalled,
+  notNow,
   printable,
   quote,
   refused,

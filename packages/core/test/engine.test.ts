@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refused, unreachable } from '../src/util/errors.js';
+import { notNow, refused, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const granted = { state: 'granted', token: 1 };
@@ -130,6 +130,41 @@ describe("a waiter directly behind its own provider's holder", () => {
     expect(await locks.inspect('a')).toMatchObject({ holders: [{ owner: 'second' }], waiters: [] });
   });
 
+  async function chain() {
+    const { locks, clock, calls, reply } = await scripted({}, { batching: { size: 100, inFlight: 1 } });
+    const takers = Array.from({ length: 32 }, () => watch(locks.acquire('a')));
+    await clock.advance(0);
+    const ids = calls[0].requests.map(({ claim }) => claim.id);
+    await reply(({ claim }) => {
+      const token = ids.indexOf(claim.id) + 1;
+      return token === 1 ? granted : { state: 'waiting', token, behind: ids[token - 2] };
+    });
+    /** Releases each lock as it comes, and says how many have come. */
+    async function drain() {
+      for (const taker of takers) {
+        taker.value?.release().catch(() => {});
+        await clock.advance(0);
+      }
+      return takers.filter(({ value }) => value).length;
+    }
+    return { drain, reply };
+  }
+
+  test('is at most one grant ahead of what the store has confirmed', async () => {
+    const { drain, reply } = await chain();
+    expect(await drain()).toBe(2);
+    await reply({ state: 'withdrawn' });
+    expect(await drain()).toBe(3);
+  });
+
+  test('is handed nothing more once a withdrawal finds its claim gone', async () => {
+    const { drain, reply } = await chain();
+    expect(await drain()).toBe(2);
+    await reply({ state: 'gone' });
+    await reply({ state: 'gone' });
+    expect(await drain()).toBe(2);
+  });
+
   test('waits for the store if that holder was shared, since others may hold too, or was lost', async () => {
     const [shared, lost] = [await pair({ mode: 'shared' }), await pair()];
     shared.holder.release();
@@ -147,20 +182,26 @@ describe('a hold-off', () => {
     const seen = [];
     locks.on('holdOff', (event) => seen.push(event));
     const call = watch(locks.tryAcquire('a'));
-    await reply({ state: 'busy', holdOff: 600 });
+    await reply({ state: 'busy', holdOff: 600, holdOffReason: 'has restarted' });
     await clock.advance(600);
     await reply(granted);
     expect(call.value.held).toBe(true);
-    expect(seen).toEqual([{ remaining: 600 }]);
+    expect(seen).toEqual([{ remaining: 600, reason: 'scripted has restarted' }]);
   });
 
   test('that outlasts the call is neither busy nor an outage', async () => {
     const { locks, clock, reply } = await scripted();
     const calls = [watch(locks.tryAcquire('a')), watch(locks.acquire('b', { wait: 100 }))];
-    await reply(({ claim }) => ({ ...(claim.queue ? waiting : { state: 'busy' }), holdOff: 2500 }));
+    await reply(({ claim }) => ({
+      ...(claim.queue ? waiting : { state: 'busy' }),
+      holdOff: 2500,
+      holdOffReason: 'was promoted',
+    }));
     await clock.advance(100);
     expect(await reply({ state: 'withdrawn' })).toEqual(['withdraw b']);
-    for (const { error } of calls) expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
+    const message = expect.stringMatching(/^scripted was promoted\. It grants no lock for 2[45]00 ms/);
+    for (const { error } of calls)
+      expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false, message });
   });
 });
 
@@ -177,6 +218,17 @@ describe('failures', () => {
       await clock.advance(1);
       expect(call.error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage });
     }
+  });
+
+  test('a server that says "not now" is waited for, past the timeout, and is no outage', async () => {
+    const { locks, clock } = await scripted({}, { apply: () => Promise.reject(notNow('It is read-only.')) });
+    const calls = Array.from({ length: 40 }, () => watch(locks.acquire('a', { wait: 4000 })));
+    const attempt = watch(locks.tryAcquire('b'));
+    const error = { code: 'LOCK_UNAVAILABLE', outage: false, message: 'It is read-only.' };
+    await clock.advance(3999);
+    expect([attempt.error, calls.filter(({ error }) => error)]).toMatchObject([error, []]);
+    await clock.advance(1);
+    for (const call of calls) expect(call.error).toMatchObject(error);
   });
 
   test('callers parked in memory also fail after one timeout of silence', async () => {

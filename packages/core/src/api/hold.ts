@@ -154,6 +154,9 @@ export class Hold implements Holder {
   #at(time: number, task: () => void): void {
     const { clock } = this.host;
     this.#timer?.cancel();
-    this.#timer = clock.after(time - clock.now(), () => (clock.now() < time ? this.#at(time, task) : task()));
+    // Timers stop while the host is suspended, so the clock is read every second.
+    this.#timer = clock.after(Math.min(time - clock.now(), 1000), () =>
+      clock.now() < time ? this.#at(time, task) : task(),
+    );
   }
 }

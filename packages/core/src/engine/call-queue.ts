@@ -18,6 +18,7 @@ export class CallQueue {
   /** When the store last said that one of the front must wait. */
   busyAt = -Infinity;
   holdOffUntil = -Infinity;
+  holdOffReason = '';
   readonly #front: QueuedCall[] = [];
   readonly #parked = new Fifo<QueuedCall>();
   readonly #frontSize: number;
@@ -62,8 +63,9 @@ export class CallQueue {
   }
 
   /** A refused try is not `conclusive`: a call in another mode might get in. But nobody may pass a waiter. */
-  heardBusy(now: number, holdOff: number, conclusive: boolean): void {
+  heardBusy(now: number, holdOff: number, reason: string, conclusive: boolean): void {
     this.holdOffUntil = holdOff > 0 ? now + holdOff : -Infinity;
+    this.holdOffReason = reason;
     if (!conclusive) return;
     this.busyAt = now;
     for (const call of this.#overdue ?? []) call.endAsBusy();

@@ -3,7 +3,7 @@ import { countAdmitted } from '../store/admission.js';
 import type { HoldOff, StoredClaim } from '../store/contract.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { LockError, quote, refused } from '../util/errors.js';
+import { LockError, NotNow, quote, refused } from '../util/errors.js';
 import type { Place } from '../util/fifo.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
@@ -34,7 +34,7 @@ export interface CallerHost {
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own'>;
   lookUp(name: string): Promise<StoredClaim[]>;
-  heardOfHoldOff(remaining: number): void;
+  heardOfHoldOff(remaining: number, reason: string): void;
   left(name: string, queue: CallQueue): void;
 }
 
@@ -79,14 +79,15 @@ export class Caller implements Waiter, QueuedCall {
     return this.#receiver.granted(grant, token);
   }
 
-  busy({ holdOff = 0 }: HoldOff, sentAt: number): void {
+  busy({ holdOff = 0, holdOffReason = 'may have missed claims' }: HoldOff, sentAt: number): void {
     const { queue = false, stored } = this.#claim ?? {};
     const now = this.#host.clock.now();
     if (!stored) this.#claim = undefined;
     this.#error = undefined;
     this.#heard ||= queue;
-    if (holdOff > 0) this.#host.heardOfHoldOff(holdOff);
-    this.#queue.heardBusy(now, holdOff, queue);
+    const reason = holdOff > 0 ? `${this.#host.gateway.store.guarantees.backend} ${holdOffReason}` : '';
+    if (holdOff > 0) this.#host.heardOfHoldOff(holdOff, reason);
+    this.#queue.heardBusy(now, holdOff, reason, queue);
     if (!this.endAsBusy() && !stored) this.#retryLater(holdOff, now - sentAt);
   }
 
@@ -96,6 +97,7 @@ export class Caller implements Waiter, QueuedCall {
 
   trouble(error: unknown): void {
     this.#error = error;
+    this.#heard ||= this.#isPutOff;
     const final = error instanceof LockError && (!this.#heard || this.#claim?.state === 'granted');
     const late = !this.#heard && this.#decide(false).do === 'fail';
     if (final || late) this.fail(this.#host.gateway.explain(error));
@@ -128,6 +130,11 @@ export class Caller implements Waiter, QueuedCall {
     else this.#receiver.failed(error);
   }
 
+  /** A server that says "not now" has answered, and to every call that can wait. */
+  get #isPutOff(): boolean {
+    return this.#call.wait > 0 && (this.#error ?? this.#queue.batcher.error) instanceof NotNow;
+  }
+
   #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#call.wait): void {
     this.#claim = this.#host.claims.add(this.#call, queue, this.#queue.batcher, this);
   }
@@ -143,7 +150,7 @@ export class Caller implements Waiter, QueuedCall {
 
   #onTimer(): void {
     const { clock } = this.#host;
-    this.#heard ||= this.#queue.busyAt >= this.#startedAt;
+    this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff;
     const verdict = this.#decide(this.#heard);
     if (verdict.do !== 'wait') this.#end(verdict);
     else {
@@ -164,7 +171,7 @@ export class Caller implements Waiter, QueuedCall {
       isTry: this.#call.isTry,
       heard,
       stage: this.#parked ? 'parked' : this.#claim?.state === 'waiting' ? 'queued' : 'asking',
-      failure: this.#error ? 'own' : batcher.error ? 'batch' : undefined,
+      failure: this.#error || this.#isPutOff ? 'own' : batcher.error ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
       holdOffUntil,
     });
@@ -175,7 +182,7 @@ export class Caller implements Waiter, QueuedCall {
     const [call, receiver] = [this.#call, this.#receiver];
     if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
     else if (verdict.do === 'hold-off')
-      this.fail(heldOff(gateway.store.guarantees.backend, this.#queue.holdOffUntil - clock.now()));
+      this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
     else if (verdict.do === 'confirm-busy') {
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
       within(verdict.limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
@@ -199,8 +206,8 @@ export class Caller implements Waiter, QueuedCall {
   }
 }
 
-function heldOff(backend: string, left: number): LockError {
-  const why = `${backend} has just started or failed over, and grants no lock for ${Math.ceil(left)} ms more`;
+function heldOff(reason: string, left: number): LockError {
+  const why = `${reason}. It grants no lock for ${Math.ceil(left)} ms more`;
   return refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`);
 }
 

@@ -64,12 +64,12 @@ export class Callers implements CallerHost {
     return lookup;
   }
 
-  heardOfHoldOff(remaining: number): void {
+  heardOfHoldOff(remaining: number, reason: string): void {
     const now = this.clock.now();
     if (now < this.#announcedHoldOff) return;
     this.#announcedHoldOff = now + remaining + SAME_HOLD_OFF;
     // Deferred, since a listener may call back into the provider.
-    this.clock.defer(() => this.#emit('holdOff', { remaining }));
+    this.clock.defer(() => this.#emit('holdOff', { remaining, reason }));
   }
 
   close(): void {

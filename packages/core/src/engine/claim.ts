@@ -79,6 +79,8 @@ export class LiveClaim implements Batchable, Grant {
   changedAt = 0;
   /** The claim directly behind it in the store, if that is also this provider's. */
   successor: LiveClaim | undefined;
+  /** It was handed the lock by its predecessor, and the store has not yet shown that this was right. */
+  unconfirmed = false;
   /** Told once the claim has ended, with whether a withdrawal sent only once found it gone. */
   onEnd: ((wasGone: boolean) => void) | undefined;
   /** Failed requests since the last answer. */

@@ -98,18 +98,14 @@ export class Claims implements BatchListener<LiveClaim> {
       );
   }
 
-  /**
-   * Withdraws a hold that was certain until now. Nothing is ahead of an exclusive holder, and nobody can get
-   * between it and its successor, so that one need not wait for the store to hear.
-   */
+  /** Withdraws a hold that was certain until now, and hands the lock on if it can. */
   release(id: string, onEnd: LiveClaim['onEnd']): void {
-    const { mode, successor } = this.#all.get(id) ?? {};
+    const claim = this.#all.get(id);
+    const successor = claim?.mode === 'exclusive' ? claim.successor : undefined;
     this.withdraw(id, onEnd);
-    if (mode !== 'exclusive' || successor?.token === undefined) return;
-    const { token } = successor;
-    this.#handedOver.add(id);
-    // Deferred, so that the withdrawal is on its way before the successor's work begins.
-    this.#clock.defer(() => this.grant(successor.id, token));
+    if (claim === undefined || successor === undefined) return;
+    claim.successor = successor;
+    if (!claim.unconfirmed) this.#handOff(claim);
   }
 
   /** Asks the store where the claim stands. */
@@ -127,7 +123,9 @@ export class Claims implements BatchListener<LiveClaim> {
   grant(id: string, token: number): void {
     const claim = this.#all.get(id);
     if (claim?.state === 'adding') claim.pushedToken = token;
-    else if (claim?.state === 'waiting' && claim.token === token) this.#admit(claim, token);
+    else if (claim?.token !== token) return;
+    else if (claim.state === 'waiting') this.#admit(claim, token);
+    else this.#confirm(claim);
   }
 
   renewed(id: string, answer: Answer, sentAt: number): void {
@@ -143,7 +141,8 @@ export class Claims implements BatchListener<LiveClaim> {
   answered(claim: LiveClaim, op: Request['op'] | 'renew', answer: Answer, sentAt: number): void {
     claim.failures = 0;
     if (claim.state === 'ended') return;
-    if (op === 'withdraw') this.#end(claim, answer.state !== 'withdrawn' && claim.withdrawalsSent === 1);
+    if (answer.state === 'granted' && answer.token === claim.token) this.#confirm(claim);
+    if (op === 'withdraw') this.#withdrawn(claim, answer.state === 'withdrawn');
     else if (op === 'add' && answer.state === 'busy') {
       this.#end(claim, false);
       claim.waiter?.busy(answer, sentAt);
@@ -186,6 +185,42 @@ export class Claims implements BatchListener<LiveClaim> {
     this.#watchdog.stop();
   }
 
+  /**
+   * Nothing is ahead of an exclusive holder, and nobody can get between it and its successor. So the successor
+   * need not wait for the store to hear of the release. But the holder may have been evicted without knowing,
+   * and the successor after it. To keep that from costing more than one grant:
+   *
+   * 1. A claim that was handed the lock is `unconfirmed`, and hands it to nobody.
+   * 2. It is confirmed when the store says that it is admitted, or that its predecessor was live until withdrawn.
+   * 3. If the predecessor turns out to be gone, the store is asked about it at once.
+   */
+  #handOff(claim: LiveClaim): void {
+    const { successor } = claim;
+    if (successor?.state !== 'waiting') return;
+    this.#handedOver.add(claim.id);
+    // Deferred, so that the withdrawal is on its way before the successor's work begins.
+    this.#clock.defer(() => {
+      if (successor.state !== 'waiting' || claim.state === 'ended') return;
+      successor.unconfirmed = true;
+      this.#admit(successor, successor.token as number);
+    });
+  }
+
+  #confirm(claim: LiveClaim): void {
+    if (!claim.unconfirmed) return;
+    claim.unconfirmed = false;
+    if (claim.state === 'leaving') this.#handOff(claim);
+  }
+
+  #withdrawn(claim: LiveClaim, wasLive: boolean): void {
+    const { successor } = claim;
+    // A withdrawal that was sent twice finds its claim gone the second time.
+    this.#end(claim, !wasLive && claim.withdrawalsSent === 1);
+    if (successor === undefined) return;
+    if (wasLive) this.#confirm(successor);
+    else this.wake(successor.id);
+  }
+
   #gone(claim: LiveClaim): void {
     const { holder, waiter } = claim;
     if (holder) holder.lose('its claim is gone from the backend (evicted, expired, or lost in a restart)');
@@ -198,7 +233,7 @@ export class Claims implements BatchListener<LiveClaim> {
   #wait(claim: LiveClaim, answer: Waiting, sentAt: number): void {
     const { holdOff = 0, recheckIn = RECHECK, behind } = answer;
     const ahead = behind === undefined || holdOff > 0 ? undefined : this.#all.get(behind);
-    if (ahead) ahead.successor = claim;
+    if (ahead?.stored) ahead.successor = claim;
     if (claim.state === 'adding') claim.moveTo('waiting');
     const pause = Math.min(RECHECK, recheckIn, holdOff || RECHECK);
     claim.setTimer(this.#clock.after(pause, () => this.wake(claim.id)));
@@ -241,6 +276,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   #end(claim: LiveClaim, wasGone: boolean): void {
     claim.moveTo('ended');
+    claim.successor = undefined;
     this.#all.delete(claim.id);
     this.#handedOver.delete(claim.id);
     claim.onEnd?.(wasGone);

@@ -2,7 +2,7 @@ import type { Settings } from '../kit/settings.js';
 import { within } from '../kit/silence.js';
 import { singleFlight } from '../kit/single-flight.js';
 import type { Lease, LockStore } from '../store/contract.js';
-import { backoff, type Clock } from '../util/clock.js';
+import { backoff, type Clock, type Timer } from '../util/clock.js';
 import { closed, LockError, toLockError } from '../util/errors.js';
 
 /** The way to the store: opens it on first use, and puts a time limit on every call. */
@@ -32,13 +32,7 @@ export class Gateway {
 
   /** Rejects with the store's own error, so that the caller can tell a refusal from a passing fault. */
   attempt<T>(request: (store: LockStore) => Promise<T>, limit: number = this.#timeout): Promise<T> {
-    if (this.#state === 'closed') return Promise.reject(closed());
-    try {
-      const reply = this.isOpen ? request(this.store) : this.#open().then(() => request(this.store));
-      return within(limit, reply, undefined, this.#clock);
-    } catch (error) {
-      return Promise.reject(error);
-    }
+    return within(limit, this.#send(request), undefined, this.#clock);
   }
 
   /** One attempt, which rejects with a `LockError`. */
@@ -50,20 +44,24 @@ export class Gateway {
   async persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
     let failure: unknown;
     let over = false;
+    let pause: Timer | undefined;
     const retry = async (): Promise<T> => {
-      for (let attempt = 0; !over; attempt++) {
+      for (let attempt = 0; ; attempt++) {
         try {
-          return await this.attempt(request);
+          return await this.#send(request);
         } catch (error) {
           failure = error;
-          if (error instanceof LockError) break;
-          if (!over) await new Promise<void>((resume) => this.#clock.after(this.pause(attempt), resume));
+          if (over || error instanceof LockError) break;
+          await new Promise<void>((resume) => {
+            pause = this.#clock.after(this.pause(attempt), resume);
+          });
         }
       }
       throw failure;
     };
     return within(this.#timeout, retry(), undefined, this.#clock).catch((error: unknown) => {
       over = true;
+      pause?.cancel();
       throw this.explain(failure ?? error);
     });
   }
@@ -87,6 +85,15 @@ export class Gateway {
     this.#state = 'closed';
     // Whatever a failed close leaves in the store ends with its lease.
     await within(this.#timeout, this.store.close(), undefined, this.#clock).catch(() => {});
+  }
+
+  #send<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
+    if (this.#state === 'closed') return Promise.reject(closed());
+    try {
+      return this.isOpen ? request(this.store) : this.#open().then(() => request(this.store));
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 
   async #openStore(): Promise<void> {

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import type { Lease, StoreHost } from '../store/contract.js';
-import { singleFlight } from './single-flight.js';
+
+type Host = Pick<StoreHost, 'ttl' | 'now' | 'renewTimeout'>;
 
 /** For how long a resolver may still give the old address of a host name, as a share of the ttl. */
 const CACHED_NAME = 1 / 6;
@@ -18,9 +19,11 @@ const CACHED_NAME = 1 / 6;
  *    by then, however long this server goes on answering.
  */
 export class ServerProof {
-  readonly #host: Pick<StoreHost, 'ttl' | 'now'>;
-  readonly #allowance: number;
-  readonly #redial: () => Promise<void>;
+  /** For how many ms the address may have led elsewhere without a new connection showing it. */
+  readonly allowance: number;
+  readonly #host: Host;
+  readonly #reachesSameServer: () => Promise<boolean>;
+  #dial: { at: number; done: Promise<void> } | undefined;
   #dialledAt = -Infinity;
   #vouchedAt = -Infinity;
   #replaced = false;
@@ -29,23 +32,15 @@ export class ServerProof {
    * `hostName` is undefined for a socket path. `reachesSameServer` opens a new connection to the address, asks
    * which server that is, and closes it.
    */
-  constructor(
-    host: Pick<StoreHost, 'ttl' | 'now'>,
-    hostName: string | undefined,
-    reachesSameServer: () => Promise<boolean>,
-  ) {
+  constructor(host: Host, hostName: string | undefined, reachesSameServer: () => Promise<boolean>) {
     this.#host = host;
-    this.#allowance = hostName === undefined || isIP(hostName) ? 0 : host.ttl * CACHED_NAME;
-    this.#redial = singleFlight(async () => {
-      const dialledAt = host.now();
-      if (await reachesSameServer()) this.reached(dialledAt);
-      else this.#replaced = true;
-    });
+    this.allowance = hostName === undefined || isIP(hostName) ? 0 : host.ttl * CACHED_NAME;
+    this.#reachesSameServer = reachesSameServer;
   }
 
   /** On `host.now()`. */
   get provenAt(): number {
-    return Math.max(this.#dialledAt - this.#allowance, this.#vouchedAt);
+    return Math.max(this.#dialledAt - this.allowance, this.#vouchedAt);
   }
 
   /** When the newest evidence was gathered, with no allowance taken off. */
@@ -76,5 +71,21 @@ export class ServerProof {
   /** For the answer to an add or a renewal that was sent at `sentAt`. */
   lease(sentAt: number): Lease {
     return { from: Math.min(sentAt, this.provenAt), ttl: this.#host.ttl };
+  }
+
+  /** Callers share a dial, but not an old one: it may hang in a partition that has since healed. */
+  #redial(): Promise<void> {
+    const at = this.#host.now();
+    if (this.#dial && at - this.#dial.at < this.#host.renewTimeout) return this.#dial.done;
+    const done = this.#reachesSameServer()
+      .then((same) => {
+        if (same) this.reached(at);
+        else this.#replaced = true;
+      })
+      .finally(() => {
+        if (this.#dial?.done === done) this.#dial = undefined;
+      });
+    this.#dial = { at, done };
+    return done;
   }
 }

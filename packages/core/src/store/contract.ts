@@ -7,7 +7,7 @@ import type { Guarantees } from './guarantees.js';
  *
  * A store reports trouble by rejecting, or for one claim by putting an Error in its answer's place:
  * - a `LockError` (see `refused`) is final for a caller that has had no answer yet;
- * - any other error is retried. Mark a lost connection with `unreachable`.
+ * - any other error is retried. Mark a lost connection with `unreachable`, and a passing "no" with `notNow`.
  */
 export interface LockStore {
   /** Read on each use, so it may change once `open` has seen the server. */

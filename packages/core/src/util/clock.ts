@@ -1,6 +1,8 @@
+import { elapsed } from './elapsed.js';
+
 /** Everything that makes the engine's timing differ from run to run, so that a test can replace it. */
 export interface Clock {
-  /** Monotonic milliseconds. */
+  /** Monotonic milliseconds, which count a suspension of the host. Timers do not. */
   now(): number;
   /** May fire a little early or, for a delay of weeks, very early: read `now` again when it matters. */
   after(ms: number, task: () => void): Timer;
@@ -36,7 +38,7 @@ class SystemTimer implements Timer {
 }
 
 export const systemClock: Clock = {
-  now: () => performance.now(),
+  now: elapsed,
   after: (ms, task) => new SystemTimer(ms, task),
   defer: (task) => process.nextTick(task),
   random: Math.random,

@@ -68,11 +68,22 @@ export function unreachable(cause: unknown): Error {
   return new Unreachable(messageOf(cause), { cause });
 }
 
+export class NotNow extends Error {}
+
+/**
+ * The server answers, and cannot grant for the moment: it is read-only during a failover, say. That is no outage,
+ * and a call waits it out for as long as its `wait` lasts. The message should be whole, with the fix.
+ */
+export function notNow(message: string, cause?: unknown): Error {
+  return new NotNow(message, { cause });
+}
+
 const NETWORK_CODE = /^E(CONN|HOST|NET|NOTFOUND|AI_AGAIN|PIPE|TIMEDOUT)/;
 
 /** Turns whatever a store threw into the error that callers see. */
 export function toLockError(error: unknown, backend: string): LockError {
   if (error instanceof LockError) return error;
+  if (error instanceof NotNow) return refused(error.message, error.cause);
   const outage = error instanceof Unreachable || NETWORK_CODE.test(codeOf(error) ?? '');
   const detail = messageOf(error).replace(/\.$/, '');
   const message = outage

@@ -1,0 +1,26 @@
+import { uptime } from 'node:os';
+
+/** A change of this many ms between the wall clock and the monotonic one is worth a system call. */
+const JUMP = 50;
+
+const uptimeLeadAtStart = -performance.now() + uptime() * 1000;
+let wallLead = Date.now() - performance.now();
+let suspended = 0;
+
+/**
+ * Monotonic milliseconds that go on while the host is suspended, as the server's clock does.
+ *
+ * 1. The monotonic clock stops during a suspension. The wall clock does not, so it shows as a jump between them.
+ * 2. A wall clock that was set shows the same jump, and must change nothing.
+ * 3. The host's uptime counts suspensions and cannot be set. It is slow to read, so it is read only after a jump.
+ */
+export function elapsed(): number {
+  const monotonic = performance.now();
+  const lead = Date.now() - monotonic;
+  if (Math.abs(lead - wallLead) > JUMP) {
+    wallLead = lead;
+    // The clocks are read in the other order than at the start, so that a pause between them never counts.
+    suspended = Math.max(suspended, uptime() * 1000 - performance.now() - uptimeLeadAtStart);
+  }
+  return monotonic + suspended;
+}
