@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { LockProvider } from '@anylock/core';
+import type { LinkFault } from '../kit/commands.js';
 import { Fleet, seededRandom } from '../kit/fleet.js';
 import { hostTime } from '../kit/history.js';
 import type { WorkerOptions } from '../kit/messages.js';
@@ -19,19 +21,28 @@ async function proxied(trial: Trial, options?: WorkerOptions): Promise<Worker> {
   return worker;
 }
 
+/** A provider with a sound link, and a proxied worker. */
+function rivalAndProxied(trial: Trial, options?: WorkerOptions): Promise<[LockProvider, Worker]> {
+  return Promise.all([trial.connect(), proxied(trial, options)]);
+}
+
+async function link(worker: Worker, ...faults: LinkFault[]): Promise<void> {
+  for (const fault of faults) await worker.call('link', fault);
+}
+
 export const network: Case[] = [
   {
     name: 'a cut-off holder is told before its rival enters',
     needs: ['network'],
     async run(trial) {
-      const [locks, holder] = await Promise.all([trial.connect(), proxied(trial)]);
+      const [locks, holder] = await rivalAndProxied(trial);
       await holder.call('holdUnwatched', 'a');
       const told = holder.call('told', 'a');
-      await sleep(trial.ttl / 2);
-      await holder.call('link', 'silence');
+      await holder.call('nextRenewal');
+      await link(holder, 'silence');
       const enteredAt = await locks.withLock('a', hostTime);
       assert.ok((await told) < enteredAt);
-      await holder.call('link', 'heal');
+      await link(holder, 'heal');
       await rejectsWith(holder.call('release', 'a'), 'LOCK_LOST');
     },
   },
@@ -41,10 +52,10 @@ export const network: Case[] = [
     async run(trial) {
       const holder = await proxied(trial, { ttl: trial.ttl * 2 });
       await holder.call('acquire', 'a');
-      await holder.call('link', 'reset');
-      await sleep(trial.ttl);
-      await holder.call('link', 'cutMidFrame');
-      await sleep(trial.ttl * 2);
+      await link(holder, 'reset');
+      await holder.call('nextRenewal');
+      await link(holder, 'cutMidFrame');
+      await sleep(trial.ttl * 2); // A whole lease, which only a renewal after the cut can outlast.
       await holder.call('release', 'a');
       await trial.untilClaims('a', 0);
     },
@@ -53,14 +64,11 @@ export const network: Case[] = [
     name: 'an outage is never busy, every call ends, and the provider recovers by itself',
     needs: ['network'],
     async run(trial) {
-      const [locks, worker] = await Promise.all([
-        trial.connect(),
-        proxied(trial, { ttl: LONG_TTL, timeout: 2000 }),
-      ]);
+      const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
       await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
       const queued = worker.call('acquire', 'taken', { wait: 3000 });
       await trial.untilClaims('taken', 1, 1);
-      await worker.call('link', 'silence');
+      await link(worker, 'silence');
       await Promise.all([
         rejectsWith(queued, 'LOCK_UNAVAILABLE'),
         rejectsWith(worker.call('tryAcquire', 'a'), 'LOCK_UNAVAILABLE'),
@@ -68,8 +76,7 @@ export const network: Case[] = [
         rejectsWith(worker.call('acquire', 'c', { wait: 10 }), 'LOCK_UNAVAILABLE'),
         worker.call('release', 'mine'),
       ]);
-      await worker.call('link', 'reset');
-      await worker.call('link', 'heal');
+      await link(worker, 'reset', 'heal');
       await trial.untilClaims('mine', 0, 0, PROMPTLY * 2);
       await worker.call('acquire', 'a');
     },
@@ -78,16 +85,16 @@ export const network: Case[] = [
     name: 'a queued caller rides out an outage longer than its ttl',
     needs: ['network'],
     async run(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), proxied(trial)]);
+      const [locks, worker] = await rivalAndProxied(trial);
       const lock = await locks.acquire('a');
       const queued = worker.call('acquire', 'a');
       await trial.untilClaims('a', 1, 1);
       // By the time this is answered, so is the call above.
       assert.equal(await worker.call('tryAcquire', 'a'), null);
-      await worker.call('link', 'refuse');
-      await sleep(trial.ttl * 1.5);
+      await link(worker, 'refuse');
+      await Promise.all([sleep(trial.ttl * 1.5), trial.untilClaims('a', 1, 0)]);
       await lock.release();
-      await worker.call('link', 'heal');
+      await link(worker, 'heal');
       assert.ok((await queued).token > lock.token);
     },
   },
@@ -96,12 +103,12 @@ export const network: Case[] = [
     needs: ['network'],
     async run(trial) {
       const worker = await proxied(trial, { ttl: LONG_TTL });
-      await worker.call('link', 'holdReplies');
+      await link(worker, 'holdReplies');
       const call = worker.call('acquire', 'a');
       await trial.untilClaims('a', 1);
       await worker.call('stop');
       await assert.rejects(call, { code: 'AbortError' });
-      await worker.call('link', 'heal');
+      await link(worker, 'heal');
       await trial.untilClaims('a', 0, 0, PROMPTLY);
     },
   },
@@ -112,14 +119,13 @@ export const network: Case[] = [
       const worker = await proxied(trial, { ttl: LONG_TTL });
       /** Says whether the request took effect before its reply was lost. */
       const loseReply = async (send: () => Promise<unknown>, holders: number): Promise<boolean> => {
-        await worker.call('link', 'holdReplies');
+        await link(worker, 'holdReplies');
         const call = send();
         const landed = await trial.untilClaims('a', holders, 0, 1500).then(
           () => true,
           () => false,
         );
-        await worker.call('link', 'reset');
-        await worker.call('link', 'heal');
+        await link(worker, 'reset', 'heal');
         await call;
         await trial.untilClaims('a', holders, 0, PROMPTLY);
         return landed;
@@ -139,33 +145,29 @@ export const network: Case[] = [
     name: 'a failed try whose clean-up also fails is cleaned up once the backend is back',
     needs: ['network'],
     async run(trial) {
-      const [locks, worker] = await Promise.all([
-        trial.connect(),
-        proxied(trial, { ttl: LONG_TTL, timeout: 2000 }),
-      ]);
-      await worker.call('link', 'holdReplies');
+      const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
+      await link(worker, 'holdReplies');
       const call = worker.call('tryAcquire', 'a');
       await trial.untilClaims('a', 1);
-      await worker.call('link', 'refuse');
+      await link(worker, 'refuse');
       await rejectsWith(call, 'LOCK_UNAVAILABLE');
-      await sleep(300);
-      await worker.call('link', 'heal');
+      await worker.call('untilLink', 'refusal');
+      await link(worker, 'heal');
       await locks.acquire('a', { wait: PROMPTLY });
     },
   },
   {
-    name: 'a lost wake-up costs a moment, not a ttl',
+    name: 'a waiter whose wake-up was lost with its connection enters once it has reconnected',
     needs: ['network', 'fifo'],
     async run(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), proxied(trial, { ttl: LONG_TTL })]);
+      const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL });
       const lock = await locks.acquire('a');
       const queued = worker.call('acquire', 'a', { wait: PROMPTLY * 1.5 });
       await trial.untilClaims('a', 1, 1);
-      await worker.call('link', 'holdReplies');
+      await link(worker, 'holdReplies');
       await lock.release();
-      await sleep(100);
-      await worker.call('link', 'reset');
-      await worker.call('link', 'heal');
+      await Promise.all([trial.untilClaims('a', 1, 0), worker.call('untilLink', 'held reply')]);
+      await link(worker, 'reset', 'heal');
       await queued;
     },
   },
