@@ -1,6 +1,7 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '@anylock/conformance';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
 import { scratchFolder } from '@anylock/testbed';
 import Database from 'libsql';
@@ -58,4 +59,17 @@ test('tokens rise even after the counter is lost', async () => {
   const before = await locks.withLock('a', (lock) => sleep(5, lock.token));
   new Database(file).exec('UPDATE anylock_meta SET counter = 0');
   expect(await locks.withLock('a', ({ token }) => token)).toBeGreaterThan(before);
+});
+
+test('once its file is deleted or replaced, a provider grants nothing and its holds end', async () => {
+  const file = join(folder, 'replaced.db');
+  await using stale = await createSqlLockProvider(`sqlite:${file}`, { ttl: 1000 });
+  const { signal } = await stale.acquire('a');
+  for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix);
+  expect((await failure(stale.tryAcquire('b'))).message).toMatch(/deleted or replaced/);
+  await using fresh = await createSqlLockProvider(`sqlite:${file}`);
+  await fresh.withLock('b', async () => {
+    expect((await failure(stale.tryAcquire('b'))).message).toMatch(/deleted or replaced/);
+  });
+  await until('the holder is told', () => signal.aborted);
 });

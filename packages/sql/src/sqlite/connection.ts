@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { LockError } from '@anylock/core';
 import { quote, refused, SilenceTimer, type StoreHost, toError } from '@anylock/core/adapter';
@@ -28,6 +29,7 @@ export class SqliteConnection {
   readonly #host: StoreHost;
   readonly #statements = new Map<string, Statement>();
   #handle: Handle | undefined;
+  #inode: bigint | undefined;
   #closed = false;
 
   constructor(driver: SqliteDriver, file: string, host: StoreHost) {
@@ -68,6 +70,7 @@ export class SqliteConnection {
   /** IMMEDIATE takes the write lock first, so nothing inside can meet a lock. */
   transaction<T>(work: () => T): T {
     const handle = this.#open();
+    this.#checkFile();
     handle.exec('BEGIN IMMEDIATE');
     try {
       const result = work();
@@ -101,7 +104,14 @@ export class SqliteConnection {
   #open(): Handle {
     if (this.#closed) throw new Error('the connection is closed');
     this.#handle ??= new this.#driver(this.#file, { timeout: 0 });
+    this.#inode ??= inodeOf(this.#file);
     return this.#handle;
+  }
+
+  /** An open file outlives its name. We would go on granting in it, beside processes that open the new one. */
+  #checkFile(): void {
+    if (inodeOf(this.#file) === this.#inode) return;
+    throw refused(`${quote(this.#file)} was deleted or replaced while in use. Connect again.`);
   }
 
   /** Only a statement that succeeded is kept, since one that failed may not have been reset. */
@@ -123,3 +133,6 @@ export class SqliteConnection {
     );
   }
 }
+
+const inodeOf = (file: string): bigint | undefined =>
+  statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
