@@ -52,7 +52,7 @@ export class Failover {
 
   /** For how many ms a lapsed claim must stay, since a cached host name proves only an earlier time. */
   get allowance(): number {
-    return this.#server ? this.#server.proof.checkedAt - this.#server.proof.provenAt : 0;
+    return this.#server?.proof.allowance ?? 0;
   }
 
   /** When the address last surely led to another server than the present one, on `host.now()`. */

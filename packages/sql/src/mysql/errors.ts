@@ -1,5 +1,5 @@
 import { LockError } from '@anylock/core';
-import { refused, unreachable } from '@anylock/core/adapter';
+import { notNow, refused, unreachable } from '@anylock/core/adapter';
 
 const GRANT =
   'Have an administrator run the script from `anylock schema mysql`, and grant SELECT, INSERT, UPDATE and DELETE on its tables.';
@@ -51,5 +51,3 @@ export function explain(error: Error, hasWorked: boolean): Error {
     error,
   );
 }
-
-const notNow = (message: string, cause?: Error): Error => new Error(message, { cause });

@@ -138,8 +138,10 @@ async function describeRun(
   connection: Connection<unknown>,
 ): Promise<{ startedAt: number; foundTables: boolean; wasReplica: boolean }> {
   const [before, status, after] = await connection.query(sql.DESCRIBE_RUN);
-  const [second = 0, createdAt = 0, wasReplica] = (after?.[0] ?? []).map(Number);
-  const started = second - Number(status?.[0]?.[1]);
+  const [second = 0, createdAt = 0, hasReplicated] = (after?.[0] ?? []).map(Number);
   if (Number(before?.[0]?.[0]) !== second) return describeRun(connection);
-  return { startedAt: started * 1000, foundTables: createdAt < started, wasReplica: wasReplica === 1 };
+  const { Uptime, ...stops } = Object.fromEntries(status as [string, string][]);
+  const started = second - Number(Uptime);
+  const wasReplica = hasReplicated === 1 || Object.values(stops).some((count) => count !== '0');
+  return { startedAt: started * 1000, foundTables: createdAt < started, wasReplica };
 }

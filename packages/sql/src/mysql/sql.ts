@@ -110,10 +110,13 @@ export function greeting(timeout: number): string {
     ${SURVEY}`;
 }
 
-/** Gives the second, the uptime, and then the second again, when the tables were made, and if this was a replica. */
+/**
+ * Gives the second; the uptime and how often replication was stopped; and then the second again, when the tables
+ * were made, and whether this server has ever applied another's transaction.
+ */
 export const DESCRIBE_RUN = `
   SELECT UNIX_TIMESTAMP();
-  SHOW GLOBAL STATUS LIKE 'Uptime';
+  SHOW GLOBAL STATUS WHERE variable_name IN ('Uptime', 'Com_stop_slave', 'Com_slave_stop', 'Com_replica_stop');
   SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(create_time),
     '' <> /*!50700 GTID_SUBTRACT(@@GLOBAL.gtid_executed, CONCAT(@@server_uuid, ':1-9223372036854775806')) */
       /*M! @@gtid_slave_pos */

@@ -1,0 +1,319 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
+import type { Lock, LockProvider } from '@anylock/core';
+import { MariaDbNode, type MariaDbPair, startMariaDbPair } from '@anylock/testbed';
+import { describe, expect, type TestContext, test } from 'vitest';
+import { failure, knexIn, targetFor, withParts } from './support.js';
+
+/** Well above every fixed time in the adapter that could pass for a hold-off. */
+const TTL = 6000;
+/** For tests in which no lease may run out. */
+const LONG = { ttl: 60_000 };
+
+async function onPair(
+  { onTestFinished }: TestContext,
+  body: (trial: Trial, pair: MariaDbPair) => Promise<void>,
+  parts: Partial<URL> = {},
+): Promise<void> {
+  const pair = await startMariaDbPair();
+  onTestFinished(() => pair.stop());
+  await Trial.run({ ...targetFor(withParts(pair.url, parts)), ttl: TTL }, (trial) => body(trial, pair));
+}
+
+async function killAndPromote(pair: MariaDbPair): Promise<void> {
+  await pair.primary.daemon.stop();
+  await pair.promote();
+}
+
+/** A process that holds `a`, and then hears nothing more. */
+async function cutOffHolder(trial: Trial, ready?: () => Promise<void>) {
+  const holder = await trial.spawn({ proxy: true });
+  await ready?.();
+  const { token } = await holder.call('acquire', 'a');
+  const told = holder.call('told', 'a');
+  await holder.call('link', 'silence');
+  return async (rival: LockProvider): Promise<void> => {
+    const lock = await rival.acquire('a');
+    const enteredAt = hostTime();
+    expect(await told).toBeLessThan(enteredAt);
+    expect(lock.token).toBeGreaterThan(token);
+  };
+}
+
+const holdOffOf = async (locks: LockProvider): Promise<string> =>
+  (await failure(locks.acquire('free', { wait: 1 }))).message;
+
+describe.concurrent('a promoted replica that missed a grant', () => {
+  test("admits nobody until the holder is told, though the rival's ttl is shorter", (context) =>
+    onPair(context, async (trial, pair) => {
+      const entersAfterHolder = await cutOffHolder(trial, pair.stallReplication);
+      await killAndPromote(pair);
+      const rival = await trial.connect({ ttl: 1000 });
+      expect(await holdOffOf(rival)).toMatch(/has failed over/);
+      await entersAfterHolder(rival);
+    }));
+
+  test.for([
+    ['has never applied a transaction', false],
+    ['has restarted since its promotion', true],
+  ] as const)('holds off even if it missed the tables too, and %s', ([, restarted], context) =>
+    onPair(context, async (trial, pair) => {
+      if (restarted) await pair.primary.query('CREATE TABLE anylock.orders (id INT)');
+      await pair.stallReplication();
+      const entersAfterHolder = await cutOffHolder(trial);
+      await killAndPromote(pair);
+      if (restarted) await pair.primary.restart('SIGTERM');
+      await pair.primary.query('SET GLOBAL read_only = 0');
+      const rival = await trial.connect();
+      expect(await holdOffOf(rival)).toMatch(/was once a replica/);
+      await entersAfterHolder(rival);
+    }),
+  );
+
+  test('refuses a try and stores nothing of it, keeps the holds that it knows, and ends the others', (context) =>
+    onPair(context, async (trial, pair) => {
+      const locks = await trial.connect(LONG);
+      const kept = await locks.acquire('kept');
+      await pair.stallReplication();
+      const { signal } = await locks.acquire('missed');
+      await killAndPromote(pair);
+      expect(await failure(locks.tryAcquire('missed'))).toMatchObject({
+        code: 'LOCK_UNAVAILABLE',
+        outage: false,
+        message: expect.stringMatching(/failed over/),
+      });
+      expect(await locks.inspect('missed')).toMatchObject({ holders: [], waiters: [] });
+      await until('the holder is told', () => signal.aborted);
+      await kept.release();
+    }));
+
+  test('learns from a provider that arrives with claims of a ttl that it had missed', (context) =>
+    onPair(context, async (trial, pair) => {
+      const rival = await trial.connect({ ttl: 1000 });
+      await pair.stallReplication();
+      const { signal } = await (await trial.connect(LONG)).acquire('a');
+      await killAndPromote(pair);
+      await until('the holder has arrived', () => signal.aborted);
+      expect(await holdOffOf(rival)).toMatch(/ 5\d{4} ms|\b5\d(\.\d+)? s/);
+    }));
+
+  test('counts no ttl under which nothing can be held', (context) =>
+    onPair(context, async (trial, pair) => {
+      const day = { ttl: 86_400_000 };
+      const [closed, idle] = await Promise.all([trial.connect(day), trial.connect(day)]);
+      await closed.withLock('a', () => {});
+      await closed.close();
+      await (await trial.connect({ ...day, namespace: 'other' })).acquire('a');
+      await pair.stallReplication();
+      await killAndPromote(pair);
+      const locks = await trial.connect({ ttl: 2000 });
+      await idle.inspect('a');
+      await (await trial.connect(day)).inspect('a');
+      await locks.withLock('a', () => {}, { wait: 10_000 });
+    }));
+});
+
+describe.concurrent('when the old primary runs on', () => {
+  test.for([
+    ['an IP address', '127.0.0.1'],
+    ['a host name', 'localhost'],
+  ])('behind %s every provider leaves it, whatever its ttl, and no holds overlap', ([, hostname], context) =>
+    onPair(
+      context,
+      async (trial, pair) => {
+        const fleets = await Promise.all(
+          [TTL, TTL / 2].map((ttl) => Fleet.start(trial, { size: 1, proxy: false, ttl })),
+        );
+        await trial.connect();
+        await pair.stallReplication();
+        await pair.promote();
+        fleets.push(await Fleet.start(trial, { size: 1, proxy: false, ttl: TTL / 2 }));
+        await until('all have left', () => pair.address.connectionsTo(pair.replica.port) === 0, 2 * TTL);
+        await Promise.all(fleets.map((fleet) => fleet.finish()));
+        expect(await trial.violations()).toEqual([]);
+      },
+      { hostname },
+    ),
+  );
+
+  test('a holder that cannot open a new connection is told before the new primary grants', (context) =>
+    onPair(context, async (trial, pair) => {
+      await pair.stallReplication();
+      const lock = await (await trial.connect()).acquire('a');
+      await pair.promote();
+      await pair.primary.query("SET sql_log_bin = 0; ALTER USER 'app'@'127.0.0.1' ACCOUNT LOCK");
+      const url = withParts(pair.url, { username: 'root' });
+      await Trial.run(targetFor(url), async (other) => {
+        const rival = await other.connect({ namespace: trial.namespace, ttl: TTL });
+        await rival.withLock('a', () => expect(lock.held).toBe(false));
+      });
+    }));
+
+  test('a waiter that stays with it is not admitted in place of a holder that has moved', (context) =>
+    onPair(context, async (trial, pair) => {
+      const lock = await (await trial.connect({ ttl: TTL / 2 })).acquire('a');
+      const waiter = (await trial.connect(LONG)).acquire('a');
+      await trial.untilClaims('a', 1, 1);
+      await pair.stallReplication();
+      await pair.promote();
+      let entered: Lock | undefined;
+      waiter.then(
+        (granted) => (entered = granted),
+        () => {},
+      );
+      await until(
+        'the waiter has entered or moved',
+        () => entered ?? pair.address.connectionsTo(pair.replica.port) === 0,
+        2 * TTL,
+      );
+      expect({ entered, held: lock.held }).toEqual({ entered: undefined, held: true });
+    }));
+
+  test('tokens that it draws after the move are lower than those of the new primary', (context) =>
+    onPair(context, async (trial, pair) => {
+      const stayer = await trial.connect(LONG);
+      await pair.stallReplication();
+      await pair.promote();
+      const mover = await trial.connect(LONG);
+      mover.acquire('a').catch(() => {});
+      const tokens = () => pair.primary.query('SELECT token FROM anylock.anylock_claims');
+      await until('the claim is queued', async () => (await tokens()).length > 0);
+      const [{ token }] = await tokens();
+      expect((await stayer.acquire('a')).token).toBeLessThan(Number(token));
+    }));
+});
+
+describe.concurrent('failing back to a primary that missed claims', () => {
+  test('holds off for a newcomer, since those who left it told it so', (context) =>
+    onPair(context, async (trial, pair) => {
+      const holder = await trial.spawn({ proxy: true });
+      await holder.call('acquire', 'first');
+      await pair.stallReplication();
+      await pair.promote();
+      await until('it has left', () => pair.address.connectionsTo(pair.replica.port) === 0, 2 * TTL);
+      const grant = await holder.call('acquire', 'b');
+      const told = holder.call('told', 'b');
+      await holder.call('link', 'silence');
+      pair.address.moveTo(pair.replica.port);
+      const lock = await (await trial.connect()).acquire('b');
+      const enteredAt = hostTime();
+      expect(await told).toBeLessThan(enteredAt);
+      expect(lock.token).toBeGreaterThan(grant.token);
+    }));
+
+  test('holds off after its restart, once a provider comes from the other server', (context) =>
+    onPair(context, async (trial, pair) => {
+      const idle = await trial.connect();
+      await pair.stallReplication();
+      await killAndPromote(pair);
+      await idle.inspect('a');
+      const entersAfterHolder = await cutOffHolder(trial);
+      await pair.replica.daemon.start();
+      await pair.replica.query('SET GLOBAL read_only = 0');
+      pair.address.moveTo(pair.replica.port);
+      pair.address.dropConnections();
+      await entersAfterHolder(idle);
+    }));
+});
+
+describe.concurrent('a restart', () => {
+  async function onNode(
+    context: TestContext,
+    options: string[],
+    body: (trial: Trial, node: MariaDbNode) => Promise<void>,
+  ) {
+    const node = await MariaDbNode.start(options);
+    context.onTestFinished(() => node.daemon.stop());
+    await Trial.run({ ...targetFor(node.url), ttl: TTL }, (trial) => body(trial, node));
+  }
+
+  /** Starts are told apart to the second. */
+  async function crashLater(node: MariaDbNode): Promise<void> {
+    const uptime = async () => Number((await node.query("SHOW STATUS LIKE 'Uptime'"))[0]?.Value);
+    await until('the server has run for a second', async () => (await uptime()) >= 1);
+    await node.restart('SIGKILL');
+  }
+
+  test('after a crash that lost a grant admits nobody until the holder is told', (context) =>
+    onNode(
+      context,
+      ['--innodb-flush-log-at-trx-commit=0', '--innodb-flush-log-at-timeout=2700'],
+      async (trial, node) => {
+        await trial.connect();
+        await node.query('FLUSH ENGINE LOGS');
+        const entersAfterHolder = await cutOffHolder(trial);
+        await crashLater(node);
+        expect(await node.query('SELECT id FROM anylock.anylock_claims')).toEqual([]);
+        await entersAfterHolder(await trial.connect());
+      },
+    ));
+
+  test('holds off if the binary log is not synced, but a first use or a change of setting does not', (context) =>
+    onNode(context, ['--log-bin=binlog', '--sync-binlog=0'], async (trial, node) => {
+      for (const sync of [0, 1, 0]) {
+        await node.query(`SET GLOBAL sync_binlog = ${sync}`);
+        await (await trial.connect(LONG)).withLock('a', () => {}, { wait: 0 });
+      }
+      await crashLater(node);
+      expect(await holdOffOf(await trial.connect())).toMatch(/has restarted/);
+    }));
+});
+
+describe.concurrent('a primary that is still the primary', () => {
+  test('loses no lock and holds nothing off when its replica restarts, or answers at the address for a while', (context) =>
+    onPair(context, async (trial, pair) => {
+      const locks = await trial.connect(LONG);
+      const lock = await locks.acquire('a');
+      await pair.faults['restarted replica']?.();
+      const fault = pair.faults['read-only server at the address']?.();
+      await locks.withLock('b', () => {}, { wait: 10_000 });
+      await fault;
+      await (await trial.connect(LONG)).withLock('b', () => {}, { wait: 0 });
+      await lock.release();
+    }));
+
+  test('makes a call wait while it is read-only or a row is locked, for longer than the timeout', (context) =>
+    onPair(context, async (trial, pair) => {
+      const timeout = 2500;
+      const locks = await trial.connect({ ...LONG, timeout });
+      const admin = knexIn(context, pair.primary.url, { pool: { min: 1, max: 1 } });
+      for (const [begin, end] of [
+        [['SET GLOBAL read_only = 1'], 'SET GLOBAL read_only = 0'],
+        [['SET GLOBAL tx_read_only = 1'], 'SET GLOBAL tx_read_only = 0'],
+        [['BEGIN', 'SELECT * FROM anylock_buckets FOR UPDATE'], 'COMMIT'],
+      ] as const) {
+        for (const statement of begin) await admin.raw(statement);
+        pair.address.dropConnections();
+        const call = locks.withLock('a', () => 'entered').catch(String);
+        expect(await Promise.race([call, sleep(timeout * 1.4, 'waiting')]), begin[0]).toBe('waiting');
+        await admin.raw(end);
+        expect(await call, begin[0]).toBe('entered');
+      }
+    }));
+
+  test('keeps its holds when it has no room for another connection', (context) =>
+    onPair(context, async (trial, pair) => {
+      const locks = await trial.connect({ ttl: TTL / 2 });
+      const lock = await locks.acquire('a');
+      await pair.primary.query("ALTER USER 'app'@'127.0.0.1' WITH MAX_USER_CONNECTIONS 2");
+      for (let round = 0; round < 4 && lock.held; round++)
+        await new Promise((resolve) => {
+          locks.on('renewed', resolve);
+          lock.signal.addEventListener('abort', resolve);
+        });
+      await lock.release();
+    }));
+
+  test('is the only server that a new provider accepts, even a superuser', (context) =>
+    onPair(context, async (trial, pair) => {
+      await trial.connect();
+      await pair.stallReplication();
+      for (const username of ['app', 'root']) {
+        const replica = new Trial(targetFor(withParts(pair.replica.url, { username })));
+        expect(await failure(replica.connect())).toMatchObject({
+          outage: false,
+          message: expect.stringMatching(/read-only.*primary/),
+        });
+      }
+    }));
+});
