@@ -1,3 +1,4 @@
+import { LockError } from '@anylock/core';
 import { Rotation, type StoreHost, within } from '@anylock/core/adapter';
 import type { Endpoint, EtcdConfig } from './config.js';
 import { Connection } from './connection.js';
@@ -13,6 +14,8 @@ export class Cluster {
   readonly #host: StoreHost;
   readonly #members: Rotation<Endpoint>;
   #connection: Connection | undefined;
+  /** Open for one question each. */
+  readonly #others = new Set<Connection>();
   #token: Promise<string | undefined> | undefined;
   #closed = false;
 
@@ -24,6 +27,11 @@ export class Cluster {
 
   get connected(): boolean {
     return this.#connection !== undefined && this.#connection.failure === undefined;
+  }
+
+  /** No later than the present Raft term. */
+  get term(): number {
+    return this.#connection?.term ?? 0;
   }
 
   /** Takes effect at most once. */
@@ -38,15 +46,36 @@ export class Cluster {
    * to each member, and goes on while they are silent and may be given longer.
    */
   async callAny<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {
+    let failure: Error | undefined;
     for (let tried = 0; ; tried++) {
       try {
         return await this.#sendSigned(method, request);
       } catch (error) {
+        // A member that refuses is up, so the others' silence does not make this an outage.
+        if (!(failure instanceof LockError)) failure = explain(error, this.#host.namespace);
         const untried = error instanceof MemberFailure && tried < this.#config.endpoints.length;
         const slow = error instanceof Silence && this.#members.limit < this.#host.timeout;
-        if (!untried && !slow) throw explain(error, this.#host.namespace);
+        if (!untried && !slow) throw failure;
       }
     }
+  }
+
+  /** Whether every voting member says for itself that it has reached this Raft term. `key` is any that may be read. */
+  async allHaveReached(term: number, key: Buffer): Promise<boolean> {
+    const { members } = await this.callAny('memberList', {});
+    const token = await this.#token;
+    const reached = new Set<string>();
+    const ask = async (endpoint: Endpoint): Promise<void> => {
+      if (this.#closed) return;
+      const connection = new Connection(endpoint, this.#config, () => this.#members.limit);
+      this.#others.add(connection);
+      const reply = await connection.call('range', { key, serializable: true }, token).catch(() => undefined);
+      if (reply && connection.term >= term) reached.add(reply.header.member_id);
+      this.#others.delete(connection);
+      connection.close(new Error('it has answered'));
+    };
+    await Promise.all(this.#config.endpoints.map(ask));
+    return members.every(({ ID, isLearner }) => isLearner || reached.has(ID));
   }
 
   /** A stream keeps the token that it was opened with, so a call should come first to refresh that. */
@@ -57,7 +86,8 @@ export class Cluster {
 
   close(): void {
     this.#closed = true;
-    this.#connection?.close(new Error('the provider is closed'));
+    for (const connection of [this.#connection, ...this.#others])
+      connection?.close(new Error('the provider is closed'));
   }
 
   async #sendSigned<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {

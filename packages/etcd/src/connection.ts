@@ -1,9 +1,8 @@
-import net from 'node:net';
-import tls from 'node:tls';
-import { formatAddress, SilenceTimer } from '@anylock/core/adapter';
+import { formatAddress, SilenceTimer, singleFlight } from '@anylock/core/adapter';
 import type { Endpoint, EtcdConfig } from './config.js';
 import { type Grpc, type GrpcStream, type Method, openGrpc, type Params, type Reply } from './driver.js';
-import { fromGrpc, MemberFailure, Silence } from './errors.js';
+import { fromGrpc, MemberFailure, Silence, WrongScheme } from './errors.js';
+import { reach, speaksPlainGrpc, speaksTls } from './probe.js';
 
 /** One socket to one member. It ends at the first `MemberFailure`. */
 export class Connection {
@@ -12,7 +11,8 @@ export class Connection {
   /** The highest Raft term in its replies, and 0 before the first. */
   term = 0;
   readonly #name: string;
-  readonly #probe: net.Socket;
+  readonly #closing = new AbortController();
+  readonly #speaksOtherScheme: () => Promise<boolean>;
   readonly #grpc: Promise<Grpc>;
   readonly #silence: SilenceTimer;
   readonly #pending = new Set<(error: Error) => void>();
@@ -23,11 +23,12 @@ export class Connection {
     // gRPC cannot abandon a socket that is still connecting or shaking hands, and one to a silent address would
     // keep the process alive long after `close`. So it is given an address only once that has reacted to a
     // probe. A failure is left for gRPC to meet again and report.
-    const { rootCertificate: ca, certChain: cert, privateKey: key } = config.tls ?? {};
-    const probe = config.tls ? tls.connect({ ...endpoint, ca, cert, key }) : net.connect(endpoint);
-    this.#probe = probe.on('error', () => {}).once(config.tls ? 'secureConnect' : 'connect', probe.destroy);
-    this.#grpc = new Promise((resolve) => probe.once('close', resolve)).then(() =>
+    const { signal } = this.#closing;
+    this.#grpc = reach(endpoint, config.tls, signal).then(() =>
       openGrpc(this.#name, config.tls, config.grpcOptions),
+    );
+    this.#speaksOtherScheme = singleFlight(() =>
+      (config.tls ? speaksPlainGrpc : speaksTls)(endpoint, signal),
     );
   }
 
@@ -45,9 +46,9 @@ export class Connection {
             resolve(reply);
             this.#noteTerm(Number(reply.header?.raft_term ?? 0));
           },
-          (status) => {
+          async (status) => {
+            const error = await this.#classify(status);
             settle();
-            const error = fromGrpc(status, this.#name);
             reject(error);
             if (error instanceof MemberFailure) this.close(error);
           },
@@ -67,7 +68,7 @@ export class Connection {
     if (this.failure) return;
     this.failure = reason;
     this.#silence.stop();
-    this.#probe.destroy();
+    this.#closing.abort();
     for (const reject of this.#pending) reject(reason);
     this.#pending.clear();
     this.#grpc.then((grpc) => grpc.close()).catch(() => {});
@@ -77,6 +78,13 @@ export class Connection {
     const grpc = await this.#grpc;
     if (this.failure) throw this.failure;
     return grpc;
+  }
+
+  /** A server of the other scheme hangs up just as one that is going down does, so it is asked in its own way. */
+  async #classify(status: { code?: number; details?: string }): Promise<Error> {
+    const hungUp = /^No connection established(?!.*ECONNREFUSED)/s.test(status.details ?? '');
+    if (hungUp && !this.failure && (await this.#speaksOtherScheme())) return new WrongScheme(this.#name);
+    return fromGrpc(status, this.#name);
   }
 
   /** A write that went to the former leader may have died with it, and etcd would take 7 s to say so. */

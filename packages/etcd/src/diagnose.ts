@@ -1,4 +1,5 @@
 import type { Finding } from '@anylock/core/adapter';
+import type { MemberClocks } from './clocks.js';
 import type { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
 import { isCompacted } from './errors.js';
@@ -6,7 +7,12 @@ import { isCompacted } from './errors.js';
 /** A cluster with less history than this may simply not have had its first compaction yet. */
 const LONG_HISTORY = 10_000;
 
-export async function diagnose(cluster: Cluster, config: EtcdConfig, key: Buffer): Promise<Finding[]> {
+export async function diagnose(
+  cluster: Cluster,
+  clocks: MemberClocks,
+  config: EtcdConfig,
+  key: Buffer,
+): Promise<Finding[]> {
   const { header } = await cluster.call('range', { key });
   // A user who may take locks may not be allowed to ask these.
   const unknown =
@@ -16,6 +22,7 @@ export async function diagnose(cluster: Cluster, config: EtcdConfig, key: Buffer
     server(cluster).catch(unknown('server')),
     members(cluster, config.endpoints.length).catch(unknown('members')),
     compaction(cluster, key, Number(header.revision)),
+    clocks.read().then(describeClocks),
   ]);
 }
 
@@ -50,4 +57,17 @@ async function compaction(cluster: Cluster, key: Buffer, revision: number): Prom
   const fix =
     'Start etcd with --auto-compaction-retention=5m, or its quota will fill and no lock be granted.';
   return revision < LONG_HISTORY ? { subject, detail } : { subject, detail, fix };
+}
+
+function describeClocks(times: readonly number[]): Finding {
+  const subject = 'clocks';
+  if (times.length === 0) {
+    const detail = 'no member answers HTTP at its address, so an election or a restart lengthens done-marks';
+    return { subject, detail, fix: 'Use addresses that serve both gRPC and HTTP, as etcd does by default.' };
+  }
+  const spread = Math.max(...times) - Math.min(...times);
+  if (spread <= 2)
+    return { subject, detail: 'they can be read, so done-marks end on time after an election' };
+  const detail = `they differ by ${spread} s, by which an election or a restart can lengthen done-marks`;
+  return { subject, detail, fix: "Keep the members' clocks in step, with NTP." };
 }

@@ -9,6 +9,9 @@ export class MemberFailure extends Error {}
 /** No answer came in time. */
 export class Silence extends MemberFailure {}
 
+/** The member at the address in the message is up, with TLS where the URL has none, or the reverse. */
+export class WrongScheme extends MemberFailure {}
+
 export function fromGrpc(
   status: { code?: number; details?: string; message?: string },
   endpoint: string,
@@ -37,14 +40,15 @@ export const isCompacted = saying(/revision has been compacted/);
 /** What core is told: a refusal with its fix, an outage, or an error to retry. */
 export function explain(error: unknown, namespace: string): Error {
   const { message } = toError(error);
+  if (error instanceof WrongScheme)
+    return refused(
+      `etcd at ${message} is up, but the URL has the wrong scheme. Write etcds:// for TLS, and etcd:// without.`,
+    );
   if (error instanceof MemberFailure) {
     const cause = message.replace(/\.$/, '');
     // Without the addresses, since a host's name may have one of these words in it.
     if (/certificate|altnames|SSL routines/i.test(cause.replace(/\S+:\d+\b/g, '')))
       return refused(`TLS with etcd failed at ${cause}. Check etcds://, cacert, cert and key.`, error);
-    // A server that is going down hangs up in the same way, so this stays an outage.
-    if (/Failed to connect|before secure TLS/.test(message))
-      return unreachable(`${cause}, as happens when etcd:// and etcds:// are mixed up`);
     return unreachable(error);
   }
   const fix = fixFor(message, namespace);

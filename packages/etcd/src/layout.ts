@@ -53,9 +53,15 @@ export class Layout {
     return Buffer.from(`${this.root}done/${encodeName(name)}`);
   }
 
+  /** Says when a lease of done-marks ends. */
+  leaseEnd(id: string): Buffer {
+    return Buffer.from(`${this.root}lease-ends/${id}`);
+  }
+
   /** Not all of `root`: an application may keep keys of its own there. */
   everything(): KeyRange[] {
-    return [this.queues(''), startingWith(`${this.root}done/`), { key: this.evicted }, { key: this.format }];
+    const marks = ['done', 'lease-ends'].map((folder) => startingWith(`${this.root}${folder}/`));
+    return [this.queues(''), ...marks, { key: this.evicted }, { key: this.format }];
   }
 
   checkFormat(stored: IKeyValue | undefined): void {

@@ -1,11 +1,12 @@
 import { type Lease, type StoreHost, singleFlight } from '@anylock/core/adapter';
 import type { IResponseHeader } from 'etcd3';
 import type { Cluster } from './cluster.js';
+import { isFull } from './errors.js';
 import type { Layout } from './layout.js';
 
 export interface EtcdLease extends Lease {
   readonly id: string;
-  /** The Raft term just before it was granted. */
+  /** The Raft term just before it was granted, or the one that it was carried into. */
   readonly term: string;
 }
 
@@ -53,8 +54,10 @@ export class SharedLease {
       // A keep-alive does not go through consensus, so a deposed leader can confirm one. A quorum read in the
       // same term shows that it still led afterwards, and each later leader starts every lease afresh.
       const proof = await this.#checkFormat();
-      if (this.#current?.id === id && proof.raft_term !== this.#current.term) this.lose(id);
-      if (proof.raft_term !== renewal.header.raft_term || this.#current?.id !== id) continue;
+      if (this.#current?.id === id && proof.raft_term !== this.#current.term)
+        await this.#afterElection(this.#current, proof.raft_term);
+      if (this.#current?.id !== id) continue;
+      if (proof.raft_term !== renewal.header.raft_term || proof.raft_term !== this.#current.term) continue;
       if (from > this.#current.from) this.#current = { ...this.#current, from, ttl };
       return this.#current;
     }
@@ -62,6 +65,26 @@ export class SharedLease {
 
   async revoke(): Promise<void> {
     if (this.#current) await this.#cluster.call('leaseRevoke', { ID: this.#current.id });
+  }
+
+  /**
+   * Takes a new lease, to which the next renewal moves the claims. With a full quota etcd grants none, so the old
+   * one is carried into the new term if no former leader can revoke it:
+   * 1. A member revokes only while it believes that it leads, and only a lease that has run out by its count.
+   * 2. By nobody's count does this one run out before `from + ttl`, its last extension in the old term.
+   * 3. So if every member has shown the new term before then, each former leader stepped down in time.
+   */
+  async #afterElection(lease: EtcdLease, term: string): Promise<void> {
+    try {
+      await this.grant();
+      this.#host.wakeAll();
+    } catch (error) {
+      const steppedDown =
+        isFull(error) && (await this.#cluster.allHaveReached(Number(term), this.#layout.format));
+      if (this.#host.now() >= lease.from + lease.ttl) this.lose(lease.id);
+      if (!steppedDown) throw error;
+      if (this.#current === lease) this.#current = { ...lease, term };
+    }
   }
 
   /** No lease is granted or counted as extended once a newer anylock has taken the namespace over. */

@@ -1,13 +1,24 @@
 import type { StoreHost } from '@anylock/core/adapter';
+import type { MemberClocks } from './clocks.js';
 import type { Cluster } from './cluster.js';
 import { isLeaseGone } from './errors.js';
 import type { Layout } from './layout.js';
 
 /** How much faster than ours the server's clock may run. */
 const DRIFT = 1.001;
+/** Our clocks count a lease down for this long, and only while they agree this closely. Then etcd is asked. */
+const TRUST = { ms: 60_000, disagreement: 100 };
 
 interface MarkLease {
-  readonly granted: Promise<{ ID: string; TTL: string }>;
+  readonly id: string;
+  /** The Raft term just before it was granted. */
+  readonly term: number;
+  /** The seconds that it had left when it was asked about, at least. Negative if it is of no more use. */
+  readonly left: number;
+}
+
+interface Reading {
+  readonly lease: Promise<MarkLease>;
   /** When it was asked for, on both clocks: the monotonic one stands still while the host is suspended. */
   readonly from: number;
   readonly wallFrom: number;
@@ -16,53 +27,98 @@ interface MarkLease {
 /**
  * Done-marks. Marks of about the same length share a lease that outlasts them all, and that nobody renews.
  * A mark's value is the number of seconds that the lease will have left when the mark ends.
+ *
+ * Each election or restart starts every lease afresh, so from then on the lease has too much left. For that case:
+ * 1. After the grant, the lease's end is stored: by the latest of the members' clocks, rounded up.
+ * 2. A reader in a later term takes the earliest of their clocks, rounded down.
+ * 3. The two have read some member in common, so the time that this leaves is never too short, however the
+ *    members' clocks differ. No client's clock has a part in it.
  */
 export class Marks {
   readonly #cluster: Cluster;
+  readonly #clocks: MemberClocks;
   readonly #host: StoreHost;
   readonly #layout: Layout;
   /** The newest lease of each length. */
-  readonly #leases = new Map<number, MarkLease>();
+  readonly #readings = new Map<number, Reading>();
 
-  constructor(cluster: Cluster, host: StoreHost, layout: Layout) {
+  constructor(cluster: Cluster, clocks: MemberClocks, host: StoreHost, layout: Layout) {
     this.#cluster = cluster;
+    this.#clocks = clocks;
     this.#host = host;
     this.#layout = layout;
   }
 
   async set(name: string, ms: number): Promise<void> {
-    const seconds = leaseLength(ms);
-    let lease = this.#leases.get(seconds);
-    if (lease === undefined || this.#age(lease) + ms > seconds * 1000) {
-      const times = { from: this.#host.now(), wallFrom: Date.now() };
-      lease = { ...times, granted: this.#cluster.call('leaseGrant', { TTL: seconds }) };
-      this.#leases.set(seconds, lease);
-    }
-    // The mark counts from this call, however long the grant takes.
-    const age = this.#age(lease);
-    const forget = (): void => {
-      if (this.#leases.get(seconds) === lease) this.#leases.delete(seconds);
-    };
-    const { ID, TTL } = await lease.granted.catch((error: unknown) => {
+    const length = leaseLength(ms);
+    for (;;) {
+      // The mark counts from now, however long the grant takes.
+      const { reading, age } = this.#readingOf(length);
+      const forget = (): void => {
+        if (this.#readings.get(length) === reading) this.#readings.delete(length);
+      };
+      const { id, term, left } = await reading.lease.catch((error: unknown) => {
+        forget();
+        throw error;
+      });
+      const spare = Math.floor(left - (age + ms) / 1000);
+      if (spare >= 0) {
+        const put = { key: this.#layout.mark(name), value: Buffer.from(String(spare)), lease: id };
+        const { header } = await this.#cluster.call('put', put).catch((error: unknown) => {
+          if (isLeaseGone(error)) forget();
+          throw error;
+        });
+        // In a later term the lease has been started afresh, and is no measure for a new mark.
+        if (Number(header.raft_term) === term) return;
+      }
       forget();
-      throw error;
-    });
-    const value = Buffer.from(String(Math.floor(Number(TTL) - (age + ms) / 1000)));
-    await this.#cluster.call('put', { key: this.#layout.mark(name), value, lease: ID }).catch((error) => {
-      if (isLeaseGone(error)) forget();
-      throw error;
-    });
+    }
   }
 
   async has(name: string): Promise<boolean> {
     const [mark] = (await this.#cluster.call('range', { key: this.#layout.mark(name) })).kvs;
     if (mark === undefined) return false;
-    const { TTL } = await this.#cluster.call('leaseTimeToLive', { ID: mark.lease });
-    return Number(TTL) >= Number(mark.value.toString());
+    const spare = Number(mark.value.toString());
+    const [{ TTL }, { header, kvs }] = await Promise.all([
+      this.#cluster.call('leaseTimeToLive', { ID: mark.lease }),
+      this.#cluster.call('range', { key: this.#layout.leaseEnd(mark.lease) }),
+    ]);
+    if (Number(TTL) < spare) return false;
+    const [term, endsAt] = kvs[0]?.value.toString().split(' ') ?? [];
+    if (endsAt === undefined || term === header.raft_term) return true;
+    const times = await this.#clocks.read();
+    const over = times.length > 0 && Math.min(...times) >= Number(endsAt) - spare;
+    return !over;
   }
 
-  #age({ from, wallFrom }: MarkLease): number {
-    return Math.max(this.#host.now() - from, Date.now() - wallFrom) * DRIFT;
+  #readingOf(length: number): { reading: Reading; age: number } {
+    const [from, wallFrom] = [this.#host.now(), Date.now()];
+    const last = this.#readings.get(length);
+    if (last) {
+      const [age, wallAge] = [from - last.from, wallFrom - last.wallFrom];
+      if (age < TRUST.ms && Math.abs(age - wallAge) < TRUST.disagreement)
+        return { reading: last, age: Math.max(age, wallAge) * DRIFT };
+    }
+    const lease = last ? last.lease.then((known) => this.#reread(known)) : this.#grant(length);
+    const reading = { lease, from, wallFrom };
+    this.#readings.set(length, reading);
+    return { reading, age: 0 };
+  }
+
+  async #grant(length: number): Promise<MarkLease> {
+    const { term } = this.#cluster;
+    const { ID: id, TTL } = await this.#cluster.call('leaseGrant', { TTL: length });
+    const times = await this.#clocks.read();
+    if (times.length > 0) {
+      const value = Buffer.from(`${term} ${Math.max(...times) + 1 + Number(TTL)}`);
+      await this.#cluster.call('put', { key: this.#layout.leaseEnd(id), value, lease: id });
+    }
+    return { id, term, left: Number(TTL) };
+  }
+
+  async #reread({ id, term }: MarkLease): Promise<MarkLease> {
+    const { header, TTL } = await this.#cluster.call('leaseTimeToLive', { ID: id });
+    return { id, term, left: Number(header.raft_term) === term ? Number(TTL) : -1 };
   }
 }
 

@@ -13,6 +13,7 @@ import {
   within,
 } from '@anylock/core/adapter';
 import type { IEvent, IKeyValue } from 'etcd3';
+import { MemberClocks } from './clocks.js';
 import { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
 import { diagnose } from './diagnose.js';
@@ -45,6 +46,7 @@ export class EtcdStore implements LockStore {
   readonly #cluster: Cluster;
   readonly #lease: SharedLease;
   readonly #stream: WatchStream;
+  readonly #clocks: MemberClocks;
   readonly #marks: Marks;
   readonly #context: Context;
   readonly #sweep = singleFlight(async () => {
@@ -59,7 +61,8 @@ export class EtcdStore implements LockStore {
     this.#layout = layout;
     this.#cluster = new Cluster(config, host);
     this.#lease = new SharedLease(this.#cluster, host, layout);
-    this.#marks = new Marks(this.#cluster, host, layout);
+    this.#clocks = new MemberClocks(config, host.timeout / 4);
+    this.#marks = new Marks(this.#cluster, this.#clocks, host, layout);
     this.#stream = new WatchStream(this.#cluster, layout.format);
     this.#stream.add({ key: layout.evicted }, (events) => this.#wakeEvicted(events));
     const keys = new KeyPool(host, layout);
@@ -156,7 +159,7 @@ export class EtcdStore implements LockStore {
   }
 
   diagnose(): Promise<Finding[]> {
-    return diagnose(this.#cluster, this.#config, this.#layout.format);
+    return diagnose(this.#cluster, this.#clocks, this.#config, this.#layout.format);
   }
 
   async purge(): Promise<void> {
@@ -166,6 +169,7 @@ export class EtcdStore implements LockStore {
   async close(): Promise<void> {
     this.#context.watcher.close();
     this.#stream.close();
+    this.#clocks.close();
     if (this.#cluster.connected)
       await within(Math.min(REVOKE_LIMIT, this.#host.timeout / 2), this.#lease.revoke()).catch(() => {});
     this.#cluster.close();

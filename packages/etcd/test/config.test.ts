@@ -1,7 +1,8 @@
 import { inspect } from 'node:util';
+import { FaultProxy } from '@anylock/conformance';
 import { LockError } from '@anylock/core';
 import { freePort, startLocalEtcd } from '@anylock/testbed';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { explain, fromGrpc } from '../dist/errors.js';
 import { clientOf, failureOf, open } from './support.js';
 
@@ -47,10 +48,18 @@ test("an outage is not taken for a TLS refusal because of the host's name", () =
   expect(explained('unable to verify the first certificate')).toBeInstanceOf(LockError);
 });
 
-test('etcds:// to a server without TLS gets a hint', async () => {
-  const error = await failureOf(open(`etcds://${address}`));
-  expect(error.code).toBe('LOCK_UNAVAILABLE');
-  expect(error.message).toContain('etcds://');
+test('etcds:// to a server without TLS is refused with its fix, and is no outage', async () => {
+  expect(await failureOf(open(`etcds://${address}`))).toMatchObject({
+    code: 'LOCK_UNAVAILABLE',
+    outage: false,
+    message: expect.stringContaining('etcds://'),
+  });
+});
+
+test.each(['etcd', 'etcds'])('with %s://, a proxy whose server is down is an outage', async (scheme) => {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: await freePort() });
+  onTestFinished(() => proxy.close());
+  expect(await failureOf(open(`${scheme}://127.0.0.1:${proxy.port}`))).toMatchObject({ outage: true });
 });
 
 test.each<[unknown, RegExp]>([

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Trial, until } from '@anylock/conformance';
 import { diagnose, purge, within } from '@anylock/core/adapter';
 import { startLocalEtcd } from '@anylock/testbed';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { clientOf, failureOf, storedClaim, targetOf, times } from './support.js';
 
 // A server of its own, and one test at a time: they count its revisions, leases and watches.
@@ -340,6 +340,26 @@ trialTest('a done-mark on a lease that is already running lasts its full time', 
     return first.ran ? again.value - first.value : 0;
   });
   expect(Math.min(...(await Promise.all(lengths)))).toBeGreaterThanOrEqual(remember);
+});
+
+trialTest("a jump in the writer's clock changes no done-mark's length", async (trial) => {
+  const locks = await trial.connect(LONG);
+  const hour = 3_600_000;
+  /** For how many ms the mark will count, by etcd's own figures. */
+  const lengthOf = async (name: string): Promise<number> => {
+    await locks.runOnce(name, () => {}, { remember: 24 * hour });
+    const [mark] = (await client.get(`${trial.namespace}/done/${name}`).exec()).kvs;
+    const { TTL } = await client.leaseClient.leaseTimeToLive({ ID: mark?.lease });
+    return (Number(TTL) + 1 - Number(mark?.value)) * 1000;
+  };
+  const { now } = Date;
+  for (const jump of [0, hour, -hour]) {
+    using _ = vi.spyOn(Date, 'now').mockImplementation(() => now() + jump);
+    const startedAt = performance.now();
+    const late = (await lengthOf(`job${jump}`)) - 24 * hour;
+    expect(late).toBeLessThanOrEqual(3000);
+    expect(late).toBeGreaterThanOrEqual(startedAt - performance.now());
+  }
 });
 
 trialTest("a done-mark is saved also after the marks' lease was revoked", async (trial) => {

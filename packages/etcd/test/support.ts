@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { GUARANTEES, type Target } from '@anylock/conformance';
 import type { LockError, LockProvider } from '@anylock/core';
 import { createEtcdLockProvider } from '@anylock/etcd';
@@ -37,6 +39,12 @@ export async function storedClaim(client: Etcd3, namespace: string, name: string
   const { kvs } = await client.getAll().prefix(`${namespace}/claims/${name}/`).exec();
   expect(kvs).toHaveLength(1);
   return kvs[0] as IKeyValue;
+}
+
+/** Runs `body` in a process of its own, and waits for that to end by itself. */
+export function runAlone(url: string, body: string): Promise<{ stdout: string; stderr: string }> {
+  const script = `const { createEtcdLockProvider: create } = require(process.argv[1]); const url = process.argv[2]; ${body}`;
+  return promisify(execFile)(process.execPath, ['-e', script, `${__dirname}/..`, url], { timeout: 30_000 });
 }
 
 /** What a call rejects with. */

@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { promisify } from 'node:util';
-import { makeCertificates, startLocalEtcd } from '@anylock/testbed';
+import { switchable } from '@anylock/core';
+import { diagnose } from '@anylock/core/adapter';
+import { freePort, makeCertificates, startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { failureOf, open } from './support.js';
+import { failureOf, open, runAlone } from './support.js';
 
 const { ca, cert, key } = makeCertificates();
 const stranger = makeCertificates();
@@ -15,12 +15,6 @@ const server = await startLocalEtcd([
 ]);
 afterAll(() => server.stop());
 const url = `${server.url}?cacert=${ca}&cert=${cert}&key=${key}`;
-
-/** Runs `body` in a process of its own, and waits for that to end by itself. */
-function runAlone(body: string): Promise<{ stdout: string; stderr: string }> {
-  const script = `const { createEtcdLockProvider: create } = require(process.argv[1]); const url = process.argv[2]; ${body}`;
-  return promisify(execFile)(process.execPath, ['-e', script, `${__dirname}/..`, url], { timeout: 30_000 });
-}
 
 test("TLS with a client certificate works from a URL and from etcd3's options", async () => {
   await using locks = await open(url);
@@ -40,7 +34,10 @@ test("TLS with a client certificate works from a URL and from etcd3's options", 
 });
 
 test('TLS to an IP address prints nothing', async () => {
-  expect(await runAlone('create(url).then((locks) => locks.close())')).toEqual({ stdout: '', stderr: '' });
+  expect(await runAlone(url, 'create(url).then((locks) => locks.close())')).toEqual({
+    stdout: '',
+    stderr: '',
+  });
 });
 
 test.each([
@@ -55,6 +52,29 @@ test.each([
     false,
     expect.stringMatching(/TLS with etcd failed/),
   ]);
+});
+
+test.each([
+  ['asks for a client certificate', [`--trusted-ca-file=${ca}`, '--client-cert-auth']],
+  ['asks for none', []],
+])('etcd:// to a server with TLS that %s is refused, and never bypassed', async (_, flags) => {
+  const secure = await startLocalEtcd([`--cert-file=${cert}`, `--key-file=${key}`, ...flags]);
+  onTestFinished(() => secure.stop());
+  const refusal = { outage: false, message: expect.stringMatching(/wrong scheme.*etcds:\/\//) };
+  const dead = `127.0.0.1:${await freePort()}`;
+  for (const hosts of [secure.address, `${dead},${secure.address}`, `${secure.address},${dead}`]) {
+    expect(await failureOf(open(`etcd://${hosts}`))).toMatchObject(refusal);
+    await using lazy = await open(`etcd://${hosts}`, { lazy: true });
+    expect(await failureOf(switchable(lazy, () => 'bypass-on-outage').acquire('a'))).toMatchObject(refusal);
+  }
+});
+
+test("the members' clocks are read over TLS too", async () => {
+  await using locks = await open(url);
+  expect((await diagnose(locks)).findings).toContainEqual({
+    subject: 'clocks',
+    detail: expect.stringMatching(/can be read/),
+  });
 });
 
 test('a trusted certificate that does not name the address is refused', async () => {
@@ -78,6 +98,7 @@ test('a handshake that never ends does not keep the process alive', async () => 
   server.daemon.freeze();
   onTestFinished(() => server.daemon.resume());
   const { stdout } = await runAlone(
+    url,
     'create(url, { timeout: 300 }).catch((error) => console.log(error.code))',
   );
   expect(stdout).toBe('LOCK_UNAVAILABLE\n');

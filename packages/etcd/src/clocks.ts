@@ -1,0 +1,58 @@
+import http from 'node:http';
+import https from 'node:https';
+import { within } from '@anylock/core/adapter';
+import type { EtcdConfig } from './config.js';
+
+/** The members' wall clocks. etcd's API has none, but its client port also serves HTTP, with a `Date` header. */
+export class MemberClocks {
+  readonly #config: EtcdConfig;
+  readonly #limit: number;
+  readonly #requests = new Set<http.ClientRequest>();
+  #closed = false;
+
+  constructor(config: EtcdConfig, limit: number) {
+    this.#config = config;
+    this.#limit = limit;
+  }
+
+  /**
+   * Seconds since the epoch, rounded down, from a majority of the listed members, so that any two readings have
+   * a member in common. Fewer, or none, if no majority answers within the limit.
+   */
+  async read(): Promise<number[]> {
+    const { endpoints, tls, grpcOptions } = this.#config;
+    const times: number[] = [];
+    const requests = (this.#closed ? [] : endpoints).map((endpoint) =>
+      (tls ? https : http).get({
+        ...endpoint,
+        path: '/version',
+        agent: false,
+        ca: tls?.rootCertificate,
+        cert: tls?.certChain,
+        key: tls?.privateKey,
+        servername: grpcOptions?.['grpc.ssl_target_name_override'],
+      }),
+    );
+    const enough = new Promise<void>((resolve) => {
+      let open = requests.length;
+      for (const request of requests) {
+        this.#requests.add(request);
+        request.on('error', () => {}).on('close', () => --open === 0 && resolve());
+        request.on('response', ({ headers }) => {
+          const time = Date.parse(headers.date ?? '') / 1000;
+          if (time > 0 && times.push(time) > endpoints.length / 2) resolve();
+          request.destroy();
+        });
+      }
+      if (open === 0) resolve();
+    });
+    await within(this.#limit, enough).catch(() => {});
+    for (const request of requests) this.#requests.delete(request.destroy());
+    return times;
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const request of this.#requests) request.destroy();
+  }
+}
