@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { LockError } from '@anylock/core';
 import {
   type Address,
+  formatAddress,
   Rotation,
   type StoreHost,
   singleFlight,
@@ -10,7 +11,9 @@ import {
 } from '@anylock/core/adapter';
 import type { Config } from './config.js';
 import { Connection } from './connection.js';
+import { TurnedAway } from './errors.js';
 import { LeaseProof, type Session } from './lease.js';
+import { isFull } from './probe.js';
 
 export interface ConnectedSession {
   readonly session: Session;
@@ -26,6 +29,9 @@ export interface ClusterListener {
 
 /** How long `close` waits for the server to end the session. */
 const GOODBYE = 1000;
+const MIN_PROBE = 500;
+/** A lease that is this share of the ttl old after a renewal is nearly too old for core to deliver a grant. */
+const STALE = 0.6;
 
 /** Which server to talk to. Moves the session when its server fails, and replaces it when it is over. */
 export class Cluster {
@@ -40,6 +46,7 @@ export class Cluster {
   #latest: ConnectedSession | undefined;
   #lostAt = Infinity;
   #dialling: Connection | undefined;
+  #probing: AbortController | undefined;
   #closed = false;
 
   /** `path` is a node that the user may read, if it exists. */
@@ -56,16 +63,22 @@ export class Cluster {
   }
 
   async renew(): Promise<Session> {
-    const { session, proof } = await this.connect();
+    const { session, connection, proof } = await this.connect();
     const sentAt = this.#host.now();
     session.lease = await proof.renew();
     // Only a renewal shows that a slow server has recovered: one with a slow disk still reads promptly.
     this.#servers.answered(this.#host.now() - sentAt);
-    return session;
+    if (sentAt - session.lease.from < session.lease.ttl * STALE) return session;
+    // After a pause of this process, an ensemble needs a ping period to prove a new touch. A handshake is quicker.
+    connection.drop(new Error('the connection was replaced, to renew the session'));
+    const again = await this.connect();
+    again.session.lease = await again.proof.renew();
+    return again.session;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#probing?.abort();
     const goodbye = this.current?.connection.endSession();
     // If this fails, the session expires by itself.
     if (goodbye) await within(Math.min(GOODBYE, this.#host.timeout / 2), goodbye).catch(() => {});
@@ -73,14 +86,32 @@ export class Cluster {
   }
 
   async #tryServers(): Promise<ConnectedSession> {
-    for (let left = this.#config.servers.length; ; left--) {
+    const hungUp: Address[] = [];
+    let failure: unknown;
+    for (let left = this.#config.servers.length; left > 0; left--) {
       this.#servers.moveOn();
       try {
         return (await this.#resume()) ?? (await this.#dial());
       } catch (error) {
-        if (error instanceof LockError || left === 1) throw error;
+        if (error instanceof LockError) throw error;
+        // A server that turns us away is up, so the others' failures do not make this an outage.
+        if (!(failure instanceof TurnedAway)) failure = error;
+        if (this.#dialling?.ending !== 'silent') hungUp.push(this.#servers.current);
       }
     }
+    const full = failure instanceof TurnedAway || this.#closed ? undefined : await this.#findFull(hungUp);
+    if (full === undefined) throw failure;
+    throw new TurnedAway(
+      `${formatAddress(full)} resets each new connection, as ZooKeeper does when a host has maxClientCnxns of them. Share one provider, or raise that limit`,
+    );
+  }
+
+  async #findFull(addresses: readonly Address[]): Promise<Address | undefined> {
+    const probing = new AbortController();
+    this.#probing = probing;
+    const probes = Promise.all(addresses.map((address) => isFull(address, probing.signal)));
+    await within(Math.max(this.#servers.limit, MIN_PROBE), probes, () => probing.abort()).catch(() => {});
+    return addresses[(await probes).indexOf(true)];
   }
 
   /** Undefined if it is time for a new session. */

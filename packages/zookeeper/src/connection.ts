@@ -1,6 +1,6 @@
 import { formatAddress, refused, SilenceTimer, toError, unreachable } from '@anylock/core/adapter';
 import { type AclRecord, type Client, type ClientSpec, dial, type RequestType, type Stat } from './driver.js';
-import { AUTH_REQUIRED, explain, NO_NODE, OK, SESSION_EXPIRED, SESSION_MOVED } from './errors.js';
+import { AUTH_REQUIRED, explain, NO_NODE, OK, SESSION_EXPIRED, SESSION_MOVED, TurnedAway } from './errors.js';
 import type { Operation, Outcome } from './operations.js';
 
 export interface ConnectionSpec extends ClientSpec {
@@ -14,6 +14,8 @@ export interface ConnectionSpec extends ClientSpec {
 export const PIPELINE = 128;
 /** In a reply, the error code follows the length, the request's number and a zxid. */
 const CODE_OFFSET = 16;
+/** Text or TLS, read as a frame's length, is above this. */
+const MAX_FRAME = 2 ** 28;
 
 /** One socket to one server, which answers requests in the order that they were made. */
 export class Connection {
@@ -175,6 +177,7 @@ export class Connection {
     try {
       while (this.isOpen && unread.length >= 4) {
         const size = 4 + unread.readUInt32BE(0);
+        if (size > MAX_FRAME) throw new Error('it is not from a ZooKeeper without TLS');
         if (unread.length < size) break;
         this.#client.parse(unread.subarray(0, size));
         unread = unread.subarray(size);
@@ -182,7 +185,8 @@ export class Connection {
     } catch (error) {
       // Also for an error code that the driver does not know, such as "session moved" or "throttled".
       if (unread.length >= CODE_OFFSET + 4) this.#dropIfOusted(unread.readInt32BE(CODE_OFFSET));
-      this.#lose(`sent a reply that the driver cannot read (${toError(error).message})`);
+      const what = `sent a reply that the driver cannot read (${toError(error).message})`;
+      this.drop(new TurnedAway(`${formatAddress(this.#spec.address)} ${what}`));
     }
     this.#unread = unread;
   }

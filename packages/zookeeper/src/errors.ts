@@ -12,6 +12,9 @@ const INVALID_ACL = -114;
 const EPHEMERAL_ON_LOCAL_SESSION = -120;
 const QUOTA_EXCEEDED = -125;
 
+/** A server is up at the address, so this is no outage, but it has not served us. That may pass, so core retries. */
+export class TurnedAway extends Error {}
+
 export function explain(code: number, path: string): Error {
   const node = quote(path);
   switch (code) {

@@ -54,6 +54,21 @@ test('renewals that a follower confirms, but has not yet reported, do not move t
   await cluster.close();
 });
 
+test('after a pause of most of a ttl, one renewal gives a lease that can be used', async () => {
+  const ttl = 60_000;
+  let paused = 0;
+  const now = () => performance.now() + paused;
+  const host = { ttl, timeout: 20_000, renewTimeout: 20_000, now, wakeAll() {} } as StoreHost;
+  const listener = { hasClaims: () => false, changed: () => {} };
+  const cluster = new Cluster(readTarget(ensemble.url).config, host, '/', listener);
+  const { session } = await cluster.connect();
+  paused = ttl * 0.8;
+  const thawedAt = now();
+  expect(await cluster.renew()).toBe(session);
+  expect(session.lease.from).toBeGreaterThanOrEqual(thawedAt);
+  await cluster.close();
+});
+
 test.each(['follower', 'leader'])(
   'holders on a %s that is cut off are told before their rivals enter',
   async (role) => {

@@ -6,9 +6,9 @@ import { startLocalZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider } from '@anylock/zookeeper';
 import { afterAll, expect, test } from 'vitest';
 import { Layout } from '../dist/layout.js';
-import { Admin, targetOf, times } from './support.js';
+import { Admin, rootOf, targetOf, times } from './support.js';
 
-const server = await startLocalZooKeeper();
+const server = await startLocalZooKeeper({ enforceQuota: true });
 afterAll(() => server.stop());
 const target = targetOf(server.url);
 
@@ -23,6 +23,38 @@ test('a hold and a place in the queue survive a restart', () =>
     expect(await rival.inspect('a')).toEqual(before);
     await lock.release();
     expect((await next).token).toBeGreaterThan(lock.token);
+  }));
+
+test('a restart neither lengthens a done-mark nor, with a full quota, ends a hold', () =>
+  Trial.run(targetOf(server.url, 30_000), async (trial) => {
+    const locks = await trial.connect({ timeout: 30_000 });
+    const lock = await locks.acquire('a');
+    const remember = 8000;
+    const earliest = performance.now() + remember;
+    await locks.runOnce('job', () => {}, { remember });
+    const latest = performance.now() + remember + 100;
+    const quota = `/zookeeper/quota${rootOf(trial.namespace)}`;
+    const limit = async (count: number): Promise<void> => {
+      await using admin = await Admin.connect(server.url);
+      const limits = Buffer.from(`count=-1,bytes=-1=;countHardLimit=${count}`);
+      await admin.call('mkdirp', `${quota}/zookeeper_limits`, limits);
+      await admin.call('mkdirp', `${quota}/zookeeper_stats`, Buffer.from('count=0,bytes=0'));
+      await admin.call('setData', `${quota}/zookeeper_limits`, limits);
+    };
+    await limit(1);
+    await server.faults.restart?.();
+    await expect(locks.acquire('b')).rejects.toThrow(/quota/);
+    await limit(1_000_000);
+    for (let ran = false; !ran; await sleep(100)) {
+      const askedAt = performance.now();
+      const result = await locks.runOnce('job', () => performance.now(), { remember: 1 });
+      if (result.ran) expect(result.value).toBeGreaterThan(earliest);
+      else expect(askedAt).toBeLessThan(latest);
+      ran = result.ran;
+    }
+    await limit(1);
+    await new Promise((resolve) => locks.on('renewed', resolve));
+    await lock.release();
   }));
 
 test('a claim that was given up during a long outage is removed, although its session lives on', () =>

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { inspect } from 'node:util';
 import { FaultProxy, startTogether, Trial, until } from '@anylock/conformance';
+import { switchable } from '@anylock/core';
 import { diagnose, purge } from '@anylock/core/adapter';
 import { freePort, startLocalZooKeeper } from '@anylock/testbed';
 import type { ZooKeeperTarget } from '@anylock/zookeeper';
@@ -169,20 +170,43 @@ test('a server that is down fails connect without waiting for the timeout', asyn
   expect(inspect(error)).not.toContain('hunter2');
 });
 
-test('a reply that is not from ZooKeeper is an error, not a crash', async () => {
+test.each([
+  ['a short frame', Buffer.from([0, 0, 0, 1, 7])],
+  ['text', Buffer.from('HTTP/1.1 400 Bad Request\r\n\r\n')],
+])('a reply that is not from ZooKeeper (%s) is an error, and no outage', async (_, reply) => {
   const impostor = createServer((socket) =>
-    socket
-      .on('error', () => {})
-      .resume()
-      .end(Buffer.from([0, 0, 0, 1, 7])),
+    socket.on('error', () => {}).once('data', () => socket.end(reply)),
   );
   await once(impostor.listen(0, '127.0.0.1'), 'listening');
   const url = `zookeeper://127.0.0.1:${(impostor.address() as AddressInfo).port}`;
   await expect(open(url)).rejects.toMatchObject({
-    outage: true,
+    outage: false,
     message: expect.stringMatching(/cannot read/),
   });
   impostor.close();
+});
+
+test('a server that has its fill of connections from this host is no outage, and is never bypassed', async ({
+  onTestFinished,
+}) => {
+  const full = await startLocalZooKeeper({ maxClientCnxns: 1 });
+  onTestFinished(() => full.stop());
+  await using holder = await until('the one connection is free', () => open(full.url));
+  await holder.acquire('a');
+  const refusal = { outage: false, message: expect.stringMatching(/maxClientCnxns/) };
+  const url = `${full.url},127.0.0.1:${await freePort()}`;
+  // Many times, since the reset can meet the client at any step, and each starts at a random server.
+  for (let turn = 0; turn < 20; turn++) expect(await failureOf(open(url))).toMatchObject(refusal);
+  await using lazy = await open(full.url, { lazy: true, timeout: 2000 });
+  expect(await failureOf(switchable(lazy, () => 'bypass-on-outage').acquire('a'))).toMatchObject(refusal);
+});
+
+test('a proxy whose server is down is an outage', async ({ onTestFinished }) => {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: server.port });
+  onTestFinished(() => proxy.close());
+  proxy.refuse();
+  for (let turn = 0; turn < 5; turn++)
+    expect(await failureOf(open(`zookeeper://127.0.0.1:${proxy.port}`))).toMatchObject({ outage: true });
 });
 
 test('connect passes over a server that is down and one that never finishes the handshake', async () => {
