@@ -15,18 +15,18 @@ export type RedisTarget = string | URL | RedisOptions | Redis | Cluster;
 export type RedlockTarget = string | URL | readonly (string | URL | RedisOptions | Redis)[];
 
 export interface RedlockSettings {
-  /** Holds off for a full ttl, not two seconds, on a server that has just started empty. Default false. */
+  /** Grants nothing until a server that started empty is one ttl old. Default true; false is for a throw-away server. */
   readonly strict: boolean;
   /** Uses a server that can evict keys, at the risk of two holders. Default false. */
   readonly allowEviction: boolean;
 }
 
 export interface RedisSettings extends RedlockSettings {
-  /** Believes a master only while its replicas, Sentinels or cluster confirm that it is one. Default true. */
+  /** Believes a master only while there is evidence that it has not been replaced. Default true. */
   readonly replicaAck: boolean;
 }
 
-export const REDLOCK_READERS = { strict: flag(false), allowEviction: flag(false) };
+export const REDLOCK_READERS = { strict: flag(true), allowEviction: flag(false) };
 export const REDIS_READERS = { ...REDLOCK_READERS, replicaAck: flag(true) };
 
 interface Discovered {

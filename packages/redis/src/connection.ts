@@ -58,6 +58,7 @@ export class Connection {
   readonly #onClose: ((reason: Error) => void) | undefined;
   readonly #badLogin: string;
   #closedBy: Error | undefined;
+  #repliesDue = 0;
 
   constructor(endpoint: Endpoint, patience: Patience, onClose?: (reason: Error) => void) {
     // The driver's own log-in prints warnings, and carries on in database 0 if SELECT fails.
@@ -79,6 +80,10 @@ export class Connection {
 
   get closed(): boolean {
     return this.#closedBy !== undefined;
+  }
+
+  get busy(): boolean {
+    return this.#repliesDue > 0;
   }
 
   call<T>(command: string, ...args: (string | number)[]): Promise<T> {
@@ -126,13 +131,15 @@ export class Connection {
 
   /** Times the silence until `reply` comes. `onRefusal` gets the errors that the server itself sent. */
   #await<T>(reply: Promise<unknown>, onRefusal: (error: Error) => unknown = this.#rethrow): Promise<T> {
+    this.#repliesDue++;
     this.#silence.sent();
     const answered = (value: unknown): unknown => {
+      this.#repliesDue--;
       this.#silence.answered();
       return value;
     };
     return reply.then(answered, (error: Error) => {
-      this.#silence.answered();
+      answered(undefined);
       if (isReply(error)) return onRefusal(error);
       throw this.#closedBy ?? unreachable(error);
     }) as Promise<T>;

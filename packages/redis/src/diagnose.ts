@@ -1,5 +1,6 @@
 import type { Finding } from '@anylock/core/adapter';
 import type { Server } from './server.js';
+import type { Reply } from './shard.js';
 
 /** What holds for any server, alone or as a Redlock node. */
 export function diagnoseServer({ address, info }: Server): Finding[] {
@@ -19,6 +20,25 @@ export function diagnoseServer({ address, info }: Server): Finding[] {
   ];
 }
 
+/** `replies` are any that have just come, one from each shard or node. */
+export function diagnoseHoldOffs(replies: readonly Reply[], strict: boolean): Finding[] {
+  const subject = 'hold-off';
+  const longest = new Map<string, Finding>();
+  for (const { master, holdOff, holdOffReason = 'may have missed claims' } of replies.toSorted(
+    (a, b) => a.holdOff - b.holdOff,
+  )) {
+    const { address } = master.server;
+    const detail = `${address} ${holdOffReason}, and grants no lock for ${holdOff} ms more`;
+    if (holdOff > 0) longest.set(address, { subject, detail });
+  }
+  if (strict) return [...longest.values()];
+  const detail = 'strict is off, so a holder that is cut off during an empty restart can meet a second one';
+  return [
+    ...longest.values(),
+    { subject, detail, fix: 'Unless this is a throw-away server, remove lock.strict=false.' },
+  ];
+}
+
 export function diagnoseChannels(address: string, subscribed: boolean, namespace: string): Finding {
   if (subscribed) return { subject: 'wake-up', detail: `${address} pushes hand-offs` };
   return {
@@ -35,8 +55,11 @@ export async function diagnoseReplicas(
   const subject = 'replicas';
   if (!info?.replicas) return { subject, detail: `${address} shows no replica in step` };
   const detail = `${address} has ${info.replicas} in step`;
-  const risk = `${detail}, but a master that is replaced and runs on can keep granting`;
-  if (!replicaAck) return { subject, detail: risk, fix: 'Remove lock.replicaAck=false.' };
+  if (!replicaAck) {
+    const risk = `${detail}, but a master that is replaced and runs on can keep granting`;
+    return { subject, detail: risk, fix: 'Remove lock.replicaAck=false.' };
+  }
   if ((await main.callIfAllowed('wait', 0, 1)) !== undefined) return { subject, detail };
-  return { subject, detail: risk, fix: 'Allow WAIT: ACL SETUSER NAME +wait' };
+  const cost = `${detail}, but they cannot confirm it, which costs a new connection or a poll each second`;
+  return { subject, detail: cost, fix: 'Allow WAIT: ACL SETUSER NAME +wait' };
 }

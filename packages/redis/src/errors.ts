@@ -30,6 +30,11 @@ export function explainSocket(address: string, error: Error & { code?: string })
   );
 }
 
+/** Passing, since an address can lead to a replica for a moment in a failover. But no outage. */
+export function isReplica(address: string): Error {
+  return new Error(`${address} is a replica, and locks need its master`);
+}
+
 export function canEvict(address: string, policy: string): LockError {
   return refused(
     `Redis at ${address} has a memory limit and the policy ${policy}, so it can evict a held lock. ` +

@@ -1,36 +1,59 @@
-import { type StoreHost, unreachable } from '@anylock/core/adapter';
+import {
+  type Lease,
+  ServerProof,
+  type StoreHost,
+  singleFlight,
+  unreachable,
+  within,
+} from '@anylock/core/adapter';
 import type { Layout } from './layout.js';
 import type { Locator } from './locators/locator.js';
-import { BEAT, DOUBT, type Marker, shortestTtlOf } from './lua/marker.js';
-import { Recent } from './recent.js';
+import { BEAT, type Marker, parseStamp, REPLACED } from './lua/marker.js';
 import type { Server } from './server.js';
 
-/**
- * For what share of the shortest ttl in use a confirmation is trusted. It is under core's margin on any lease,
- * so a replaced master cannot hand on a lock whose holder has moved to its successor.
- */
-const TRUSTED = 1 / 20;
-/** How long WAIT may take, in ms, where others can be asked instead. */
-const BRIEF_WAIT = 50;
+/** For how long evidence is trusted: this share of the shortest ttl on record, and at most so many ms. */
+const TRUSTED = { share: 1 / 20, most: 1500 };
+/** How long WAIT may take, in ms. A Cluster's shards take turns at it, and have others to ask. */
+const WAIT = { withVouchers: 50, alone: 500 };
+/** How often an address is dialled although nothing suggests that it has moved: a third of the ttl, within these ms. */
+const REDIAL = { least: 1000, most: 10_000 };
+/** After this many ms, a replica that has gone is no longer taken for a successor. */
+const WRITE_OFF = 600_000;
+/** How long a replaced server gets to take note of that, in ms. */
+const FAREWELL = 200;
 
 /**
- * Evidence that a server is still the master. A replaced master may run on and keep granting and renewing,
- * which no hold-off on its successor can outlast. So leases count from the last moment at which all its
- * replicas acknowledged a write, or else the Sentinels or the cluster vouched for it.
+ * The second rule of failover, for one server in one era. A replaced master may run on, granting and renewing,
+ * which no hold-off on its successor can outlast. So a lease counts from the last evidence that it was the master:
+ *
+ * 1. Only a replica can succeed it. If every replica that it has had acknowledges a write, none had been promoted
+ *    when that write was sent. If it has had none, the INFO that says so is enough.
+ * 2. Failing that, the Sentinels or the Cluster's nodes name it as the master, and know of no failover. With
+ *    neither of those, a new connection to its address reaches this same process.
+ * 3. If that connection reaches another master, the provider notes on the old one that it was replaced, and hangs
+ *    up. Whoever is still connected must then do the same, and if the address ever comes back there is a hold-off.
+ * 4. A holder that moves to the successor keeps its hold, while its claim lapses here. It moved before its
+ *    deadline, so at least a tenth of its ttl before the lapse. A grant is therefore believed only on evidence
+ *    younger than that. Behind a host name, the deadline leaves room for cached names as well.
  */
 export class LeaseProof {
-  /** The most replicas seen in this era. */
-  replicas = 0;
-  /** As last heard from the server. */
-  stamp = '';
+  /** The most replicas that were in step at once in this era. */
+  mostReplicas = 0;
   readonly #server: Server;
   readonly #era: string;
   readonly #layout: Layout;
   readonly #locator: Locator;
   readonly #host: StoreHost;
-  readonly #attempts: Recent<number>;
-  #confirmedAt = -Infinity;
-  #doubted = false;
+  readonly #proof: ServerProof;
+  readonly #gather = singleFlight(() => this.#gatherOnce());
+  readonly #countAcks = singleFlight(() => this.#countAcksOnce());
+  #stamp = '';
+  #trustedFor = 0;
+  #wantedFrom = -Infinity;
+  #replicasAskedAt = -Infinity;
+  #redialAt: number;
+  #reachedAt: number;
+  #writtenOff = 0;
 
   constructor(server: Server, era: string, layout: Layout, locator: Locator, host: StoreHost) {
     this.#server = server;
@@ -38,105 +61,150 @@ export class LeaseProof {
     this.#layout = layout;
     this.#locator = locator;
     this.#host = host;
-    this.#attempts = new Recent(host.now, () => this.#attempt());
+    const { path, host: hostName } = server.endpoint;
+    this.#proof = new ServerProof(host, path ? undefined : hostName, () => server.isStillAtAddress());
+    this.#reachedAt = server.dialledAt;
+    this.#redialAt = server.dialledAt + this.#redialEvery;
+    if (!locator.vouch) this.#proof.reached(server.dialledAt);
   }
 
-  /** A lone server has no successor to fear. */
-  get needed(): boolean {
-    return this.replicas > 0 || this.#online > 0 || this.#locator.vouch !== undefined;
+  /** As last heard from the server. */
+  get stamp(): string {
+    return this.#stamp;
   }
 
-  get confirmedAt(): number {
-    return this.#confirmedAt;
+  set stamp(stamp: string) {
+    this.#stamp = stamp;
+    this.#trustedFor = Math.min(parseStamp(stamp).shortestTtl * TRUSTED.share, TRUSTED.most);
   }
 
-  update([, stamp, replicas, doubted]: Marker): void {
+  /** With no INFO, one process cannot be told from another. */
+  get possible(): boolean {
+    return this.#locator.vouch !== undefined || Boolean(this.#server.info?.runId);
+  }
+
+  /** After a greeting. A replica is written off only by a provider that has itself just found the address unmoved. */
+  update([, stamp, mostReplicas, steadyFor]: Marker, replication: string | undefined): void {
+    const { info, attachments } = this.#server;
     this.stamp = stamp;
-    this.replicas = replicas;
-    this.#doubted = doubted === 1;
+    this.mostReplicas = mostReplicas;
+    const reachedLately = this.#host.now() - this.#reachedAt < 2 * this.#redialEvery;
+    if (info && info.replication === replication && steadyFor > WRITE_OFF && reachedLately)
+      this.#writtenOff = attachments - info.connected;
   }
 
-  /** Follows a doubt up unasked. One that stayed on record after the replica was back would count towards the next. */
+  /** An address can also be moved to a server that never was a replica. Only a new connection shows that. */
   async tend(): Promise<void> {
-    if (this.#doubted && !this.#locator.vouch) await this.confirm();
+    if (this.#locator.vouch || !this.possible || this.#host.now() < this.#redialAt) return;
+    await this.#redial();
   }
 
-  /** Whether what the server says now can be believed. Renews the evidence early, so that callers seldom wait. */
-  isFresh(): boolean {
-    if (!this.needed) return true;
-    const now = this.#host.now();
-    const age = now - this.#confirmedAt;
-    if (age > this.#trustedFor / 2) this.confirm(now - this.#trustedFor / 2).catch(() => {});
-    return age <= this.#trustedFor && !this.#doubted;
+  /** Whether what the server says at this time can be believed. Gathers early, so that callers seldom wait. */
+  isFresh(time: number): boolean {
+    const age = time - this.#checkedAt;
+    if (age > this.#trustedFor / 2) this.#gather().catch(() => {});
+    return age <= this.#trustedFor;
   }
 
-  /** Resolves with 0 once it is confirmed, or with the ms for which a missing replica leaves it in doubt. */
-  async confirm(notBefore: number = this.#host.now() - this.#trustedFor): Promise<number> {
-    return (await this.#attempts.get(notBefore)).value;
+  /** Resolves once `isFresh(time)`. */
+  confirm(time: number): Promise<void> {
+    return this.#gatherFrom(time - this.#trustedFor);
   }
 
-  get #trustedFor(): number {
-    return shortestTtlOf(this.stamp) * TRUSTED;
+  /** Gives the replicas a moment to get what has been written. Rejects only if this may not be the master. */
+  async replicate(): Promise<void> {
+    if (this.#isAlone) return;
+    const writtenAt = this.#host.now();
+    if (this.#inStep > 0) await this.#askReplicas(writtenAt);
+    await this.#gatherFrom(writtenAt);
   }
 
-  get #online(): number {
+  lease(sentAt: number): Lease {
+    return this.#proof.lease(sentAt);
+  }
+
+  /** How many replicas must acknowledge. Sentinels and Clusters promote only those that they still watch. */
+  get #successors(): number {
+    if (this.#locator.vouch) return Math.max(this.mostReplicas, this.#inStep);
+    return this.#server.attachments - this.#writtenOff;
+  }
+
+  get #isAlone(): boolean {
+    return !this.#locator.vouch && this.#successors === 0;
+  }
+
+  get #inStep(): number {
     return this.#server.info?.replicas ?? 0;
   }
 
-  async #attempt(): Promise<number> {
-    const startedAt = this.#host.now();
-    const acks = await this.#countAcks();
-    if (acks !== undefined && acks >= this.replicas && acks > 0) return this.#confirmed(startedAt);
-    if (this.#locator.vouch) {
-      // A Cluster's shards share their polls.
-      const notBefore = startedAt - this.#trustedFor / 4;
-      const askedAt = await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore);
-      return this.#confirmed(Math.min(askedAt, startedAt));
+  get #checkedAt(): number {
+    if (this.#isAlone) this.#proof.vouched(this.#server.infoAt);
+    return this.#proof.checkedAt;
+  }
+
+  get #redialEvery(): number {
+    return Math.min(Math.max(this.#host.ttl / 3, REDIAL.least), REDIAL.most);
+  }
+
+  async #gatherFrom(notBefore: number): Promise<void> {
+    this.#wantedFrom = Math.max(this.#wantedFrom, notBefore);
+    while (this.#checkedAt < notBefore) await this.#gather();
+  }
+
+  async #gatherOnce(): Promise<void> {
+    // A little slack lets a Cluster's shards share their polls.
+    const notBefore = Math.max(this.#wantedFrom, this.#host.now() - this.#trustedFor / 4);
+    if (this.#proof.replaced) return this.#leave();
+    if (this.#isAlone) await this.#server.readInfo();
+    else if (this.#successors > 0 && this.#inStep >= this.#successors) await this.#askReplicas(notBefore);
+    if (this.#checkedAt >= notBefore) return;
+    if (!this.#locator.vouch) return this.#redial();
+    this.#proof.vouched(await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore));
+  }
+
+  /** Whatever goes wrong only means that they are no evidence. */
+  async #askReplicas(notBefore: number): Promise<void> {
+    while (this.#replicasAskedAt < notBefore) await this.#countAcks().catch(() => this.#server.closeAcks());
+  }
+
+  async #countAcksOnce(): Promise<void> {
+    const { vouch } = this.#locator;
+    const { renewTimeout, timeout } = this.#host;
+    const askedAt = this.#host.now();
+    try {
+      const connection = await this.#server.acks();
+      const args = [this.#era, String(this.#inStep)];
+      const mostReplicas = await connection.run<number | null>(BEAT, [this.#layout.marker], args);
+      if (mostReplicas === null) return;
+      this.mostReplicas = mostReplicas;
+      const limit = Math.ceil(
+        Math.min(vouch ? WAIT.withVouchers : WAIT.alone, renewTimeout / 3, timeout / 8),
+      );
+      const [acks = 0] = await Promise.all([
+        connection.callIfAllowed<number>('wait', this.#inStep, limit),
+        // Afterwards, so that a replica that has just come cannot stand in for one that has gone.
+        vouch || this.#server.readInfo(connection),
+      ]);
+      if (acks === 0 || acks < this.#successors) return;
+      if (vouch) this.#proof.vouched(askedAt);
+      else this.#proof.reached(askedAt);
+    } finally {
+      this.#replicasAskedAt = askedAt;
     }
-    return acks === undefined || this.replicas === 0 ? this.#confirmed(startedAt) : this.#doubt(acks);
   }
 
-  /** Undefined where WAIT is refused. */
-  async #countAcks(): Promise<number | undefined> {
-    const { marker } = this.#layout;
-    const connection = await this.#server.acks();
-    const beat = await connection.run<[number, number] | null>(
-      BEAT,
-      [marker],
-      [this.#era, String(this.#online)],
-    );
-    if (beat === null) throw this.#eraIsOver();
-    const [replicas, doubted] = beat;
-    this.replicas = replicas;
-    if (replicas === 0) return 0;
-    if (this.#locator.vouch && this.#online < replicas) return this.#online;
-    const limit = this.#locator.vouch
-      ? BRIEF_WAIT
-      : Math.ceil(Math.min(500, this.#host.renewTimeout / 2, this.#host.timeout / 8));
-    const acks = await connection.callIfAllowed<number>('wait', replicas, limit);
-    if (doubted && acks !== undefined && acks >= replicas) await connection.call('hdel', marker, 'doubtedAt');
-    return acks;
+  async #redial(): Promise<void> {
+    const dialledAt = this.#host.now();
+    this.#redialAt = dialledAt + this.#redialEvery;
+    await this.#proof.refresh(dialledAt);
+    if (this.#proof.replaced) return this.#leave();
+    this.#reachedAt = dialledAt;
   }
 
-  /** Nobody can say whether the missing replica died or was promoted, so every lease is let run out. */
-  async #doubt(acks: number): Promise<number> {
-    const args = [this.#era, String(acks), String(this.#host.ttl)];
-    const left = await this.#server.main.run<number | null>(DOUBT, [this.#layout.marker], args);
-    if (left === null) throw this.#eraIsOver();
-    this.#doubted = left > 0;
-    if (left > 0) return left;
-    // By now the host name may lead to the replica.
-    this.#server.close();
-    throw unreachable(`${this.#server.address} has lost a replica`);
-  }
-
-  #confirmed(at: number): number {
-    this.#doubted = false;
-    this.#confirmedAt = Math.max(this.#confirmedAt, at);
-    return 0;
-  }
-
-  #eraIsOver(): Error {
-    return unreachable(`${this.#server.address} has lost its data`);
+  async #leave(): Promise<never> {
+    const reason = unreachable(`${this.#server.address} now leads to another server`);
+    await within(FAREWELL, this.#server.main.call('hset', this.#layout.marker, ...REPLACED)).catch(() => {});
+    this.#server.close(reason);
+    throw reason;
   }
 }

@@ -1,7 +1,7 @@
 import type { LockError } from '@anylock/core';
 import { every, type Patience, refused, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
-import { addressOf, Connection, type Endpoint } from './connection.js';
-import { canEvict } from './errors.js';
+import { addressOf, Connection, type Endpoint, patienceOf } from './connection.js';
+import { canEvict, isReplica } from './errors.js';
 import { type Info, parseInfo } from './info.js';
 
 const HEARTBEAT = 1000;
@@ -16,43 +16,52 @@ export interface ServerSettings {
 
 /**
  * One process, for as long as it is a master and answers. Its connections end together, so whatever is
- * known of a live `Server` is true of the process at the other end.
+ * known of a live `Server` is true of the process at the other end. Times are on the host's clock.
  */
 export class Server {
   readonly endpoint: Endpoint;
   readonly address: string;
   readonly patience: Patience;
+  readonly dialledAt: number;
   readonly main: Connection;
   readonly ready: Promise<void>;
   /** Undefined where INFO is refused. */
   info: Info | undefined;
+  /** When `info` was asked for. */
+  infoAt = -Infinity;
+  /** How often a replica has attached itself: at least as many as it has ever had. */
+  attachments = 0;
   /** Why it must take no new claim, if it must not. */
   refusal: LockError | undefined;
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #listeners = new Map<string, (message: string) => void>();
+  /** Connections that can fail without harm to the rest. Dialling is slower than asking, so they have their own patience. */
+  readonly #extras = new Set<Connection>();
+  readonly #extraPatience: Patience;
   #subscriber: Connection | undefined;
   #acks: Connection | undefined;
   #stopHeartbeat: (() => void) | undefined;
-  #infoAt = 0;
   #heardAt = Infinity;
-  /** When it is known to have been a master already, on the host's clock. */
+  /** When it is known to have been a master already. */
   #masterSince = Infinity;
 
   constructor(endpoint: Endpoint, host: StoreHost, settings: ServerSettings, patience: Patience) {
     this.endpoint = endpoint;
     this.address = addressOf(endpoint);
     this.patience = patience;
+    this.dialledAt = host.now();
     this.#host = host;
     this.#settings = settings;
-    this.main = this.#connect();
+    this.#extraPatience = patienceOf(host);
+    this.main = new Connection(endpoint, patience, (reason) => this.close(reason));
     this.ready = this.#open();
     this.ready.catch((error: unknown) => this.close(toError(error)));
   }
 
   /** Whether it started under three seconds ago. */
   get young(): boolean {
-    return this.info !== undefined && this.info.uptime * 1000 + this.#host.now() - this.#infoAt < 3000;
+    return this.info !== undefined && this.info.uptime * 1000 + this.#host.now() - this.infoAt < 3000;
   }
 
   /** In ms, at least. */
@@ -60,23 +69,45 @@ export class Server {
     return this.#host.now() - this.#masterSince;
   }
 
-  /** Hangs up if the sockets may be stale, so that no call has to wait to find that out. */
+  /** Hangs up if the sockets may be stale, so that no call has to wait to find that out. But a reply may be waiting. */
   isUsable(): boolean {
-    if (this.#host.now() - this.#heardAt > STALE + this.patience.limit) this.close();
+    const stale = this.#host.now() - this.#heardAt > STALE + this.patience.limit;
+    if (stale && !this.#connections.some((connection) => connection?.busy)) this.close();
     return !this.main.closed;
   }
 
   /** WAIT blocks its whole connection, so it has one of its own. */
   async acks(): Promise<Connection> {
-    this.#acks ??= this.#connect();
-    await this.#acks.ready;
-    return this.#acks;
+    const connection = this.#acks?.closed === false ? this.#acks : this.#connectExtra();
+    this.#acks = connection;
+    await connection.ready;
+    return connection;
+  }
+
+  closeAcks(): void {
+    this.#acks?.close();
+  }
+
+  /** Whether a new connection reaches this process, or another master. Rejects if it reaches neither. */
+  async isStillAtAddress(): Promise<boolean> {
+    const dialledAt = this.#host.now();
+    const connection = this.#connectExtra();
+    try {
+      await connection.ready;
+      const info = parseInfo(await connection.call<string>('info'));
+      this.#extraPatience.answered(this.#host.now() - dialledAt);
+      if (info.isReplica) throw isReplica(this.address);
+      return info.runId === this.info?.runId;
+    } finally {
+      connection.close();
+    }
   }
 
   /** False if this user may not use the channel. */
   async subscribe(channel: string, listener: (message: string) => void): Promise<boolean> {
     if (this.#subscriber === undefined) {
-      this.#subscriber = this.#connect();
+      this.#checkOpen();
+      this.#subscriber = new Connection(this.endpoint, this.patience, (reason) => this.close(reason));
       this.#subscriber.onMessage((from, message) => this.#listeners.get(from)?.(message));
     }
     this.#listeners.set(channel, listener);
@@ -88,27 +119,59 @@ export class Server {
     return !replies.includes(undefined);
   }
 
-  close(reason?: Error): void {
-    this.#stopHeartbeat?.();
-    for (const connection of [this.main, this.#subscriber, this.#acks]) connection?.close(reason);
+  /** Rejects if the connection does not lead to the master that this was. */
+  async readInfo(connection: Connection = this.main): Promise<void> {
+    const askedAt = this.#host.now();
+    const text = await connection.callIfAllowed<string>('info');
+    if (text === undefined) return;
+    const info = parseInfo(text);
+    if (info.isReplica) throw isReplica(this.address);
+    const { runId, promotion, syncs } = this.info ?? { ...info, syncs: 0 };
+    if (info.runId !== runId || (info.promotion && info.promotion !== promotion))
+      throw unreachable(`${this.address} has changed its role`);
+    this.refusal =
+      info.eviction && !this.#settings.allowEviction ? canEvict(this.address, info.eviction) : undefined;
+    // CONFIG RESETSTAT clears the count of syncs, but not the backlog that is kept for replicas.
+    const attachments = this.attachments + Math.max(info.syncs - syncs, 0);
+    this.attachments = Math.max(attachments, info.connected, Number(info.hasBacklog));
+    this.info = info;
+    this.infoAt = askedAt;
   }
 
-  #connect(): Connection {
-    if (this.main?.closed) throw unreachable(`the connection to ${this.address} was closed`);
-    return new Connection(this.endpoint, this.patience, (reason) => this.close(reason));
+  close(reason?: Error): void {
+    this.#stopHeartbeat?.();
+    for (const connection of this.#connections) connection?.close(reason);
+  }
+
+  get #connections(): (Connection | undefined)[] {
+    return [this.main, this.#subscriber, ...this.#extras];
+  }
+
+  #checkOpen(): void {
+    if (this.main.closed) throw unreachable(`the connection to ${this.address} was closed`);
+  }
+
+  #connectExtra(): Connection {
+    this.#checkOpen();
+    const connection = new Connection(this.endpoint, this.#extraPatience, () =>
+      this.#extras.delete(connection),
+    );
+    this.#extras.add(connection);
+    return connection;
   }
 
   async #open(): Promise<void> {
     await this.main.ready;
-    await this.#readInfo();
+    await this.readInfo();
+    this.#extraPatience.answered(this.#host.now() - this.dialledAt);
     const { info, address } = this;
     if (info && info.mode !== this.#settings.mode) {
       const scheme = info.mode === 'standalone' ? 'redis' : `redis+${info.mode}`;
       throw refused(`Redis at ${address} runs in ${info.mode} mode. Reach it with a ${scheme}:// URL.`);
     }
     const seconds = info?.promotion === '' ? info.uptime : await this.#oldestReplicaLink();
-    this.#masterSince = this.#host.now() - Math.max(seconds - 1, 0) * 1000;
     this.#heardAt = this.#host.now();
+    this.#masterSince = this.#heardAt - Math.max(seconds - 1, 0) * 1000;
     if (!this.main.closed) this.#stopHeartbeat = every(HEARTBEAT, () => this.#beat());
   }
 
@@ -119,23 +182,11 @@ export class Server {
     return Math.max(0, ...Array.from(String(links).matchAll(/ age=(\d+)/g), ([, age]) => Number(age)));
   }
 
-  async #readInfo(): Promise<void> {
-    const text = await this.main.callIfAllowed<string>('info');
-    if (text === undefined) return;
-    const info = parseInfo(text);
-    if (info.isReplica) throw new Error(`${this.address} is a replica, and locks need its master`);
-    if (this.info && info.promotion && info.promotion !== this.info.promotion)
-      throw unreachable(`${this.address} has changed its role`);
-    this.refusal =
-      info.eviction && !this.#settings.allowEviction ? canEvict(this.address, info.eviction) : undefined;
-    this.info = info;
-    this.#infoAt = this.#host.now();
-  }
-
   async #beat(): Promise<void> {
+    if (!this.isUsable()) return;
     const sentAt = this.#host.now();
     await Promise.all([
-      this.info ? this.#readInfo() : this.main.callIfAllowed('ping'),
+      this.info ? this.readInfo() : this.main.callIfAllowed('ping'),
       this.#subscriber?.ready.then(() => this.#subscriber?.callIfAllowed('ping')),
     ]).catch((error: Error) => this.close(error));
     this.#heardAt = sentAt;

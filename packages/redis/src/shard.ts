@@ -1,17 +1,20 @@
-import { checkFormat, type StoreHost, singleFlight, unreachable, within } from '@anylock/core/adapter';
+import { type Lease, type StoreHost, singleFlight, unreachable, within } from '@anylock/core/adapter';
 import type { Cluster } from './cluster.js';
-import { FORMAT, type Layout } from './layout.js';
+import { Failover, type FailoverOptions } from './failover.js';
+import type { Layout } from './layout.js';
 import { LeaseProof } from './lease.js';
-import type { Location, Locator } from './locators/locator.js';
+import type { Location } from './locators/locator.js';
 import { BATCH, type Result } from './lua/batch.js';
-import { GREET, type Greeted, type Greeting, type Marker, TTLS_ON_RECORD } from './lua/marker.js';
+import { type Greeting, parseStamp } from './lua/marker.js';
 import type { Server } from './server.js';
 import type { Steps } from './steps.js';
 
-/** The hold-off on a server that has just started empty, in which earlier clients can come and lengthen it. */
-const FRESH_HOLD_OFF = 1900;
 /** The least time that Sentinels or cluster nodes get to name another master while the known one answers. */
 const MIN_LOCATE_TIME = 300;
+/** After this many ms with no batch, a provider looks at the marker unasked, and may count as having no claims. */
+const IDLE = 1000;
+/** How long closing waits for the server, in ms. */
+const CLOSE_TIME = 200;
 
 /** A server that has been greeted, in one era. */
 export interface Master {
@@ -27,42 +30,47 @@ export interface Reply {
   /** By step. More may follow the last. */
   readonly results: readonly Result[];
   readonly holdOff: number;
+  readonly holdOffReason: string | undefined;
+  readonly lease: Lease;
 }
 
-export interface ShardOptions {
-  readonly layout: Layout;
-  readonly locator: Locator;
+export interface ShardOptions extends FailoverOptions {
   readonly cluster: Cluster;
-  readonly strict: boolean;
+  readonly replicaAck: boolean;
   /** Hears of hand-offs and evictions. */
   onNews?(news: string): void;
-  /** For how many ms others know of leases that a server with no marker may have forgotten. */
-  leasesElsewhere?(): Promise<number>;
   /** Throws if the server must not be used. */
   vet?(server: Server): void;
 }
 
-/** Takes batches to whichever server has one marker now, and makes sure that each new one is greeted first. */
+/** Takes batches to whichever server has one marker now, and holds each to the two rules of failover. */
 export class Shard {
   readonly layout: Layout;
   readonly #host: StoreHost;
   readonly #options: ShardOptions;
+  readonly #failover: Failover;
   readonly #ttl: string;
+  readonly #greet = singleFlight(() => this.#findAndGreet());
   #last: Master | undefined;
   #greetedAt = -Infinity;
+  #greetedStamp = '';
   #heardAt = 0;
-  readonly #greet = singleFlight(() => this.#findAndGreet());
+  /** Whether the last greeting has done all that must come before a claim. */
+  #mayClaim = false;
+  #claimedAt = -Infinity;
+  #waitingToClaim = 0;
 
   constructor(host: StoreHost, options: ShardOptions) {
     this.layout = options.layout;
     this.#host = host;
     this.#options = options;
+    this.#failover = new Failover(host, options);
     this.#ttl = String(host.ttl);
   }
 
-  /** A master whose ttl may have gone off the marker's record must not make or extend a lease. */
+  /** Undefined if the server must be greeted first. */
   get master(): Master | undefined {
-    const onRecord = this.#host.now() - this.#greetedAt < (TTLS_ON_RECORD - 1) * this.#host.ttl;
+    const onRecord = this.#host.now() - this.#greetedAt < 2 * this.#failover.period;
     return onRecord && this.#last?.server.isUsable() ? this.#last : undefined;
   }
 
@@ -70,53 +78,118 @@ export class Shard {
     return this.master ?? this.#greet();
   }
 
-  /** Greets unasked, since a server that has lost claims must hear from their owners at once. */
+  /** Greets unasked, since a server that has lost claims must hear of it at once. */
   async tend(): Promise<void> {
     const { master } = this;
-    const newReplica = master && Number(master.server.info?.replicas) > master.proof.replicas;
-    if (!master || newReplica || this.#host.now() - this.#greetedAt > this.#host.ttl) await this.#greet();
+    if (!master || this.#isGreetingDue(master) || (await this.#hasChanged(master))) await this.#greet();
+    else master.proof.tend().catch(() => {});
+  }
+
+  /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
+  run(steps: Steps, renewTimeout?: number): Promise<Reply> {
+    const { master } = this;
+    return master && (this.#mayClaim || !steps.aboutClaims)
+      ? this.#send(master, steps, renewTimeout, true)
+      : this.#greetAndSend(steps, renewTimeout);
+  }
+
+  /** Whether a grant that has just come from this master can be believed. */
+  trusts({ proof }: Master): boolean {
+    return !this.#needsProof(proof) || proof.isFresh(this.#host.now());
+  }
+
+  async replicate(master: Master): Promise<void> {
+    if (this.#needsProof(master.proof))
+      await master.proof.replicate().catch((error) => this.#fail(master, error));
+  }
+
+  async close(): Promise<void> {
+    const server = this.#last?.server;
+    if (server?.isUsable()) await within(CLOSE_TIME, this.#failover.takeOffRecord(server)).catch(() => {});
+  }
+
+  #needsProof(proof: LeaseProof): boolean {
+    return this.#options.replicaAck && proof.possible;
+  }
+
+  async #greetAndSend(steps: Steps, renewTimeout: number | undefined): Promise<Reply> {
+    const waiting = Number(steps.aboutClaims);
+    this.#waitingToClaim += waiting;
+    try {
+      let master = await this.open();
+      while (steps.aboutClaims && !this.#mayClaim) master = await this.#greet();
+      return this.#send(master, steps, renewTimeout, false);
+    } finally {
+      this.#waitingToClaim -= waiting;
+    }
+  }
+
+  #send(master: Master, steps: Steps, renewTimeout: number | undefined, mayRetry: boolean): Promise<Reply> {
+    const { server, era, proof } = master;
+    const keys = [this.layout.marker, ...steps.keys, ...this.layout.migrationGuard];
+    const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
+    const sentAt = this.#host.now();
+    const sent = server.main.run<Result[] | number | null>(BATCH, keys, args);
+    const needsProof = steps.aboutClaims && this.#needsProof(proof);
+    if (steps.aboutClaims) this.#claimedAt = sentAt;
+    // Starts any gathering of evidence now, beside the request.
+    if (needsProof) proof.isFresh(sentAt);
+    const fail = (error: unknown): never => this.#fail(master, error);
+    return (renewTimeout === undefined ? sent : within(renewTimeout, sent, () => server.close())).then(
+      (raw) => {
+        if (raw === null) {
+          if (!mayRetry) fail(unreachable(`${server.address} keeps losing its data`));
+          this.#distrust(master);
+          return this.#greetAndSend(steps, renewTimeout);
+        }
+        this.#heardAt = this.#host.now();
+        const results = typeof raw === 'number' ? [raw] : raw;
+        const [holdOff = 0, news, stamp, cause] = results.slice(steps.keys.length) as [number?, ...string[]];
+        if (stamp) proof.stamp = stamp;
+        if (news) this.#options.onNews?.(news);
+        const holdOffReason = holdOff > 0 ? this.#failover.explain(server, era, cause) : undefined;
+        const reply = (): Reply => {
+          const lease = needsProof ? proof.lease(sentAt) : { from: sentAt, ttl: this.#host.ttl };
+          return { master, results, holdOff, holdOffReason, lease };
+        };
+        // A renewal has no time for a second round trip, and whoever takes a grant from it asks `trusts`.
+        const time = renewTimeout === undefined ? this.#heardAt : sentAt;
+        return !needsProof || proof.isFresh(time) ? reply() : proof.confirm(time).then(reply, fail);
+      },
+      fail,
+    );
   }
 
   /** Has the server looked for and greeted again before the next batch. */
-  distrust(master: Master): void {
+  #distrust(master: Master): void {
     if (master.proof === this.#last?.proof) this.#greetedAt = -Infinity;
   }
 
-  /** `limit` is the ms of silence after which the connection is replaced. */
-  run(steps: Steps, limit?: number): Promise<Reply> {
-    const { master } = this;
-    return master ? this.#send(master, steps, limit, true) : this.#greetAndSend(steps, limit);
+  #fail(master: Master, error: unknown): never {
+    this.#distrust(master);
+    throw error;
   }
 
-  async #greetAndSend(steps: Steps, limit: number | undefined): Promise<Reply> {
-    return this.#send(await this.open(), steps, limit, false);
+  get #isClaiming(): boolean {
+    if (this.#waitingToClaim > 0 || this.#host.now() - this.#claimedAt < IDLE) return true;
+    const [claim] = this.#host.claims();
+    return claim !== undefined;
   }
 
-  #send(master: Master, steps: Steps, limit: number | undefined, mayRetry: boolean): Promise<Reply> {
-    const { marker, migrationGuard } = this.layout;
-    const { main } = master.server;
-    const keys = [marker, ...steps.keys, ...migrationGuard];
-    const args = [master.proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
-    const sent = main.run<Result[] | number | null>(BATCH, keys, args);
-    return (limit === undefined ? sent : within(limit, sent, () => main.close())).then(
-      (reply) => {
-        if (reply === null) {
-          this.distrust(master);
-          if (mayRetry) return this.#greetAndSend(steps, limit);
-          throw unreachable(`${master.server.address} keeps losing its data`);
-        }
-        this.#heardAt = this.#host.now();
-        const results = typeof reply === 'number' ? [reply] : reply;
-        const [holdOff = 0, news, stamp] = results.slice(steps.keys.length) as [number?, string?, string?];
-        if (stamp) master.proof.stamp = stamp;
-        if (news) this.#options.onNews?.(news);
-        return { master, results, holdOff };
-      },
-      (error: unknown) => {
-        this.distrust(master);
-        throw error;
-      },
+  #isGreetingDue({ server, proof }: Master): boolean {
+    return (
+      this.#host.now() - this.#greetedAt > this.#failover.period ||
+      Number(server.info?.replicas) > proof.mostReplicas ||
+      (this.#failover.hasLongTtl && this.#mayClaim && !this.#isClaiming)
     );
+  }
+
+  /** Keeps an idle provider's idea of the marker as current as a busy one's. */
+  async #hasChanged({ server, proof }: Master): Promise<boolean> {
+    if (this.#host.now() - this.#heardAt < IDLE) return false;
+    const stamp = await server.main.call('hget', this.layout.marker, 'stamp').catch(() => undefined);
+    if (stamp === proof.stamp) this.#heardAt = this.#host.now();
+    return stamp !== proof.stamp;
   }
 
   async #findAndGreet(): Promise<Master> {
@@ -126,22 +199,40 @@ export class Shard {
     const server = await cluster.at(endpoint);
     vet?.(server);
     const known = last?.server === server;
+    const claiming = this.#isClaiming;
+    if (this.#failover.hasLongTtl && !claiming) this.#mayClaim = false;
+    const replication = server.info?.replication;
     const sentAt = this.#host.now();
+    const earlier = (): Greeting['earlier'] => last && this.#report(last);
     const [marker, subscribed] = await Promise.all([
-      this.#updateMarker(server, promotedAgo, !known),
+      this.#failover.greet(server, {
+        justConnected: !known,
+        claiming,
+        promotedAgo,
+        earlier,
+      }),
       known
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
     ]);
-    const [era] = marker;
+    const [era, stamp, , , mayClaim] = marker;
     const changed = !known || last.era !== era;
     const proof = changed ? new LeaseProof(server, era, layout, locator, this.#host) : last.proof;
-    proof.update(marker);
+    proof.update(marker, replication);
     this.#last = { server, era, subscribed, proof };
+    this.#mayClaim = mayClaim === 1;
     this.#greetedAt = sentAt;
+    this.#greetedStamp = stamp;
     this.#heardAt = this.#host.now();
     if (changed && last) this.#host.wakeAll();
     return this.#last;
+  }
+
+  #report({ era, server, proof }: Master): Greeting['earlier'] {
+    const latest = parseStamp(proof.stamp);
+    const { longestTtl, revision } = latest.revision > 0 ? latest : parseStamp(this.#greetedStamp);
+    const heardAgo = Math.ceil(this.#host.now() - this.#heardAt);
+    return { era, runId: server.info?.runId ?? '', longestTtl, revision, heardAgo };
   }
 
   /** A master outlives its Sentinels, dead or silent, for as long as its replicas confirm it. */
@@ -154,39 +245,5 @@ export class Shard {
     }
     const limit = Math.max(MIN_LOCATE_TIME, Math.min(this.#host.renewTimeout, server.patience.limit));
     return within(limit, locator.locate(this.layout.slot)).catch(() => ({ endpoint: server.endpoint }));
-  }
-
-  async #updateMarker(server: Server, promotedAgo: number | undefined, probe: boolean): Promise<Marker> {
-    const { strict, leasesElsewhere } = this.#options;
-    const { ttl } = this.#host;
-    const { info } = server;
-    const sinceStart = ((info?.uptime ?? 0) - 1) * 1000;
-    const masterFor = Math.floor(Math.max(server.masterFor, Math.min(promotedAgo ?? 0, sinceStart)));
-    // A promoted replica may have missed the marker along with the claims.
-    const ifUnmarked = Math.max(
-      server.young ? FRESH_HOLD_OFF : 0,
-      strict || info?.promotion ? ttl - masterFor : 0,
-    );
-    const send = (holdOff: number | undefined): Promise<Greeted> => {
-      const [claim] = this.#host.claims();
-      const greeting: Greeting = {
-        runId: info?.runId ?? '',
-        promotion: info?.promotion ?? '',
-        masterFor,
-        ifUnmarked: holdOff,
-        ttl,
-        claimsFrom: claim && this.#last?.era,
-        heardAgo: Math.ceil(this.#host.now() - this.#heardAt),
-        inherits: Boolean(info?.promotion) || info?.mode === 'cluster',
-        replicas: info?.replicas ?? 0,
-        probe,
-      };
-      return server.main.run(GREET, [this.layout.marker, this.layout.spare], [JSON.stringify(greeting)]);
-    };
-    let [format, marker] = await send(leasesElsewhere ? undefined : ifUnmarked);
-    if (leasesElsewhere && format === FORMAT && marker === undefined)
-      [format, marker] = await send(Math.max(ifUnmarked, await leasesElsewhere()));
-    checkFormat(format, FORMAT, `The locks of this namespace on ${server.address}`);
-    return marker as Marker;
   }
 }

@@ -1,6 +1,6 @@
 import type { StoredClaim } from '@anylock/core/adapter';
-import { parseClaim } from './layout.js';
-import type { Op, Result } from './lua/batch.js';
+import { type Layout, parseClaim } from './layout.js';
+import { Op, type Result } from './lua/batch.js';
 
 /** About a millisecond of the server's time, during which it serves nobody else. */
 export const BATCHING = { size: 512, inFlight: 2 };
@@ -8,11 +8,14 @@ export const BATCHING = { size: 512, inFlight: 2 };
 /** What one call of the batch script is to do. */
 export class Steps {
   ops = '';
+  /** Whether an answer can grant a claim or extend its lease. */
+  aboutClaims = false;
   readonly keys: string[] = [];
   readonly args: string[] = [];
 
   add(op: Op, key: string, argument = ''): this {
     this.ops += op;
+    this.aboutClaims ||= op === Op.queue || op === Op.try || op === Op.check || op === Op.renew;
     this.keys.push(key);
     this.args.push(argument);
     return this;
@@ -22,6 +25,11 @@ export class Steps {
 /** PX takes whole milliseconds. */
 export function wholeMs(ms: number): string {
   return String(Math.min(Math.ceil(ms), Number.MAX_SAFE_INTEGER));
+}
+
+/** Changes nothing, and is answered with any hold-off. */
+export function glanceAt({ spare }: Layout): Steps {
+  return new Steps().add(Op.marked, spare);
 }
 
 export function toClaims(result: Result | undefined): StoredClaim[] {

@@ -4,7 +4,6 @@ import {
   type Claim,
   type Finding,
   hashName,
-  type Lease,
   type LockStore,
   type Request,
   type StoredClaim,
@@ -12,8 +11,9 @@ import {
 } from '@anylock/core/adapter';
 import { Cluster } from './cluster.js';
 import type { RedisSettings, Target } from './config.js';
-import { diagnoseChannels, diagnoseReplicas, diagnoseServer } from './diagnose.js';
+import { diagnoseChannels, diagnoseHoldOffs, diagnoseReplicas, diagnoseServer } from './diagnose.js';
 import { outOfMemory } from './errors.js';
+import { warnOfStrict } from './failover.js';
 import { gather, isAnswer } from './gather.js';
 import { REDIS, WITHOUT_CHANNELS, WITHOUT_INFO } from './guarantees.js';
 import { listLocks, purgeKeys } from './keyspace.js';
@@ -23,8 +23,8 @@ import { SentinelLocator } from './locators/sentinel.js';
 import { SlotLocator } from './locators/slots.js';
 import { FULL, NO, Op, type Result, type Waiting, YES } from './lua/batch.js';
 import type { Server } from './server.js';
-import { type Master, type Reply, Shard } from './shard.js';
-import { BATCHING, Steps, toClaims, wholeMs } from './steps.js';
+import { type Reply, Shard } from './shard.js';
+import { BATCHING, glanceAt, Steps, toClaims, wholeMs } from './steps.js';
 
 /** How often a waiter asks where hand-offs cannot be pushed, in ms. */
 const POLL_EVERY = 25;
@@ -34,18 +34,12 @@ const OPEN_GRACE = 500;
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
 
-/** A reply with what is known of its server's right to give it. */
-interface Verdict extends Reply {
-  readonly lease?: Lease;
-  /** The ms for which it is unclear whether the server is still the master. */
-  readonly doubt?: number;
-}
-
 /** Queues on one master, on the master that Sentinels name, or spread over the masters of a Cluster. */
 export class RedisStore implements LockStore {
   guarantees: Guarantees = REDIS;
   readonly batching = BATCHING;
   readonly #host: StoreHost;
+  readonly #strict: boolean;
   readonly #replicaAck: boolean;
   readonly #locator: Locator;
   readonly #cluster: Cluster;
@@ -57,12 +51,13 @@ export class RedisStore implements LockStore {
     const cluster = new Cluster(host, { mode: clustered ? 'cluster' : 'standalone', allowEviction });
     const locator = locatorFor(target, layouts, host);
     this.#host = host;
+    this.#strict = strict;
     this.#replicaAck = replicaAck;
     this.#locator = locator;
     this.#cluster = cluster;
     this.#shards = layouts.map((layout) => {
-      const onNews = (news: string): void => this.#hear(shard.master, news);
-      const shard: Shard = new Shard(host, { layout, locator, cluster, strict, onNews });
+      const onNews = (news: string): void => this.#hear(shard, news);
+      const shard: Shard = new Shard(host, { layout, locator, cluster, strict, replicaAck, onNews });
       return shard;
     });
   }
@@ -79,7 +74,7 @@ export class RedisStore implements LockStore {
       if (!subscribed) guarantees = { ...guarantees, ...WITHOUT_CHANNELS };
     }
     this.guarantees = guarantees;
-    this.#cluster.tend(this.#shards.map((shard) => ({ tend: () => this.#tend(shard) })));
+    this.#cluster.tend(this.#shards);
   }
 
   partition(name: string): number {
@@ -89,20 +84,19 @@ export class RedisStore implements LockStore {
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const shard = this.#shardOf(requests[0]?.claim.name ?? '');
     const steps = new Steps();
-    let onlyWithdraws = true;
     for (const { op, claim } of requests) {
       const key = shard.layout.lock(claim.name);
       if (op === 'add') steps.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, claim.id));
       else steps.add(op === 'check' ? Op.check : Op.withdraw, key, claim.id);
-      onlyWithdraws &&= op === 'withdraw';
     }
-    const verdict = await (onlyWithdraws ? shard.run(steps) : this.#runConfirmed(shard, steps));
-    const { refusal } = verdict.master.server;
+    const reply = await shard.run(steps);
+    if (this.#strict && reply.holdOff > 0 && steps.aboutClaims) warnOfStrict(reply);
+    const { refusal } = reply.master.server;
     return requests.map(({ op }, index) => {
-      const result = verdict.results[index];
+      const result = reply.results[index];
       if (op === 'withdraw') return result === YES ? WITHDRAWN : GONE;
       if (op === 'add' && refusal) return refusal;
-      return toAnswer(op, result, verdict);
+      return toAnswer(op, result, reply);
     });
   }
 
@@ -110,10 +104,9 @@ export class RedisStore implements LockStore {
     const shard = this.#shardOf(claims[0]?.name ?? '');
     const steps = new Steps();
     for (const { name, id } of claims) steps.add(Op.renew, shard.layout.lock(name), id);
-    const verdict: Verdict = await this.#runConfirmed(shard, steps, this.#host.renewTimeout);
-    if (verdict.doubt)
-      throw new Error(`a replica of ${verdict.master.server.address} is not acknowledging writes`);
-    return claims.map((_, step) => toAnswer('check', verdict.results[step], verdict));
+    const reply = await shard.run(steps, this.#host.renewTimeout);
+    const trusted = shard.trusts(reply.master);
+    return claims.map((_, step) => toAnswer('check', reply.results[step], reply, trusted));
   }
 
   async read(name: string): Promise<StoredClaim[]> {
@@ -135,8 +128,7 @@ export class RedisStore implements LockStore {
   async mark(name: string, ms: number): Promise<void> {
     const shard = this.#shardOf(name);
     const { master } = await shard.run(new Steps().add(Op.mark, shard.layout.doneMark(name), wholeMs(ms)));
-    // Gives the replicas time to get it. The work has run, so their absence is no reason to fail.
-    if (this.#replicaAck && master.proof.needed) await this.#confirm(shard, master, this.#host.now());
+    await shard.replicate(master);
   }
 
   async marked(name: string): Promise<boolean> {
@@ -154,21 +146,21 @@ export class RedisStore implements LockStore {
         await diagnoseReplicas(server, this.#replicaAck),
       );
     }
-    return findings;
+    const replies = await Promise.all(this.#shards.map((shard) => shard.run(glanceAt(shard.layout))));
+    return [...findings, ...diagnoseHoldOffs(replies, this.#strict)];
   }
 
   async purge(): Promise<void> {
+    // Looking after the marker would bring it back.
+    this.#cluster.tend([]);
     await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 
   async close(): Promise<void> {
+    this.#cluster.tend([]);
+    await Promise.all(this.#shards.map((shard) => shard.close()));
     this.#locator.close?.();
     this.#cluster.close();
-  }
-
-  async #tend(shard: Shard): Promise<void> {
-    await shard.tend();
-    if (this.#replicaAck) await shard.master?.proof.tend();
   }
 
   #shardOf(name: string): Shard {
@@ -180,31 +172,11 @@ export class RedisStore implements LockStore {
     return new Set(masters.map((master) => master.server));
   }
 
-  async #runConfirmed(shard: Shard, steps: Steps, limit?: number): Promise<Verdict> {
-    const sentAt = this.#host.now();
-    const reply = await shard.run(steps, limit);
-    const { proof } = reply.master;
-    if (!this.#replicaAck || !proof.needed) return reply;
-    const doubt = proof.isFresh() ? 0 : await this.#confirm(shard, reply.master);
-    return {
-      ...reply,
-      doubt,
-      lease: { from: Math.min(sentAt, proof.confirmedAt), ttl: this.#host.ttl },
-    };
-  }
-
-  #confirm(shard: Shard, master: Master, notBefore?: number): Promise<number> {
-    return master.proof.confirm(notBefore).catch((error: unknown) => {
-      shard.distrust(master);
-      throw error;
-    });
-  }
-
   /** News is a stamp, then ids with their tokens. A grant is taken at its word only from the current master. */
-  #hear(master: Master | undefined, news: string): void {
+  #hear(shard: Shard, news: string): void {
+    const { master } = shard;
     const [stamp, ...words] = news.split(' ');
-    const trusted =
-      master !== undefined && master.proof.stamp === stamp && (!this.#replicaAck || master.proof.isFresh());
+    const trusted = master !== undefined && master.proof.stamp === stamp && shard.trusts(master);
     for (let index = 0; index < words.length; index += 2) {
       const id = String(words[index]);
       const token = Number(words[index + 1]);
@@ -220,18 +192,23 @@ function locatorFor(target: Target, layouts: readonly Layout[], host: StoreHost)
   return target.kind === 'sentinel' ? new SentinelLocator(target, host) : fixedLocator(target.endpoint);
 }
 
-function toAnswer(op: 'add' | 'check', result: Result | undefined, verdict: Verdict): Answer | Error {
-  const { master, lease } = verdict;
-  const holdOff = Math.max(verdict.holdOff, verdict.doubt ?? 0);
+function toAnswer(
+  op: 'add' | 'check',
+  result: Result | undefined,
+  reply: Reply,
+  trusted = true,
+): Answer | Error {
+  const { master, lease, holdOff, holdOffReason } = reply;
   if (result === FULL) return outOfMemory(master.server.address);
-  if (result === NO) return op === 'add' ? { state: 'busy', holdOff } : GONE;
+  if (result === NO) return op === 'add' ? { state: 'busy', holdOff, holdOffReason } : GONE;
+  // Told "waiting", a holder keeps its hold, but a grant that was never delivered stays undelivered.
   if (typeof result === 'number') {
-    // In a hold-off a holder keeps its hold, but a grant that was never delivered stays undelivered.
-    return holdOff > 0
-      ? { state: 'waiting', token: result, lease, holdOff }
-      : { state: 'granted', token: result, lease };
+    if (holdOff > 0) return { state: 'waiting', token: result, lease, holdOff, holdOffReason };
+    return trusted
+      ? { state: 'granted', token: result, lease }
+      : { state: 'waiting', token: result, lease, recheckIn: 0 };
   }
   const [token, leaseEndsIn, behind] = result as Waiting;
   const recheckIn = master.subscribed ? leaseEndsIn : Math.min(leaseEndsIn, POLL_EVERY);
-  return { state: 'waiting', token, lease, holdOff, recheckIn, behind };
+  return { state: 'waiting', token, lease, holdOff, holdOffReason, recheckIn, behind };
 }

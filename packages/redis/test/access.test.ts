@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { GUARANTEES, until } from '@anylock/conformance';
 import { diagnose, purge } from '@anylock/core/adapter';
-import { createRedisLockProvider as connect, createRedlockProvider } from '@anylock/redis';
+import { createRedlockProvider } from '@anylock/redis';
 import { freePort, RedisNode, scratchFolder } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { failure, proxyTo, scoped, untilSettled } from './support.js';
+import { openThrowAwayRedis as connect, failure, proxyTo, scoped, untilSettled } from './support.js';
 
 const password = 'p@ss/w:rd?#%';
 const socket = `${scratchFolder('socket')}/redis.sock`;
@@ -38,7 +38,7 @@ async function handOff(url: string): Promise<void> {
 }
 
 async function fixesFor(url: string): Promise<string> {
-  await using locks = await connect(url);
+  await using locks = await connect(url, { strict: true });
   return (await diagnose(locks)).findings.map(({ fix }) => fix ?? '').join('');
 }
 

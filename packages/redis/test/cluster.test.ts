@@ -1,10 +1,17 @@
 import { until } from '@anylock/conformance';
 import { withLocks } from '@anylock/core';
-import { createRedisLockProvider as connect, fencedSet } from '@anylock/redis';
+import { fencedSet } from '@anylock/redis';
 import { ClusterTopology, RedisNode } from '@anylock/testbed';
 import { Cluster } from 'ioredis';
 import { afterAll, expect, test } from 'vitest';
-import { expectOneHolderThrough, failure, holdOffsOf, scoped, untilSettled } from './support.js';
+import {
+  openThrowAwayRedis as connect,
+  expectOneHolderThrough,
+  failure,
+  holdOffsOf,
+  scoped,
+  untilSettled,
+} from './support.js';
 
 const calm = await ClusterTopology.start(60_000);
 const seeds = calm.nodes.map(({ port }) => ({ host: '127.0.0.1', port }));

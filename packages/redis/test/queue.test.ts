@@ -1,9 +1,8 @@
 import { seededRandom, until } from '@anylock/conformance';
 import type { Lock } from '@anylock/core';
 import { countAdmitted, purge } from '@anylock/core/adapter';
-import { createRedisLockProvider as connect } from '@anylock/redis';
 import { afterAll, expect, test } from 'vitest';
-import { settledNode, storedOn } from './support.js';
+import { openThrowAwayRedis as connect, settledNode, storedOn } from './support.js';
 
 const node = await settledNode();
 afterAll(() => node.stop());
@@ -44,7 +43,7 @@ test.for([1, 2, 3])('random arrivals and departures are admitted by the one rule
       return true;
     });
   }
-  await locks.close();
+  await locks.close({ grace: 0 });
   expect(await storedOn([node.url])(namespace)).toEqual([]);
 });
 
@@ -79,7 +78,7 @@ test('an evicted holder among 20,000 is told by a push, long before its turn to 
   const { signal, name } = holds[19_999];
   await operator.forceRelease(name);
   await until('it is told', () => signal.aborted, 2000);
-  await locks.close();
+  await locks.close({ grace: 0 });
 });
 
 test('a flushed script cache costs nothing but a reload', async () => {

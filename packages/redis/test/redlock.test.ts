@@ -1,10 +1,10 @@
 import { startTogether, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
-import { createRedlockProvider as connect } from '@anylock/redis';
 import { type RedisNode, startRedlock } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { expect, test } from 'vitest';
 import {
+  openThrowAwayRedlock as connect,
   expectOneHolderThrough,
   expectToldFirst,
   failure,

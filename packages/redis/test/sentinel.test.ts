@@ -1,9 +1,9 @@
 import { until } from '@anylock/conformance';
-import { createRedisLockProvider as connect } from '@anylock/redis';
 import { SentinelTopology } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { expect, test } from 'vitest';
 import {
+  openThrowAwayRedis as connect,
   expectOneHolderThrough,
   expectToldFirst,
   failure,

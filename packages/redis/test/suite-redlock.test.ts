@@ -6,4 +6,6 @@ const topology = await startRedlock();
 afterAll(() => topology.stop());
 await untilSettled(...topology.nodes);
 
-runSuite(targetAt(topology.url, { stored: storedOn(topology.nodes.map((node) => node.url)) }));
+runSuite(
+  targetAt(`${topology.url}?lock.strict=false`, { stored: storedOn(topology.nodes.map((node) => node.url)) }),
+);

@@ -7,4 +7,6 @@ const topology = await SentinelTopology.start(30_000);
 afterAll(() => topology.stop());
 await untilSettled(...topology.nodes);
 
-runSuite(targetAt(topology.url, { stored: storedOn(topology.nodes.map((node) => node.url)) }));
+runSuite(
+  targetAt(`${topology.url}?lock.strict=false`, { stored: storedOn(topology.nodes.map((node) => node.url)) }),
+);

@@ -8,9 +8,24 @@ import {
   until,
 } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
+import { createRedisLockProvider, createRedlockProvider } from '@anylock/redis';
 import { RedisNode, type Topology } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { expect, test } from 'vitest';
+
+/** Its providers end their holds at once when they go out of scope. */
+function opener<T, O>(create: (target: T, options?: O) => Promise<LockProvider>, defaults: O) {
+  return async (target: T, options?: O): Promise<LockProvider> => {
+    const locks = await create(target, { ...defaults, ...options });
+    return Object.assign(locks, { [Symbol.asyncDispose]: () => locks.close({ grace: 0 }) });
+  };
+}
+
+export const openRedis = opener(createRedisLockProvider, {});
+export const openRedlock = opener(createRedlockProvider, {});
+/** For tests that would otherwise begin by waiting until their server is a ttl old. */
+export const openThrowAwayRedis = opener(createRedisLockProvider, { strict: false });
+export const openThrowAwayRedlock = opener(createRedlockProvider, { strict: false });
 
 export function targetAt(url: string, overrides?: Partial<Target>): Target {
   const guarantees = url.startsWith('redlock') ? GUARANTEES.redlock : GUARANTEES.redis;
@@ -31,7 +46,7 @@ export function storedOn(urls: readonly string[]): (namespace: string) => Promis
   };
 }
 
-/** Waits until these servers are past the age at which a new namespace holds off. */
+/** Waits until these servers are past the age at which a new namespace holds off, unless it is `strict`. */
 export async function untilSettled(...nodes: readonly RedisNode[]): Promise<void> {
   for (const node of nodes)
     await until('the server is not new', async () => Number(await node.info('uptime_in_seconds')) >= 3);
@@ -97,7 +112,7 @@ export function failure(call: Promise<unknown>): Promise<string> {
   );
 }
 
-/** One address that can be made to lead to another server, as a host name can. */
+/** One address that can be made to lead to another server. Moving it ends its connections. */
 export async function switchTo(
   first: RedisNode,
 ): Promise<AsyncDisposable & { url: string; to(node: RedisNode): void }> {

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Trial, until } from '@anylock/conformance';
-import { createRedisLockProvider as connect } from '@anylock/redis';
 import { freePort, makeCertificates, RedisNode } from '@anylock/testbed';
 import { expect, test, vi } from 'vitest';
-import { failure, scoped, targetAt } from './support.js';
+import { openThrowAwayRedis as connect, failure, scoped, targetAt } from './support.js';
 
 const files = makeCertificates();
 // Node reads this as it starts, so workers trust the authority and this process does not.

@@ -40,8 +40,8 @@ export type Result = number | Waiting | string[];
  * its client id, the steps' letters, then an argument for each step.
  *
  * Answers nil if the stamp's era is over. Otherwise: a result for each step and then, unless there is nothing
- * to tell, the hold-off that is left, the news for the caller's own claims, and the current stamp. A lone
- * result may come bare.
+ * to tell, the hold-off that is left, the news for the caller's own claims, the current stamp, and the
+ * hold-off's cause. A lone result may come bare.
  *
  * A name with one claim is a string, "token claim", which expires with its lease. A second claim turns it
  * into a queue.
@@ -241,6 +241,7 @@ for client, lines in pairs(news) do
 end
 if not isOpen or own ~= '' then
   results[#ops + 1], results[#ops + 2], results[#ops + 3] = math.max(holdOffEnd - now, 0), own, stamp
+  if holdOffEnd > now then results[#ops + 4] = call('HGET', marker, 'cause') or '' end
 end
 return results
 `);

@@ -11,48 +11,77 @@ export interface Greeting {
   readonly promotion: string;
   /** For how long, at least, no other server has been the master of this data. */
   readonly masterFor: number;
-  /** The hold-off that is due if there is no marker. Undefined asks the script not to create one. */
+  /** Whether clients find the master by its address alone, which can move long after a promotion. */
+  readonly byAddress: boolean;
+  /** Whether this is the first greeting on its connection. */
+  readonly justConnected: boolean;
+  /** The least hold-off if there is no marker. Undefined asks the script not to create one. */
   readonly ifUnmarked: number | undefined;
+  readonly strict: boolean;
   readonly ttl: number;
-  /** The era in which this client made claims that it still has. */
-  readonly claimsFrom: string | undefined;
-  /** How long ago it last had an answer in that era. */
-  readonly heardAgo: number;
+  /** The client's field in the marker, and for how long it is to put the ttl on record. 0 takes it off. */
+  readonly record: string;
+  readonly recordFor: number;
+  /** Whether the client has claims, or is about to make one. */
+  readonly claiming: boolean;
+  /** The marker that the client last saw, on this server or another. */
+  readonly earlier?: {
+    readonly era: string;
+    readonly runId: string;
+    readonly longestTtl: number;
+    readonly revision: number;
+    readonly heardAgo: number;
+  };
   /** Whether the server can have come by its data in the ordinary way: by promotion or by slot migration. */
   readonly inherits: boolean;
   /** The replicas that are in step. */
   readonly replicas: number;
-  /** Whether to try out this user's rights. */
-  readonly probe: boolean;
+  /** Changes whenever a replica comes or goes. */
+  readonly replication: string;
 }
-
-/** A stamp is the era, "/", and the shortest ttl in use. Each batch brings its client up to date with it. */
-export type Marker = [era: string, stamp: string, replicas: number, doubted: 0 | 1];
-
-export function shortestTtlOf(stamp: string): number {
-  return Number(stamp.split('/')[1]);
-}
-
-export type Greeted = [format: number, marker?: Marker];
-
-/** For how many ttls a greeting keeps its ttl on record. */
-export const TTLS_ON_RECORD = 3;
 
 /**
- * Brings the marker up to date, and starts a hold-off if claims may have been lost. An era lasts for as long
- * as one server keeps one marker. KEYS: the marker and the spare key. ARGV: a `Greeting` as JSON.
+ * A stamp is "ERA/SHORTEST/LONGEST/REVISION": the ttls on record, and the server's time when those last changed.
+ * Each batch brings its client up to date with it.
+ */
+export type Marker = [era: string, stamp: string, mostReplicas: number, steadyFor: number, mayClaim: 0 | 1];
+
+/** Version 0.1 writes only the first two parts. */
+export function parseStamp(stamp: string): { shortestTtl: number; longestTtl: number; revision: number } {
+  const [, shortestTtl = 0, longestTtl = 0, revision = 0] = stamp.split('/').map(Number);
+  return { shortestTtl, longestTtl, revision };
+}
+
+/** Null if a client has left this server for another, and the caller is on a connection from before that. */
+export type Greeted = [format: number, marker?: Marker] | null;
+
+/** Why claims may be missing. The marker keeps it as "ERA CAUSE". */
+export type Cause = 'empty' | 'copy' | 'wiped' | 'elsewhere' | 'returned';
+
+/** For HSET, on a server that its address no longer leads to. No batch runs until the next era. */
+export const REPLACED = ['runId', 'replaced', 'era', '0', 'stamp', '', 'open', ''];
+
+/** Past this many records, clients share one for each ttl, so that a greeting stays cheap. */
+const CROWD = 64;
+
+/**
+ * Brings the marker up to date, and starts a hold-off if claims may have been lost. The steps are those in
+ * failover.ts. An era lasts for as long as one server keeps one marker. KEYS: the marker and the spare key.
+ * ARGV: a `Greeting` as JSON.
  */
 export const GREET = script(`${PRELUDE}
 local client = cjson.decode(ARGV[1])
 local fields, stored = call('HGETALL', marker), {}
 for i = 1, #fields, 2 do stored[fields[i]] = fields[i + 1] end
 if stored.format and stored.format ~= '${FORMAT}' then return { tonumber(stored.format) or 0 } end
+local wasReplaced = stored.runId == 'replaced'
+if wasReplaced and not client.justConnected then return false end
 if not stored.format and not client.ifUnmarked then return { ${FORMAT} } end
 if digits(micros) ~= string.format('%.0f', micros) then return redis.error_reply('ERR a 64-bit server is needed') end
 allowWrites()
 
 -- Redis does not undo a script that a missing right stops half-way, so each command is tried here first.
-if client.probe then
+if client.justConnected then
   local spare = KEYS[2]
   call('SET', spare, 1, 'PX', 1000)
   for _, command in ipairs({ 'MGET', 'EXISTS', 'PTTL', 'DEL' }) do call(command, spare) end
@@ -63,84 +92,107 @@ if client.probe then
   call('HINCRBY', marker, 'replicas', 0)
 end
 
-local moved = stored.format and client.runId ~= '' and stored.runId ~= ''
-  and (client.runId ~= stored.runId or (client.promotion ~= '' and client.promotion ~= stored.promotion))
+local moved = stored.format and (wasReplaced or (client.runId ~= '' and stored.runId ~= ''
+  and (client.runId ~= stored.runId or (client.promotion ~= '' and client.promotion ~= stored.promotion))))
 
-local longestTtl, shortestTtl = client.ttl, client.ttl
+-- Step 1: the ttls that others have on record.
+local longestTtl, shortestTtl, records = 0, 1e9, 0
 for field, onRecordUntil in pairs(stored) do
   local ttl = tonumber(string.match(field, '^ttl:(%d+)'))
   -- In another server's marker, a record may look lapsed only because the copy is old.
-  if ttl and (moved or tonumber(onRecordUntil) > now) then
-    longestTtl, shortestTtl = math.max(longestTtl, ttl), math.min(shortestTtl, ttl)
+  if ttl and field ~= client.record and (moved or tonumber(onRecordUntil) > now) then
+    longestTtl, shortestTtl, records = math.max(longestTtl, ttl), math.min(shortestTtl, ttl), records + 1
   elseif ttl then
     call('HDEL', marker, field)
   end
 end
 
-local holdOffEnd = 0
+local era, since, holdOffEnd = stored.era, tonumber(stored.since), tonumber(stored.holdOffEnd) or 0
+local cause = era and string.match(stored.cause or '', '^' .. era .. ' (%a+)') or 'unknown'
+local unclaimed = stored.unclaimed == '1'
+
+local function lostAt(time, why)
+  since, cause, unclaimed = time, why, true
+end
+
+-- The ttl goes on record as well, in case the server is lost again before the hold-off is over.
+local function holdOffFor(ttl)
+  if since + ttl <= math.max(now, holdOffEnd) then return end
+  holdOffEnd, longestTtl = since + ttl, math.max(longestTtl, ttl)
+  call('HSET', marker, 'ttl:' .. ttl .. ':lost', holdOffEnd)
+end
+
+-- Step 2: the marker is missing, or is another server's.
 if not stored.format then
-  stored = { era = digits(micros), since = now, replicas = 0, holdOffEnd = 0, counter = 0 }
-  holdOffEnd = now + client.ifUnmarked
-  call('HSET', marker, 'format', ${FORMAT}, 'runId', '')
+  era, stored.replicas = digits(micros), 0
+  lostAt(now - client.masterFor, client.promotion == '' and 'empty' or 'copy')
+  if client.ifUnmarked > 0 then holdOffEnd = now + client.ifUnmarked end
+  unclaimed = client.strict or cause ~= 'empty'
+  call('HSET', marker, 'format', ${FORMAT})
 elseif moved then
-  call('HSET', marker, 'previousEra', stored.era)
-  stored.previousEra, stored.doubtedAt = stored.era, nil
-  stored.era, stored.since, stored.replicas = digits(micros), now - client.masterFor, 0
-  holdOffEnd = stored.since + longestTtl
+  local otherMayRunOn = client.byAddress and (client.promotion ~= '' or stored.replicas ~= '0')
+  lostAt((wasReplaced or otherMayRunOn) and now or now - client.masterFor, wasReplaced and 'returned' or 'copy')
+  holdOffFor(longestTtl)
+  stored.previousEra, stored.replicas, era = era, 0, digits(micros)
+  stored.previousRevision = string.match(stored.stamp, '/.*/.*/(%d+)') or 0
+  call('HSET', marker, 'previousEra', stored.previousEra, 'previousRevision', stored.previousRevision)
+  -- Version 0.1 keeps this for one era.
   call('HDEL', marker, 'doubtedAt')
 end
-if client.claimsFrom and client.claimsFrom ~= stored.era then
-  -- A marker that was here while the claims lived elsewhere says nothing of when they were left behind.
-  local descends = client.inherits and client.claimsFrom == stored.previousEra
-  if not descends and tonumber(stored.since) < now - client.heardAgo then stored.since = now end
-  holdOffEnd = math.max(holdOffEnd, stored.since + longestTtl)
+
+-- Step 3: the client saw another marker.
+local earlier = client.earlier
+if earlier and earlier.era ~= era then
+  local isCopy = earlier.era == stored.previousEra
+  local heardAt, eraStart = now - earlier.heardAgo, math.floor(era / 1000)
+  if since < heardAt and not (isCopy and client.inherits) then
+    lostAt(eraStart >= heardAt and eraStart or now, earlier.runId == client.runId and 'wiped' or 'elsewhere')
+    holdOffFor(earlier.longestTtl)
+  elseif not isCopy or earlier.revision > tonumber(stored.previousRevision or 0) then
+    holdOffFor(earlier.longestTtl)
+  end
 end
-if holdOffEnd > now then stored.holdOffEnd = math.max(holdOffEnd, stored.holdOffEnd) end
+
+-- Step 4: a lost claim may have had the same ttl as this client's.
+if client.claiming and (client.strict or cause ~= 'empty') then
+  if unclaimed or holdOffEnd > now then holdOffFor(client.ttl) end
+  unclaimed = false
+end
+
+if client.recordFor > 0 then
+  longestTtl, shortestTtl = math.max(longestTtl, client.ttl), math.min(shortestTtl, client.ttl)
+  call('HSET', marker, records < ${CROWD} and client.record or 'ttl:' .. client.ttl, now + client.recordFor)
+end
 
 -- Tokens are drawn slower than one a microsecond. So a counter that starts from the clock, at the end of any
 -- hold-off, is above all that a lost or replaced server has drawn.
-local counter = math.max(stored.counter, micros, stored.holdOffEnd * 1000)
-local stamp = stored.era .. '/' .. shortestTtl
-local open = tonumber(stored.holdOffEnd) <= now and stamp or ''
+local counter = math.max(stored.counter or 0, micros, holdOffEnd * 1000)
+local ttls = era .. '/' .. shortestTtl .. '/' .. longestTtl .. '/'
+local stamp = string.sub(stored.stamp or '', 1, #ttls) == ttls and stored.stamp or ttls .. digits(micros)
 local replicas = math.max(stored.replicas, client.replicas)
+local steadySince = stored.replication == client.replication and stored.steadySince or now
 
-if client.runId ~= '' then call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion) end
-call('HSET', marker, 'era', stored.era, 'stamp', stamp, 'open', open, 'since', stored.since,
-  'replicas', replicas, 'counter', digits(counter), 'holdOffEnd', stored.holdOffEnd,
-  'ttl:' .. client.ttl, now + ${TTLS_ON_RECORD} * client.ttl)
-return { ${FORMAT}, { stored.era, stamp, replicas, stored.doubtedAt and 1 or 0 } }
+if client.runId ~= '' or not stored.format or wasReplaced then
+  call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion)
+end
+call('HSET', marker, 'era', era, 'stamp', stamp, 'open', holdOffEnd <= now and stamp or '',
+  'since', since, 'cause', era .. ' ' .. cause, 'unclaimed', unclaimed and 1 or 0, 'holdOffEnd', holdOffEnd,
+  'counter', digits(counter), 'replicas', replicas, 'replication', client.replication, 'steadySince', steadySince)
+local mayClaim = client.claiming or (client.recordFor > 0 and not unclaimed and holdOffEnd <= now)
+return { ${FORMAT}, { era, stamp, replicas, now - steadySince, mayClaim and 1 or 0 } }
 `);
 
 /**
  * Makes a write for WAIT to speak for, and records the most replicas seen in this era. ARGV: the era and the
- * replicas that are online. Answers nil if the era is over, or else that record and whether it is in doubt.
+ * replicas that are in step. Answers with that record, or nil if the era is over.
  */
 export const BEAT = script(`${PRELUDE}
-local state = call('HMGET', marker, 'era', 'replicas', 'doubtedAt')
+local state = call('HMGET', marker, 'era', 'replicas')
 if state[1] ~= ARGV[1] then return false end
 allowWrites()
 local replicas = math.max(tonumber(state[2]), tonumber(ARGV[2]))
 call('HSET', marker, 'replicas', replicas)
-return { replicas, state[3] and 1 or 0 }
-`);
-
-/**
- * Records that a replica is missing, and writes it off once that has lasted a ttl. ARGV: the era, the
- * replicas that are left, and the ttl. Answers nil if the era is over, or else the ms that the doubt has to run.
- */
-export const DOUBT = script(`${PRELUDE}
-local state = call('HMGET', marker, 'era', 'doubtedAt')
-if state[1] ~= ARGV[1] then return false end
-allowWrites()
-local doubtedAt = state[2] or now
-local left = doubtedAt + ARGV[3] - now
-if left > 0 then
-  call('HSET', marker, 'doubtedAt', doubtedAt)
-  return left
-end
-call('HSET', marker, 'replicas', ARGV[2])
-call('HDEL', marker, 'doubtedAt')
-return 0
+return replicas
 `);
 
 /** The ms until the last lease that a Redlock node has heard of ends. */

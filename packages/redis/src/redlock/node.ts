@@ -25,11 +25,11 @@ export class Node {
   #pending = 0;
   #heardAt = 0;
 
-  constructor(host: StoreHost, endpoint: Endpoint, options: Omit<ShardOptions, 'locator'>) {
+  constructor(host: StoreHost, endpoint: Endpoint, options: Omit<ShardOptions, 'locator' | 'replicaAck'>) {
     this.#host = host;
     this.#endpoint = endpoint;
     this.#cluster = options.cluster;
-    this.#shard = new Shard(host, { ...options, locator: fixedLocator(endpoint) });
+    this.#shard = new Shard(host, { ...options, locator: fixedLocator(endpoint), replicaAck: true });
   }
 
   get master(): Master | undefined {
@@ -55,6 +55,10 @@ export class Node {
     } catch (error) {
       this.#down = toError(error);
     }
+  }
+
+  close(): Promise<void> {
+    return this.#shard.close();
   }
 
   run(steps: Steps, limit?: number): Promise<Reply> {

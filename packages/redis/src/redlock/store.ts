@@ -3,6 +3,7 @@ import {
   type Answer,
   type Claim,
   type Finding,
+  type Lease,
   type LockStore,
   type Request,
   refused,
@@ -14,7 +15,8 @@ import {
 import { Cluster } from '../cluster.js';
 import type { RedlockSettings } from '../config.js';
 import type { Endpoint } from '../connection.js';
-import { diagnoseServer } from '../diagnose.js';
+import { diagnoseHoldOffs, diagnoseServer } from '../diagnose.js';
+import { warnOfStrict } from '../failover.js';
 import { gather, isAnswer, type Outcome } from '../gather.js';
 import { REDLOCK, WITHOUT_INFO } from '../guarantees.js';
 import { listLocks, purgeKeys } from '../keyspace.js';
@@ -22,9 +24,9 @@ import { formatClaim, Layout } from '../layout.js';
 import { NO, Op, YES } from '../lua/batch.js';
 import type { Server } from '../server.js';
 import type { Reply } from '../shard.js';
-import { BATCHING, Steps, toClaims, wholeMs } from '../steps.js';
+import { BATCHING, glanceAt, Steps, toClaims, wholeMs } from '../steps.js';
 import { Node, type Placed } from './node.js';
-import { count, explainDefeat, isLost, isWon, majorityOf, type Votes } from './votes.js';
+import { count, explainDefeat, isLost, isWon, leaseOf, majorityOf, type Votes } from './votes.js';
 
 /** The longest that the rest of the nodes get once a majority has answered, in ms. */
 const MAX_NODE_TIMEOUT = 300;
@@ -49,6 +51,7 @@ export class RedlockStore implements LockStore {
   readonly #layout: Layout;
   readonly #cluster: Cluster;
   readonly #nodes: readonly Node[];
+  readonly #strict: boolean;
   readonly #quorum: number;
   /** Each sending of an add has an id of its own, so that clearing up after one cannot undo the next. */
   readonly #resends = new WeakMap<Claim, number>();
@@ -64,6 +67,7 @@ export class RedlockStore implements LockStore {
     this.#nodes = endpoints.map(
       (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
     );
+    this.#strict = strict;
     this.#quorum = majorityOf(endpoints.length);
   }
 
@@ -88,12 +92,13 @@ export class RedlockStore implements LockStore {
     let answers: (Answer | Error)[] = [];
     try {
       const outcomes = await round.outcomes;
+      const lease = leaseOf(outcomes);
       const unsettled: number[] = [];
       const verdicts = requests.map((request, step) => {
         const isAdd = request.op === 'add';
         const votes = count(outcomes, step, isAdd);
         if (isAdd && isWon(votes, outcomes.length) && votes.atHighest < this.#quorum) unsettled.push(step);
-        return this.#judge(request, outcomes, votes);
+        return this.#judge(request, outcomes, votes, lease);
       });
       answers = unsettled.length === 0 ? verdicts : await this.#writeBack(unsettled, placed, verdicts);
       return answers;
@@ -107,7 +112,10 @@ export class RedlockStore implements LockStore {
     for (const claim of claims) steps.add(Op.renew, this.#layout.lock(claim.name), this.#idOf(claim));
     this.#noteLeases(steps);
     const outcomes = await this.#vote(steps, [], this.#host.renewTimeout).outcomes;
-    return claims.map((claim, step) => this.#standing(Number(claim.token), count(outcomes, step, false)));
+    const lease = leaseOf(outcomes);
+    return claims.map((claim, step) =>
+      this.#standing(Number(claim.token), count(outcomes, step, false), lease),
+    );
   }
 
   /** The claims that have a majority, or would with the nodes that did not answer. */
@@ -147,32 +155,45 @@ export class RedlockStore implements LockStore {
 
   async diagnose(): Promise<Finding[]> {
     const outcomes = await this.#gather(this.#nodes.map((node) => node.open()));
-    return outcomes.flatMap((outcome, index): Finding[] => {
+    const replies = (await this.#send(glanceAt(this.#layout)).outcomes).filter(isAnswer);
+    const findings = outcomes.flatMap((outcome, index): Finding[] => {
       if (isAnswer(outcome)) return diagnoseServer(outcome.server);
       const detail = `node ${index + 1} has no vote: ${outcome?.message ?? 'it does not answer'}`;
       return [{ subject: 'nodes', detail, fix: 'Mend it. Locking stops when no majority is left.' }];
     });
+    return [...findings, ...diagnoseHoldOffs(replies, this.#strict)];
   }
 
   async purge(): Promise<void> {
+    // Looking after the markers would bring them back.
+    this.#cluster.tend([]);
     await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 
   async close(): Promise<void> {
+    this.#cluster.tend([]);
+    await Promise.all(this.#nodes.map((node) => node.close()));
     this.#cluster.close();
   }
 
-  #judge({ op, claim }: Request, outcomes: readonly Outcome<Reply>[], votes: Votes): Answer | Error {
-    if (op === 'check') return this.#standing(Number(claim.token), votes);
+  #judge(
+    { op, claim }: Request,
+    outcomes: readonly Outcome<Reply>[],
+    votes: Votes,
+    lease: Lease,
+  ): Answer | Error {
+    if (op === 'check') return this.#standing(Number(claim.token), votes, lease);
     if (op === 'withdraw') return isLost(votes, outcomes.length) ? GONE : { state: 'withdrawn' };
-    if (isWon(votes, outcomes.length)) return { state: 'granted', token: votes.highest };
+    if (isWon(votes, outcomes.length)) return { state: 'granted', token: votes.highest, lease };
     const split =
       !claim.queue && votes.yes > 0 && votes.no > 0 && Number(this.#resends.get(claim)) < SPLIT_RETRIES;
-    return split ? new Error('the nodes split their votes') : explainDefeat(outcomes, votes);
+    const defeat = split ? new Error('the nodes split their votes') : explainDefeat(outcomes, votes);
+    if (this.#strict && 'holdOff' in defeat) warnOfStrict(defeat);
+    return defeat;
   }
 
-  #standing(token: number, votes: Votes): Answer | Error {
-    if (isWon(votes, this.#nodes.length)) return { state: 'granted', token };
+  #standing(token: number, votes: Votes, lease: Lease): Answer | Error {
+    if (isWon(votes, this.#nodes.length)) return { state: 'granted', token, lease };
     return isLost(votes, this.#nodes.length)
       ? GONE
       : unreachable('too few of the nodes that hold the claim answer');

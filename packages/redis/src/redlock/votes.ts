@@ -1,4 +1,4 @@
-import type { Answer } from '@anylock/core/adapter';
+import type { Answer, Lease } from '@anylock/core/adapter';
 import { outOfMemory } from '../errors.js';
 import { isAnswer, type Outcome } from '../gather.js';
 import { FULL, NO } from '../lua/batch.js';
@@ -35,6 +35,12 @@ export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: 
   return votes;
 }
 
+/** The lease that ends first, which is right for whichever nodes make up a majority. */
+export function leaseOf(outcomes: readonly Outcome<Reply>[]): Lease {
+  const leases = outcomes.filter(isAnswer).map((reply) => reply.lease);
+  return leases.reduce((first, lease) => (lease.from < first.from ? lease : first));
+}
+
 export function isWon({ yes }: Votes, nodes: number): boolean {
   return yes >= majorityOf(nodes);
 }
@@ -48,9 +54,10 @@ export function explainDefeat(outcomes: readonly Outcome<Reply>[], votes: Votes)
   const missing = majorityOf(outcomes.length) - votes.yes - votes.no;
   if (missing <= 0) return { state: 'busy' };
   const replies = outcomes.filter(isAnswer);
-  const holdOffs = replies.map((reply) => reply.holdOff).filter((ms) => ms > 0);
-  const holdOff = holdOffs.sort((a, b) => a - b)[missing - 1];
-  if (holdOff !== undefined) return { state: 'busy', holdOff };
+  const holdingOff = replies.filter((reply) => reply.holdOff > 0).sort((a, b) => a.holdOff - b.holdOff);
+  const { holdOff, holdOffReason } = holdingOff[missing - 1] ?? {};
+  if (holdOff)
+    return { state: 'busy', holdOff, holdOffReason: holdOffReason && `needs a node that ${holdOffReason}` };
   const servers = replies.map((reply) => reply.master.server);
   const full = replies.find((reply) => reply.results.includes(FULL));
   return (

@@ -21,16 +21,16 @@ export async function startRedlock(): Promise<RedlockTopology> {
     faults: {
       'empty restart of a node': () => strike(1, (node) => node.restart('empty')),
       'flushed node': () => strike(1, (node) => node.call('FLUSHALL')),
-      'two nodes dead': () =>
+      'two nodes dead': (length = 2500) =>
         strike(2, async (node) => {
           await node.stop();
-          await sleep(2500);
+          await sleep(length);
           await node.restart('empty');
         }),
-      'two nodes frozen': () =>
+      'two nodes frozen': (length = 2500) =>
         strike(2, async ({ daemon }) => {
           daemon.freeze();
-          await sleep(2500);
+          await sleep(length);
           daemon.resume();
         }),
     },

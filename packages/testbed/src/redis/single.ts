@@ -9,8 +9,11 @@ const IMAGE: Image = {
   url: (address) => `redis://${address}`,
 };
 
-export function startRedis(): Promise<Server> {
-  return startServer('ANYLOCK_TEST_REDIS_URL', IMAGE, () => RedisNode.start());
+/** Its URL says that it is a throw-away server, so that no test waits a ttl for it. Add parameters with `&`. */
+export async function startRedis(): Promise<Server> {
+  const server = await startServer('ANYLOCK_TEST_REDIS_URL', IMAGE, () => RedisNode.start());
+  const url = `${server.url}${server.url.includes('?') ? '&' : '?'}lock.strict=false`;
+  return { url, stop: () => server.stop() };
 }
 
 export async function startRestartableRedis(): Promise<Topology> {
@@ -25,9 +28,9 @@ export async function startRestartableRedis(): Promise<Topology> {
         await sleep(500);
         await node.restart('snapshot');
       },
-      async 'frozen server'() {
+      async 'frozen server'(length = 2500) {
         node.daemon.freeze();
-        await sleep(2500);
+        await sleep(length);
         node.daemon.resume();
       },
       async 'killed connections'() {

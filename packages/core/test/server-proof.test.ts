@@ -1,0 +1,45 @@
+import { ServerProof } from '@anylock/core/adapter';
+import { expect, test } from 'vitest';
+
+function setUp(hostName?: string) {
+  const host = { ttl: 30_000, renewTimeout: 5000, time: 10_000, now: () => host.time };
+  const dials: ((sameServer: boolean) => void)[] = [];
+  const proof = new ServerProof(host, hostName, () => new Promise((resolve) => dials.push(resolve)));
+  return { host, dials, proof };
+}
+
+test.for([
+  [undefined, 10_000],
+  ['10.0.0.1', 10_000],
+  ['db.example.com', 5000],
+] as const)('behind %s, a lease counts from the dial less any allowance', async ([hostName, from]) => {
+  const { host, dials, proof } = setUp(hostName);
+  const refreshed = proof.refresh(host.time);
+  host.time += 100;
+  dials[0](true);
+  await refreshed;
+  expect(proof.lease(host.time).from).toBe(from);
+});
+
+test('callers share a dial until it has hung for as long as a renewal may take', async () => {
+  const { host, dials, proof } = setUp();
+  void proof.refresh(0);
+  void proof.refresh(0);
+  expect(dials).toHaveLength(1);
+  host.time += host.renewTimeout;
+  const retry = proof.refresh(0);
+  dials[1](true);
+  await retry;
+  expect(proof.provenAt).toBe(host.time);
+});
+
+test('once a dial has reached another server, no evidence counts', async () => {
+  const { host, dials, proof } = setUp();
+  proof.reached(1);
+  const refreshed = proof.refresh(host.time);
+  dials[0](false);
+  await refreshed;
+  proof.reached(host.time);
+  proof.vouched(host.time);
+  expect(proof).toMatchObject({ replaced: true, provenAt: 1 });
+});
