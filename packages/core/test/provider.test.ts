@@ -337,6 +337,69 @@ describe('recipes', () => {
     await expect.poll(() => holders.map(({ held }) => held)).toEqual([false, false]);
   });
 
+  test('an election outlasts a fault that may pass, and campaigns again', async () => {
+    let faulty = true;
+    const apply = async (requests) => {
+      if (faulty) throw new Error('deadlock detected');
+      return requests.map(({ op }) => (op === 'add' ? { state: 'granted', token: 1 } : { state: 'gone' }));
+    };
+    const { locks, clock } = await scripted({}, { apply });
+    const terms = [];
+    const campaign = watch(elect(locks, 'leader', (term) => terms.push(term)));
+    await clock.advance(1500);
+    faulty = false;
+    await expect.poll(() => clock.advance(100).then(() => terms.length), { timeout: 10_000 }).toBe(1);
+    expect(campaign).toEqual({});
+    watch(locks.close());
+  });
+
+  test('a candidate that is queued gives up after a minute of refusals', async () => {
+    let answer = { state: 'waiting', token: 1 };
+    const reply = async (requests) => requests.map(() => answer);
+    const { locks, clock } = await scripted({ ttl: 30_000 }, { apply: reply, renew: reply });
+    const campaign = watch(elect(locks, 'leader', () => {}));
+    await clock.advance(100);
+    answer = refused('Wrong password.');
+    await clock.advance(59_000);
+    expect(campaign).toEqual({});
+    await clock.advance(4000);
+    expect(campaign.error.message).toBe('Wrong password.');
+  });
+
+  test("maxHold frees both sides of a bridge from runOnce's work, released early or not", async () => {
+    const [old, next] = [await memory(), await memory()];
+    for (const early of [false, true]) {
+      const hang = (lock) => Promise.all([early && lock.release(), new Promise(() => {})]);
+      bridge(old, next).runOnce('job', hang, { remember: 1000, maxHold: 20 });
+      for (const side of [old, next]) await side.withLock('job', () => {}, { wait: 5000 });
+    }
+  });
+
+  test('a bridge spares no holder that looks like its waiter', async () => {
+    const [oldUrl, nextUrl] = [`memory:${randomUUID()}`, `memory:${randomUUID()}`];
+    const [oldOnly, nextOnly] = [await memory(oldUrl), await memory(nextUrl)];
+    const both = bridge(await memory(oldUrl), await memory(nextUrl));
+    await nextOnly.acquire('a');
+    const reader = await oldOnly.acquire('a', { mode: 'shared' });
+    watch(both.acquire('a', { mode: 'shared' }));
+    await expect.poll(async () => (await nextOnly.inspect('a')).waiters).toHaveLength(1);
+    await both.forceRelease('a');
+    await expect.poll(() => reader.held).toBe(false);
+  });
+
+  test('a job that is known to be running is not bypassed when its mark cannot be read', async () => {
+    const { locks, clock, reply } = await scripted({}, { marked: () => Promise.reject(unreachable('down')) });
+    const job = switchable(locks, () => 'bypass-on-outage').runOnce('job', () => {}, { remember: 1000 });
+    await reply({ state: 'busy' });
+    await clock.advance(1000);
+    expect(await job).toEqual({ ran: false, reason: 'running' });
+  });
+
+  test("runOnce's lock cannot be extended once the call has ended", async () => {
+    const { value: lock } = await (await memory()).runOnce('job', (lock) => lock, { remember: 1000 });
+    expect(() => lock.extend('1h')).toThrow(/was released/);
+  });
+
   test('nobody leads under a bypass', async () => {
     const locks = switchable(await memory(), () => 'bypass');
     await expect(

@@ -43,7 +43,11 @@ export const reentry: Case[] = [
       for (const reentrant of [false, true]) {
         const [room, options] = [new Room(), { permits: 2, reentrant }];
         const nested = (): Promise<void> => locks.withLock('a', () => room.visit(() => sleep(2)), options);
-        await locks.withLock('a', () => Promise.all(times(20, nested)), options);
+        const handle = async (): Promise<void> => {
+          await using _ = await locks.acquire('a', options);
+          await room.visit(() => sleep(2));
+        };
+        await locks.withLock('a', () => Promise.all([...times(10, nested), ...times(10, handle)]), options);
         assert.equal(room.most, 1);
       }
     },

@@ -1,11 +1,11 @@
 import { invalid, quote } from '../util/errors.js';
 import { readDuration } from '../util/values.js';
 import type { Hold } from './hold.js';
-import { CONFIRM, type Confirmable } from './traits.js';
+import { type LockTraits, TRAITS } from './traits.js';
 import type { Duration, Lock } from './types.js';
 
 /** One reference to a hold: the `Lock` that a caller gets. */
-export class Handle implements Lock, Confirmable {
+export class Handle implements Lock {
   readonly name: string;
   readonly token: number;
   readonly depth: number;
@@ -13,11 +13,16 @@ export class Handle implements Lock, Confirmable {
   /** Only a re-entry begins later than its hold. */
   readonly #since: number | undefined;
   readonly #borrowed: boolean;
+  readonly #turn: { end(): void } | undefined;
   #released = false;
 
-  /** A borrowed handle has no reference of its own: releasing it leaves the lock with the lender. */
-  constructor(hold: Hold, depth: number, kind?: 'borrowed') {
-    this.#borrowed = kind === 'borrowed';
+  /**
+   * A borrowed handle has no reference of its own: releasing it leaves the lock with the lender. One that
+   * has a `turn` in its hold gives that up at its release.
+   */
+  constructor(hold: Hold, depth: number, extra?: { borrowed?: boolean; turn?: { end(): void } }) {
+    this.#borrowed = extra?.borrowed ?? false;
+    this.#turn = extra?.turn;
     this.name = hold.grant.name;
     this.token = hold.token;
     this.depth = depth;
@@ -44,13 +49,15 @@ export class Handle implements Lock, Confirmable {
   extend(ms: Duration): void {
     const duration = readDuration(ms, "extend's argument", 1);
     this.#hold.throwIfLost();
-    if (this.#released) throw invalid(`Lock ${quote(this.name)} was released, so it cannot be extended.`);
+    if (this.#released || this.#hold.released)
+      throw invalid(`Lock ${quote(this.name)} was released, so it cannot be extended.`);
     this.#hold.limitTo(duration);
   }
 
   async release(): Promise<void> {
     if (this.#released) return;
     this.#released = true;
+    this.#turn?.end();
     if (this.#borrowed) return this.#hold.throwIfLost();
     const { events, clock } = this.#hold.host;
     const holdTime = events.wanted('released') ? clock.now() - (this.#since ?? this.#hold.since) : undefined;
@@ -59,8 +66,8 @@ export class Handle implements Lock, Confirmable {
     events.emit('released', { name: this.name, token: this.token, depth: this.depth, holdTime });
   }
 
-  [CONFIRM](): Promise<void> {
-    return this.#hold.confirm();
+  get [TRAITS](): LockTraits {
+    return this.#hold;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

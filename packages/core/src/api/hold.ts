@@ -1,7 +1,7 @@
 import type { Grant, Holder } from '../engine/claim.js';
 import type { Engine } from '../engine/engine.js';
 import { freshController } from '../util/abort.js';
-import type { Clock, Timer } from '../util/clock.js';
+import { at, type Clock, type Timer } from '../util/clock.js';
 import { type LockError, lost } from '../util/errors.js';
 import { outsideScopes } from './context.js';
 import type { Events } from './events.js';
@@ -30,7 +30,7 @@ export class Hold implements Holder {
   #controller: AbortController | undefined;
   /** The end of `maxHold`. */
   #endsAt = Infinity;
-  #timer: Timer | undefined;
+  #timer: Pick<Timer, 'cancel'> | undefined;
   #warnedOf: number | undefined;
 
   constructor(host: HoldHost, grant: Grant, token: number, maxHold: number | undefined) {
@@ -152,11 +152,7 @@ export class Hold implements Holder {
   }
 
   #at(time: number, task: () => void): void {
-    const { clock } = this.host;
     this.#timer?.cancel();
-    // Timers stop while the host is suspended, so the clock is read every second.
-    this.#timer = clock.after(Math.min(time - clock.now(), 1000), () =>
-      clock.now() < time ? this.#at(time, task) : task(),
-    );
+    this.#timer = at(this.host.clock, time, task);
   }
 }

@@ -2,7 +2,7 @@ import type { Holder } from '../engine/claim.js';
 import type { Engine } from '../engine/engine.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock } from '../util/clock.js';
-import { closed, LockError } from '../util/errors.js';
+import { closed, hasCode, LockError } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
 import type { Call } from './call.js';
 import { outsideScopes } from './context.js';
@@ -10,7 +10,7 @@ import type { Events } from './events.js';
 import { Handle } from './handle.js';
 import { Hold, type HoldHost } from './hold.js';
 import { Scope } from './scope.js';
-import type { Work } from './types.js';
+import type { Lock, Work } from './types.js';
 
 /** A provider's holds: takes them, from the engine or by re-entry, runs work in them, and ends them at `close`. */
 export class Holds implements HoldHost {
@@ -44,14 +44,25 @@ export class Holds implements HoldHost {
     return scope;
   }
 
-  /** Only a try is ever answered with null. A call that will run work in a `joined` hold waits for its turn. */
-  take(call: Call, joined?: Scope, forWork = false): Promise<Hold | null> {
+  /** Only a try is ever answered with null. A call that `needsTurn` in a `joined` hold waits for it. */
+  take(call: Call, joined?: Scope, needsTurn = false): Promise<Hold | null> {
     const start = (): Promise<Hold | null> => {
       call.signal?.throwIfAborted();
-      return joined ? this.#join(call, joined, forWork) : this.#queue(call);
+      return joined ? this.#join(call, joined, needsTurn) : this.#queue(call);
     };
     const observed = this.events.wanted('acquired') || this.events.wanted('failed');
     return observed ? this.#observe(call, (joined?.depth ?? 0) + 1, start) : start();
+  }
+
+  /** A nested handle only adds a reference, except under a permit: there it must count, so it takes a turn. */
+  acquire(call: Call): Promise<Lock | null> {
+    const joined = this.scopeToJoin(call);
+    const needsTurn = joined !== undefined && call.permits !== undefined;
+    return this.take(call, joined, needsTurn).then(
+      (hold) =>
+        hold &&
+        new Handle(hold, (joined?.depth ?? 0) + 1, needsTurn ? { turn: new Scope(hold, joined) } : undefined),
+    );
   }
 
   /** A step of a call that comes before `take`, and is refused, cancelled and reported as that would be. */
@@ -137,14 +148,15 @@ export class Holds implements HoldHost {
     });
   }
 
-  async #join(call: Call, scope: Scope, forWork: boolean): Promise<Hold> {
+  async #join(call: Call, scope: Scope, needsTurn: boolean): Promise<Hold | null> {
     const { hold } = scope;
     hold.addReference();
     try {
-      if (forWork) await scope.takeTurn(call);
+      if (needsTurn) await scope.takeTurn(call);
       return hold;
     } catch (error) {
       await hold.dropReference().catch(() => {});
+      if (call.isTry && hasCode(error, 'LOCK_TIMEOUT')) return null;
       throw error;
     }
   }

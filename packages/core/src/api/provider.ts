@@ -7,13 +7,12 @@ import { checkName, checkText, MAX_NAME_BYTES } from '../util/names.js';
 import { readDuration } from '../util/values.js';
 import { checkFunction, checkOptions, readCall, readTry } from './call.js';
 import { Events } from './events.js';
-import { Handle } from './handle.js';
 import type { Hold } from './hold.js';
 import { Holds } from './holds.js';
 import { runOnce } from './run-once.js';
 import { Scope } from './scope.js';
 import { type Snapshot, TRAITS, type WithTraits } from './traits.js';
-import type { LockEvents, LockProvider, LockState } from './types.js';
+import type { Lock, LockEvents, LockProvider, LockState } from './types.js';
 
 /** Puts the engine in front of a store and, unless `lazy` is set, opens it. */
 export async function createLockProvider(
@@ -48,17 +47,8 @@ export async function createLockProvider(
     get guarantees() {
       return engine.guarantees;
     },
-    async acquire(name, options) {
-      const call = readCall(name, options, settings);
-      const joined = holds.scopeToJoin(call);
-      return new Handle((await holds.take(call, joined)) as Hold, (joined?.depth ?? 0) + 1);
-    },
-    async tryAcquire(name, options) {
-      const call = readTry(name, options, settings);
-      const joined = holds.scopeToJoin(call);
-      const hold = await holds.take(call, joined);
-      return hold && new Handle(hold, (joined?.depth ?? 0) + 1);
-    },
+    acquire: async (name, options) => (await holds.acquire(readCall(name, options, settings))) as Lock,
+    tryAcquire: async (name, options) => await holds.acquire(readTry(name, options, settings)),
     async withLock(name, work, options) {
       const call = readCall(name, options, settings);
       checkFunction(work, 'work');

@@ -25,13 +25,14 @@ export async function runOnce<T>(
   if (key !== undefined && (await holds.before(call, isDone))) return { ran: false, reason: 'done' };
   const hold = await holds.take(call);
   // The holder may be another latecomer that is only reading the mark.
-  if (hold === null) return { ran: false, reason: (await isDone()) ? 'done' : 'running' };
+  // If the mark cannot be read, the name is still known to be busy, and that must not turn into an outage.
+  if (hold === null) return { ran: false, reason: (await isDone().catch(() => false)) ? 'done' : 'running' };
 
   let result: RunOnceResult<T> | undefined;
   const runAndMark = async (): Promise<RunOnceResult<T>> => {
     if (await isDone()) return { ran: false, reason: 'done' };
     hold.throwIfLost();
-    const value = await work(new Handle(hold, 1, 'borrowed'));
+    const value = await work(new Handle(hold, 1, { borrowed: true }));
     try {
       // The work may have stopped early because of a loss, or run beside a rival without knowing.
       await hold.confirm();

@@ -1,12 +1,12 @@
 import { anyOf, onAbort } from '../util/abort.js';
-import type { Timer } from '../util/clock.js';
+import { at } from '../util/clock.js';
 import { invalid, LockError, quote } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
 import type { Call } from './call.js';
 import { context } from './context.js';
 import type { Hold, HoldHost } from './hold.js';
 
-/** An exclusive hold, or one permit, is a place for one. So `withLock` calls that join it run one at a time. */
+/** An exclusive hold, or one permit, is a place for one. So calls that join it run one at a time. */
 function takesTurns({ grant }: Hold): boolean {
   return grant.mode === 'exclusive' || grant.permits !== undefined;
 }
@@ -101,15 +101,9 @@ export class Scope {
         ending.detach();
         settle();
       };
-      const expire = (): void => {
-        if (clock.now() < until) timer = clock.after(until - clock.now(), expire);
-        else {
-          const message = `Waited ${call.wait} ms for ${quote(call.name)}; another nested call in this hold has it.`;
-          leave(() => reject(new LockError('LOCK_TIMEOUT', message)));
-        }
-      };
+      const message = `Waited ${call.wait} ms for ${quote(call.name)}; another nested call in this hold has it.`;
       const place = queue.push(() => leave(resolve));
-      let timer: Timer = clock.after(call.wait, expire);
+      const timer = at(clock, until, () => leave(() => reject(new LockError('LOCK_TIMEOUT', message))));
       onAbort(signal, () => leave(() => reject(signal.reason)));
     });
   }

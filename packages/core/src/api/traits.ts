@@ -1,5 +1,5 @@
 import type { Finding } from '../store/contract.js';
-import { invalid } from '../util/errors.js';
+import { invalid, type LockError } from '../util/errors.js';
 import { show } from '../util/values.js';
 import type { CallDefaults } from './call.js';
 import type { ClaimInfo, Lock, LockProvider, LockState } from './types.js';
@@ -55,16 +55,21 @@ export function traitsOf(provider: LockProvider): Traits {
   );
 }
 
-export const CONFIRM = Symbol.for('anylock.confirm');
-
-export interface Confirmable {
-  [CONFIRM](): Promise<void>;
+/** What a bridge needs of a lock beyond its public interface. */
+export interface LockTraits {
+  /** Asks the backend, and rejects with `LOCK_LOST` unless the lock was held until now. */
+  confirm(): Promise<void>;
+  /** Ends the whole hold, whatever references it has. */
+  lose(why: string, cause?: LockError): void;
 }
 
-/** Rejects with `LOCK_LOST` unless the lock was held until now. A lock of ours asks its backend. */
-export async function confirm(lock: Lock & Partial<Confirmable>): Promise<void> {
-  lock.signal.throwIfAborted();
-  await lock[CONFIRM]?.();
+export function lockTraitsOf(lock: Lock & { readonly [TRAITS]?: LockTraits }): LockTraits {
+  return (
+    lock[TRAITS] ?? {
+      confirm: async () => lock.signal.throwIfAborted(),
+      lose: () => void lock.release().catch(() => {}),
+    }
+  );
 }
 
 /** What the backend's settings mean for locking, with a fix for each that should change. */

@@ -41,6 +41,9 @@ export interface CallerHost {
 /** On a store with no queue, pauses between attempts grow to this many times an attempt's length, within these ms. */
 const RETRY_PAUSE = { attempts: 40, least: 50, most: 1000 };
 
+/** A queued call outlasts refusals for this long, since a full server may be mended, but not for ever. */
+export const REFUSAL_PATIENCE = 60_000;
+
 /** Takes one call from its start to a grant or an error. It may go through several claims, if they lapse. */
 export class Caller implements Waiter, QueuedCall {
   readonly #call: LockCall;
@@ -54,6 +57,7 @@ export class Caller implements Waiter, QueuedCall {
   #heard = false;
   /** Why it has had no usable answer. */
   #error: unknown;
+  #refusedSince: number | undefined;
   #attempts = 0;
   #timer: Timer;
   #retryTimer: Timer | undefined;
@@ -83,7 +87,7 @@ export class Caller implements Waiter, QueuedCall {
     const { queue = false, stored } = this.#claim ?? {};
     const now = this.#host.clock.now();
     if (!stored) this.#claim = undefined;
-    this.#error = undefined;
+    this.#error = this.#refusedSince = undefined;
     this.#heard ||= queue;
     const reason = holdOff > 0 ? `${this.#host.gateway.store.guarantees.backend} ${holdOffReason}` : '';
     if (holdOff > 0) this.#host.heardOfHoldOff(holdOff, reason);
@@ -98,7 +102,10 @@ export class Caller implements Waiter, QueuedCall {
   trouble(error: unknown): void {
     this.#error = error;
     this.#heard ||= this.#isPutOff;
-    const final = error instanceof LockError && (!this.#heard || this.#claim?.state === 'granted');
+    const now = this.#host.clock.now();
+    this.#refusedSince = error instanceof LockError ? (this.#refusedSince ?? now) : undefined;
+    const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
+    const final = this.#refusedSince !== undefined && now - this.#refusedSince >= patience;
     const late = !this.#heard && this.#decide(false).do === 'fail';
     if (final || late) this.fail(this.#host.gateway.explain(error));
   }

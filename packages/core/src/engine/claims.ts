@@ -14,6 +14,10 @@ const RECHECK = 1000;
 /** A grant with less than this share of the ttl left is renewed before it is delivered. */
 const USABLE = 1 / 5;
 
+export function claimIdOf(storedId: string): string {
+  return storedId.split('.', 1)[0] as string;
+}
+
 /** Moves each of a provider's claims through its states as the store answers. Others name a claim by its id. */
 export class Claims implements BatchListener<LiveClaim> {
   readonly #all = new Map<string, LiveClaim>();
@@ -46,7 +50,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   /** This provider's claim, if it is the one that a store has read back. */
   own(storedId: string): ClaimView | undefined {
-    return this.#all.get(storedId.split('.', 1)[0] as string);
+    return this.#all.get(claimIdOf(storedId));
   }
 
   batcherOf(name: string): Batcher<LiveClaim> {

@@ -7,7 +7,7 @@ import type { Clock } from '../util/clock.js';
 import type { LockCall, Receiver } from './caller.js';
 import { Callers } from './callers.js';
 import type { Grant } from './claim.js';
-import { Claims } from './claims.js';
+import { Claims, claimIdOf } from './claims.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { renewTimeout } from './watchdog.js';
@@ -15,8 +15,8 @@ import { renewTimeout } from './watchdog.js';
 export type StoreFactory = (host: StoreHost) => LockStore;
 
 /**
- * All that talks to the store. It runs none of the application's code and knows nothing of handles or scopes:
- * plain data goes in, and news comes out through `Receiver`, `Holder` and `Emit`.
+ * All that talks to the store. It knows nothing of handles or scopes: calls name a claim by its id, and all
+ * news comes out through `Receiver`, `Holder` and `Emit`.
  */
 export class Engine {
   readonly #settings: Settings;
@@ -53,12 +53,15 @@ export class Engine {
 
   /** Calls back within `timeout`: the work was protected whether or not the store hears, and retries go on. */
   release(id: string, onDone: (wasGone: boolean) => void): void {
-    const timer = new SilenceTimer(this.#timeout, () => onDone(false), this.#clock);
-    timer.sent();
-    this.#claims.release(id, (wasGone) => {
+    let done = false;
+    const finish = (wasGone: boolean): void => {
       timer.stop();
-      onDone(wasGone);
-    });
+      if (!done) onDone(wasGone);
+      done = true;
+    };
+    const timer = new SilenceTimer(this.#timeout, () => finish(false), this.#clock);
+    timer.sent();
+    this.#claims.release(id, finish);
   }
 
   /** For a hold that was lost. Unlike `release`, this hands the lock to nobody, and waits only briefly. */
@@ -68,13 +71,13 @@ export class Engine {
   }
 
   async isStored({ id, name }: Grant): Promise<boolean> {
-    return (await this.read(name)).some((stored) => this.#claims.own(stored.id)?.id === id);
+    return (await this.read(name)).some((stored) => claimIdOf(stored.id) === id);
   }
 
   async read(name: string): Promise<StoredClaim[]> {
     const released = new Set(this.#claims.handedOver);
     const queue = await this.#gateway.persist((store) => store.read(name));
-    return queue.filter(({ id }) => !released.has(id));
+    return queue.filter(({ id }) => !released.has(claimIdOf(id)));
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {

@@ -1,6 +1,6 @@
 import { checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
 import { Events } from '../api/events.js';
-import { confirm, type Snapshot, TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
+import { lockTraitsOf, type Snapshot, TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
 import type { Guarantees, Lock, LockProvider, RunOnceOptions, RunOnceResult, Work } from '../api/types.js';
 import { invalid } from '../util/errors.js';
 import { BridgedCall } from './bridged-call.js';
@@ -65,7 +65,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
         // `next` writes its mark first, and by itself knows nothing of a loss on `old`.
         const confirmed = async (lock: Lock): Promise<T> => {
           const value = await work(lock);
-          await confirm(half);
+          await lockTraitsOf(half).confirm();
           return value;
         };
         const result = await next.runOnce(name, call.wrap(half, confirmed), { ...options, ...call.second });

@@ -27,27 +27,33 @@ export class BridgedCall {
   /** Takes the second half, and gives the first back unless both end up held. */
   async join<L extends Lock | null>(half: Lock, takeOther: () => Promise<L>): Promise<Lock | L> {
     let other: L | undefined;
+    let lock: Lock | undefined;
     try {
       other = await takeOther();
-      return other === null ? other : this.#arrive(half, other);
+      if (other === null) return other;
+      lock = this.#arrive(half, other, false);
+      return lock;
     } finally {
-      if (!other) await half.release().catch(() => {});
+      if (!lock) await Promise.allSettled([half.release(), other?.release()]);
     }
   }
 
   wrap<T>(half: Lock, work: Work<T>): Work<T> {
     return async (other) => {
-      const lock = this.#arrive(half, other);
+      const lock = this.#arrive(half, other, true);
       try {
-        return await work(lock);
+        const value = await work(lock);
+        // The first loss says why; the other half only followed it.
+        lock.signal.throwIfAborted();
+        return value;
       } finally {
         lock.end();
       }
     };
   }
 
-  #arrive(half: Lock, other: Lock): BridgedLock {
-    const lock = new BridgedLock(half, other, this.#events);
+  #arrive(half: Lock, other: Lock, scoped: boolean): BridgedLock {
+    const lock = new BridgedLock(half, other, this.#events, scoped);
     // The first half may have been lost during the wait for the second.
     lock.signal.throwIfAborted();
     if (lock.bypassed) return lock;

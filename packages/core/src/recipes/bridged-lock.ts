@@ -1,18 +1,21 @@
 import type { Events } from '../api/events.js';
-import { CONFIRM, type Confirmable, confirm } from '../api/traits.js';
+import { type LockTraits, lockTraitsOf, TRAITS } from '../api/traits.js';
 import type { Duration, Lock } from '../api/types.js';
 import { anyOf, onAbort } from '../util/abort.js';
 
 /** A hold on two backends at once, which is lost when either is. */
-export class BridgedLock implements Lock, Confirmable {
+export class BridgedLock implements Lock {
   readonly #old: Lock;
   readonly #next: Lock;
   readonly #events: Events;
+  readonly #scoped: boolean;
   readonly #either: ReturnType<typeof anyOf>;
   readonly #since = performance.now();
   #state: 'held' | 'releasing' | 'ended' = 'held';
 
-  constructor(old: Lock, next: Lock, events: Events) {
+  /** A `scoped` lock is ended by the end of its work, since `runOnce` holds on until then. */
+  constructor(old: Lock, next: Lock, events: Events, scoped: boolean) {
+    this.#scoped = scoped;
     this.#old = old;
     this.#next = next;
     this.#events = events;
@@ -20,7 +23,7 @@ export class BridgedLock implements Lock, Confirmable {
     const { signal } = this.#either.controller;
     onAbort(signal, () => {
       // The surviving half would keep others out for as long as the work ignores its signal.
-      (old.signal.aborted ? next : old).release().catch(() => {});
+      this[TRAITS].lose('the other half of its bridge was lost', signal.reason);
       if (this.depth === 1 && !this.bypassed) events.emit('lost', { ...this.#summary, error: signal.reason });
     });
   }
@@ -66,8 +69,9 @@ export class BridgedLock implements Lock, Confirmable {
     if (this.#state !== 'held') return;
     this.#state = 'releasing';
     const results = await Promise.allSettled([this.#next.release(), this.#old.release()]);
-    this.end();
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    const loss = this.signal.reason;
+    if (!this.#scoped) this.end();
+    for (const result of results) if (result.status === 'rejected') throw loss ?? result.reason;
   }
 
   /** Lets go of the halves' signals, which under re-entry outlive this lock. */
@@ -79,8 +83,14 @@ export class BridgedLock implements Lock, Confirmable {
     if (!lost && !this.bypassed) this.#events.emit('released', { ...this.#summary, depth: this.depth });
   }
 
-  async [CONFIRM](): Promise<void> {
-    await Promise.all([confirm(this.#old), confirm(this.#next)]);
+  get [TRAITS](): LockTraits {
+    const halves = [this.#old, this.#next].map(lockTraitsOf);
+    return {
+      confirm: async () => void (await Promise.all(halves.map((half) => half.confirm()))),
+      lose(why, cause) {
+        for (const half of halves) half.lose(why, cause);
+      },
+    };
   }
 
   [Symbol.asyncDispose](): Promise<void> {

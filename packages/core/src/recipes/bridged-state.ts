@@ -4,7 +4,7 @@ import type { ClaimInfo } from '../api/types.js';
 /**
  * One name on both sides of a bridge, with each bridged caller shown once. Such a caller holds `old` and has a
  * later claim on `next`. Nothing stored links the two, so they are paired by owner, mode and order. Holders are
- * paired first: a wrong pair can then evict a waiter, but never spare a holder.
+ * paired first: a wrong pair may then evict a waiter, but never spares a holder.
  */
 export function joinSnapshots(old: Snapshot, next: Snapshot): Snapshot {
   const kindOf = ({ mode, owner }: ClaimInfo): string => `${mode} ${owner}`;
@@ -29,8 +29,11 @@ export function joinSnapshots(old: Snapshot, next: Snapshot): Snapshot {
     state: { name, holders: [...holders, ...oldOnly], waiters: [...waiters, ...old.state.waiters] },
     async evict(chosen) {
       const alone = chosen.filter((claim) => oldOnly.has(claim));
+      // A waiter's first half cannot be told from a holder on `old` alone that is like it.
+      const kinds = new Set(alone.map(kindOf));
+      const paired = [...chosen, ...waiters.filter((claim) => kinds.has(kindOf(claim)))];
       const [onOld, onNext] = await Promise.all([
-        old.evict([...alone, ...chosen.flatMap((claim) => firstHalves.get(claim) ?? [])]),
+        old.evict([...alone, ...paired.flatMap((claim) => firstHalves.get(claim) ?? [])]),
         next.evict(chosen.filter((claim) => !oldOnly.has(claim))),
       ]);
       return onNext + Math.min(onOld, alone.length);

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { checkFunction, checkOptions, checkSignal } from '../api/call.js';
 import { traitsOf } from '../api/traits.js';
 import type { Lock, LockProvider } from '../api/types.js';
+import { REFUSAL_PATIENCE } from '../engine/caller.js';
 import { anyOf, onAbort } from '../util/abort.js';
-import { backoff } from '../util/clock.js';
-import { hasCode } from '../util/errors.js';
+import { backoff, systemClock } from '../util/clock.js';
+import { hasCode, PassingFault } from '../util/errors.js';
 import { checkName } from '../util/names.js';
 import { PolicyRefusal } from './switchable.js';
 
@@ -16,9 +17,6 @@ export interface Term {
   /** True until `signal` aborts. Both read the clock, so they are right straight after a pause. */
   readonly held: boolean;
 }
-
-/** A campaign that has worked before outlasts refusals for this long: a full server may be mended. */
-const REFUSAL_PATIENCE = 60_000;
 
 /**
  * Campaigns, through outages, until `signal` aborts or the provider closes, and calls `lead` for each term.
@@ -79,9 +77,10 @@ export async function elect(
       } catch (error) {
         if (hasCode(error, 'LOCK_CLOSED')) return;
         const passing = signal.aborted || hasCode(error, 'LOCK_LOST') || hasCode(error, 'LOCK_UNAVAILABLE');
-        refusedSince = isRefusal(error) && !signal.aborted ? (refusedSince ?? performance.now()) : undefined;
+        refusedSince = isRefusal(error) && !signal.aborted ? (refusedSince ?? systemClock.now()) : undefined;
+        const atOnce = !hasLed && !(error instanceof PassingFault);
         const forGood =
-          refusedSince !== undefined && (!hasLed || performance.now() - refusedSince > REFUSAL_PATIENCE);
+          refusedSince !== undefined && (atOnce || systemClock.now() - refusedSince > REFUSAL_PATIENCE);
         if (!passing || forGood) throw error;
         // `lead` met the loss before we did, as a refused fenced write does.
         if (hasCode(error, 'LOCK_LOST')) ownError = undefined;

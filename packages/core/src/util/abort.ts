@@ -55,8 +55,16 @@ export function anyOf(...signals: (AbortSignal | undefined)[]): {
   controller: AbortController;
   detach(): void;
 } {
-  const controller = freshController(() => signals.some((signal) => signal?.aborted));
-  const stops = signals.map((signal) => onAbort(signal, () => controller.abort(signal?.reason)));
+  const controller = freshController(() => {
+    const first = signals.find((signal) => signal?.aborted);
+    if (first) abort(first);
+  });
+  // Emptied first, since aborting reads the signal again.
+  const abort = (source: AbortSignal | undefined): void => {
+    signals.length = 0;
+    controller.abort(source?.reason);
+  };
+  const stops = [...signals].map((signal) => onAbort(signal, () => abort(signal)));
   return {
     controller,
     detach() {

@@ -44,6 +44,17 @@ export const systemClock: Clock = {
   random: Math.random,
 };
 
+/** Runs `task` once `clock` has reached `time`. Timers stop while the host is suspended, so it looks every second. */
+export function at(clock: Clock, time: number, task: () => void): Pick<Timer, 'cancel'> {
+  const look = (): Timer =>
+    clock.after(Math.min(time - clock.now(), 1000), () => {
+      if (clock.now() < time) timer = look();
+      else task();
+    });
+  let timer = look();
+  return { cancel: () => timer.cancel() };
+}
+
 /** The pause before retry number `attempt`, from 0: jittered, and doubling from 20 ms up to `cap`. */
 export function backoff(attempt: number, cap: number, clock: Clock = systemClock): number {
   return Math.min(cap, 20 * 2 ** attempt) * (0.5 + clock.random() / 2);

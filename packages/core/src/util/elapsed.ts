@@ -3,7 +3,7 @@ import { uptime } from 'node:os';
 /** A change of this many ms between the wall clock and the monotonic one is worth a system call. */
 const JUMP = 50;
 
-const uptimeLeadAtStart = -performance.now() + uptime() * 1000;
+const uptimeLeadAtStart = -performance.now() + uptimeInMs();
 let wallLead = Date.now() - performance.now();
 let suspended = 0;
 
@@ -20,7 +20,17 @@ export function elapsed(): number {
   if (Math.abs(lead - wallLead) > JUMP) {
     wallLead = lead;
     // The clocks are read in the other order than at the start, so that a pause between them never counts.
-    suspended = Math.max(suspended, uptime() * 1000 - performance.now() - uptimeLeadAtStart);
+    const lost = uptimeInMs() - performance.now() - uptimeLeadAtStart;
+    if (lost > suspended) suspended = lost;
   }
   return monotonic + suspended;
+}
+
+/** NaN in a sandbox that hides it. */
+function uptimeInMs(): number {
+  try {
+    return uptime() * 1000;
+  } catch {
+    return NaN;
+  }
 }

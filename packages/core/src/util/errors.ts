@@ -19,8 +19,12 @@ export class LockError extends Error {
   }
 }
 
+/** A `LOCK_UNAVAILABLE` whose cause may well pass, unlike one from `refused`. */
+export class PassingFault extends LockError {}
+
+/** By name, since the error may come from another copy of core. */
 export function hasCode(error: unknown, code: LockErrorCode): error is LockError {
-  return error instanceof LockError && error.code === code;
+  return error instanceof Error && error.name === 'LockError' && codeOf(error) === code;
 }
 
 export function invalid(message: string): LockError {
@@ -83,14 +87,15 @@ const NETWORK_CODE = /^E(CONN|HOST|NET|NOTFOUND|AI_AGAIN|PIPE|TIMEDOUT)/;
 /** Turns whatever a store threw into the error that callers see. */
 export function toLockError(error: unknown, backend: string): LockError {
   if (error instanceof LockError) return error;
-  if (error instanceof NotNow) return refused(error.message, error.cause);
+  if (error instanceof NotNow)
+    return new PassingFault('LOCK_UNAVAILABLE', error.message, { cause: error.cause });
   const outage = error instanceof Unreachable || NETWORK_CODE.test(codeOf(error) ?? '');
   const detail = messageOf(error).replace(/\.$/, '');
   const message = outage
     ? `Cannot reach ${backend}: ${detail}. Check the URL and that the server is up.`
     : `A request to ${backend} failed: ${detail}. Check the server's log and this user's rights.`;
   const cause = error instanceof Unreachable ? error.cause : error;
-  return new LockError('LOCK_UNAVAILABLE', message, { cause, outage });
+  return new PassingFault('LOCK_UNAVAILABLE', message, { cause, outage });
 }
 
 export function toError(thrown: unknown): Error {
