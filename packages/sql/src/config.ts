@@ -83,8 +83,7 @@ function fromUrl(url: LockUrl): Source {
   if (url.hosts.length > 1)
     throw invalid('An SQL URL takes one host. Give an address that always leads to the primary.');
   const settings = dialect === 'postgres' ? postgresSettingsOf(url) : mysqlSettingsOf(url);
-  // `schema` is how Prisma's URLs say it.
-  return { dialect, url, settings: async () => settings, searchPath: url.params.getAll('schema') };
+  return { dialect, url, settings: async () => settings, searchPath: takeSchemas(url) };
 }
 
 function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
@@ -116,13 +115,21 @@ function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
     return { ...given, password: given.password };
   };
   const url = source?.url ?? parseLockUrl(`${dialect}://?${ourParams(connection)}`);
+  const schemas = takeSchemas(url);
   return {
     dialect,
     url,
     settings: source?.settings ?? settings,
-    searchPath: [searchPath ?? url.params.getAll('schema')].flat(),
+    searchPath: [searchPath ?? source?.searchPath ?? schemas].flat(),
     afterCreate: pool && Reflect.get(pool, 'afterCreate'),
   };
+}
+
+/** Prisma's spelling of the search path. It is taken out of the URL, where it would pass for a mistyped `lock.schema`. */
+function takeSchemas({ params }: LockUrl): string[] {
+  const schemas = params.getAll('schema').filter(Boolean);
+  params.delete('schema');
+  return schemas;
 }
 
 /**

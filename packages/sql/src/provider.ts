@@ -3,6 +3,7 @@ import { createLockProvider, flag, readSettings, type Settings, type StoreHost }
 import { readTarget, type SqlTarget } from './config.js';
 import type { Database } from './database.js';
 import { MysqlDatabase } from './mysql/database.js';
+import { readSchema } from './postgres/config.js';
 import { PostgresDatabase } from './postgres/database.js';
 import { SqliteDatabase } from './sqlite/database.js';
 import { SqlStore } from './store.js';
@@ -10,6 +11,8 @@ import { SqlStore } from './store.js';
 export interface SqlLockOptions extends ProviderOptions {
   /** PostgreSQL only. Whether a promoted standby grants nothing for one ttl. Default true. */
   holdOff?: boolean;
+  /** PostgreSQL only. The schema of the tables. By default it follows from the search path. */
+  schema?: string;
 }
 
 /**
@@ -27,8 +30,8 @@ export async function createSqlLockProvider(
   }
   if (source.dialect === 'mysql')
     return provide(readSettings(options, source.url), (host) => new MysqlDatabase(source, host));
-  const settings = readSettings(options, source.url, { holdOff: flag(true) });
-  return provide(settings, (host) => new PostgresDatabase(source, settings.holdOff, host));
+  const settings = readSettings(options, source.url, { holdOff: flag(true), schema: readSchema });
+  return provide(settings, (host) => new PostgresDatabase(source, settings, host));
 }
 
 function provide(settings: Settings, createDatabase: (host: StoreHost) => Database): Promise<LockProvider> {

@@ -1,13 +1,46 @@
 import { invalid, quote } from '@anylock/core/adapter';
-import type { SqlDialect } from './config.js';
+import { readTarget, type SqlDialect } from './config.js';
 import { SCHEMA as mysql } from './mysql/sql.js';
-import { SCHEMA as postgres } from './postgres/schema.js';
+import { postgresSettingsOf, readSchema, searchPathIn } from './postgres/config.js';
+import { locationOf } from './postgres/location.js';
+import { setUpScript } from './postgres/schema.js';
 import { SCHEMA as sqlite } from './sqlite/sql.js';
 
-const SCHEMAS: Record<SqlDialect, string> = { postgres, mysql, sqlite };
+export interface SchemaOptions {
+  /** PostgreSQL only. The schema of the tables, as in `lock.schema`. */
+  readonly schema?: string;
+  /** The application's URL, from which `lock.schema` and the search path are read. */
+  readonly url?: string | URL;
+}
 
-/** The script that creates anylock's tables, for teams whose application may not run DDL. */
-export function schemaSql(dialect: SqlDialect): string {
-  if (Object.hasOwn(SCHEMAS, dialect)) return SCHEMAS[dialect];
-  throw invalid(`The dialect must be postgres, mysql or sqlite, not ${quote(String(dialect))}.`);
+/**
+ * The script that creates anylock's tables, for teams whose application may not run DDL.
+ *
+ * @example
+ * await knex.raw(schemaSql('postgres', { url: process.env.DATABASE_URL }));
+ */
+export function schemaSql(dialect: SqlDialect, options: SchemaOptions = {}): string {
+  const { schema, url, ...unknown } = options;
+  for (const key of Object.keys(unknown)) throw invalid(`Unknown option ${quote(key)}. Known: schema, url.`);
+  if (dialect === 'postgres') return postgresScript(schema, url);
+  if (dialect !== 'mysql' && dialect !== 'sqlite')
+    throw invalid(`The dialect must be postgres, mysql or sqlite, not ${quote(String(dialect))}.`);
+  if (schema !== undefined) throw invalid('Only PostgreSQL takes a schema.');
+  return { mysql, sqlite }[dialect];
+}
+
+function postgresScript(schema: string | undefined, url: string | URL = 'postgres://'): string {
+  const source = readTarget(url);
+  if (source.dialect !== 'postgres' || !source.url)
+    throw invalid('The script for postgres needs a postgres:// URL.');
+  const inUrl = [...source.url.lockParams].findLast(([key]) => key.toLowerCase() === 'schema')?.[1];
+  const spelt = searchPathIn(postgresSettingsOf(source.url));
+  return setUpScript(
+    locationOf(
+      readSchema(schema ?? inUrl, 'schema'),
+      source.searchPath,
+      spelt,
+      "current_setting('search_path')",
+    ),
+  );
 }

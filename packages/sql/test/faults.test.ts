@@ -93,7 +93,7 @@ describe.concurrent('a promoted standby that missed a grant', () => {
       const kept = await locks.acquire('kept');
       await pair.stallReplication();
       const { signal } = await locks.acquire('missed');
-      expect((await failure(createSqlLockProvider(pair.standbyUrl))).message).toMatch(/primary/);
+      expect((await failure(createSqlLockProvider(pair.standby.url))).message).toMatch(/primary/);
       await pair.promote();
       const error = await failure(locks.tryAcquire('missed'));
       expect(error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });

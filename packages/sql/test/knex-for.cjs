@@ -11,7 +11,17 @@ class LibsqlClient extends require('knex/lib/dialects/better-sqlite3') {
 module.exports = function knexFor(url, config) {
   if (!url.startsWith('sqlite:')) {
     const client = url.startsWith('postgres') ? 'pg' : 'mysql2';
-    return createKnex({ client, connection: url, pool: { min: 0 }, log: { warn() {} }, ...config });
+    // On PostgreSQL our tables are in a schema that is not on the search path.
+    const wrapIdentifier = (name, wrap) =>
+      client === 'pg' && name.startsWith('anylock_') ? `anylock.${name}` : wrap(name);
+    return createKnex({
+      client,
+      connection: url,
+      pool: { min: 0 },
+      log: { warn() {} },
+      wrapIdentifier,
+      ...config,
+    });
   }
   return createKnex({
     client: LibsqlClient,

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
@@ -6,7 +5,7 @@ import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
 import { makeCertificates, startLocalPostgres } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
-import { emptyDatabase, failure, knexIn, run, targetFor, withParts } from './support.js';
+import { emptyDatabase, failure, knexIn, psql, run, targetFor, withParts } from './support.js';
 
 const tls = makeCertificates();
 const server = await startLocalPostgres(tls);
@@ -19,7 +18,7 @@ test('a password and a database with awkward characters work as they are typed',
   await run(url, `CREATE USER "o d" SUPERUSER PASSWORD 'p@ss: +%#é'`, 'CREATE DATABASE "d é"');
   const typed = ` postgresql://o%20d:p@ss:%20+%25#é@127.0.0.1:${port}/d%20é/?pgbouncer=true&lock.ttl=10s `;
   await using locks = await createSqlLockProvider(typed);
-  expect((await locks.acquire('a')).remaining).toBeLessThan(10_000);
+  expect(await locks.withLock('a', (lock) => lock.remaining)).toBeLessThan(10_000);
 });
 
 test("TLS follows the URL's sslmode, and an unknown certificate is refused", async (context) => {
@@ -29,7 +28,7 @@ test("TLS follows the URL's sslmode, and an unknown certificate is refused", asy
     code: 'LOCK_INVALID',
   });
   await using locks = await createSqlLockProvider(`${secure}&sslrootcert=${tls.ca}`);
-  await locks.acquire('tls');
+  await using _lock = await locks.acquire('tls');
   const sessions = knexIn(context, url)('pg_stat_ssl').joinRaw('JOIN pg_stat_activity USING (pid)');
   expect(await sessions.where({ application_name: 'tls' }).distinct().pluck('ssl')).toEqual([true]);
 });
@@ -38,13 +37,11 @@ test('a role with no DDL rights is told what to do, and works once psql has run 
   const admin = await emptyDatabase(url);
   await run(admin, "CREATE USER app PASSWORD 'hunter2'", 'REVOKE CREATE ON SCHEMA public FROM PUBLIC');
   const app = withParts(admin, { username: 'app', password: 'hunter2' });
-  const psql = (input: string): unknown =>
-    execFileSync('psql', ['-X', '-v', 'ON_ERROR_STOP=1', admin], { input, stdio: 'pipe' });
   const script = schemaSql('postgres');
   expect((await failure(createSqlLockProvider(app))).message).toMatch(/anylock schema postgres/);
-  psql(script + script);
+  await psql(admin, script + script);
   expect((await failure(createSqlLockProvider(app))).message).toMatch(/permission denied.*GRANT/);
-  psql(script.match(/GRANT .*;/g)?.join('') ?? '');
+  await psql(admin, script.match(/GRANT .*;/g)?.join('') ?? '');
 
   await Trial.run(targetFor(app), async (trial) => {
     const locks = await trial.connect();
@@ -52,27 +49,10 @@ test('a role with no DDL rights is told what to do, and works once psql has run 
     await new Promise((resolve) => locks.on('renewed', resolve));
     expect(await locks.forceRelease('a')).toBe(1);
     expect((await locks.runOnce('job', () => {}, { remember: 1000 })).ran).toBe(true);
-    await run(admin, 'REVOKE UPDATE ON anylock_meta FROM app');
+    await run(admin, 'REVOKE UPDATE ON anylock.anylock_meta FROM app');
     const unwell = (await diagnose(locks)).findings.filter(({ fix }) => fix);
     expect(unwell).toMatchObject([{ subject: 'rights', detail: 'missing UPDATE ON anylock_meta' }]);
   });
-});
-
-test("the tables go into the schema that knex's searchPath, its afterCreate or the URL names", async (context) => {
-  const empty = await emptyDatabase(url);
-  await run(empty, 'CREATE SCHEMA "a""b"', 'CREATE SCHEMA hook', 'CREATE SCHEMA prisma');
-  const afterCreate = (client: { query(sql: string, done: unknown): void }, done: unknown): void =>
-    client.query('SET search_path = hook', done);
-  for (const target of [
-    { client: 'pg', connection: empty, searchPath: ['a"b'] },
-    { client: 'pg', connection: empty, pool: { afterCreate } },
-    `${empty}?schema=prisma`,
-  ]) {
-    await using locks = await createSqlLockProvider(target);
-    await locks.acquire('a');
-  }
-  const tables = knexIn(context, empty)('pg_tables').where({ tablename: 'anylock_claims' });
-  expect((await tables.pluck('schemaname')).sort()).toEqual(['a"b', 'hook', 'prisma']);
 });
 
 test('settings that a function supplies are asked for again once they expire', async () => {
@@ -181,7 +161,7 @@ test('a hold outlives connections that go silent for good while new ones work', 
   await using locks = await createSqlLockProvider(withParts(url, { port: String(front.port) }), {
     ttl: 4000,
   });
-  const lock = await locks.acquire('silent');
+  await using lock = await locks.acquire('silent');
   old.silence();
   route = fresh;
   await new Promise((resolve) => locks.on('renewed', resolve));
@@ -196,7 +176,7 @@ test.for(['lock.namespace=shop', 'schema=elsewhere'])(
     await run(plain, 'CREATE SCHEMA elsewhere');
     const full = `${plain}?${query}`;
     await using byUrl = await createSqlLockProvider(full);
-    await byUrl.acquire('a');
+    await using _lock = await byUrl.acquire('a');
     for (const target of [knexIn(context, full), { client: 'pg', connection: { connectionString: full } }]) {
       await using other = await createSqlLockProvider(target);
       expect(await other.tryAcquire('a')).toBeNull();
@@ -221,7 +201,7 @@ test('a client that reads no replies keeps no lock on the server, however long i
       .pipe(client);
     client.on('close', () => upstream.destroy());
     client.on('data', (data) => {
-      if (stalled || !data.includes('SELECT anylock_change')) return;
+      if (stalled || !data.includes('.anylock2_change(')) return;
       // Unread, the reply backs up into the server.
       stalled = client;
       upstream.unpipe(client).pause();
@@ -234,12 +214,12 @@ test('a client that reads no replies keeps no lock on the server, however long i
   const name = 'é'.repeat(256);
   const knex = knexIn(context, empty);
   const readers = `SELECT ?, 'x-' || i, i, 'shared', 2147483647, '', 0, now() + interval '1 hour' FROM generate_series(1, 8000) i`;
-  await knex.raw(`INSERT INTO anylock_claims ${readers}`, [`anylock/${encodeURIComponent(name)}`]);
+  await knex.raw(`INSERT INTO anylock.anylock_claims ${readers}`, [`anylock/${encodeURIComponent(name)}`]);
   const call = deaf.acquire(name, { mode: 'shared' });
   await until(
     'its add has been committed',
     async () => Number((await knex('anylock_claims').count().first()).count) > 8000,
   );
   stalled.destroy();
-  await call;
+  await (await call).release();
 });

@@ -1,6 +1,7 @@
+import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { createRequire } from 'node:module';
-import { inspect } from 'node:util';
+import { inspect, promisify } from 'node:util';
 import { Fleet, GUARANTEES, type Target, Trial } from '@anylock/conformance';
 import type { LockError } from '@anylock/core';
 import type { Topology } from '@anylock/testbed';
@@ -30,6 +31,13 @@ export async function run(url: string, ...statements: string[]): Promise<void> {
   } finally {
     await knex.destroy();
   }
+}
+
+/** Runs a script as an administrator would, and resolves with its notices. */
+export async function psql(url: string, script: string): Promise<string> {
+  const running = promisify(execFile)('psql', ['-X', '-v', 'ON_ERROR_STOP=1', url]);
+  running.child.stdin?.end(script);
+  return (await running).stderr;
 }
 
 /** A knex that is destroyed when the test ends. */

@@ -11,6 +11,7 @@ const PACKAGES = {
   postgres: 'postgresql',
   initdb: 'postgresql',
   pg_basebackup: 'postgresql',
+  pg_dump: 'postgresql',
   psql: 'postgresql',
   mariadb: 'mariadb-server',
   pgbouncer: 'pgbouncer',

@@ -1,4 +1,4 @@
-import { invalid, type LockUrl } from '@anylock/core/adapter';
+import { invalid, type LockUrl, type Reader } from '@anylock/core/adapter';
 import type { DriverSettings } from '../driver.js';
 
 /** The driver reads the parameters itself, so `sslmode` and the rest mean what they do in the application. */
@@ -12,4 +12,31 @@ export function postgresSettingsOf({ hosts, username, password, path, params }: 
     if (value && !query.has(key)) query.set(key, String(value));
   }
   return { connectionString: `postgres:///${encodeURI(path.slice(1))}?${query}` };
+}
+
+/** `lock.schema`: one name, exactly as the catalogue has it. */
+export const readSchema: Reader<string | undefined> = (value, label) => {
+  if (value === undefined) return undefined;
+  if (typeof value === 'string' && /^(?!pg_)[^\0]+$/.test(value) && Buffer.byteLength(value) <= 63)
+    return value;
+  throw invalid(`${label} must be the name of a schema: 1 to 63 bytes, not starting with "pg_".`);
+};
+
+/**
+ * The search path that connection settings spell out, in the server's syntax. pg ignores `search_path` (Go's
+ * drivers) and `currentSchema` (JDBC), and a pooler may ignore `options`, so the server cannot be asked.
+ */
+export function searchPathIn(settings: DriverSettings): string | undefined {
+  const query = /\?(.*)/s.exec(String(settings.connectionString))?.[1];
+  const given = { ...settings, ...Object.fromEntries(new URLSearchParams(query)) };
+  const named = Object.entries(given).find(
+    ([key, value]) => value && /^(search_?path|current_?schema)$/i.test(key),
+  );
+  return named ? String(named[1]) : searchPathInOptions(String(given.options ?? ''));
+}
+
+/** As the server reads `options`: words, in which a backslash escapes the next character. The last setting counts. */
+function searchPathInOptions(options: string): string | undefined {
+  const words = (options.match(/(?:\\.|[^ \t-\r\\])+/gs) ?? []).map((word) => word.replace(/\\(.)/gs, '$1'));
+  return words.flatMap((word) => /^(?:-c|--)?search[_-]path=(.*)/is.exec(word)?.[1] ?? []).at(-1);
 }

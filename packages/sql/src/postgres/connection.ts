@@ -1,19 +1,56 @@
+import type { StoreHost } from '@anylock/core/adapter';
 import type { Client, QueryArrayResult } from 'pg';
+import type { ServerSource } from '../config.js';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
 import { type DriverSettings, loadPg, processIdOf, socketOf } from '../driver.js';
 import { checkTables } from '../layout.js';
-import { explain } from './errors.js';
-import * as sql from './sql.js';
+import { explain, readOnly } from './errors.js';
+import { type Arrival, arrive, dropStaleSession, reportMove, settleOrigin } from './failover.js';
+import { setUp } from './setup.js';
+import { preamble, Statements } from './sql.js';
+
+export interface PostgresSettings {
+  readonly holdOff: boolean;
+  readonly schema: string | undefined;
+}
 
 const AS_TEXT = { getTypeParser: () => String };
 
-export class PostgresDriver implements Driver<Client> {
-  readonly explain = explain;
-  readonly #pg = loadPg();
-  readonly #preamble: string;
+/** Lets the lack of a table or of its schema pass. */
+function unlessMissing(error: Error & { code?: string }): undefined {
+  if (error.code !== '42P01' && error.code !== '3F000') throw error;
+}
 
-  constructor(timeout: number, searchPath: readonly string[]) {
-    this.#preamble = sql.preamble(timeout, searchPath);
+export class PostgresDriver implements Driver<Client> {
+  readonly #pg = loadPg();
+  readonly #source: ServerSource;
+  readonly #settings: PostgresSettings;
+  readonly #host: StoreHost;
+  readonly #preamble: string;
+  #sql: Statements | undefined;
+  /** What the latest connection reached, when it was dialled, and when its session began. On `host.now()`. */
+  #latest: (Arrival & { dialledAt: number; sessionAt: number; pooled: boolean }) | undefined;
+
+  constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost) {
+    this.#source = source;
+    this.#settings = settings;
+    this.#host = host;
+    this.#preamble = preamble(host.timeout);
+  }
+
+  /** A pooler makes up the process id that it gives its client. Listening through one succeeds, and hears nothing. */
+  get pooled(): boolean {
+    return this.#latest?.pooled === true;
+  }
+
+  get holdOffReason(): string {
+    return this.#latest?.copied
+      ? 'has tables that were restored or copied from elsewhere'
+      : 'has failed over';
+  }
+
+  get claiming(): boolean {
+    return !this.#host.claims()[Symbol.iterator]().next().done;
   }
 
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client> {
@@ -34,26 +71,68 @@ export class PostgresDriver implements Driver<Client> {
     };
   }
 
-  /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
-  async call<T>(connection: Connection<Client>, statements: string, limit?: number): Promise<T> {
-    const results = await connection.query(this.#preamble + statements, limit);
-    return JSON.parse(String(results.at(-1)?.[0]?.[0]));
+  /** For a connection that is prepared. */
+  call<T>(
+    connection: Connection<Client>,
+    statement: (sql: Statements) => string,
+    limit?: number,
+  ): Promise<T> {
+    return this.#call(connection, statement(this.#sql as Statements), limit, connection.server);
   }
 
-  /** On every connection, since it may lead to a promoted standby that has missed the schema. */
+  /** On every connection, since it may lead to another server, which may even have missed the tables. */
   async prepare(connection: Connection<Client>): Promise<string> {
-    const readFormat = (): Promise<number> => this.call(connection, sql.READ_FORMAT);
-    let format = (await this.call(connection, sql.HAS_SCHEMA)) ? await readFormat() : null;
-    if (format === null) {
-      await this.call(connection, sql.CREATE_SCHEMA);
-      format = await readFormat();
-    }
-    checkTables(format);
-    return '';
+    const { holdOff } = this.#settings;
+    let [sql, arrival] = await this.#reach(connection);
+    const { server } = arrival;
+    const first = (statements: string): Promise<Arrival> =>
+      this.#call(connection, statements + arrive(sql, holdOff), undefined, server);
+    if (arrival.readOnly) throw readOnly(this.#latest !== undefined);
+    checkTables(Number(arrival.format));
+    if (arrival.history === null) arrival = await first(settleOrigin(sql));
+    const before = this.#latest;
+    if (before && before.history !== arrival.history)
+      arrival = await first(reportMove(sql, this.#host.now() - before.dialledAt, this.claiming));
+
+    const sessionAt = this.#host.now() - arrival.sessionAge;
+    this.#sql = sql;
+    this.#latest = {
+      ...arrival,
+      dialledAt: connection.dialledAt,
+      sessionAt: before?.server === server ? Math.max(before.sessionAt, sessionAt) : sessionAt,
+      pooled: arrival.pid !== processIdOf(connection.client),
+    };
+    return server;
   }
 
-  /** A pooler makes up the process id that it gives its client. Listening through one succeeds, and hears nothing. */
-  async isPooled(connection: Connection<Client>): Promise<boolean> {
-    return (await this.call(connection, sql.BACKEND_PID)) !== processIdOf(connection.client);
+  explain(error: Error): Error {
+    return explain(error, this.#latest !== undefined);
+  }
+
+  /** Keeps to the tables that it has found, for as long as they are there. */
+  async #reach(connection: Connection<Client>): Promise<[Statements, Arrival]> {
+    const { holdOff, schema } = this.#settings;
+    const call = <T>(statements: string): Promise<T> => this.#call(connection, statements);
+    const known = this.#sql;
+    const arrival = known && (await call<Arrival>(arrive(known, holdOff)).catch(unlessMissing));
+    if (known && arrival?.format && arrival.outdated === known.outdated) return [known, arrival];
+    const tables = await setUp(connection, call, this.#source, schema);
+    const sql = new Statements(tables.schema, tables.outdated, holdOff, this.#host);
+    return [sql, await call(arrive(sql, holdOff))];
+  }
+
+  /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
+  async #call<T>(
+    connection: Connection<Client>,
+    statements: string,
+    limit?: number,
+    server?: string,
+  ): Promise<T> {
+    const latest = this.#latest;
+    const guard = latest?.pooled ? dropStaleSession(latest.server, this.#host.now() - latest.sessionAt) : '';
+    const results = await connection.query(this.#preamble + guard + statements, limit);
+    if (guard && server !== undefined && results[2]?.[0]?.[0] !== server)
+      throw new Error('the pooler now leads to another server');
+    return JSON.parse(String(results.at(-1)?.[0]?.[0]));
   }
 }

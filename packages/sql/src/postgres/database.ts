@@ -1,5 +1,5 @@
 import type { Guarantees } from '@anylock/core';
-import type { Finding, StoreHost } from '@anylock/core/adapter';
+import { type Finding, type StoreHost, within } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import { Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
@@ -14,31 +14,34 @@ import {
   type Renewal,
 } from '../database.js';
 import { postgresGuarantees } from '../guarantees.js';
-import { PostgresDriver } from './connection.js';
+import { PostgresDriver, type PostgresSettings } from './connection.js';
 import { findingsOf } from './diagnose.js';
-import * as sql from './sql.js';
+import { PING, type Statements } from './sql.js';
 import { Watcher } from './watcher.js';
 
 type Reply = [holdOff: number, ids: string[], rows: QueueRow[] | null];
+
+/** For how many ms a provider that closes waits for its ttl to be taken off the record. */
+const CLOSE_LIMIT = 250;
 
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
   readonly batching = { size: 256, inFlight: 2 };
   readonly #host: StoreHost;
   readonly #holdOff: boolean;
-  readonly #caller: string;
   readonly #driver: PostgresDriver;
   readonly #cluster: Cluster<Client>;
   readonly #work: Pool<Client>;
   readonly #renewals: Pool<Client>;
   readonly #watcher: Watcher;
+  #recorded = false;
 
-  constructor(source: ServerSource, holdOff: boolean, host: StoreHost) {
+  constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost) {
+    const { holdOff } = settings;
     this.guarantees = postgresGuarantees(false, holdOff);
     this.#host = host;
     this.#holdOff = holdOff;
-    this.#caller = sql.caller(holdOff ? host.namespace : undefined, host.ttl);
-    this.#driver = new PostgresDriver(host.timeout, source.searchPath);
+    this.#driver = new PostgresDriver(source, settings, host);
     this.#cluster = new Cluster(this.#driver, source, host);
     this.#work = this.#cluster.pool(this.batching.inFlight + 1);
     this.#renewals = this.#cluster.pool(2);
@@ -50,71 +53,77 @@ export class PostgresDatabase implements Database {
   }
 
   async open(): Promise<void> {
-    const pooled = await this.#work.use((connection) => this.#driver.isPooled(connection));
+    const pooled = await this.#work.use(async () => this.#driver.pooled);
     this.guarantees = postgresGuarantees(pooled, this.#holdOff);
     if (!pooled) await this.#watcher.start();
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const [holdOff, removed, rows] = await this.#call<Reply>(sql.change(this.#caller, change));
-    return rows ? { holdOff, removed, rows } : { ...(await this.#look(this.#work, change.look)), removed };
+    const reply = await this.#call<Reply>((sql) => sql.change(change, Infinity));
+    return { ...(await this.#outcome(reply, change.look, this.#work)), removed: reply[1] };
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
     const limit = renewalLimit(this.#host);
-    const [holdOff, ids, rows] = await this.#call<Reply>(
-      sql.renew(this.#caller, claims),
-      this.#renewals,
-      limit,
-    );
-    const renewed = new Set(ids);
+    const reply = await this.#call<Reply>((sql) => sql.renew(claims), this.#renewals, limit);
+    const renewed = new Set(reply[1]);
     const missed = claims.map(({ id }) => id).filter((id) => !renewed.has(id));
     const keys = claims.map(({ key }) => key);
-    return rows ? { holdOff, rows, missed } : { ...(await this.#look(this.#renewals, keys, limit)), missed };
+    return { ...(await this.#outcome(reply, keys, this.#renewals, limit)), missed };
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
-    return this.#call(sql.scan(from, to));
+    return this.#call((sql) => sql.scan(from, to));
   }
 
   async mark(key: string, ms: number): Promise<void> {
-    await this.#call(sql.mark(key, ms));
+    await this.#call((sql) => sql.mark(key, ms));
   }
 
   marked(key: string): Promise<boolean> {
-    return this.#call(sql.marked(key));
+    return this.#call((sql) => sql.marked(key));
   }
 
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
     const [more] = await Promise.all([
-      this.#call<boolean>(sql.sweep(this.#caller)),
-      this.#renewals.query(sql.PING, renewalLimit(this.#host)),
+      this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, Infinity)),
+      this.#renewals.query(PING, renewalLimit(this.#host)),
     ]);
+    this.#recorded = this.#holdOff;
     return more;
   }
 
   async purge(from: string, to: string): Promise<void> {
-    await this.#call(sql.purge(this.#host.namespace, from, to));
+    await this.#call((sql) => sql.purge(this.#host.namespace, from, to));
   }
 
   async diagnose(): Promise<Finding[]> {
-    return findingsOf(await this.#call(sql.DESCRIBE), this.guarantees);
+    return findingsOf(await this.#call((sql) => sql.describe()), this.guarantees);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#watcher.stop();
-    return this.#cluster.close();
+    // No claim under this ttl is held any more, so it need not lengthen a hold-off. If this fails, the record lapses.
+    const forget = (): Promise<unknown> => this.#call((sql) => sql.forgetTtl());
+    if (this.#recorded) await within(Math.min(CLOSE_LIMIT, this.#host.timeout / 4), forget()).catch(() => {});
+    await this.#cluster.close();
   }
 
-  /** For queues that were too long to come with the reply to a write. */
-  async #look(pool: Pool<Client>, look: readonly string[], limit?: number): Promise<Outcome> {
-    const statement = sql.change(this.#caller, { ...NO_CHANGE, look });
-    const [holdOff, , rows] = await this.#call<Reply>(statement, pool, limit);
+  /** Reads the queues again if they were too long to come with the reply to a write. */
+  async #outcome(
+    reply: Reply,
+    look: readonly string[],
+    pool: Pool<Client>,
+    limit?: number,
+  ): Promise<Outcome> {
+    const [holdOff, , rows] = reply[2]
+      ? reply
+      : await this.#call<Reply>((sql) => sql.change({ ...NO_CHANGE, look }, -Infinity), pool, limit);
     return { holdOff, rows: rows ?? [] };
   }
 
-  #call<T>(statements: string, pool = this.#work, limit?: number): Promise<T> {
-    return pool.use((connection) => this.#driver.call<T>(connection, statements, limit));
+  #call<T>(statement: (sql: Statements) => string, pool = this.#work, limit?: number): Promise<T> {
+    return pool.use((connection) => this.#driver.call<T>(connection, statement, limit));
   }
 }

@@ -4,6 +4,8 @@ import type { Finding } from '@anylock/core/adapter';
 export interface Description {
   readonly version: string;
   readonly schema: string;
+  readonly otherSchemas: string[];
+  readonly outdated: boolean;
   readonly fsync: boolean;
   readonly autovacuum: boolean;
   readonly standbys: number;
@@ -12,10 +14,25 @@ export interface Description {
 }
 
 export function findingsOf(server: Description, { wake, failover }: Guarantees): Finding[] {
-  const { version, schema, fsync, autovacuum, standbys, synchronous, missingRights } = server;
+  const { version, schema, otherSchemas, outdated, fsync, autovacuum, standbys, synchronous, missingRights } =
+    server;
   const exposed = failover === 'none' && standbys > 0 && !synchronous;
   return [
     { subject: 'server', detail: `PostgreSQL ${version}, with the tables in schema ${schema}` },
+    {
+      subject: 'tables',
+      detail:
+        otherSchemas.length > 0
+          ? `other sets, whose locks are separate, are in ${otherSchemas.join(', ')}; lock.schema chooses one`
+          : 'the only set in this database',
+    },
+    {
+      subject: 'functions',
+      detail: outdated
+        ? 'those of 0.1.0, which do not guard against an old primary that runs on'
+        : 'up to date',
+      ...(outdated && { fix: "Have the tables' owner run the script from `anylock schema postgres`." }),
+    },
     {
       subject: 'durability',
       detail: `fsync is ${fsync ? 'on' : 'off'}`,

@@ -3,21 +3,27 @@ import { refused, unreachable } from '@anylock/core/adapter';
 
 const GRANT =
   'Have an administrator run the script from `anylock schema postgres` and the GRANTs at its top.';
-const STANDBY = 'PostgreSQL is read-only here. Point the URL at the primary.';
+
+/** What a standby, or a server that is set to be read-only, answers. */
+const READ_ONLY = ['25006', '55000'];
 
 /** The fix for each SQLSTATE that asking again cannot cure. */
 const REFUSALS: Record<string, string> = {
   '28000': 'Check the user, sslmode and pg_hba.conf.',
   '28P01': 'Check the user and password.',
   '3D000': 'Create the database, or correct its name.',
-  '3F000': 'Create a schema for the tables, or correct the search path.',
   '42501': GRANT,
-  '25006': STANDBY,
-  '55000': STANDBY,
   '0A000': 'If this server has no WAL timelines, set lock.holdOff=false.',
 };
 
-export function explain(error: Error): Error {
+/** At first the URL is likely to be wrong. Once the provider has worked, a failover is likely to be under way. */
+export function readOnly(hasWorked: boolean, cause?: Error): Error {
+  return hasWorked
+    ? new Error('the server is read-only', { cause })
+    : refused('PostgreSQL is read-only here. Point the URL at the primary.', cause);
+}
+
+export function explain(error: Error, hasWorked: boolean): Error {
   if (error instanceof LockError) return error;
   const refuse = (fix: string): Error => refused(`PostgreSQL refused: ${error.message}. ${fix}`, error);
   if (!('severity' in error)) {
@@ -30,6 +36,7 @@ export function explain(error: Error): Error {
     );
   }
   const code = String(Reflect.get(error, 'code'));
+  if (READ_ONLY.includes(code)) return readOnly(hasWorked, error);
   const fix = REFUSALS[code];
   if (fix) return refuse(fix);
   // PgBouncer has one code for all its complaints.

@@ -1,10 +1,14 @@
 import { PAGE } from '../database.js';
 import { FORMAT } from '../layout.js';
+import { existingSchema, type Location, newSchema, tablesIn } from './location.js';
 
 /** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
-export const LOCK_CLASS = 0x616e796c;
+const LOCK_CLASS = 0x616e796c;
 
-const CLOCK_MICROSECONDS = `(date_part('epoch', clock_timestamp()) * 1000000)::bigint`;
+export const CLOCK_MICROSECONDS = `(date_part('epoch', clock_timestamp()) * 1000000)::bigint`;
+
+/** Ties a function to the schema in which the script makes it, whatever the caller's search path. */
+const IN_SCHEMA = 'SET search_path FROM CURRENT';
 
 /** Plans are cached, and the tables swing between empty and large, so only the plan by index is left open. */
 const BY_INDEX = `SET plan_cache_mode = force_generic_plan SET jit = off
@@ -34,7 +38,7 @@ CREATE TABLE IF NOT EXISTS anylock_marks (
 
 CREATE INDEX IF NOT EXISTS anylock_marks_expires ON anylock_marks (expires);
 
--- The ttls in use, from which a promoted standby knows how long to hold off.
+-- The ttl of each provider, from which a promoted standby knows how long to hold off.
 CREATE TABLE IF NOT EXISTS anylock_ttls (
   namespace text COLLATE "C" NOT NULL,
   ttl       interval         NOT NULL,
@@ -52,14 +56,14 @@ CREATE TABLE IF NOT EXISTS anylock_meta (
 
 -- Starts at the clock and rises far more slowly, so the clock is always a safe value to jump to.
 CREATE SEQUENCE IF NOT EXISTS anylock_tokens;
-SELECT setval('anylock_tokens', ${CLOCK_MICROSECONDS})
+PERFORM setval('anylock_tokens', ${CLOCK_MICROSECONDS})
 FROM anylock_tokens WHERE NOT is_called;
 `;
 
 const HOLD_OFF = `
 -- For how many ms nothing may be granted, because this server may have missed claims as a standby.
-CREATE OR REPLACE FUNCTION anylock_hold_off(space text, lease interval) RETURNS float8
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION anylock2_hold_off(space text, lease interval) RETURNS float8
+LANGUAGE plpgsql ${IN_SCHEMA} AS $$
 DECLARE
   current_timeline text;
   meta record;
@@ -80,14 +84,13 @@ BEGIN
   END IF;
   -- No ttl is longer than this.
   IF meta.promoted < clock_timestamp() - interval '24 hours' THEN RETURN 0; END IF;
-  -- The record of this caller's own ttl may be among what was missed.
-  IF meta.promoted + lease > clock_timestamp() THEN
-    INSERT INTO anylock_ttls VALUES (space, lease, meta.promoted + lease) ON CONFLICT DO NOTHING;
-  END IF;
-  -- A ttl that turns up long after the promotion is a newcomer's, and must not start the hold-off again.
-  SELECT max(ttl) INTO longest FROM anylock_ttls
-  WHERE namespace = space AND since < meta.promoted + interval '1 minute';
-  RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + longest - clock_timestamp()));
+  -- A record that ran out before the end of what the standby received was not refreshed, so its provider had gone.
+  -- A newcomer has no claim that could have been missed, but others like it may, so it holds only itself off.
+  SELECT greatest(
+    max(ttl) FILTER (WHERE since <= meta.promoted AND expires > coalesce(pg_last_xact_replay_timestamp(), 'epoch')),
+    CASE WHEN coalesce(min(since) FILTER (WHERE ttl = lease), now()) < meta.promoted + interval '1 minute' THEN lease END
+  ) INTO longest FROM anylock_ttls WHERE namespace = space;
+  RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + date_trunc('milliseconds', longest) - clock_timestamp()));
 END $$;
 `;
 
@@ -104,18 +107,20 @@ const QUEUES = `(
 const TOO_LONG = 'octet_length(queues::text) > 16000';
 
 const REMOVE = `
--- Deletes the claims with these ids and the lapsed ones under these names, and tells those whom that admits.
--- Returns the ids of the ones that were live.
-CREATE OR REPLACE FUNCTION anylock_remove(names text[], ids text[], clock timestamptz, may_grant boolean)
-RETURNS text[]
-LANGUAGE plpgsql AS $$
+-- Deletes the claims with these ids, and those under these names that had lapsed by "proven", and tells those
+-- whom that admits. Returns the ids of the ones that were live.
+CREATE OR REPLACE FUNCTION anylock2_remove(
+  names text[], ids text[], clock timestamptz, proven timestamptz, may_grant boolean
+) RETURNS text[]
+LANGUAGE plpgsql ${IN_SCHEMA} AS $$
 DECLARE
   removed anylock_claims[];
   live text[];
   others_stay boolean;
 BEGIN
   WITH deleted AS (
-    DELETE FROM anylock_claims claim WHERE name = ANY (names) AND (expires <= clock OR id = ANY (ids))
+    DELETE FROM anylock_claims claim
+    WHERE name = ANY (names) AND (expires <= least(clock, proven) OR id = ANY (ids))
     RETURNING claim, id, expires
   )
   SELECT array_agg(claim), array_agg(id) FILTER (WHERE expires > clock),
@@ -146,14 +151,14 @@ END $$;
 
 const CHANGE = `
 -- Applies one batch. Returns the hold-off, the ids of the live claims that it removed, and the queues of "look".
-CREATE OR REPLACE FUNCTION anylock_change(
+CREATE OR REPLACE FUNCTION anylock2_change(
   space text, lease interval, buckets integer[], thinned text[], withdrawn text[], evicting boolean,
   add_names text[], add_ids text[], add_modes text[], add_capacities integer[], add_times bigint[],
-  add_owner text, tries integer[], look text[]
+  add_owner text, tries integer[], look text[], proven timestamptz
 ) RETURNS json
-LANGUAGE plpgsql ${BY_INDEX} AS $$
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
 DECLARE
-  hold_off float8 := anylock_hold_off(space, lease);
+  hold_off float8 := anylock2_hold_off(space, lease);
   kept integer := cardinality(add_ids);
   removed text[] := '{}';
   queues json := '[]';
@@ -168,7 +173,7 @@ BEGIN
   clock := clock_timestamp();
 
   IF thinned <> '{}' THEN
-    removed := anylock_remove(thinned, withdrawn, clock, hold_off = 0);
+    removed := anylock2_remove(thinned, withdrawn, clock, proven, hold_off = 0);
   END IF;
   IF evicting THEN
     PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(removed) id;
@@ -210,11 +215,11 @@ END $$;
 
 const RENEW = `
 -- Extends live claims. Returns the hold-off, the ids that it extended, and the queues of "look".
-CREATE OR REPLACE FUNCTION anylock_renew(space text, lease interval, look text[], ids text[], tokens bigint[])
+CREATE OR REPLACE FUNCTION anylock2_renew(space text, lease interval, look text[], ids text[], tokens bigint[])
 RETURNS json
-LANGUAGE plpgsql ${BY_INDEX} SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
-  hold_off float8 := anylock_hold_off(space, lease);
+  hold_off float8 := anylock2_hold_off(space, lease);
   clock timestamptz := clock_timestamp();
   renewed text[];
   queues json;
@@ -239,18 +244,20 @@ END $$;
 `;
 
 const SWEEP = `
--- Deletes some of what has lapsed, and says whether there may be more. Also records that "lease" is in use.
-CREATE OR REPLACE FUNCTION anylock_sweep(space text, lease interval) RETURNS boolean
-LANGUAGE plpgsql AS $$
+-- Deletes some of what has lapsed, and says whether there may be more. Also records that "lease" is in use, and
+-- whether there are claims under it.
+CREATE OR REPLACE FUNCTION anylock2_sweep(space text, lease interval, claiming boolean, proven timestamptz)
+RETURNS boolean
+LANGUAGE plpgsql ${IN_SCHEMA} AS $$
 DECLARE
   clock timestamptz := clock_timestamp();
   claims integer;
   marks integer;
 BEGIN
   IF space IS NOT NULL THEN
-    PERFORM anylock_hold_off(space, lease);
-    INSERT INTO anylock_ttls VALUES (space, lease, clock + lease + interval '1 minute')
-    ON CONFLICT (namespace, ttl) DO UPDATE SET expires = excluded.expires;
+    PERFORM anylock2_hold_off(space, lease);
+    INSERT INTO anylock_ttls AS known VALUES (space, lease, clock + lease * claiming::integer + interval '1 minute')
+    ON CONFLICT (namespace, ttl) DO UPDATE SET expires = greatest(known.expires, excluded.expires);
     -- A standby may have missed that a ttl was still in use, so none is forgotten during its hold-off.
     DELETE FROM anylock_ttls WHERE ctid = ANY (ARRAY(
       SELECT ctid FROM anylock_ttls
@@ -258,7 +265,7 @@ BEGIN
     ));
   END IF;
   DELETE FROM anylock_claims WHERE ctid = ANY (ARRAY(
-    SELECT ctid FROM anylock_claims WHERE expires <= clock LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+    SELECT ctid FROM anylock_claims WHERE expires <= least(clock, proven) LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
   ));
   GET DIAGNOSTICS claims = ROW_COUNT;
   DELETE FROM anylock_marks WHERE ctid = ANY (ARRAY(
@@ -269,12 +276,54 @@ BEGIN
 END $$;
 `;
 
-export const SCHEMA = `-- The tables and functions of anylock for PostgreSQL, format ${FORMAT}. Safe to run again.
--- The application's role then needs only:
---   GRANT SELECT, INSERT, UPDATE, DELETE ON anylock_claims, anylock_marks, anylock_ttls, anylock_meta TO app;
---   GRANT USAGE, UPDATE ON SEQUENCE anylock_tokens TO app;
-${TABLES}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
--- Last, since it says that the rest is there. A server past its first timeline may have been promoted just
--- now, having missed an earlier run of this script, so its first use holds off too.
-INSERT INTO anylock_meta VALUES (1, ${FORMAT}, '00000001', 'epoch') ON CONFLICT DO NOTHING;
+const REVOKE_DEFAULTS = `
+-- Default privileges are meant for the application's tables. On these they would let a stranger delete claims.
+FOR object, stranger IN
+  SELECT 'TABLE ' || oid::regclass, grantee FROM pg_class JOIN aclexplode(relacl) ON grantee <> relowner
+  WHERE new_tables AND relname ~ '^anylock_(claims|marks|ttls|meta|tokens)$' AND pg_table_is_visible(oid)
+  UNION
+  SELECT 'SCHEMA ' || oid::regnamespace, grantee FROM pg_namespace JOIN aclexplode(nspacl) ON grantee <> nspowner
+  WHERE new_schema AND nspname = target
+LOOP
+  EXECUTE format('REVOKE ALL ON %s FROM %s', object, coalesce(nullif(stranger, 0)::regrole::text, 'PUBLIC'));
+END LOOP;
 `;
+
+/**
+ * One statement, so that it takes effect whole or not at all, also through a pooler. The functions of 0.1.0, which
+ * have no "2" in their names, are left as they are for the processes that call them.
+ */
+export function setUpScript(location: Location): string {
+  return `-- The tables and functions of anylock for PostgreSQL, format ${FORMAT}. Safe to run again.
+-- It reports their schema. If that is "anylock", the application's role then needs only:
+--   GRANT USAGE ON SCHEMA anylock TO app;
+--   GRANT SELECT, INSERT, UPDATE, DELETE ON anylock.anylock_claims, anylock.anylock_marks, anylock.anylock_ttls, anylock.anylock_meta TO app;
+--   GRANT USAGE, UPDATE ON SEQUENCE anylock.anylock_tokens TO app;
+DO $script$
+DECLARE
+  former_path text := current_setting('search_path');
+  target name;
+  new_schema boolean;
+  new_tables boolean;
+  object text;
+  stranger oid;
+BEGIN
+-- One run at a time, so that each sees what the last has made, in whichever schema.
+PERFORM pg_advisory_xact_lock(${LOCK_CLASS}, -1);
+target := coalesce(${existingSchema(location)}, ${newSchema(location)});
+new_tables := ${tablesIn('target')} IS NULL;
+new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
+IF new_schema THEN EXECUTE format('CREATE SCHEMA %I', target); END IF;
+IF NOT has_schema_privilege(target, 'USAGE') THEN
+  RAISE insufficient_privilege USING MESSAGE = format('permission denied for schema %s', target);
+END IF;
+PERFORM set_config('search_path', format('%I, pg_temp', target), true);
+${TABLES}${REVOKE_DEFAULTS}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
+-- A server past its first timeline may have been promoted just now, having missed an earlier run of this script,
+-- so its first use holds off too.
+INSERT INTO anylock_meta VALUES (1, ${FORMAT}, '00000001', 'epoch') ON CONFLICT DO NOTHING;
+PERFORM set_config('search_path', former_path, true);
+RAISE NOTICE 'The tables of anylock are in schema %.', quote_ident(target);
+END $script$;
+`;
+}

@@ -35,18 +35,32 @@ export async function startLocalPostgres(tls?: Certificates): Promise<Topology> 
 }
 
 /** PostgreSQL behind PgBouncer in transaction mode. */
-export async function startPgBouncer(): Promise<Topology> {
-  const [node, port] = await Promise.all([PostgresNode.primary(), freePort()]);
+export async function startPgBouncer(): Promise<Topology & { readonly directUrl: string }> {
+  const node = await PostgresNode.primary();
+  const pooler = await startPooler(node);
+  return {
+    url: pooler.url,
+    directUrl: node.url,
+    stop: async () => void (await Promise.all([pooler.stop(), node.crash()])),
+    faults: { ...faultsOf(node), ...pooler.faults },
+  };
+}
+
+/** PgBouncer for all of a server's databases and users. `upstream` is the port by which it reaches the server. */
+export async function startPooler(node: PostgresNode, upstream: number = node.port): Promise<Topology> {
+  const port = await freePort();
   const home = unprivilegedFolder('pgbouncer');
   const config = `
 [databases]
-postgres = host=127.0.0.1 port=${node.port}
+* = host=127.0.0.1 port=${upstream}
 [pgbouncer]
 listen_addr = 127.0.0.1
 listen_port = ${port}
 unix_socket_dir =
 auth_type = scram-sha-256
 auth_file = users.txt
+auth_user = postgres
+ignore_startup_parameters = options
 pool_mode = transaction
 default_pool_size = 10
 max_client_conn = ${MAX_CONNECTIONS}
@@ -65,9 +79,8 @@ server_login_retry = 0.2
   }).start();
   return {
     url,
-    stop: async () => void (await Promise.all([pooler.stop(), node.crash()])),
+    stop: () => pooler.stop(),
     faults: {
-      ...faultsOf(node),
       async 'pooler restart'() {
         await pooler.stop();
         await pooler.start();
