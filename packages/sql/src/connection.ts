@@ -1,5 +1,7 @@
+import { promisify } from 'node:util';
 import { LockError } from '@anylock/core';
 import { type StoreHost, toError, unreachable, within } from '@anylock/core/adapter';
+import type { ServerSource } from './config.js';
 import type { DriverSettings } from './driver.js';
 
 /** The rows of each statement. On MySQL, one that returns none gives a row with how many it changed. */
@@ -81,11 +83,9 @@ export class Connection<Client> {
     return this.#interrupt === undefined;
   }
 
-  async open(): Promise<void> {
+  async open(afterCreate: ServerSource['afterCreate']): Promise<void> {
     await this.guard(this.#wire.connected);
-  }
-
-  async prepare(): Promise<void> {
+    if (afterCreate) await this.guard(promisify(afterCreate)(this.client));
     this.#server = await this.#driver.prepare(this);
   }
 

@@ -30,16 +30,16 @@ interface Server {
 export class Failover {
   readonly #host: StoreHost;
   readonly #probe: () => Promise<unknown>;
-  readonly #farewell: string | undefined;
+  readonly #farewell: (id: string) => string;
   #connections: Connection<unknown>[] = [];
   #server: Server | undefined;
   #elsewhereAt = -Infinity;
 
   /**
-   * `probe` opens a connection, has it call `reached`, and closes it. `farewell` is a statement for a server that
+   * `probe` opens a connection, has it call `reached`, and closes it. `farewell` gives a statement for a server that
    * has been replaced. Nothing waits for it, so it may be lost.
    */
-  constructor(host: StoreHost, probe: () => Promise<unknown>, farewell?: string) {
+  constructor(host: StoreHost, probe: () => Promise<unknown>, farewell: (id: string) => string) {
     this.#host = host;
     this.#probe = probe;
     this.#farewell = farewell;
@@ -91,7 +91,7 @@ export class Failover {
     if (former && dialledAt < former.checkedAt) throw moved();
     this.#elsewhereAt = former?.provenAt ?? -Infinity;
     for (const connection of this.#connections) {
-      if (this.#farewell && connection.idle) connection.query(this.#farewell).catch(() => {});
+      if (this.#server && connection.idle) connection.query(this.#farewell(this.#server.id)).catch(() => {});
       connection.end(moved());
     }
     const proof: ServerProof = new ServerProof(this.#host, hostName, async () => {

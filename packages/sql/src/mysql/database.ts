@@ -36,8 +36,11 @@ export class MysqlDatabase implements Database {
   readonly #renewals: Pool<Client>;
 
   constructor(source: ServerSource, host: StoreHost) {
-    const probe = (): Promise<unknown> => this.#cluster.probe((connection) => driver.prepare(connection));
-    this.failover = new Failover(host, probe, sql.DISOWN);
+    this.failover = new Failover(
+      host,
+      () => this.#cluster.probe(),
+      () => sql.DISOWN,
+    );
     this.#holdOff = new HoldOff(host, this.failover);
     const driver = new MysqlDriver(host, this.failover, this.#holdOff);
     this.#cluster = new Cluster(driver, source, host);

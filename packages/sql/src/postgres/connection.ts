@@ -3,9 +3,10 @@ import type { Client, QueryArrayResult } from 'pg';
 import type { ServerSource } from '../config.js';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
 import { type DriverSettings, loadPg, processIdOf, socketOf } from '../driver.js';
+import type { Failover } from '../failover.js';
 import { checkTables } from '../layout.js';
 import { explain, readOnly } from './errors.js';
-import { type Arrival, arrive, dropStaleSession, reportMove, settleOrigin } from './failover.js';
+import { type Arrival, arrive, dropStaleSession, farewell, reportMove, settleOrigin } from './failover.js';
 import { setUp } from './setup.js';
 import { preamble, Statements } from './sql.js';
 
@@ -26,12 +27,14 @@ export class PostgresDriver implements Driver<Client> {
   readonly #source: ServerSource;
   readonly #settings: PostgresSettings;
   readonly #host: StoreHost;
+  readonly #failover: Failover | undefined;
   readonly #preamble: string;
   #sql: Statements | undefined;
   /** What the latest connection reached, when it was dialled, and when its session began. On `host.now()`. */
   #latest: (Arrival & { dialledAt: number; sessionAt: number; pooled: boolean }) | undefined;
 
-  constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost) {
+  constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost, failover?: Failover) {
+    this.#failover = failover;
     this.#source = source;
     this.#settings = settings;
     this.#host = host;
@@ -90,12 +93,13 @@ export class PostgresDriver implements Driver<Client> {
     if (arrival.readOnly) throw readOnly(this.#latest !== undefined);
     checkTables(Number(arrival.format));
     if (arrival.history === null) arrival = await first(settleOrigin(sql));
+    this.#failover?.reached(connection, server, arrival.clock);
+    this.#sql = sql;
     const before = this.#latest;
     if (before && before.history !== arrival.history)
       arrival = await first(reportMove(sql, this.#host.now() - before.dialledAt, this.claiming));
 
     const sessionAt = this.#host.now() - arrival.sessionAge;
-    this.#sql = sql;
     this.#latest = {
       ...arrival,
       dialledAt: connection.dialledAt,
@@ -103,6 +107,10 @@ export class PostgresDriver implements Driver<Client> {
       pooled: arrival.pid !== processIdOf(connection.client),
     };
     return server;
+  }
+
+  farewell(server: string): string {
+    return farewell(this.#sql as Statements, server);
   }
 
   explain(error: Error): Error {

@@ -13,6 +13,7 @@ import {
   type QueueRow,
   type Renewal,
 } from '../database.js';
+import { Failover } from '../failover.js';
 import { postgresGuarantees } from '../guarantees.js';
 import { PostgresDriver, type PostgresSettings } from './connection.js';
 import { findingsOf } from './diagnose.js';
@@ -27,8 +28,8 @@ const CLOSE_LIMIT = 250;
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
   readonly batching = { size: 256, inFlight: 2 };
+  readonly failover: Failover | undefined;
   readonly #host: StoreHost;
-  readonly #holdOff: boolean;
   readonly #driver: PostgresDriver;
   readonly #cluster: Cluster<Client>;
   readonly #work: Pool<Client>;
@@ -40,8 +41,13 @@ export class PostgresDatabase implements Database {
     const { holdOff } = settings;
     this.guarantees = postgresGuarantees(false, holdOff);
     this.#host = host;
-    this.#holdOff = holdOff;
-    this.#driver = new PostgresDriver(source, settings, host);
+    if (holdOff)
+      this.failover = new Failover(
+        host,
+        () => this.#cluster.probe(),
+        (id) => this.#driver.farewell(id),
+      );
+    this.#driver = new PostgresDriver(source, settings, host, this.failover);
     this.#cluster = new Cluster(this.#driver, source, host);
     this.#work = this.#cluster.pool(this.batching.inFlight + 1);
     this.#renewals = this.#cluster.pool(2);
@@ -54,12 +60,12 @@ export class PostgresDatabase implements Database {
 
   async open(): Promise<void> {
     const pooled = await this.#work.use(async () => this.#driver.pooled);
-    this.guarantees = postgresGuarantees(pooled, this.#holdOff);
+    this.guarantees = postgresGuarantees(pooled, this.failover !== undefined);
     if (!pooled) await this.#watcher.start();
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const reply = await this.#call<Reply>((sql) => sql.change(change, Infinity));
+    const reply = await this.#call<Reply>((sql) => sql.change(change, this.#lapsedBefore));
     return { ...(await this.#outcome(reply, change.look, this.#work)), removed: reply[1] };
   }
 
@@ -87,10 +93,10 @@ export class PostgresDatabase implements Database {
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
     const [more] = await Promise.all([
-      this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, Infinity)),
+      this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore)),
       this.#renewals.query(PING, renewalLimit(this.#host)),
     ]);
-    this.#recorded = this.#holdOff;
+    this.#recorded = this.failover !== undefined;
     return more;
   }
 
@@ -110,6 +116,10 @@ export class PostgresDatabase implements Database {
     await this.#cluster.close();
   }
 
+  get #lapsedBefore(): number {
+    return this.failover?.lapsedBefore ?? Infinity;
+  }
+
   /** Reads the queues again if they were too long to come with the reply to a write. */
   async #outcome(
     reply: Reply,
@@ -120,7 +130,7 @@ export class PostgresDatabase implements Database {
     const [holdOff, , rows] = reply[2]
       ? reply
       : await this.#call<Reply>((sql) => sql.change({ ...NO_CHANGE, look }, -Infinity), pool, limit);
-    return { holdOff, rows: rows ?? [] };
+    return { holdOff, holdOffReason: this.#driver.holdOffReason, rows: rows ?? [] };
   }
 
   #call<T>(statement: (sql: Statements) => string, pool = this.#work, limit?: number): Promise<T> {
