@@ -1,6 +1,6 @@
 import { Patience, type StoreHost, within } from '@anylock/core/adapter';
 import type { ServerSource } from './config.js';
-import { Connection, type Driver, hungUp, type Results, renewalLimit } from './connection.js';
+import { Connection, type Driver, hungUp, type Results } from './connection.js';
 import { createKnexPool, type DriverSettings } from './driver.js';
 
 type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
@@ -21,8 +21,6 @@ export class Cluster<Client> {
   readonly #host: StoreHost;
   readonly #connections = new Set<Connection<Client>>();
   readonly #pools: { destroy(): Promise<unknown> }[] = [];
-  /** Renewals wait for a probe, so a silent one is given up in time for another. */
-  readonly #probePatience: Patience;
   #settings: DriverSettings | undefined;
   #closed = false;
 
@@ -30,7 +28,6 @@ export class Cluster<Client> {
     this.#driver = driver;
     this.#source = source;
     this.#host = host;
-    this.#probePatience = new Patience({ timeout: host.timeout, renewTimeout: renewalLimit(host) });
   }
 
   pool(max: number): Pool<Client> {
@@ -46,7 +43,7 @@ export class Cluster<Client> {
     };
     const pool = createKnexPool(
       max,
-      () => this.#connect(onSilence),
+      () => this.#connect((connection) => connection.prepare(), onSilence),
       (connection) => connection.alive && !(used.has(connection) && hasExpired(connection.settings)),
       (connection) => connection.end(),
     );
@@ -74,16 +71,9 @@ export class Cluster<Client> {
     return { use, query: (sql, limit) => use((connection) => connection.query(sql, limit)) };
   }
 
-  /** Opens and prepares one more connection, so that the driver learns where the address leads, and hangs up. */
-  async probe(): Promise<void> {
-    const startedAt = this.#host.now();
-    const patience = this.#probePatience;
-    const connection = await this.#connect(
-      () => patience.silent(),
-      () => patience.limit,
-    );
-    connection.end();
-    patience.answered(this.#host.now() - startedAt);
+  /** Runs `work` on a new connection that is not prepared, and hangs up. */
+  probe<T>(work: Work<Client, T>): Promise<T> {
+    return this.#connect((connection) => work(connection).finally(() => connection.end()));
   }
 
   async close(): Promise<void> {
@@ -92,7 +82,7 @@ export class Cluster<Client> {
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
   }
 
-  async #connect(onSilence: () => void, limit?: () => number): Promise<Connection<Client>> {
+  async #connect<T>(first: Work<Client, T>, onSilence?: () => void): Promise<T> {
     if (this.#settings === undefined || hasExpired(this.#settings))
       this.#settings = await within(this.#host.timeout, this.#source.settings());
     if (this.#closed) throw hungUp();
@@ -102,14 +92,13 @@ export class Cluster<Client> {
       this.#host,
       (silent) => {
         this.#connections.delete(connection);
-        if (silent) onSilence();
+        if (silent) onSilence?.();
       },
     );
     this.#connections.add(connection);
     try {
-      if (limit) connection.limitTo(limit);
       await connection.open(this.#source.afterCreate);
-      return connection;
+      return await first(connection);
     } catch (error) {
       connection.end();
       throw error;

@@ -86,7 +86,11 @@ export class Connection<Client> {
   async open(afterCreate: ServerSource['afterCreate']): Promise<void> {
     await this.guard(this.#wire.connected);
     if (afterCreate) await this.guard(promisify(afterCreate)(this.client));
+  }
+
+  async prepare(): Promise<this> {
     this.#server = await this.#driver.prepare(this);
+    return this;
   }
 
   /** Replaces `host.timeout` as the time for which a reply is awaited. */

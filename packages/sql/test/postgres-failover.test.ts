@@ -225,7 +225,7 @@ describe.concurrent('the hold-off of a promoted standby', () => {
 });
 
 describe.concurrent('one server', () => {
-  test('that is set read-only refuses a new provider, and is no outage to one that has worked', async (context) => {
+  test('that is set read-only refuses a new provider, and one that has worked waits', async (context) => {
     const server = await started(startLocalPostgres(), context);
     const url = await emptyDatabase(server.url);
     const set = (value) =>
@@ -238,12 +238,11 @@ describe.concurrent('one server', () => {
       await set('on');
       await server.faults['killed connections']();
       expect((await failure(trial.connect())).message).toMatch(/Point the URL at the primary/);
-      expect(await failure(locks.acquire('a'))).toMatchObject({
-        outage: false,
-        message: expect.stringMatching(/request to postgres failed: the server is read-only/),
-      });
+      const waiting = locks.acquire('b');
+      const refusal = { outage: false, message: expect.stringMatching(/read-only/) };
+      expect(await failure(locks.tryAcquire('a'))).toMatchObject(refusal);
       await set('off');
-      expect(await locks.tryAcquire('a')).not.toBeNull();
+      expect((await waiting).held).toBe(true);
     });
   });
 

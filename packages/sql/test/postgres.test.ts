@@ -101,6 +101,19 @@ test('a renewal skips a locked row, renews the rest, and comes back for it', (co
     await until('both are renewed', () => held.every((lock) => lock.remaining > 3000));
   }));
 
+test('a table that another session keeps locked is no outage, and a call waits for it', (context) =>
+  Trial.run(targetFor(url), async (trial) => {
+    const locks = await trial.connect({ ttl: 60_000, timeout: 3000 });
+    let waiting;
+    await knexIn(context, url).transaction(async (trx) => {
+      await trx.raw('LOCK anylock.anylock_claims');
+      waiting = locks.acquire('a');
+      const stuck = { outage: false, message: expect.stringMatching(/keeps anylock's tables locked/) };
+      expect(await failure(locks.tryAcquire('b'))).toMatchObject(stuck);
+    });
+    expect((await waiting).held).toBe(true);
+  }));
+
 test('a release or an eviction is pushed only to the providers that it concerns', (context) =>
   Trial.run(targetFor(url), async (trial) => {
     const locks = await trial.connect({ ttl: 20_000 });

@@ -38,7 +38,7 @@ export class MysqlDatabase implements Database {
   constructor(source: ServerSource, host: StoreHost) {
     this.failover = new Failover(
       host,
-      () => this.#cluster.probe(),
+      () => this.#cluster.probe((connection) => connection.prepare()),
       () => sql.DISOWN,
     );
     this.#holdOff = new HoldOff(host, this.failover);

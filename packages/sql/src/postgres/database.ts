@@ -44,7 +44,7 @@ export class PostgresDatabase implements Database {
     if (holdOff)
       this.failover = new Failover(
         host,
-        () => this.#cluster.probe(),
+        () => this.#cluster.probe((connection) => connection.prepare()),
         (id) => this.#driver.farewell(id),
       );
     this.#driver = new PostgresDriver(source, settings, host, this.failover);

@@ -1,11 +1,12 @@
 import { LockError } from '@anylock/core';
-import { refused, unreachable } from '@anylock/core/adapter';
+import { notNow, refused, unreachable } from '@anylock/core/adapter';
 
 const GRANT =
   'Have an administrator run the script from `anylock schema postgres` and the GRANTs at its top.';
 
 /** What a standby, or a server that is set to be read-only, answers. */
 const READ_ONLY = ['25006', '55000'];
+const LOCK_TIMEOUT = '55P03';
 
 /** The fix for each SQLSTATE that asking again cannot cure. */
 const REFUSALS: Record<string, string> = {
@@ -18,9 +19,7 @@ const REFUSALS: Record<string, string> = {
 
 /** At first the URL is likely to be wrong. Once the provider has worked, a failover is likely to be under way. */
 export function readOnly(hasWorked: boolean, cause?: Error): Error {
-  return hasWorked
-    ? new Error('the server is read-only', { cause })
-    : refused('PostgreSQL is read-only here. Point the URL at the primary.', cause);
+  return (hasWorked ? notNow : refused)('PostgreSQL is read-only here. Point the URL at the primary.', cause);
 }
 
 export function explain(error: Error, hasWorked: boolean): Error {
@@ -37,6 +36,7 @@ export function explain(error: Error, hasWorked: boolean): Error {
   }
   const code = String(Reflect.get(error, 'code'));
   if (READ_ONLY.includes(code)) return readOnly(hasWorked, error);
+  if (code === LOCK_TIMEOUT) return notNow("Another session keeps anylock's tables locked.", error);
   const fix = REFUSALS[code];
   if (fix) return refuse(fix);
   // PgBouncer has one code for all its complaints.
