@@ -107,7 +107,9 @@ export class SqlStore implements LockStore {
     let from = this.#key(prefix);
     const to = endOfPrefix(from);
     for (;;) {
-      const page = byKey(await this.#database.scan(from, to));
+      const scan = (): Promise<DetailRow[]> => this.#database.scan(from, to);
+      // Core does not repeat a step of a listing, and the first connection may have gone stale.
+      const page = byKey(await scan().catch(scan));
       for (const [key, claims] of page) {
         yield { name: nameOf(key), claims };
         from = justAfter(key);
