@@ -1,5 +1,5 @@
 import { every, type StoreHost, unreachable } from '@anylock/core/adapter';
-import { addressOf, type Endpoint, patienceOf } from './connection.js';
+import { addressOf, type Endpoint } from './connection.js';
 import { Server, type ServerSettings } from './server.js';
 
 /** How often a provider tries to reach a lost server, in ms. */
@@ -26,7 +26,7 @@ export class Cluster {
     if (this.#closed) throw unreachable('the provider is closed');
     let server = this.#byAddress.get(addressOf(endpoint));
     if (!server?.isUsable()) {
-      server = new Server(endpoint, this.#host, this.#settings, server?.patience ?? patienceOf(this.#host));
+      server = new Server(endpoint, this.#host, this.#settings, server);
       this.#byAddress.set(server.address, server);
     }
     await server.ready;

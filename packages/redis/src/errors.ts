@@ -1,5 +1,5 @@
 import type { LockError } from '@anylock/core';
-import { refused, unreachable } from '@anylock/core/adapter';
+import { notNow, refused, unreachable } from '@anylock/core/adapter';
 
 export const BAD_LOGIN = /^(WRONGPASS|NOAUTH|ERR invalid password)/;
 export const NO_RIGHT =
@@ -30,9 +30,10 @@ export function explainSocket(address: string, error: Error & { code?: string })
   );
 }
 
-/** Passing, since an address can lead to a replica for a moment in a failover. But no outage. */
-export function isReplica(address: string): Error {
-  return new Error(`${address} is a replica, and locks need its master`);
+/** An address can lead to a replica for a moment in a failover. So a provider that has worked before waits. */
+export function isReplica(address: string, hasWorked: boolean): Error {
+  const message = `${address} is a replica, and locks need its master`;
+  return hasWorked ? notNow(`Redis at ${message}. Retry, or mend the address.`) : new Error(message);
 }
 
 export function canEvict(address: string, policy: string): LockError {

@@ -25,6 +25,8 @@ export class Server {
   readonly dialledAt: number;
   readonly main: Connection;
   readonly ready: Promise<void>;
+  /** Whether this address has ever led to a master. */
+  hasWorked: boolean;
   /** Undefined where INFO is refused. */
   info: Info | undefined;
   /** When `info` was asked for. */
@@ -46,15 +48,17 @@ export class Server {
   /** When it is known to have been a master already. */
   #masterSince = Infinity;
 
-  constructor(endpoint: Endpoint, host: StoreHost, settings: ServerSettings, patience: Patience) {
+  /** `former` was the last at this address. */
+  constructor(endpoint: Endpoint, host: StoreHost, settings: ServerSettings, former: Server | undefined) {
     this.endpoint = endpoint;
     this.address = addressOf(endpoint);
-    this.patience = patience;
+    this.patience = former?.patience ?? patienceOf(host);
+    this.hasWorked = former?.hasWorked ?? false;
     this.dialledAt = host.now();
     this.#host = host;
     this.#settings = settings;
     this.#extraPatience = patienceOf(host);
-    this.main = new Connection(endpoint, patience, (reason) => this.close(reason));
+    this.main = new Connection(endpoint, this.patience, (reason) => this.close(reason));
     this.ready = this.#open();
     this.ready.catch((error: unknown) => this.close(toError(error)));
   }
@@ -96,7 +100,7 @@ export class Server {
       await connection.ready;
       const info = parseInfo(await connection.call<string>('info'));
       this.#extraPatience.answered(this.#host.now() - dialledAt);
-      if (info.isReplica) throw isReplica(this.address);
+      if (info.isReplica) throw isReplica(this.address, true);
       return info.runId === this.info?.runId;
     } finally {
       connection.close();
@@ -125,7 +129,7 @@ export class Server {
     const text = await connection.callIfAllowed<string>('info');
     if (text === undefined) return;
     const info = parseInfo(text);
-    if (info.isReplica) throw isReplica(this.address);
+    if (info.isReplica) throw isReplica(this.address, this.hasWorked);
     const { runId, promotion, syncs } = this.info ?? { ...info, syncs: 0 };
     if (info.runId !== runId || (info.promotion && info.promotion !== promotion))
       throw unreachable(`${this.address} has changed its role`);
@@ -169,6 +173,7 @@ export class Server {
       const scheme = info.mode === 'standalone' ? 'redis' : `redis+${info.mode}`;
       throw refused(`Redis at ${address} runs in ${info.mode} mode. Reach it with a ${scheme}:// URL.`);
     }
+    this.hasWorked = true;
     const seconds = info?.promotion === '' ? info.uptime : await this.#oldestReplicaLink();
     this.#heardAt = this.#host.now();
     this.#masterSince = this.#heardAt - Math.max(seconds - 1, 0) * 1000;
