@@ -104,7 +104,9 @@ export async function runProgram(args: string[]): Promise<void> {
     'schema [dialect]',
     'print the SQL for postgres, mysql, mariadb or sqlite',
     'schema postgres | psql app',
-  ).action(schema);
+  )
+    .option('--schema <name>', 'PostgreSQL: the schema of the tables (default: as for the URL)')
+    .action(schema);
 
   // These three are loaded on demand, since they bring in the conformance package.
   dataCommand(

@@ -12,10 +12,15 @@ const DIALECTS = new Map<string, Parameters<Sql['schemaSql']>[0]>([
   ['sqlite', 'sqlite'],
 ]);
 
-export function schema(name: string | undefined, { url, json }: CommonOptions): void {
+export function schema(name: string | undefined, options: CommonOptions & { schema?: string }): void {
+  const { url, json, schema } = options;
   const dialect = DIALECTS.get(name?.trim().toLowerCase() ?? (url ? parseLockUrl(url).scheme : ''));
   if (dialect === undefined) throw invalid('Name a dialect: postgres, mysql, mariadb or sqlite.');
-  const sql = loadSql().schemaSql(dialect);
+  // ANYLOCK_URL may name another backend, which says nothing about where these tables go.
+  const sql = loadSql().schemaSql(dialect, {
+    schema,
+    url: /^\s*postgres(ql)?:/i.test(url ?? '') ? url : undefined,
+  });
   if (json) printJson({ dialect, sql });
   else console.log(sql);
 }

@@ -81,6 +81,15 @@ test.concurrent('schema prints the SQL of a dialect, named or taken from the URL
   expect(JSON.parse(stdout)).toEqual({ dialect: 'postgres', sql: schemaSql('postgres') });
 });
 
+test.concurrent("schema puts PostgreSQL's tables where the URL or --schema says", async () => {
+  const printed = async (url, ...args) => (await anylock(['schema', 'postgres', ...args], { url })).stdout;
+  expect(await printed('postgres://db/app?lock.schema=from_url')).toContain('from_url');
+  expect(await printed('postgres://db/app', '--schema', 'typed')).toBe(
+    `${schemaSql('postgres', { schema: 'typed' })}\n`,
+  );
+  expect(await printed('redis://cache')).toBe(`${schemaSql('postgres')}\n`);
+});
+
 describe.concurrent('usage', () => {
   test.each(['run', 'status', 'release', 'schema', 'compare', 'verify', 'demo'])(
     '%s --help has an example',
