@@ -7,7 +7,7 @@ export interface ClientFault {
   /** Whether it keeps a holder from renewing while it lasts. Such a fault sometimes outlasts the lease. */
   readonly cutsOff: boolean;
   /** Resolves once the fault is in force, with the way to end it. It stays in force until then. */
-  strike(crew: Crew, index: number): Promise<() => Promise<unknown>>;
+  strike(crew: Crew): Promise<() => Promise<unknown>>;
 }
 
 /** `again` is repeated every second or two, for a fault that would otherwise be over at once. */
@@ -15,8 +15,8 @@ function linkFault(fault: LinkFault, cutsOff: boolean, again?: LinkFault): Clien
   return {
     network: true,
     cutsOff,
-    async strike(crew, index) {
-      const member = crew.member(index);
+    async strike(crew) {
+      const member = crew.victim;
       await member.call('link', fault, (Math.random() * crew.shortestTtl) / 20);
       const repeating = again && setInterval(() => member.call('link', again), 700 + Math.random() * 1500);
       return () => {
@@ -37,8 +37,8 @@ export const CLIENT_FAULTS: Record<string, ClientFault> = {
   'frozen process': {
     network: false,
     cutsOff: true,
-    async strike(crew, index) {
-      const member = crew.member(index);
+    async strike(crew) {
+      const member = crew.victim;
       member.freeze();
       return async () => member.resume();
     },
@@ -46,17 +46,17 @@ export const CLIENT_FAULTS: Record<string, ClientFault> = {
   'killed process': {
     network: false,
     cutsOff: false,
-    async strike(crew, index) {
-      await crew.dismiss(crew.member(index));
-      const replaced = crew.enlist(index);
+    async strike(crew) {
+      await crew.dismiss(crew.victim);
+      const replaced = crew.enlist(0);
       return () => replaced;
     },
   },
   'clock jump': {
     network: false,
     cutsOff: false,
-    async strike(crew, index) {
-      const member = crew.member(index);
+    async strike(crew) {
+      const member = crew.victim;
       await member.call('skew', (Math.random() * 2 - 1) * 3_600_000);
       return () => member.call('skew', 0);
     },

@@ -4,23 +4,30 @@ import { History } from './history.js';
 import { Member } from './member.js';
 import type { CrowdKind, Setup } from './workload.js';
 
-export const CREW_SIZE = 3;
+const CREW_SIZE = 3;
 /** Every member has one of each: always at work, used by crowds, and connected but seldom used. */
 const PROVIDERS = ['busy', 'crowded', 'idle'];
 /** A provider gives claims to 32 callers of a name, and parks the rest. */
-const CROWD_SIZE = 48;
+const CROWD = { inVictim: 40, inRival: 8 };
+const MANY_NAMES = 100;
 const CROWD_KINDS: readonly CrowdKind[] = ['mutex', 'mutex', 'read-write', 'semaphore'];
 const DEFAULT_TTL = 30_000;
 /** What locking may take to resume, beyond the longest ttl. */
 const RESUME_SLACK = 10_000;
 
-export interface CrewSettings extends Omit<Setup, 'label'> {
+export interface CrewSettings extends Omit<Setup, 'label' | 'proxy'> {
   /** Providers take these in turn. With none, they are given no `ttl`. */
   readonly ttls: readonly number[];
 }
 
 /** Calls that must end, each under words that say what it is. */
 export type Calls = Map<Promise<unknown>, string>;
+
+/** One whose callers have not all been served yet. */
+interface Crowd {
+  readonly member: Member;
+  readonly kind: CrowdKind;
+}
 
 /** The client processes on one topology. */
 export class Crew {
@@ -29,8 +36,7 @@ export class Crew {
   readonly longestTtl: number;
   /** How long after the end of the faults every caller must have been served. */
   readonly bound: number;
-  /** Those that have not all been served yet. */
-  readonly crowds: Calls = new Map();
+  readonly #crowds = new Set<Crowd>();
   readonly #settings: CrewSettings;
   readonly #members: Member[] = [];
   readonly #everyone = new Set<Member>();
@@ -48,13 +54,13 @@ export class Crew {
     return this.#members;
   }
 
-  /** How many grants the crowds still wait for, at most. */
-  get expected(): number {
-    return this.crowds.size * CROWD_SIZE;
+  /** The process that client faults strike. */
+  get victim(): Member {
+    return this.#members[0] as Member;
   }
 
-  member(index: number): Member {
-    return this.#members[index % CREW_SIZE] as Member;
+  bystander(turn: number): Member {
+    return this.#members[1 + (turn % (CREW_SIZE - 1))] as Member;
   }
 
   async start(): Promise<void> {
@@ -66,7 +72,7 @@ export class Crew {
     const visits: Calls = new Map();
     for (const member of this.#members)
       for (const id of PROVIDERS) visits.set(member.call('visit', id, 'mutex'), `${member.label}/${id}`);
-    const first = this.member(0);
+    const first = this.victim;
     this.open(first, 'first', 'lone', 0);
     const lone = first.call('visit', 'first', 'long').then(() => first.call('close', 'first'));
     return this.served(visits.set(lone, `${first.label}/first`), 2 * this.bound);
@@ -74,17 +80,20 @@ export class Crew {
 
   /** Starts a member at this place in the crew. */
   async enlist(index: number): Promise<void> {
-    const member = this.spawn();
+    const member = this.spawn(index === 0);
     this.#members[index] = member;
-    const opened = PROVIDERS.map((id, offset) => this.open(member, id, 'shared', index + offset));
+    const opened = PROVIDERS.map((id, offset) => this.open(member, id, 'shared', this.#spawned + offset));
     member.call('churn', 'busy');
     await Promise.all(opened);
   }
 
   /** A process with no provider yet. */
-  spawn(): Member {
+  spawn(proxy = false): Member {
     const { module, url, keys } = this.#settings;
-    const member = new Member({ module, url, keys, label: `process ${++this.#spawned}` }, this.history);
+    const member = new Member(
+      { module, url, keys, proxy, label: `process ${++this.#spawned}` },
+      this.history,
+    );
     this.#everyone.add(member);
     return member;
   }
@@ -102,14 +111,37 @@ export class Crew {
     return member.call('open', id, { namespace, ...(ttls.length > 0 && { ttl: ttls[turn % ttls.length] }) });
   }
 
-  /** Sets crowds in two processes on one name. */
-  sendCrowds(first: number): void {
+  /** Sets a crowd in the victim on one name, and a few rivals in another process. */
+  sendCrowds(rival: Member): void {
     const kind = CROWD_KINDS[Math.floor(Math.random() * CROWD_KINDS.length)] as CrowdKind;
-    for (const member of [this.member(first), this.member(first + 1)]) {
-      const served = member.call('crowd', 'crowded', kind, CROWD_SIZE);
-      this.crowds.set(served, `a crowd of ${member.label} on ${kind}`);
-      served.then(() => this.crowds.delete(served));
+    for (const member of [this.victim, rival]) {
+      const crowd = { member, kind };
+      const size = member === rival ? CROWD.inRival : CROWD.inVictim;
+      this.#crowds.add(crowd);
+      member.call('crowd', 'crowded', kind, size).then(() => this.#crowds.delete(crowd));
     }
+  }
+
+  /** All processes contend for the same many names at once. */
+  async contendWidely(): Promise<void> {
+    await Promise.all(this.#members.map((member) => member.call('visitMany', 'crowded', MANY_NAMES)));
+  }
+
+  /** Says whether every crowd was served. That may take as long as it likes, but its name must not stand still. */
+  async crowdsServed(faultsEndedAt: number): Promise<boolean> {
+    for (const crowd of [...this.#crowds]) {
+      const { member, kind } = crowd;
+      const name = `shared/crowded ${kind}`;
+      while (this.#crowds.has(crowd)) {
+        if (hostTime() > Math.max(faultsEndedAt, this.history.grantedAt.get(name) ?? 0) + this.bound) {
+          const detail = `a crowd of ${member.label} has seen no grant for ${this.bound} ms`;
+          this.history.found({ kind: 'not resumed', name, detail });
+          return false;
+        }
+        await sleep(100);
+      }
+    }
+    return true;
   }
 
   /** Says whether all the calls ended within `limit`. If not, that is a problem. */
@@ -139,7 +171,7 @@ export class Crew {
     await Promise.all(this.#members.map((member) => member.call('stop')));
     const end = hostTime() + this.bound;
     for (;;) {
-      const claims = (await this.member(0).call('claims', 'busy')) ?? [];
+      const claims = (await this.bystander(0).call('claims', 'busy')) ?? [];
       if (claims.length === 0) return;
       if (hostTime() > end) {
         for (const { name, owners } of claims)

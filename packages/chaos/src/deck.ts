@@ -1,5 +1,4 @@
 import { seededRandom } from '@anylock/conformance';
-import { CREW_SIZE } from './crew.js';
 
 export interface Pair {
   /** Undefined where the store has no server. */
@@ -11,9 +10,7 @@ export interface Pair {
 export interface Script extends Pair {
   /** Which fault begins first. The client's ends last, except `within` a server fault that is long enough. */
   readonly order: 'client first' | 'server first' | 'within';
-  /** The place in the crew of the process that is struck. */
-  readonly victim: number;
-  /** Chooses the ttl of this round's new providers. */
+  /** Chooses the bystander, the provider that holds, and the ttl of new providers. */
   readonly turn: number;
   /** Whether the newcomers are in a process that starts during the fault, and not only new providers. */
   readonly newProcess: boolean;
@@ -26,8 +23,8 @@ export interface Script extends Pair {
     readonly offset: number;
     /** Of how long the server fault lasts, if it is one that lasts. */
     readonly length: number;
-    /** Of how long the client fault goes on afterwards. */
-    readonly linger: number;
+    /** Of the least time for which the client fault goes on once both have begun. */
+    readonly overlap: number;
     /** Of the server fault that has passed when newcomers and idle providers ask. */
     readonly arrival: number;
   };
@@ -67,12 +64,11 @@ export class Deck {
     return {
       ...pair,
       order: order < 0.5 ? 'client first' : order < 0.8 ? 'server first' : 'within',
-      victim: below(CREW_SIZE),
       turn: below(60),
       newProcess: random() < 0.15,
       earlyRivals: random() < 0.3,
       wakeIdle: random() < 0.4,
-      shares: { offset: random(), length: random(), linger: random(), arrival: random() },
+      shares: { offset: random(), length: random(), overlap: random(), arrival: random() },
     };
   }
 

@@ -8,6 +8,8 @@ export class History implements Witness {
   readonly holds = new Map<string, HoldRecord>();
   /** When a fault may have lost done-marks. */
   readonly marksAtRisk: Span[] = [];
+  /** When each name was last granted. */
+  readonly grantedAt = new Map<string, number>();
   readonly #jobs: JobEvent[] = [];
   readonly #notes: Note[] = [];
   readonly #problems: Problem[] = [];
@@ -17,7 +19,10 @@ export class History implements Witness {
   }
 
   saw({ holds, jobs, notes }: Observations): void {
-    for (const hold of holds) this.holds.set(hold.id, hold);
+    for (const hold of holds) {
+      this.holds.set(hold.id, hold);
+      this.grantedAt.set(hold.name, Math.max(hold.from, this.grantedAt.get(hold.name) ?? 0));
+    }
     this.#jobs.push(...jobs);
     this.#notes.push(...notes);
   }

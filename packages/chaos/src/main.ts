@@ -8,6 +8,7 @@ import { report, tabulate, writeTables } from './table.js';
 import { AT_DEFAULTS, TOPOLOGIES, USUAL_ROWS } from './topologies.js';
 
 const TTLS = '10s,13s,16s';
+const PARALLEL = 21;
 const USAGE = `Usage: npm run chaos -- [OPTIONS]
 
 With no option it strikes every pair of faults once, on all topologies side by side.
@@ -18,7 +19,8 @@ With no option it strikes every pair of faults once, on all topologies side by s
   --only TOPOLOGY,...    ${Object.keys(TOPOLOGIES).join(', ')};
                          add "${AT_DEFAULTS}" to a name for providers with no ttl set
   --server-fault WORDS   only those whose names contain the words; the same for --client-fault
-  --copies N             how many of each topology run at once (default: 1 or 2)
+  --copies N             of each topology (default: 1, or more of the cheapest)
+  --parallel N           how many run at once in all (default: ${PARALLEL})
   --ttl DURATION,...     what the providers take in turn (default: ${TTLS})
   --seed N               fixes the order and length of the faults
   --released             strike the released build, not this one
@@ -37,6 +39,7 @@ async function main(): Promise<void> {
       'server-fault': text,
       'client-fault': text,
       copies: text,
+      parallel: text,
       ttl: text,
       seed: text,
       released: flag,
@@ -63,6 +66,7 @@ async function main(): Promise<void> {
     pairs: integer(0, 0, 1e9)(values.pairs, '--pairs'),
     rounds: integer(Infinity, 1, 1e9)(values.rounds, '--rounds'),
     copies: values.copies === undefined ? undefined : integer(1, 1, 100)(values.copies, '--copies'),
+    parallel: integer(PARALLEL, 1, 1000)(values.parallel, '--parallel'),
     module: released ? await releasedModule() : require.resolve('@anylock/connect'),
     keys: !released,
   });

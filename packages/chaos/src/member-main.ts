@@ -8,7 +8,8 @@ function send(report: Report): void {
 }
 
 const setup: Setup = JSON.parse(process.env.ANYLOCK_CHAOS_SETUP ?? '');
-const ready = interceptConnections().then((proxy) => new Workload(setup, proxy, (seen) => send({ seen })));
+const proxy = setup.proxy ? interceptConnections() : Promise.resolve(undefined);
+const ready = proxy.then((link) => new Workload(setup, link, (seen) => send({ seen })));
 
 process.on('message', async ({ id, command, args }: Order) => {
   const workload = await ready;

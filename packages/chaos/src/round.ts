@@ -53,28 +53,26 @@ export class Round {
     this.#server = server;
     this.#client = CLIENT_FAULTS[script.client] as ClientFault;
     this.#number = number;
-    this.#holder = crew.member(script.victim);
-    this.#bystander = crew.member(script.victim + 2);
+    this.#holder = crew.victim;
+    this.#bystander = crew.bystander(script.turn);
   }
 
   /** Undefined if the round could not begin, which the history then shows as a problem. */
   async play(): Promise<Played | undefined> {
     const crew = this.#crew;
-    const { server = '', victim } = this.#script;
+    const { server = '' } = this.#script;
     if (!(await this.#takeHolds())) return undefined;
 
-    const struck = [crew.member(victim).label];
+    const struck = [crew.victim.label];
     const span = { from: hostTime(), until: Infinity };
     if (mayLoseMarks(server)) crew.history.marksAtRisk.push(span);
     const { overlapped, took } = await this.#strike();
-    struck.push(crew.member(victim).label);
+    struck.push(crew.victim.label);
 
     const endedAt = hostTime();
-    const crowds = new Map(crew.crowds);
     const resumed = await this.#resume();
     const recovery = hostTime() - endedAt;
-    // A crowd needs time for its turns once locking has resumed.
-    if (resumed && (await crew.served(crowds))) await this.#tidy();
+    if (resumed && (await crew.crowdsServed(endedAt))) await this.#tidy();
     span.until = hostTime();
     if (costsNoLock(server)) {
       await crew.gather();
@@ -87,10 +85,11 @@ export class Round {
   async #takeHolds(): Promise<boolean> {
     const holder = this.#holder;
     const bystander = this.#bystander;
+    const provider = this.#script.turn % 4 < 2 ? 'busy' : 'crowded';
     this.#crew.open(holder, 'lone holder', 'lone', this.#script.turn);
     const taken = await this.#crew.served(
       new Map([
-        [holder.call('keep', 'busy', 'long'), `${holder.label}/busy on long`],
+        [holder.call('keep', provider, 'long'), `${holder.label}/${provider} on long`],
         [bystander.call('keep', 'busy', 'undisturbed'), `${bystander.label}/busy on undisturbed`],
         [holder.call('keep', 'lone holder', 'long'), `${holder.label}/lone holder`],
         [holder.call('keepJob', 'busy', 'long job', this.#number), `${holder.label}/busy on the long job`],
@@ -104,39 +103,39 @@ export class Round {
 
   async #strike(): Promise<Omit<Played, 'recovery'>> {
     const { history, shortestTtl, longestTtl } = this.#crew;
-    const { server = '', client, victim, shares } = this.#script;
+    const { server = '', client, shares } = this.#script;
     // An old master must outlast the new one's hold-off, or its grants meet no rival.
-    const length = longestTtl * (runsOn(server) ? 1.5 + shares.length / 2 : 0.2 + shares.length);
+    const length = longestTtl * (runsOn(server) ? 1.5 + shares.length / 2 : 0.2 + shares.length ** 2);
     const expected = Math.min(length, this.#server.took ?? 0);
     const order = expected < INSTANT ? 'client first' : this.#script.order;
-    const leastLinger = 0.3 * shortestTtl;
-    const linger = leastLinger + (this.#client.cutsOff ? shares.linger * 0.9 * longestTtl : 0);
+    const aftermath = 0.3 * shortestTtl;
+    const overlap = aftermath + (this.#client.cutsOff ? shares.overlap * 0.9 * longestTtl : 0);
 
     const strikeClient = async (): Promise<{ at: number; mend(): Promise<unknown> }> => {
-      this.#crew.sendCrowds(victim);
+      this.#crew.sendCrowds(this.#bystander);
       // Time for the crowds to queue.
       await sleep(Math.random() * 100);
-      const mend = await this.#client.strike(this.#crew, victim);
-      history.note(`${client} strikes at place ${victim}`);
+      const mend = await this.#client.strike(this.#crew);
+      history.note(`${client} strikes ${this.#holder.label}`);
       return { at: hostTime(), mend };
     };
     const early = order === 'client first' ? await strikeClient() : undefined;
     if (early) await sleep(shares.offset ** 2 * 0.4 * shortestTtl);
 
     const serverEnded = this.#strikeServer(length, expected);
+    // Time in which a server that is back may grant too early.
+    const settled = serverEnded.then(() => sleep(aftermath));
     const clientEnded = async (): Promise<number> => {
       if (!early) await sleep(shares.offset ** 2 * 0.8 * expected);
       const { at, mend } = early ?? (await strikeClient());
-      if (order !== 'within') await serverEnded.catch(() => {});
-      await sleep(linger);
+      await Promise.allSettled([sleep(overlap), order !== 'within' && settled]);
       await mend();
       history.note(`${client} is over`);
       return at;
     };
     const clientStruck = clientEnded();
-    await Promise.allSettled([serverEnded, clientStruck]);
+    await Promise.allSettled([settled, clientStruck]);
     const { from, until } = await serverEnded;
-    await sleep(Math.max(0, until + leastLinger - hostTime()));
     return { overlapped: (await clientStruck) < until, took: until - from };
   }
 
@@ -165,8 +164,7 @@ export class Round {
   /** A grant made just now is the one that a replica or a snapshot may miss. A rival queues behind it. */
   #contendFresh(count: number): void {
     const name = `fresh ${count}`;
-    const { victim } = this.#script;
-    const holder = this.#crew.member(victim + (count % 2));
+    const holder = count % 2 ? this.#crew.bystander(this.#script.turn + 1) : this.#crew.victim;
     const rivalled = holder
       .call('keep', 'busy', name, 0.6 * this.#crew.shortestTtl)
       .then((granted) => (granted ? this.#bystander.call('visit', 'busy', name) : undefined));

@@ -6,12 +6,14 @@ import type { CrewSettings } from './crew.js';
 import type { Deck } from './deck.js';
 import type { Filter, Row } from './row.js';
 import { type Finding, Storm } from './storm.js';
-import { COPIES } from './topologies.js';
+import { CHEAP, SHORT } from './topologies.js';
 
 /** Starting servers and processes is the costly part, so only this many topologies do so at once. */
 const STARTING_AT_ONCE = 3;
 /** The grants are paced to be reached when this share of the time has passed. */
 const PACE_AIM = 0.93;
+/** The rounds of a topology at the defaults, which take a minute each. */
+const SLICE = 5;
 /** After this many findings, a copy is not started again. */
 const MAX_FINDINGS = 5;
 
@@ -19,6 +21,8 @@ export interface RunSettings extends Omit<CrewSettings, 'url'> {
   readonly seed: number;
   readonly filter: Filter;
   readonly copies: number | undefined;
+  /** How many copies, of all topologies, run at once. */
+  readonly parallel: number;
   /** No round begins after this many ms. */
   readonly time: number;
   /** The most rounds on each copy. */
@@ -51,7 +55,7 @@ export class Run {
     const { grants, pairs } = this.#settings;
     if (grants + pairs === 0) return [];
     const uncovered = this.#rows.filter(
-      ({ atDefaults, coverage }) => !atDefaults && coverage.struck < coverage.of,
+      ({ atDefaults, coverage }) => !atDefaults && coverage.struck < (coverage.of || 1),
     );
     return [
       ...(this.#total('grants') < grants ? [`fewer than ${grants} grants`] : []),
@@ -62,17 +66,23 @@ export class Run {
 
   async play(): Promise<void> {
     const progress = setInterval(() => progressLine(this.#progress()), 1000);
+    const { copies, parallel, time } = this.#settings;
     // Those at the defaults start first, since their rounds are the longest.
-    const lanes = this.#rows
-      .toSorted((a, b) => Number(b.atDefaults) - Number(a.atDefaults))
-      .flatMap((row) => Array.from({ length: this.#settings.copies ?? COPIES[row.name] ?? 1 }, () => row));
-    await Promise.all(lanes.map((row) => this.#lane(row)));
+    const rank = ({ name, atDefaults }: Row): number => (atDefaults ? -1 : SHORT.indexOf(name) + 1);
+    const queue = this.#rows
+      .toSorted((a, b) => rank(a) - rank(b))
+      .flatMap((row) => Array.from({ length: copies ?? CHEAP[row.name] ?? 1 }, () => row))
+      .values();
+    const place = async (): Promise<void> => {
+      for (const row of queue) if (this.elapsed < time) await this.#runCopy(row);
+    };
+    await Promise.all(Array.from({ length: parallel }, place));
     clearInterval(progress);
     progressLine('');
   }
 
   /** One copy of a topology. After a finding it starts afresh, with new servers. */
-  async #lane(row: Row): Promise<void> {
+  async #runCopy(row: Row): Promise<void> {
     const { seed, filter, ttls, rounds } = this.#settings;
     let begun = 0;
     for (let findings = 0; findings < MAX_FINDINGS; findings++) {
@@ -92,7 +102,7 @@ export class Run {
           return deck.deal();
         },
         played: (script, result) => row.played(script, result),
-        behind: () => this.#behind(),
+        behind: () => this.#makesUp(row) && this.#behind(),
       });
       await topology.stop();
       if (finding) this.#keep(row, finding);
@@ -110,19 +120,23 @@ export class Run {
     const { time, rounds, grants, pairs } = this.#settings;
     if (this.elapsed >= time) return false;
     if (grants + pairs === 0 && (time < Infinity || rounds < Infinity)) return true;
-    if (row.atDefaults ? begun === 0 : !deck.dealtAll) return true;
+    if (row.atDefaults ? begun < SLICE : !deck.dealtAll) return true;
+    if (!this.#makesUp(row)) return false;
     // A store with no server adds no pairs, so a run of that alone would never end.
     const canPair = this.#rows.some((other) => other.pairs > 0);
     return this.#total('grants') < grants || (canPair && this.#total('pairs') < pairs);
   }
 
+  /** Whether this row is one of those that bring the run up to its counts. */
+  #makesUp({ name }: Row): boolean {
+    return name in CHEAP || !this.#rows.some((row) => row.name in CHEAP);
+  }
+
   #behind(): boolean {
     const { time, grants } = this.#settings;
-    const due = time === Infinity ? grants : grants * Math.min(1, this.elapsed / (PACE_AIM * time));
-    const storms = this.#rows.flatMap((row) => row.storms);
-    // Crowds that wait out a fault are counted at half, or the end of a run could stall on them.
-    const expected = storms.reduce((sum, { crew }) => sum + crew.expected / 2, 0);
-    return this.#total('grants') + expected < due;
+    // The pace rises, since the costly topologies end early and leave room.
+    const due = time === Infinity ? grants : grants * Math.min(1, this.elapsed / (PACE_AIM * time)) ** 1.5;
+    return this.#total('grants') < due;
   }
 
   #keep(row: Row, { script, problems, evidence }: Finding): void {

@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import { hostTime } from '@anylock/conformance';
 import type { Topology } from '@anylock/testbed';
 import type { Problem } from './checks.js';
-import { CREW_SIZE, Crew, type CrewSettings } from './crew.js';
+import { Crew, type CrewSettings } from './crew.js';
 import type { Script } from './deck.js';
 import { type Played, Round } from './round.js';
 
@@ -82,12 +82,11 @@ export class Storm {
     return result;
   }
 
-  /** Crowds make up the grants that the run is short of. */
+  /** Makes up the grants that the run is short of. */
   async #pace(director: Director, signal: AbortSignal): Promise<void> {
     for (;;) {
-      await sleep(500 + Math.random() * 2000, undefined, { signal });
-      if (this.crew.crowds.size === 0 && director.behind())
-        this.crew.sendCrowds(Math.floor(Math.random() * CREW_SIZE));
+      await sleep(300 + Math.random() * 1400, undefined, { signal });
+      if (director.behind()) await this.crew.contendWidely();
     }
   }
 }

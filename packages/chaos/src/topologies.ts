@@ -25,13 +25,11 @@ export const USUAL_ROWS = [
   ),
 ];
 
-/** Those that are cheap to run, or have too many pairs for one copy, run more than once. */
-export const COPIES: Record<string, number> = {
-  redis: 2,
-  'redis with replica': 2,
-  'redis sentinel': 2,
-  'redis cluster': 2,
-};
+/** Those that cost least to run, and in how many copies. They go on when the others have had every pair. */
+export const CHEAP: Record<string, number> = { redis: 5, 'redis with replica': 4 };
+
+/** Those with so few pairs that they can wait for another's place. */
+export const SHORT = ['postgres', 'mariadb', 'zookeeper standalone', 'etcd', 'sqlite'];
 
 /** Whether the fault can leave a server without writes that it, or the one before it, had confirmed. */
 export function mayLoseMarks(fault: string): boolean {

@@ -8,6 +8,8 @@ export interface Setup {
   readonly module: string;
   readonly url: string;
   readonly label: string;
+  /** Whether its connections go through a fault proxy, which doubles their cost. */
+  readonly proxy: boolean;
   /** Whether the build's `runOnce` takes a `key`. Without, each key is a name of its own. */
   readonly keys: boolean;
 }
@@ -67,7 +69,7 @@ const CALLERS: readonly { name: string; options?: AcquireOptions; hold: number; 
 /** Inside a client process: its providers, and what they do at the parent's word. Every hold is recorded. */
 export class Workload {
   readonly #setup: Setup;
-  readonly #proxy: FaultProxy;
+  readonly #proxy: FaultProxy | undefined;
   readonly #report: (seen: Observations) => void;
   readonly #clients = new Map<string, Client>();
   readonly #holds = new Set<HoldRecord>();
@@ -77,7 +79,7 @@ export class Workload {
   readonly #realNow = Date.now;
   #keeping = controller();
 
-  constructor(setup: Setup, proxy: FaultProxy, report: (seen: Observations) => void) {
+  constructor(setup: Setup, proxy: FaultProxy | undefined, report: (seen: Observations) => void) {
     this.#setup = setup;
     this.#proxy = proxy;
     this.#report = report;
@@ -145,6 +147,11 @@ export class Workload {
     );
   }
 
+  /** One caller for each of many names. Their requests travel in batches, so these grants cost the least. */
+  async visitMany(id: string, size: number): Promise<void> {
+    await Promise.all(Array.from({ length: size }, (_, index) => this.visit(id, `many ${index}`)));
+  }
+
   /** Resolves at the grant, and goes on holding for `ms` or until `letGo`. Resolves false if `letGo` came first. */
   keep(id: string, name: string, ms = Infinity): Promise<boolean> {
     return this.#keep((request) => this.#hold(this.#client(id), { ...request, name, ms }));
@@ -168,6 +175,7 @@ export class Workload {
   }
 
   link(fault: LinkFault, ms = 0): void {
+    if (this.#proxy === undefined) throw new Error(`${this.#setup.label} has no proxy`);
     this.#proxy[fault](ms);
   }
 

@@ -33,12 +33,11 @@ describe.concurrent('in a storm on a real Redis', () => {
     server: 'flushed scripts',
     client: 'clock jump',
     order: 'client first',
-    victim: 0,
     turn: 0,
     newProcess: false,
     earlyRivals: false,
     wakeIdle: true,
-    shares: { offset: 0, length: 0, linger: 0.7, arrival: 0 },
+    shares: { offset: 0, length: 0, overlap: 0.7, arrival: 0 },
   };
 
   /** The kinds of problem in the first round that has any. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '@anylock/conformance';
 import { type Image, type Server, startServer, type Topology } from '../server.js';
 import { RedisNode } from './node.js';
 
@@ -24,7 +25,7 @@ export async function startRestartableRedis(): Promise<Topology> {
     faults: {
       'empty restart': () => node.restart('empty'),
       async 'restart from a stale snapshot'() {
-        await node.call('SAVE');
+        await until('no background save is in the way', () => node.call('SAVE'));
         await sleep(500);
         await node.restart('snapshot');
       },
