@@ -177,6 +177,21 @@ describe("a waiter directly behind its own provider's holder", () => {
 });
 
 describe('a hold-off', () => {
+  test('voids a grant that was pushed or is not yet delivered, since that came from the former server', async () => {
+    for (const pushedAfter of [undefined, 2500]) {
+      const { locks, clock, calls, host, reply } = await scripted();
+      const call = watch(locks.acquire('a'));
+      await clock.advance(0);
+      const { id } = calls[0].requests[0].claim;
+      if (pushedAfter) await reply(waiting).then(() => clock.advance(pushedAfter));
+      host.grant(id, 1);
+      await clock.advance(0);
+      calls.findLast(({ requests }) => requests[0].op !== 'check').resolve([{ ...waiting, holdOff: 3000 }]);
+      await clock.advance(0);
+      expect(call).toEqual({});
+    }
+  });
+
   test('is sat out by a try if it ends within the timeout', async () => {
     const { locks, clock, reply } = await scripted();
     const seen = [];

@@ -161,9 +161,13 @@ export class Claims implements BatchListener<LiveClaim> {
       if (op !== 'check') claim.extendLease(answer.lease ?? { from: sentAt, ttl: this.#gateway.ttl });
       // A holder that is told "waiting" still holds: after a crash, a claim released ahead of it can come back.
       if (claim.state === 'held') return;
-      if (answer.state === 'granted' || claim.state === 'granted' || claim.pushedToken === answer.token) {
+      claim.heldOff = answer.state === 'waiting' && Boolean(answer.holdOff);
+      // An earlier grant came from a server that has been replaced since, and may have gone to another as well.
+      if (claim.heldOff) claim.pushedToken = undefined;
+      if (claim.heldOff && claim.state === 'granted') this.#gone(claim);
+      else if (answer.state === 'granted' || claim.state === 'granted' || claim.pushedToken === answer.token)
         this.#admit(claim, answer.token);
-      } else this.#wait(claim, answer, sentAt);
+      else this.#wait(claim, answer, sentAt);
     }
   }
 
@@ -200,7 +204,7 @@ export class Claims implements BatchListener<LiveClaim> {
    */
   #handOff(claim: LiveClaim): void {
     const { successor } = claim;
-    if (successor?.state !== 'waiting') return;
+    if (successor?.state !== 'waiting' || successor.heldOff) return;
     this.#handedOver.add(claim.id);
     // Deferred, so that the withdrawal is on its way before the successor's work begins.
     this.#clock.defer(() => {
@@ -236,7 +240,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   #wait(claim: LiveClaim, answer: Waiting, sentAt: number): void {
     const { holdOff = 0, recheckIn = RECHECK, behind } = answer;
-    const ahead = behind === undefined || holdOff > 0 ? undefined : this.#all.get(behind);
+    const ahead = behind === undefined ? undefined : this.#all.get(behind);
     if (ahead?.stored) ahead.successor = claim;
     if (claim.state === 'adding') claim.moveTo('waiting');
     const pause = Math.min(RECHECK, recheckIn, holdOff || RECHECK);
