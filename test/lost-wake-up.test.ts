@@ -1,11 +1,10 @@
 import { createRequire } from 'node:module';
 import { Trial, until } from '@anylock/conformance';
 import { expect, test } from 'vitest';
-import { BACKENDS, TODAY } from './support/backends.js';
 
 // A fault on the wire cannot lose a wake-up alone: the adapter notices it, reconnects and looks again. So real
 // stores are given a host that does not listen, which leaves only core's periodic check.
-const require = createRequire(`${TODAY}/`);
+const require = createRequire(`${import.meta.dirname}/../packages/connect/`);
 const adapter = require('@anylock/core/adapter');
 const lost = new Set();
 
@@ -19,6 +18,9 @@ require.cache[require.resolve('@anylock/core/adapter')].exports = {
   createLockProvider: (createStore, ...rest) =>
     adapter.createLockProvider((host) => createStore(deafened(host)), ...rest),
 };
+
+// Only now, since it loads adapters, and they must find the module above.
+const { BACKENDS, TODAY } = await import('./support/backends.js');
 
 // A renewal also finds a grant, so none may fall due during the test.
 const ttl = 120_000;
