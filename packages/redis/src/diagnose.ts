@@ -1,6 +1,6 @@
 import type { Finding } from '@anylock/core/adapter';
 import type { Server } from './server.js';
-import type { Reply } from './shard.js';
+import type { Forecast } from './shard.js';
 
 /** What holds for any server, alone or as a Redlock node. */
 export function diagnoseServer({ address, info }: Server): Finding[] {
@@ -20,15 +20,11 @@ export function diagnoseServer({ address, info }: Server): Finding[] {
   ];
 }
 
-/** `replies` are any that have just come, one from each shard or node. */
-export function diagnoseHoldOffs(replies: readonly Reply[], strict: boolean): Finding[] {
+export function diagnoseHoldOffs(forecasts: readonly Forecast[], strict: boolean): Finding[] {
   const subject = 'hold-off';
   const longest = new Map<string, Finding>();
-  for (const { master, holdOff, holdOffReason = 'may have missed claims' } of replies.toSorted(
-    (a, b) => a.holdOff - b.holdOff,
-  )) {
-    const { address } = master.server;
-    const detail = `${address} ${holdOffReason}, and grants no lock for ${holdOff} ms more`;
+  for (const { address, holdOff, reason } of forecasts.toSorted((a, b) => a.holdOff - b.holdOff)) {
+    const detail = `${address} ${reason ?? 'may have missed claims'}, and grants no lock for ${holdOff} ms more`;
     if (holdOff > 0) longest.set(address, { subject, detail });
   }
   if (strict) return [...longest.values()];

@@ -5,7 +5,7 @@ import type { Layout } from './layout.js';
 import { LeaseProof } from './lease.js';
 import type { Location } from './locators/locator.js';
 import { BATCH, type Result } from './lua/batch.js';
-import { type Greeting, parseStamp } from './lua/marker.js';
+import { type Greeting, type Marker, parseStamp } from './lua/marker.js';
 import type { Server } from './server.js';
 import type { Steps } from './steps.js';
 
@@ -23,6 +23,8 @@ export interface Master {
   readonly proof: LeaseProof;
   /** Whether hand-offs are pushed. */
   readonly subscribed: boolean;
+  /** What it said when it was last greeted. */
+  readonly marker: Marker;
 }
 
 export interface Reply {
@@ -32,6 +34,12 @@ export interface Reply {
   readonly holdOff: number;
   readonly holdOffReason: string | undefined;
   readonly lease: Lease;
+}
+
+export interface Forecast {
+  readonly address: string;
+  readonly holdOff: number;
+  readonly reason: string | undefined;
 }
 
 export interface ShardOptions extends FailoverOptions {
@@ -53,7 +61,6 @@ export class Shard {
   readonly #greet = singleFlight(() => this.#findAndGreet());
   #last: Master | undefined;
   #greetedAt = -Infinity;
-  #greetedStamp = '';
   #heardAt = 0;
   /** Whether the last greeting has done all that must come before a claim. */
   #mayClaim = false;
@@ -101,6 +108,13 @@ export class Shard {
   async replicate(master: Master): Promise<void> {
     if (this.#needsProof(master.proof))
       await master.proof.replicate().catch((error) => this.#fail(master, error));
+  }
+
+  /** The hold-off that a claim would meet now. Asking does not start one. */
+  async forecast(): Promise<Forecast> {
+    const { server, era, marker } = await this.#greet();
+    const [, , , , , holdOff, cause] = marker;
+    return { address: server.address, holdOff, reason: this.#failover.explain(server, era, cause) };
   }
 
   async close(): Promise<void> {
@@ -215,22 +229,21 @@ export class Shard {
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
     ]);
-    const [era, stamp, , , mayClaim] = marker;
+    const [era, , , , mayClaim] = marker;
     const changed = !known || last.era !== era;
     const proof = changed ? new LeaseProof(server, era, layout, locator, this.#host) : last.proof;
     proof.update(marker, replication);
-    this.#last = { server, era, subscribed, proof };
+    this.#last = { server, era, subscribed, proof, marker };
     this.#mayClaim = mayClaim === 1;
     this.#greetedAt = sentAt;
-    this.#greetedStamp = stamp;
     this.#heardAt = this.#host.now();
     if (changed && last) this.#host.wakeAll();
     return this.#last;
   }
 
-  #report({ era, server, proof }: Master): Greeting['earlier'] {
+  #report({ era, server, proof, marker }: Master): Greeting['earlier'] {
     const latest = parseStamp(proof.stamp);
-    const { longestTtl, revision } = latest.revision > 0 ? latest : parseStamp(this.#greetedStamp);
+    const { longestTtl, revision } = latest.revision > 0 ? latest : parseStamp(marker[1]);
     const heardAgo = Math.ceil(this.#host.now() - this.#heardAt);
     return { era, runId: server.info?.runId ?? '', longestTtl, revision, heardAgo };
   }

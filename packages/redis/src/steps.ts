@@ -1,5 +1,5 @@
 import type { StoredClaim } from '@anylock/core/adapter';
-import { type Layout, parseClaim } from './layout.js';
+import { parseClaim } from './layout.js';
 import { Op, type Result } from './lua/batch.js';
 
 /** About a millisecond of the server's time, during which it serves nobody else. */
@@ -25,11 +25,6 @@ export class Steps {
 /** PX takes whole milliseconds. */
 export function wholeMs(ms: number): string {
   return String(Math.min(Math.ceil(ms), Number.MAX_SAFE_INTEGER));
-}
-
-/** Changes nothing, and is answered with any hold-off. */
-export function glanceAt({ spare }: Layout): Steps {
-  return new Steps().add(Op.marked, spare);
 }
 
 export function toClaims(result: Result | undefined): StoredClaim[] {

@@ -24,7 +24,7 @@ import { SlotLocator } from './locators/slots.js';
 import { FULL, NO, Op, type Result, type Waiting, YES } from './lua/batch.js';
 import type { Server } from './server.js';
 import { type Reply, Shard } from './shard.js';
-import { BATCHING, glanceAt, Steps, toClaims, wholeMs } from './steps.js';
+import { BATCHING, Steps, toClaims, wholeMs } from './steps.js';
 
 /** How often a waiter asks where hand-offs cannot be pushed, in ms. */
 const POLL_EVERY = 25;
@@ -146,8 +146,8 @@ export class RedisStore implements LockStore {
         await diagnoseReplicas(server, this.#replicaAck),
       );
     }
-    const replies = await Promise.all(this.#shards.map((shard) => shard.run(glanceAt(shard.layout))));
-    return [...findings, ...diagnoseHoldOffs(replies, this.#strict)];
+    const forecasts = await Promise.all(this.#shards.map((shard) => shard.forecast()));
+    return [...findings, ...diagnoseHoldOffs(forecasts, this.#strict)];
   }
 
   async purge(): Promise<void> {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@anylock/conformance';
 import { withLocks } from '@anylock/core';
 import { fencedSet } from '@anylock/redis';
@@ -42,6 +43,22 @@ test.concurrent('holds, queues and done-marks move with their slots, with no hol
     expect(token).toBeGreaterThan(holders[index].token);
   for (const name of names)
     expect(await locks.runOnce(name, () => {}, { remember: 1 })).toMatchObject({ reason: 'done' });
+  expect(holdOffs).toEqual([]);
+});
+
+test.concurrent('replicas that stall or stop cost no lock and no hold-off', async () => {
+  await using topology = scoped(await ClusterTopology.start(60_000));
+  await using locks = await connect(topology.url, { ttl: 10_000 });
+  const names = Array.from({ length: 24 }, (_, index) => `name-${index}`);
+  const holders = await Promise.all(names.map((name) => locks.acquire(name)));
+  const holdOffs = holdOffsOf(locks);
+  topology.nodes[1].daemon.freeze();
+  await topology.nodes[3].stop();
+  const end = performance.now() + 12_000;
+  while (performance.now() < end) {
+    await Promise.all(names.map((name) => locks.withLock(`other ${name}`, () => sleep(200), { wait: 0 })));
+  }
+  await Promise.all(holders.map((holder) => holder.release()));
   expect(holdOffs).toEqual([]);
 });
 

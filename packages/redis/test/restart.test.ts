@@ -255,7 +255,8 @@ test.concurrent.for<[string, object, (locks: Awaited<ReturnType<typeof connect>>
 test.concurrent('a provider that only looks at a new server imposes no hold-off of its own', async () => {
   await using node = await settledNode();
   await using looker = await connect(node.url, DAY);
-  await looker.inspect('a');
+  const { findings } = await diagnose(looker);
+  expect(findings.map(({ detail }) => detail).join()).toMatch(/just started.*no lock for 86\d{6} ms/);
   await using locks = await connect(node.url, { ttl: 2000 });
   expect(await locks.tryAcquire('a')).not.toBeNull();
 });

@@ -44,7 +44,17 @@ export interface Greeting {
  * A stamp is "ERA/SHORTEST/LONGEST/REVISION": the ttls on record, and the server's time when those last changed.
  * Each batch brings its client up to date with it.
  */
-export type Marker = [era: string, stamp: string, mostReplicas: number, steadyFor: number, mayClaim: 0 | 1];
+export type Marker = [
+  era: string,
+  stamp: string,
+  mostReplicas: number,
+  /** For how long no replica has come or gone. */
+  steadyFor: number,
+  mayClaim: 0 | 1,
+  /** The hold-off that a claim of this client's would meet. */
+  holdOff: number,
+  cause: string,
+];
 
 /** Version 0.1 writes only the first two parts. */
 export function parseStamp(stamp: string): { shortestTtl: number; longestTtl: number; revision: number } {
@@ -154,8 +164,9 @@ if earlier and earlier.era ~= era then
 end
 
 -- Step 4: a lost claim may have had the same ttl as this client's.
-if client.claiming and (client.strict or cause ~= 'empty') then
-  if unclaimed or holdOffEnd > now then holdOffFor(client.ttl) end
+local addsTtl = (client.strict or cause ~= 'empty') and (unclaimed or holdOffEnd > now)
+if client.claiming and addsTtl then
+  holdOffFor(client.ttl)
   unclaimed = false
 end
 
@@ -179,7 +190,8 @@ call('HSET', marker, 'era', era, 'stamp', stamp, 'open', holdOffEnd <= now and s
   'since', since, 'cause', era .. ' ' .. cause, 'unclaimed', unclaimed and 1 or 0, 'holdOffEnd', holdOffEnd,
   'counter', digits(counter), 'replicas', replicas, 'replication', client.replication, 'steadySince', steadySince)
 local mayClaim = client.claiming or (client.recordFor > 0 and not unclaimed and holdOffEnd <= now)
-return { ${FORMAT}, { era, stamp, replicas, now - steadySince, mayClaim and 1 or 0 } }
+local holdOff = math.max(holdOffEnd, addsTtl and since + client.ttl or 0, now) - now
+return { ${FORMAT}, { era, stamp, replicas, now - steadySince, mayClaim and 1 or 0, holdOff, era .. ' ' .. cause } }
 `);
 
 /**

@@ -14,10 +14,10 @@ export type Placed = readonly [id: string, key: string];
 
 /** One voter. It fails at once while it is known to be down, and removes what failed requests left on it. */
 export class Node {
+  readonly shard: Shard;
   readonly #host: StoreHost;
   readonly #endpoint: Endpoint;
   readonly #cluster: Cluster;
-  readonly #shard: Shard;
   /** The keys of claims that may be there and must not be, by id. */
   readonly #leftovers = new Map<string, string>();
   /** Why the last attempt to reach it failed. */
@@ -29,11 +29,11 @@ export class Node {
     this.#host = host;
     this.#endpoint = endpoint;
     this.#cluster = options.cluster;
-    this.#shard = new Shard(host, { ...options, locator: fixedLocator(endpoint), replicaAck: true });
+    this.shard = new Shard(host, { ...options, locator: fixedLocator(endpoint), replicaAck: true });
   }
 
   get master(): Master | undefined {
-    return this.#shard.master;
+    return this.shard.master;
   }
 
   /** For how many ms it has owed an answer. */
@@ -42,14 +42,14 @@ export class Node {
   }
 
   async open(): Promise<Master> {
-    const master = await this.#shard.open();
+    const master = await this.shard.open();
     if (master.server.refusal) throw master.server.refusal;
     return master;
   }
 
   async tend(): Promise<void> {
     try {
-      await this.#shard.tend();
+      await this.shard.tend();
       this.#down = undefined;
       this.#removeLeftovers();
     } catch (error) {
@@ -58,7 +58,7 @@ export class Node {
   }
 
   close(): Promise<void> {
-    return this.#shard.close();
+    return this.shard.close();
   }
 
   run(steps: Steps, limit?: number): Promise<Reply> {
@@ -77,7 +77,7 @@ export class Node {
   /** Needs no marker, so nodes that are all new do not wait for each other. */
   async leasesLeft(): Promise<number> {
     const { main } = await this.#cluster.at(this.#endpoint);
-    return main.run(LEASES_LEFT, [this.#shard.layout.marker], []);
+    return main.run(LEASES_LEFT, [this.shard.layout.marker], []);
   }
 
   get #isDown(): boolean {
@@ -87,7 +87,7 @@ export class Node {
   async #send(steps: Steps, limit?: number): Promise<Reply> {
     if (this.#pending++ === 0) this.#heardAt = this.#host.now();
     try {
-      const reply = await this.#shard.run(steps, limit);
+      const reply = await this.shard.run(steps, limit);
       this.#heardAt = this.#host.now();
       return reply;
     } finally {

@@ -24,7 +24,7 @@ import { formatClaim, Layout } from '../layout.js';
 import { NO, Op, YES } from '../lua/batch.js';
 import type { Server } from '../server.js';
 import type { Reply } from '../shard.js';
-import { BATCHING, glanceAt, Steps, toClaims, wholeMs } from '../steps.js';
+import { BATCHING, Steps, toClaims, wholeMs } from '../steps.js';
 import { Node, type Placed } from './node.js';
 import { count, explainDefeat, isLost, isWon, leaseOf, majorityOf, type Votes } from './votes.js';
 
@@ -155,13 +155,13 @@ export class RedlockStore implements LockStore {
 
   async diagnose(): Promise<Finding[]> {
     const outcomes = await this.#gather(this.#nodes.map((node) => node.open()));
-    const replies = (await this.#send(glanceAt(this.#layout)).outcomes).filter(isAnswer);
+    const forecasts = (await this.#gather(this.#nodes.map((node) => node.shard.forecast()))).filter(isAnswer);
     const findings = outcomes.flatMap((outcome, index): Finding[] => {
       if (isAnswer(outcome)) return diagnoseServer(outcome.server);
       const detail = `node ${index + 1} has no vote: ${outcome?.message ?? 'it does not answer'}`;
       return [{ subject: 'nodes', detail, fix: 'Mend it. Locking stops when no majority is left.' }];
     });
-    return [...findings, ...diagnoseHoldOffs(replies, this.#strict)];
+    return [...findings, ...diagnoseHoldOffs(forecasts, this.#strict)];
   }
 
   async purge(): Promise<void> {
