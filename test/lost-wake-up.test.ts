@@ -19,7 +19,7 @@ require.cache[require.resolve('@anylock/core/adapter')].exports = {
     adapter.createLockProvider((host) => createStore(deafened(host)), ...rest),
 };
 
-// Only now, since it loads adapters, and they must find the module above.
+// Only now, since any adapter that it loads must find the module above.
 const { BACKENDS, TODAY } = await import('./support/backends.js');
 
 // A renewal also finds a grant, so none may fall due during the test.

@@ -1,12 +1,19 @@
 import { join } from 'node:path';
-import { GUARANTEES } from '@anylock/conformance';
+import { GUARANTEES, until } from '@anylock/conformance';
 import * as testbed from '@anylock/testbed';
-import { untilSettled } from '../../packages/redis/test/support.js';
+import { Redis } from 'ioredis';
 import { emptyDatabase } from '../../packages/sql/test/support.js';
 
+/** A Redis that has just started holds off, so each is left to grow a little older first. */
 async function settled(starting) {
   const servers = await starting;
-  await untilSettled(...(servers.nodes ?? []));
+  for (const { url } of servers.nodes ?? [servers]) {
+    const client = new Redis(url);
+    const uptime = async () => Number(/uptime_in_seconds:(\d+)/.exec(await client.info('server'))?.[1]);
+    await until('the server is not new', async () => (await uptime()) >= 3).finally(() =>
+      client.disconnect(),
+    );
+  }
   return servers;
 }
 
@@ -16,7 +23,7 @@ const startSqlite = () => ({ url: `sqlite:${join(testbed.scratchFolder('sqlite')
 export const BACKENDS = [
   { name: 'ZooKeeper', guarantees: GUARANTEES.zookeeper, start: testbed.startZooKeeper },
   { name: 'etcd', guarantees: GUARANTEES.etcd, start: testbed.startEtcd },
-  { name: 'Redis', guarantees: GUARANTEES.redis, start: testbed.startRedis },
+  { name: 'Redis', guarantees: GUARANTEES.redis, start: () => settled(testbed.startRedis()) },
   {
     name: 'Redis Cluster',
     guarantees: GUARANTEES.redis,
