@@ -149,25 +149,27 @@ describe.concurrent('when the old primary runs on', () => {
       });
     }));
 
-  test('a waiter that stays with it is not admitted in place of a holder that has moved', (context) =>
-    onPair(context, async (trial, pair) => {
-      const lock = await (await trial.connect({ ttl: TTL / 2 })).acquire('a');
-      const waiter = (await trial.connect(LONG)).acquire('a');
-      await trial.untilClaims('a', 1, 1);
-      await pair.stallReplication();
-      await pair.promote();
-      let entered: Lock | undefined;
-      waiter.then(
-        (granted) => (entered = granted),
-        () => {},
-      );
-      await until(
-        'the waiter has entered or moved',
-        () => entered ?? pair.address.connectionsTo(pair.replica.port) === 0,
-        2 * TTL,
-      );
-      expect({ entered, held: lock.held }).toEqual({ entered: undefined, held: true });
-    }));
+  test.for([
+    ['waiter', 'acquire'],
+    ['try', 'tryAcquire'],
+  ] as const)(
+    'a %s that stays with it is not admitted in place of a holder that has moved',
+    ([, method], context) =>
+      onPair(context, async (trial, pair) => {
+        const lock = await (await trial.connect({ ttl: TTL / 2 })).acquire('a');
+        const rival = await trial.connect(LONG);
+        await pair.stallReplication();
+        await pair.promote();
+        let entered: Lock | null = null;
+        const ask = async (): Promise<void> => {
+          while (entered === null) entered = await sleep(50).then(() => rival[method]('a'));
+        };
+        ask().catch(() => {});
+        const settled = () => entered ?? pair.address.connectionsTo(pair.replica.port) === 0;
+        await until('the rival has entered or moved', settled, 2 * TTL);
+        expect({ entered, held: lock.held }).toEqual({ entered: null, held: true });
+      }),
+  );
 
   test('tokens that it draws after the move are lower than those of the new primary', (context) =>
     onPair(context, async (trial, pair) => {

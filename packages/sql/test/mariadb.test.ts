@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { Trial } from '@anylock/conformance';
+import { Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
 import { makeCertificates, startLocalMariaDb } from '@anylock/testbed';
@@ -124,6 +124,23 @@ test('batches that add, try and release the same names never deadlock', async (c
   });
   expect(await deadlocks()).toEqual(before);
 });
+
+test('a statement that fails just as its client is cut off does not leave its transaction in the way', (context) =>
+  Trial.run(targetFor(url), async (trial) => {
+    const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy: true, ttl: 60_000 })]);
+    const admin = knexIn(context, url, { pool: { min: 1, max: 1 } });
+    const blocked = async (): Promise<boolean> =>
+      (await admin.raw('SHOW PROCESSLIST'))[0].some(({ Info }: { Info?: string }) =>
+        /^\s*INSERT INTO anylock_claims/.test(Info ?? ''),
+      );
+    await admin.raw('LOCK TABLES anylock_claims READ');
+    worker.call('acquire', 'a').catch(() => {});
+    await until('its insert waits', blocked);
+    await worker.call('link', 'silence');
+    await until('its insert has failed', async () => !(await blocked()));
+    await admin.raw('UNLOCK TABLES');
+    await locks.withLock('a', () => {}, { wait: 15_000 });
+  }));
 
 test('with a bucket row missing, nothing is granted', async () => {
   const empty = await emptyDatabase(url);

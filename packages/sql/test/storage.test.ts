@@ -35,7 +35,9 @@ describe.each([
     await purge(locks);
     expect(await knex('a').pluck('name')).toEqual(['a']);
     expect(await knex('anylock_claims').pluck('name')).toEqual(['n.x/a']);
-    expect(await knex('anylock_marks').pluck('name')).toEqual(['n.x/a%27%3B%20DROP%20TABLE%20a%3B%20--']);
+    // On MySQL each open provider also has a record of its ttl there.
+    const marks = await knex('anylock_marks').whereNot('name', 'like', '!ttl/n.x/%').pluck('name');
+    expect(marks).toEqual(['n.x/a%27%3B%20DROP%20TABLE%20a%3B%20--']);
   });
 
   test('a newer stored format is refused', async (context) => {

@@ -55,7 +55,7 @@ INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
 /**
  * Overrides every server default that could change what the statements do. READ COMMITTED takes no gap
  * locks, which deadlock inserts with deletes. `wait_timeout` ends a transaction that an error left open
- * just as its client was cut off; the sweeper keeps healthy connections from reaching it.
+ * just as its client was cut off; the sweeper keeps healthy connections from reaching it. MariaDB can end it sooner.
  */
 function session(timeout: number): string {
   // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
@@ -64,7 +64,8 @@ function session(timeout: number): string {
     SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
     SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
       sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_sort_length = 2048,
-      innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}, wait_timeout = 40`;
+      innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}, wait_timeout = 40
+      /*M! , idle_transaction_timeout = ${seconds} */`;
 }
 
 /** A number for this server, never 0. Each of the two products runs one of these comments, and skips the other. */
