@@ -28,10 +28,10 @@ import { QueueView } from './queue-view.js';
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
 /**
- * The oldest proof of the server that will do, as shares of the ttl. A new claim must last until the next round of
- * renewals, with time to spare. A busy provider gets its next proof `ahead`, so that no add waits for one.
+ * Ages of the server's proof, as shares of the ttl. A renewal waits for a `fresh` one. An add only asks for that, and
+ * goes ahead on a `usable` one, whose lease lasts until the next round of renewals with time to spare.
  */
-const PROOF_AGE = { add: 1 / 5, ahead: 1 / 10, renewal: 1 / 20 };
+const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5 };
 /** A proof's time on the server's clock is a cautious estimate, so one pruning can fall just short. */
 const MAX_PRUNINGS = 3;
 
@@ -71,9 +71,9 @@ export class SqlStore implements LockStore {
     const { failover } = this.#database;
     const change = this.#plan(requests);
     if (failover && change.adds.length > 0) {
-      const error = await failover.prove(this.#host.ttl * PROOF_AGE.add)?.catch(toError);
+      const error = await failover.prove(this.#host.ttl * PROOF_AGE.usable)?.catch(toError);
       if (error) return this.#failAdds(requests, error);
-      failover.prove(this.#host.ttl * PROOF_AGE.ahead)?.catch(() => {});
+      failover.prove(this.#host.ttl * PROOF_AGE.fresh)?.catch(() => {});
     }
     const [{ view, removed }, lease] = await this.#leased(() => this.#change(change));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
@@ -87,7 +87,7 @@ export class SqlStore implements LockStore {
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
-    await this.#database.failover?.prove(this.#host.ttl * PROOF_AGE.renewal);
+    await this.#database.failover?.prove(this.#host.ttl * PROOF_AGE.fresh);
     const renewals = claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token }));
     const [outcome, lease] = await this.#leased(() => this.#database.renew(renewals));
     const view = new QueueView(outcome);
