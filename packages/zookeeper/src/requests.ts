@@ -283,7 +283,10 @@ export class RequestRunner {
       if (index >= 0 && index < admitted) placement.admitted = true;
       task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]?.id);
       const entry = entries[index];
-      if (entry && !placement.admitted && !placement.removing) waiting.push(entry);
+      if (entry === undefined || placement.admitted || placement.removing) continue;
+      waiting.push(entry);
+      // Now, since its turn may come before a watch that is set when it is first could be confirmed.
+      this.#connection.watch(pathOf(placement));
     }
     this.#context.watcher.update(queue, entries, this.#connection.nextRevision(), waiting);
   }
