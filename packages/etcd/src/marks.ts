@@ -51,7 +51,7 @@ export class Marks {
 
   async set(name: string, ms: number): Promise<void> {
     const length = leaseLength(ms);
-    for (;;) {
+    for (let attempt = 0; ; attempt++) {
       // The mark counts from now, however long the grant takes.
       const { reading, age } = this.#readingOf(length);
       const forget = (): void => {
@@ -68,8 +68,8 @@ export class Marks {
           if (isLeaseGone(error)) forget();
           throw error;
         });
-        // In a later term the lease has been started afresh, and is no measure for a new mark.
-        if (Number(header.raft_term) === term) return;
+        // In a later term the lease has been started afresh, so a new one is a better measure.
+        if (Number(header.raft_term) === term || attempt >= 2) return;
       }
       forget();
     }
