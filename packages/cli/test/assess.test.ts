@@ -55,6 +55,16 @@ describe.concurrent('a Redis that has just started', () => {
       expect(await anylock(['demo', `${server.url}?lock.ttl=1h`])).toMatchObject({ status: 0, stderr: '' });
     },
   );
+
+  test("does not hold verify off, which still reports on the user's own settings", async ({
+    onTestFinished,
+  }) => {
+    const { url } = await ownRedis(onTestFinished);
+    const verify = (settings) => anylock(['verify', `${url}?${settings}`, '--duration', '1s']);
+    const reports = (stdout) => ({ status: 0, stderr: '', stdout: expect.stringMatching(stdout) });
+    expect(await verify('lock.ttl=1h')).toEqual(reports(/grants no lock for 3\d{6} ms.*no overlap/s));
+    expect(await verify('lock.strict=false')).toEqual(reports(/warn +hold-off: strict is off/));
+  });
 });
 
 describe.concurrent('compare', () => {
