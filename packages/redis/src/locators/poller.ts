@@ -1,7 +1,6 @@
 import { type Patience, type StoreHost, unreachable } from '@anylock/core/adapter';
 import { addressOf, Connection, type Endpoint, patienceOf } from '../connection.js';
 import { gather, isAnswer } from '../gather.js';
-import { type Dated, Recent } from '../recent.js';
 
 /** How long the other servers get once one has answered, in ms. */
 const GRACE = 200;
@@ -13,14 +12,13 @@ const IDLE = 1000;
 /** Asks several servers the same question, since any one of them may be silent or out of date. */
 export abstract class Poller<T> {
   readonly #host: StoreHost;
-  readonly #polls: Recent<T[]>;
+  #last: { readonly askedAt: number; readonly answers: Promise<T[]> } | undefined;
   #members = new Map<string, { connection: Connection; patience: Patience }>();
   #heardAt = Infinity;
   #closed = false;
 
   constructor(host: StoreHost) {
     this.#host = host;
-    this.#polls = new Recent(host.now, () => this.#askAll());
   }
 
   /** Whatever cut the connection to a master may have cut these too. */
@@ -38,9 +36,19 @@ export abstract class Poller<T> {
   protected abstract endpoints(): readonly Endpoint[];
   protected abstract ask(connection: Connection, endpoint: Endpoint): Promise<T>;
 
-  /** Rejects if no server answers. */
-  protected poll(notBefore: number = this.#host.now() - RECENT_ENOUGH): Promise<Dated<T[]>> {
-    return this.#polls.get(notBefore);
+  /** Shares one poll among all callers for whom it is recent enough. Rejects if no server answers. */
+  protected async poll(
+    notBefore = this.#host.now() - RECENT_ENOUGH,
+  ): Promise<{ askedAt: number; value: T[] }> {
+    if (!this.#last || this.#last.askedAt < notBefore)
+      this.#last = { askedAt: this.#host.now(), answers: this.#askAll() };
+    const poll = this.#last;
+    try {
+      return { askedAt: poll.askedAt, value: await poll.answers };
+    } catch (error) {
+      if (this.#last === poll) this.#last = undefined;
+      throw error;
+    }
   }
 
   async #askAll(): Promise<T[]> {

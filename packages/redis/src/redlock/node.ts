@@ -32,10 +32,6 @@ export class Node {
     this.shard = new Shard(host, { ...options, locator: fixedLocator(endpoint), replicaAck: true });
   }
 
-  get master(): Master | undefined {
-    return this.shard.master;
-  }
-
   /** For how many ms it has owed an answer. */
   get silence(): number {
     return this.#pending === 0 ? 0 : this.#host.now() - this.#heardAt;
@@ -57,10 +53,6 @@ export class Node {
     }
   }
 
-  close(): Promise<void> {
-    return this.shard.close();
-  }
-
   run(steps: Steps, limit?: number): Promise<Reply> {
     if (this.#isDown) return Promise.reject(this.#down);
     // First, so that a claim is not refused because of its own earlier sending.
@@ -71,7 +63,7 @@ export class Node {
   /** Removes claims now, or as soon as the node is back. */
   discard(claims: readonly Placed[]): void {
     this.#remember(claims);
-    if (this.master) this.#removeLeftovers();
+    if (this.shard.master) this.#removeLeftovers();
   }
 
   /** Needs no marker, so nodes that are all new do not wait for each other. */
@@ -81,7 +73,7 @@ export class Node {
   }
 
   get #isDown(): boolean {
-    return this.#down !== undefined && !this.master;
+    return this.#down !== undefined && !this.shard.master;
   }
 
   async #send(steps: Steps, limit?: number): Promise<Reply> {

@@ -172,7 +172,7 @@ export class RedlockStore implements LockStore {
 
   async close(): Promise<void> {
     this.#cluster.tend([]);
-    await Promise.all(this.#nodes.map((node) => node.close()));
+    await Promise.all(this.#nodes.map((node) => node.shard.close()));
     this.#cluster.close();
   }
 
