@@ -5,10 +5,13 @@ import { createKnexPool, type DriverSettings } from './driver.js';
 
 type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
 
+/** For how many ms `close` waits for a last statement. */
+const CLOSE_LIMIT = 250;
+
 export interface Pool<Client> {
   /** A failure ends the connection, and with it any transaction that the failure left open. */
   use<T>(work: Work<Client, T>): Promise<T>;
-  query(sql: string, limit?: number): Promise<Results>;
+  query(sql: string): Promise<Results>;
 }
 
 /**
@@ -16,6 +19,9 @@ export interface Pool<Client> {
  * to the driver, because knex's time limit cancels nothing, and it copies each failed statement into the error.
  */
 export class Cluster<Client> {
+  /** One connection for each batch in flight, and one for the rest. */
+  readonly work: Pool<Client>;
+  readonly renewals: Pool<Client>;
   readonly #driver: Driver<Client>;
   readonly #source: ServerSource;
   readonly #host: StoreHost;
@@ -28,13 +34,16 @@ export class Cluster<Client> {
     this.#driver = driver;
     this.#source = source;
     this.#host = host;
+    this.work = this.pool(3);
+    // Core retries a renewal after half of this, on the second connection. So a silent one delays nothing, and the
+    // late reply of a slow one still counts.
+    this.renewals = this.pool(2, 2 * host.renewTimeout);
   }
 
-  pool(max: number): Pool<Client> {
+  pool(max: number, limit?: number): Pool<Client> {
     const { timeout, now } = this.#host;
     // A renewal brings a limit of its own, so a short ttl need not hurry the other statements.
     const patience = new Patience({ timeout, renewTimeout: timeout });
-    const limit = (): number => patience.limit;
     const used = new WeakSet<Connection<Client>>();
     const onSilence = (): void => {
       patience.silent();
@@ -53,12 +62,12 @@ export class Cluster<Client> {
       if (this.#closed) throw hungUp();
       const turn = pool.acquire();
       const connection = await within(timeout, turn.promise, () => turn.abort());
+      // One that has been used before may have gone stale, so it must leave time to try a new one.
+      connection.limit = limit ?? (used.has(connection) ? patience.limit : timeout);
       const startedAt = now();
       try {
         const result = await work(connection);
         patience.answered(now() - startedAt);
-        // It may go stale before its next use, which must leave time to try a new one.
-        connection.limitTo(limit);
         used.add(connection);
         return result;
       } catch (error) {
@@ -68,15 +77,17 @@ export class Cluster<Client> {
         pool.release(connection);
       }
     };
-    return { use, query: (sql, limit) => use((connection) => connection.query(sql, limit)) };
+    return { use, query: (sql) => use((connection) => connection.query(sql)) };
   }
 
-  /** Runs `work` on a new connection that is not prepared, and hangs up. */
-  probe<T>(work: Work<Client, T>): Promise<T> {
+  /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */
+  probe(work: Work<Client, Results> = (connection) => connection.prepare().then(() => [])): Promise<Results> {
     return this.#connect((connection) => work(connection).finally(() => connection.end()));
   }
 
-  async close(): Promise<void> {
+  /** `last` takes the provider's ttl off the record. If it fails, the record lapses by itself. */
+  async close(last: Promise<unknown> | undefined): Promise<void> {
+    if (last) await within(Math.min(CLOSE_LIMIT, this.#host.timeout / 4), last).catch(() => {});
     this.#closed = true;
     for (const connection of this.#connections) connection.end();
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
@@ -86,15 +97,10 @@ export class Cluster<Client> {
     if (this.#settings === undefined || hasExpired(this.#settings))
       this.#settings = await within(this.#host.timeout, this.#source.settings());
     if (this.#closed) throw hungUp();
-    const connection: Connection<Client> = new Connection(
-      this.#driver,
-      this.#settings,
-      this.#host,
-      (silent) => {
-        this.#connections.delete(connection);
-        if (silent) onSilence?.();
-      },
-    );
+    const connection = new Connection(this.#driver, this.#settings, this.#host, (silent): void => {
+      this.#connections.delete(connection);
+      if (silent) onSilence?.();
+    });
     this.#connections.add(connection);
     try {
       await connection.open(this.#source.afterCreate);

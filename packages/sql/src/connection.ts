@@ -26,12 +26,6 @@ export interface Driver<Client> {
   explain(error: Error): Error;
 }
 
-/**
- * How long a renewal may keep its connection. Core retries after half of this, on the pool's second
- * connection, so a silent one delays nothing and the late reply of a slow one still counts.
- */
-export const renewalLimit = (host: StoreHost): number => 2 * host.renewTimeout;
-
 export const hungUp = (): Error => unreachable('the connection was closed');
 
 /** One connection, on which every wait ends: in a silent partition neither driver would ever give up. */
@@ -41,10 +35,11 @@ export class Connection<Client> {
   readonly settings: DriverSettings;
   /** On `host.now()`. */
   readonly dialledAt: number;
+  /** For how many ms a reply is awaited. Its pool sets this for each use. */
+  limit: number;
   readonly #driver: Driver<Client>;
   readonly #wire: Wire<Client>;
   readonly #onEnd: (silent: boolean) => void;
-  #limit: () => number;
   #server: string | undefined;
   #interrupt: ((error: Error) => void) | undefined;
   #alive = true;
@@ -58,7 +53,7 @@ export class Connection<Client> {
     this.settings = settings;
     this.dialledAt = host.now();
     this.#driver = driver;
-    this.#limit = () => host.timeout;
+    this.limit = host.timeout;
     this.#onEnd = onEnd;
     try {
       this.#wire = driver.dial(settings, (error) => this.end(driver.explain(toError(error))));
@@ -93,22 +88,17 @@ export class Connection<Client> {
     return this;
   }
 
-  /** Replaces `host.timeout` as the time for which a reply is awaited. */
-  limitTo(limit: () => number): void {
-    this.#limit = limit;
-  }
-
-  query(sql: string, limit?: number): Promise<Results> {
-    return this.#alive ? this.guard(this.#wire.query(sql), limit) : Promise.reject(hungUp());
+  query(sql: string): Promise<Results> {
+    return this.#alive ? this.guard(this.#wire.query(sql)) : Promise.reject(hungUp());
   }
 
   /** Waits for something that uses this connection, for as long as the connection lives and `limit` allows. */
-  guard<T>(reply: Promise<T>, limit: number = this.#limit()): Promise<T> {
+  guard<T>(reply: Promise<T>): Promise<T> {
     const outcome = new Promise<T>((resolve, reject) => {
       this.#interrupt = reject;
       reply.then(resolve, (error: unknown) => reject(this.#driver.explain(toError(error))));
     });
-    return within(limit, outcome, () => this.end(undefined, true)).finally(() => {
+    return within(this.limit, outcome, () => this.end(undefined, true)).finally(() => {
       this.#interrupt = undefined;
     });
   }

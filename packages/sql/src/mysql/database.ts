@@ -1,8 +1,7 @@
-import { type Finding, type StoreHost, within } from '@anylock/core/adapter';
+import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
-import { Cluster, type Pool } from '../cluster.js';
+import { Cluster } from '../cluster.js';
 import type { ServerSource } from '../config.js';
-import { renewalLimit } from '../connection.js';
 import {
   type Change,
   type Database,
@@ -21,9 +20,6 @@ import { findingsOf } from './diagnose.js';
 import { HoldOff } from './failover.js';
 import * as sql from './sql.js';
 
-/** How long `close` waits to hear that the provider's record is deleted. */
-const CLOSE_LIMIT = 250;
-
 export class MysqlDatabase implements Database {
   readonly guarantees = MYSQL_GUARANTEES;
   readonly batching = { size: 256, inFlight: 2 };
@@ -32,25 +28,21 @@ export class MysqlDatabase implements Database {
   readonly #host: StoreHost;
   readonly #holdOff: HoldOff;
   readonly #cluster: Cluster<Client>;
-  readonly #work: Pool<Client>;
-  readonly #renewals: Pool<Client>;
 
   constructor(source: ServerSource, host: StoreHost) {
     this.failover = new Failover(
       host,
-      () => this.#cluster.probe((connection) => connection.prepare()),
+      () => this.#cluster.probe(),
       () => sql.DISOWN,
     );
     this.#holdOff = new HoldOff(host, this.failover);
     const driver = new MysqlDriver(host, this.failover, this.#holdOff);
     this.#cluster = new Cluster(driver, source, host);
     this.#host = host;
-    this.#work = this.#cluster.pool(this.batching.inFlight + 1);
-    this.#renewals = this.#cluster.pool(2);
   }
 
   async open(): Promise<void> {
-    await this.#work.query(sql.PING);
+    await this.#cluster.work.query(sql.PING);
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
@@ -64,7 +56,7 @@ export class MysqlDatabase implements Database {
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const [, rows] = await this.#renewals.query(sql.renew(claims, this.#context()), renewalLimit(this.#host));
+    const [, rows] = await this.#cluster.renewals.query(sql.renew(claims, this.#context()));
     return { missed: [], ...this.#outcomeOf(rows) };
   }
 
@@ -73,7 +65,7 @@ export class MysqlDatabase implements Database {
   }
 
   async mark(key: string, ms: number): Promise<void> {
-    await this.#work.query(sql.mark(key, ms));
+    await this.#cluster.work.query(sql.mark(key, ms));
   }
 
   async marked(key: string): Promise<boolean> {
@@ -82,19 +74,19 @@ export class MysqlDatabase implements Database {
 
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
-    await this.#renewals.query(sql.PING, renewalLimit(this.#host));
+    await this.#cluster.renewals.query(sql.PING);
     const { lapsedBefore } = this.failover;
     let more = false;
     for (const table of EXPIRING_TABLES) {
       const keys = (await this.#select<[string]>(sql.findLapsed(table, lapsedBefore))).flat();
-      if (keys.length > 0) await this.#work.query(sql.deleteLapsed(table, keys, lapsedBefore));
+      if (keys.length > 0) await this.#cluster.work.query(sql.deleteLapsed(table, keys, lapsedBefore));
       more ||= keys.length === PAGE;
     }
     return more;
   }
 
   async purge(from: string, to: string): Promise<void> {
-    await this.#work.query(`${purge(from, to)};${sql.purgeRecords(this.#host.namespace)}`);
+    await this.#cluster.work.query(`${purge(from, to)};${sql.purgeRecords(this.#host.namespace)}`);
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -103,20 +95,18 @@ export class MysqlDatabase implements Database {
     return findingsOf(Object.fromEntries(variables as [string, string][]));
   }
 
-  async close(): Promise<void> {
-    if (this.#holdOff.server !== undefined) {
-      // A record that stays behind lapses within a minute.
-      const forget = sql.unmark([sql.recordKey(this.#host), sql.holdOffKey(this.#host)]);
-      await within(CLOSE_LIMIT, this.#work.query(forget)).catch(() => {});
-    }
-    await this.#cluster.close();
+  close(): Promise<void> {
+    const forget = sql.unmark([sql.recordKey(this.#host), sql.holdOffKey(this.#host)]);
+    return this.#cluster.close(
+      this.#holdOff.server === undefined ? undefined : this.#cluster.work.query(forget),
+    );
   }
 
   async #change(change: Change): Promise<Outcome & { removed: string[] }> {
     const { withdrawals, prune, adds, look } = change;
     const lone = withdrawals.length + prune.length + adds.length === 1 ? withdrawals[0] : undefined;
     const context = this.#context();
-    const results = await this.#work.query(
+    const results = await this.#cluster.work.query(
       lone ? sql.withdrawOne(lone, look, context) : sql.change(change, context),
     );
     const first = withdrawals.length > 0 ? (results[0] ?? []).map(([value]) => value) : [];
@@ -141,6 +131,6 @@ export class MysqlDatabase implements Database {
   }
 
   async #select<Row>(statement: string): Promise<Row[]> {
-    return (await this.#work.query(statement))[0] as Row[];
+    return (await this.#cluster.work.query(statement))[0] as Row[];
   }
 }

@@ -75,12 +75,8 @@ export class PostgresDriver implements Driver<Client> {
   }
 
   /** For a connection that is prepared. */
-  call<T>(
-    connection: Connection<Client>,
-    statement: (sql: Statements) => string,
-    limit?: number,
-  ): Promise<T> {
-    return this.#call(connection, statement(this.#sql as Statements), limit, connection.server);
+  call<T>(connection: Connection<Client>, statement: (sql: Statements) => string): Promise<T> {
+    return this.#call(connection, statement(this.#sql as Statements), connection.server);
   }
 
   /** On every connection, since it may lead to another server, which may even have missed the tables. */
@@ -89,7 +85,7 @@ export class PostgresDriver implements Driver<Client> {
     let [sql, arrival] = await this.#reach(connection);
     const { server } = arrival;
     const first = (statements: string): Promise<Arrival> =>
-      this.#call(connection, statements + arrive(sql, holdOff), undefined, server);
+      this.#call(connection, statements + arrive(sql, holdOff), server);
     if (arrival.readOnly) throw readOnly(this.#latest !== undefined);
     checkTables(Number(arrival.format));
     if (arrival.history === null) arrival = await first(settleOrigin(sql));
@@ -130,15 +126,10 @@ export class PostgresDriver implements Driver<Client> {
   }
 
   /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
-  async #call<T>(
-    connection: Connection<Client>,
-    statements: string,
-    limit?: number,
-    server?: string,
-  ): Promise<T> {
+  async #call<T>(connection: Connection<Client>, statements: string, server?: string): Promise<T> {
     const latest = this.#latest;
     const guard = latest?.pooled ? dropStaleSession(latest.server, this.#host.now() - latest.sessionAt) : '';
-    const results = await connection.query(this.#preamble + guard + statements, limit);
+    const results = await connection.query(this.#preamble + guard + statements);
     if (guard && server !== undefined && results[2]?.[0]?.[0] !== server)
       throw new Error('the pooler now leads to another server');
     return JSON.parse(String(results.at(-1)?.[0]?.[0]));

@@ -1,9 +1,8 @@
 import type { Guarantees } from '@anylock/core';
-import { type Finding, type StoreHost, within } from '@anylock/core/adapter';
+import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import { Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
-import { renewalLimit } from '../connection.js';
 import {
   type Change,
   type Database,
@@ -22,9 +21,6 @@ import { Watcher } from './watcher.js';
 
 type Reply = [holdOff: number, ids: string[], rows: QueueRow[] | null];
 
-/** For how many ms a provider that closes waits for its ttl to be taken off the record. */
-const CLOSE_LIMIT = 250;
-
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
   readonly batching = { size: 256, inFlight: 2 };
@@ -32,8 +28,6 @@ export class PostgresDatabase implements Database {
   readonly #host: StoreHost;
   readonly #driver: PostgresDriver;
   readonly #cluster: Cluster<Client>;
-  readonly #work: Pool<Client>;
-  readonly #renewals: Pool<Client>;
   readonly #watcher: Watcher;
   #recorded = false;
 
@@ -44,13 +38,11 @@ export class PostgresDatabase implements Database {
     if (holdOff)
       this.failover = new Failover(
         host,
-        () => this.#cluster.probe((connection) => connection.prepare()),
+        () => this.#cluster.probe(),
         (id) => this.#driver.farewell(id),
       );
     this.#driver = new PostgresDriver(source, settings, host, this.failover);
     this.#cluster = new Cluster(this.#driver, source, host);
-    this.#work = this.#cluster.pool(this.batching.inFlight + 1);
-    this.#renewals = this.#cluster.pool(2);
     this.#watcher = new Watcher(this.#cluster.pool(1), host);
   }
 
@@ -59,23 +51,22 @@ export class PostgresDatabase implements Database {
   }
 
   async open(): Promise<void> {
-    const pooled = await this.#work.use(async () => this.#driver.pooled);
+    const pooled = await this.#cluster.work.use(async () => this.#driver.pooled);
     this.guarantees = postgresGuarantees(pooled, this.failover !== undefined);
     if (!pooled) await this.#watcher.start();
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
     const reply = await this.#call<Reply>((sql) => sql.change(change, this.#lapsedBefore));
-    return { ...(await this.#outcome(reply, change.look, this.#work)), removed: reply[1] };
+    return { ...(await this.#outcome(reply, change.look, this.#cluster.work)), removed: reply[1] };
   }
 
   async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const limit = renewalLimit(this.#host);
-    const reply = await this.#call<Reply>((sql) => sql.renew(claims), this.#renewals, limit);
+    const reply = await this.#call<Reply>((sql) => sql.renew(claims), this.#cluster.renewals);
     const renewed = new Set(reply[1]);
     const missed = claims.map(({ id }) => id).filter((id) => !renewed.has(id));
     const keys = claims.map(({ key }) => key);
-    return { ...(await this.#outcome(reply, keys, this.#renewals, limit)), missed };
+    return { ...(await this.#outcome(reply, keys, this.#cluster.renewals)), missed };
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
@@ -94,7 +85,7 @@ export class PostgresDatabase implements Database {
   async sweep(): Promise<boolean> {
     const [more] = await Promise.all([
       this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore)),
-      this.#renewals.query(PING, renewalLimit(this.#host)),
+      this.#cluster.renewals.query(PING),
     ]);
     this.#recorded = this.failover !== undefined;
     return more;
@@ -108,12 +99,10 @@ export class PostgresDatabase implements Database {
     return findingsOf(await this.#call((sql) => sql.describe()), this.guarantees);
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.#watcher.stop();
-    // No claim under this ttl is held any more, so it need not lengthen a hold-off. If this fails, the record lapses.
-    const forget = (): Promise<unknown> => this.#call((sql) => sql.forgetTtl());
-    if (this.#recorded) await within(Math.min(CLOSE_LIMIT, this.#host.timeout / 4), forget()).catch(() => {});
-    await this.#cluster.close();
+    // No claim under this ttl is held any more, so it need not lengthen a hold-off.
+    return this.#cluster.close(this.#recorded ? this.#call((sql) => sql.forgetTtl()) : undefined);
   }
 
   get #lapsedBefore(): number {
@@ -121,19 +110,14 @@ export class PostgresDatabase implements Database {
   }
 
   /** Reads the queues again if they were too long to come with the reply to a write. */
-  async #outcome(
-    reply: Reply,
-    look: readonly string[],
-    pool: Pool<Client>,
-    limit?: number,
-  ): Promise<Outcome> {
+  async #outcome(reply: Reply, look: readonly string[], pool: Pool<Client>): Promise<Outcome> {
     const [holdOff, , rows] = reply[2]
       ? reply
-      : await this.#call<Reply>((sql) => sql.change({ ...NO_CHANGE, look }, -Infinity), pool, limit);
+      : await this.#call<Reply>((sql) => sql.change({ ...NO_CHANGE, look }, -Infinity), pool);
     return { holdOff, holdOffReason: this.#driver.holdOffReason, rows: rows ?? [] };
   }
 
-  #call<T>(statement: (sql: Statements) => string, pool = this.#work, limit?: number): Promise<T> {
-    return pool.use((connection) => this.#driver.call<T>(connection, statement, limit));
+  #call<T>(statement: (sql: Statements) => string, pool = this.#cluster.work): Promise<T> {
+    return pool.use((connection) => this.#driver.call<T>(connection, statement));
   }
 }
