@@ -87,6 +87,11 @@ export const socketOf = (client: object): Duplex =>
 /** The process id that the server, or a pooler in its place, gave to a connection of pg. */
 export const processIdOf = (client: object): number => Reflect.get(client, 'processID');
 
+/** pg's time limit for queries, which settings or a URL may ask for, would count a pause of this process. */
+export function removeQueryTimeout(client: object): void {
+  Reflect.get(client, 'connectionParameters').query_timeout = 0;
+}
+
 /** The SQLite library that a knex instance has loaded. */
 export const sqliteDriverOf = (client: object = {}): SqliteDriver | undefined =>
   Reflect.get(client, '_driver')?.call(client);

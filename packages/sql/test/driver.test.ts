@@ -4,7 +4,14 @@ import knex from 'knex';
 import { createConnection } from 'mysql2';
 import { Client } from 'pg';
 import { expect, test, vi } from 'vitest';
-import { createKnexPool, processIdOf, socketOf, sqliteDriverOf, statementsOf } from '../src/driver.js';
+import {
+  createKnexPool,
+  processIdOf,
+  removeQueryTimeout,
+  socketOf,
+  sqliteDriverOf,
+  statementsOf,
+} from '../src/driver.js';
 
 // A failure here means that a driver has changed a private part that src/driver.ts relies on.
 
@@ -38,13 +45,17 @@ test("knex's pool makes, checks and ends our resources, and sets no time limit o
   expect(ended).toMatchObject([{ valid: false }, { valid: true }]);
 });
 
-test('pg shows its socket and the process id that it was given', async ({ onTestFinished }) => {
+test('pg shows its socket and the process id that it was given, and lets its time limit be removed', async ({
+  onTestFinished,
+}) => {
   const server = await startPostgres();
   onTestFinished(() => server.stop());
-  const client = new Client(server.url);
+  const client = new Client(`${server.url}?query_timeout=1`);
+  removeQueryTimeout(client);
   await client.connect();
   expect(socketOf(client)).toBeInstanceOf(Socket);
   expect(processIdOf(client)).toBe((await client.query('SELECT pg_backend_pid() AS id')).rows[0].id);
+  await client.query('SELECT pg_sleep(0.05)');
   await client.end();
 });
 

@@ -8,6 +8,7 @@ import {
   startPooler,
   startPostgresPair,
 } from '@anylock/testbed';
+import { Client } from 'pg';
 import { describe, expect, test } from 'vitest';
 import { emptyDatabase, failure, knexIn, psql, run, targetFor, withParts } from './support.js';
 
@@ -43,6 +44,9 @@ describe.concurrent('an old primary that runs on', () => {
     const pair = await started(startPostgresPair(), context);
     const old = pair.primary;
     let { url } = pair;
+    const heldOff = "SELECT FROM anylock.anylock_meta WHERE promoted > 'epoch'";
+    const reachedNew = () =>
+      until('a provider has reached the new primary', async () => (await pair.primary.query(heldOff)).length);
     let move = async () => {};
     if (route.includes('beside')) {
       const poolers = await Promise.all(
@@ -52,15 +56,27 @@ describe.concurrent('an old primary that runs on', () => {
       url = at(url, address.port);
       move = async () => address.moveTo(portOf(poolers[1].url));
     } else if (route.includes('both')) {
-      url = (await started(startPooler(old, pair.address.port), context)).url;
-      // With all its idle sessions taken, the pooler dials its address again.
+      url = (await started(startPooler(old, { upstream: pair.address.port, sessions: 100 }), context)).url;
+      const takeSession = async () => {
+        const client = new Client(url).on('error', () => {});
+        context.onTestFinished(() => client.end());
+        await client.connect();
+        const [, { rows }] = await client.query(
+          "BEGIN; SELECT pg_backend_pid() AS pid, pg_walfile_name('0/1') < '00000002' AS old",
+        );
+        return { ...rows[0], giveBack: () => client.query('COMMIT') };
+      };
+      const stale = [await takeSession(), await takeSession()];
       move = async () => {
-        const knex = knexIn(context, url);
-        const taken = [];
-        const timeline = "SELECT left(pg_walfile_name('0/1'), 8) AS id";
-        do taken.push(await knex.transaction());
-        while ((await taken.at(-1).raw(timeline)).rows[0].id === '00000001');
-        for (const transaction of taken) await transaction.commit();
+        // With all its idle sessions taken, the pooler dials its address again.
+        do stale.push(await takeSession());
+        while (stale.at(-1).old);
+        await stale.pop().giveBack();
+        await reachedNew();
+        // It hands out first the sessions that came back last.
+        await Promise.all(stale.map(({ giveBack }) => giveBack()));
+        const left = `SELECT FROM pg_stat_activity WHERE pid IN (${stale.map(({ pid }) => pid)})`;
+        await until('one of them is ended', async () => (await old.query(left)).length < stale.length);
       };
     }
     await Trial.run({ ...targetFor(url), ttl: 4000 }, async (trial) => {
@@ -70,10 +86,7 @@ describe.concurrent('an old primary that runs on', () => {
       await pair.stallReplication();
       await pair.promote({ runsOn: true });
       await move();
-      const onNew = async (least) =>
-        (await pair.primary.query('SELECT FROM anylock.anylock_meta WHERE promoted > $$epoch$$')).length >=
-        least;
-      await until('a provider has reached the new primary', () => onNew(1));
+      await reachedNew();
       // A newcomer takes the same locks on the new primary.
       const newcomer = await trial.spawn();
       await newcomer.call('acquire', 'witness');
@@ -111,7 +124,7 @@ describe.concurrent('an old primary that runs on', () => {
     await Trial.run(targetFor(pair.url), async (trial) => {
       await Trial.run(targetFor(at(pair.url, own.port)), async (cutOff) => {
         const lock = await (await trial.connect({ ttl: 5000 })).acquire('a');
-        const stranded = await cutOff.connect({ namespace: trial.namespace, ttl: 600_000 });
+        const stranded = await cutOff.connect({ namespace: trial.namespace, ttl: 600_000, timeout: 20_000 });
         const stop = new AbortController();
         const [granted, impatient] = [{}, { signal: stop.signal }].map((options) =>
           stranded.acquire('a', options).then(() => true, String),

@@ -167,6 +167,8 @@ test.for([
 ])("behind PgBouncer, another client's %s changes nothing", async (statement) => {
   const { url, fill } = await database(
     'CREATE SCHEMA tenant',
+    'CREATE SCHEMA postgres',
+    'CREATE SCHEMA AUTHORIZATION BOB',
     'ALTER ROLE BOB SUPERUSER',
     'ALTER DATABASE DB SET search_path = "$user"',
   );

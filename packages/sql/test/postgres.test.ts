@@ -55,6 +55,12 @@ test('a role with no DDL rights is told what to do, and works once psql has run 
   });
 });
 
+test("the driver's own time limits, which would count a pause, do not apply", async () => {
+  const connection = { connectionString: `${url}?query_timeout=1`, connectionTimeoutMillis: 1 };
+  await using locks = await createSqlLockProvider({ client: 'pg', connection });
+  expect(await locks.withLock('limits', (lock) => lock.held)).toBe(true);
+});
+
 test('settings that a function supplies are asked for again once they expire', async () => {
   let asked = 0;
   const connection = async (): Promise<object> => {

@@ -2,8 +2,8 @@ import type { StoreHost } from '@anylock/core/adapter';
 import type { Client, QueryArrayResult } from 'pg';
 import type { ServerSource } from '../config.js';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
-import { type DriverSettings, loadPg, processIdOf, socketOf } from '../driver.js';
-import type { Failover } from '../failover.js';
+import { type DriverSettings, loadPg, processIdOf, removeQueryTimeout, socketOf } from '../driver.js';
+import { type Failover, moved } from '../failover.js';
 import { checkTables } from '../layout.js';
 import { explain, readOnly } from './errors.js';
 import { type Arrival, arrive, dropStaleSession, farewell, reportMove, settleOrigin } from './failover.js';
@@ -30,8 +30,10 @@ export class PostgresDriver implements Driver<Client> {
   readonly #failover: Failover | undefined;
   readonly #preamble: string;
   #sql: Statements | undefined;
-  /** What the latest connection reached, when it was dialled, and when its session began. On `host.now()`. */
-  #latest: (Arrival & { dialledAt: number; sessionAt: number; pooled: boolean }) | undefined;
+  /** What the latest connection reached, and when it was dialled, on `host.now()`. */
+  #latest: (Arrival & { dialledAt: number }) | undefined;
+  /** Only behind a pooler: the youngest of its sessions that we have met, and when that began. */
+  #youngest: { server: string; since: number } | undefined;
 
   constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost, failover?: Failover) {
     this.#failover = failover;
@@ -43,7 +45,7 @@ export class PostgresDriver implements Driver<Client> {
 
   /** A pooler makes up the process id that it gives its client. Listening through one succeeds, and hears nothing. */
   get pooled(): boolean {
-    return this.#latest?.pooled === true;
+    return this.#youngest !== undefined;
   }
 
   get holdOffReason(): string {
@@ -57,7 +59,12 @@ export class PostgresDriver implements Driver<Client> {
   }
 
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client> {
-    const client = new this.#pg.Client({ fallback_application_name: 'anylock', ...settings });
+    const client = new this.#pg.Client({
+      fallback_application_name: 'anylock',
+      ...settings,
+      connectionTimeoutMillis: 0,
+    });
+    removeQueryTimeout(client);
     client.on('error', onEnd);
     return {
       client,
@@ -95,13 +102,9 @@ export class PostgresDriver implements Driver<Client> {
     if (before && before.history !== arrival.history)
       arrival = await first(reportMove(sql, this.#host.now() - before.dialledAt, this.claiming));
 
-    const sessionAt = this.#host.now() - arrival.sessionAge;
-    this.#latest = {
-      ...arrival,
-      dialledAt: connection.dialledAt,
-      sessionAt: before?.server === server ? Math.max(before.sessionAt, sessionAt) : sessionAt,
-      pooled: arrival.pid !== processIdOf(connection.client),
-    };
+    this.#latest = { ...arrival, dialledAt: connection.dialledAt };
+    if (arrival.pid === processIdOf(connection.client)) this.#youngest = undefined;
+    else this.#met(server, arrival.sessionAge);
     return server;
   }
 
@@ -125,13 +128,22 @@ export class PostgresDriver implements Driver<Client> {
     return [sql, await call(arrive(sql, holdOff))];
   }
 
+  #met(server: string, age: number): void {
+    const since = this.#host.now() - age;
+    if (since > (this.#youngest?.since ?? -Infinity)) this.#youngest = { server, since };
+  }
+
   /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
   async #call<T>(connection: Connection<Client>, statements: string, server?: string): Promise<T> {
-    const latest = this.#latest;
-    const guard = latest?.pooled ? dropStaleSession(latest.server, this.#host.now() - latest.sessionAt) : '';
+    const youngest = this.#youngest;
+    const guard = youngest ? dropStaleSession(youngest.server, this.#host.now() - youngest.since) : '';
     const results = await connection.query(this.#preamble + guard + statements);
-    if (guard && server !== undefined && results[2]?.[0]?.[0] !== server)
-      throw new Error('the pooler now leads to another server');
+    if (youngest) {
+      // The preamble has two statements.
+      const [reached, age] = results[2]?.[0] ?? [];
+      if (age !== null) this.#met(String(reached), Number(age));
+      if (reached !== (server ?? reached)) throw moved();
+    }
     return JSON.parse(String(results.at(-1)?.[0]?.[0]));
   }
 }

@@ -121,9 +121,10 @@ export function farewell({ schema }: Statements, server: string): string {
 /**
  * Goes before each call through a pooler, which may hold sessions on both servers after a failover, and hands out
  * any of them. It ends the session if that is on another server and older than one, `age` ms old, on `server`.
- * Otherwise it names the server.
+ * Otherwise it gives the server, and if that is another, the session's age.
  */
 export function dropStaleSession(server: string, age: number): string {
-  return `SELECT ${SERVER}, CASE WHEN ${SERVER} <> ${literal(server)} THEN
-    CASE WHEN ${SESSION_AGE} > ${Math.ceil(age)} THEN pg_terminate_backend(pg_backend_pid()) END END;`;
+  return `SELECT ${SERVER}, CASE WHEN ${SERVER} = ${literal(server)} THEN NULL
+    WHEN ${SESSION_AGE} > ${Math.ceil(age)} THEN pg_terminate_backend(pg_backend_pid())::integer
+    ELSE ${SESSION_AGE} END;`;
 }

@@ -47,7 +47,10 @@ export async function startPgBouncer(): Promise<Topology & { readonly directUrl:
 }
 
 /** PgBouncer for all of a server's databases and users. `upstream` is the port by which it reaches the server. */
-export async function startPooler(node: PostgresNode, upstream: number = node.port): Promise<Topology> {
+export async function startPooler(
+  node: PostgresNode,
+  { upstream = node.port, sessions = 10 } = {},
+): Promise<Topology> {
   const port = await freePort();
   const home = unprivilegedFolder('pgbouncer');
   const config = `
@@ -62,7 +65,7 @@ auth_file = users.txt
 auth_user = postgres
 ignore_startup_parameters = options
 pool_mode = transaction
-default_pool_size = 10
+default_pool_size = ${sessions}
 max_client_conn = ${MAX_CONNECTIONS}
 server_login_retry = 0.2
 `;
