@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FaultProxy, hostTime, until } from '@anylock/conformance';
+import { conformanceTests, FaultProxy, hostTime, until } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
 import { EtcdCluster, type LocalEtcd, releasedModule, startLocalEtcd } from '@anylock/testbed';
 import { expect, test } from 'vitest';
-import { clientOf, failureOf, open, runAlone, times } from './support.js';
+import { clientOf, failureOf, open, runAlone, targetOf, times } from './support.js';
 
 const QUOTA = [`--quota-backend-bytes=${2 ** 20}`];
 const HOUR = 3_600_000;
@@ -57,6 +57,19 @@ async function expectEndOnTime(url: string, skew: number, fault: () => Promise<v
     }
   }
 }
+
+// Here, since it mostly waits, as the rest do.
+test.concurrent('with several members too, a pause or a freeze of the client is no outage', async ({
+  onTestFinished,
+}) => {
+  const cluster = await EtcdCluster.start();
+  onTestFinished(() => cluster.stop());
+  const cases = conformanceTests(targetOf(cluster.url)).filter(({ name }) =>
+    /long freeze|stage of connecting/.test(name),
+  );
+  expect(cases).toHaveLength(3);
+  await Promise.all(cases.map(({ run }) => run()));
+});
 
 test.concurrent.for([HOUR, -HOUR])(
   "a done-mark ends on time through repeated restarts, though its writer's clock is off by %i ms",

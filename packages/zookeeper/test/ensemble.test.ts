@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
+import { conformanceTests, Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import { diagnose, type StoreHost } from '@anylock/core/adapter';
 import { startZooKeeperEnsemble, type ZooKeeperMember } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
@@ -52,6 +52,14 @@ test('renewals that a follower confirms, but has not yet reported, do not move t
   // A ping may have come just in time, but the client cannot know that.
   expect(lease.from).toBeLessThan(renewedAt);
   await cluster.close();
+});
+
+test('with several servers too, a pause or a freeze of the client is no outage', async () => {
+  const cases = conformanceTests(targetOf(ensemble.url)).filter(({ name }) =>
+    /long freeze|stage of connecting/.test(name),
+  );
+  expect(cases).toHaveLength(3);
+  await Promise.all(cases.map(({ run }) => run()));
 });
 
 test('after a pause of most of a ttl, one renewal gives a lease that can be used', async () => {
