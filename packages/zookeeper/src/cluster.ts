@@ -1,9 +1,11 @@
 import { randomInt } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { LockError } from '@anylock/core';
 import {
   type Address,
   formatAddress,
   Rotation,
+  refused,
   type StoreHost,
   singleFlight,
   unreachable,
@@ -12,7 +14,7 @@ import {
 import type { Config } from './config.js';
 import { Connection } from './connection.js';
 import { TurnedAway } from './errors.js';
-import { LeaseProof, type Session } from './lease.js';
+import { isStandalone, LeaseProof, type Session } from './lease.js';
 import { isFull } from './probe.js';
 
 export interface ConnectedSession {
@@ -29,6 +31,7 @@ export interface ClusterListener {
 
 /** How long `close` waits for the server to end the session. */
 const GOODBYE = 1000;
+/** A look at other servers takes a few round trips, however short the ttl is. */
 const MIN_PROBE = 500;
 /** A lease that is this share of the ttl old after a renewal is nearly too old for core to deliver a grant. */
 const STALE = 0.6;
@@ -46,6 +49,7 @@ export class Cluster {
   #latest: ConnectedSession | undefined;
   #lostAt = Infinity;
   #dialling: Connection | undefined;
+  /** Ends the look at other servers that is under way. */
   #probing: AbortController | undefined;
   #closed = false;
 
@@ -76,6 +80,38 @@ export class Cluster {
     return again.session;
   }
 
+  /**
+   * Standalone servers share nothing, so providers that start at different ones would each hold the same lock.
+   * Call once the node at `path` exists here. Addresses that all lead to this one server are no fault.
+   */
+  async refuseSeparateServers(connection: Connection): Promise<void> {
+    const { servers, credentials } = this.#config;
+    if (servers.length === 1 || !isStandalone(connection)) return;
+    const here = await connection.stat(this.#path);
+    const differs = async (address: Address, signal: AbortSignal): Promise<boolean> => {
+      const { ttl, timeout } = this.#host;
+      const spec = {
+        address,
+        credentials,
+        ttl,
+        ticket: undefined,
+        silenceLimit: () => timeout,
+        onChange() {},
+      };
+      const other = new Connection(spec);
+      signal.addEventListener('abort', () => other.drop(signal.reason));
+      await other.opened;
+      const there = await other.stat(this.#path);
+      await other.endSession();
+      return here !== undefined && !(there?.czxid.equals(here.czxid) && there.mtime.equals(here.mtime));
+    };
+    if (await this.#find(servers, differs)) {
+      throw refused(
+        'The URL names standalone ZooKeeper servers, which share no locks. Join them into an ensemble, or name only one.',
+      );
+    }
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.#probing?.abort();
@@ -99,18 +135,25 @@ export class Cluster {
         if (this.#dialling?.ending !== 'silent') hungUp.push(this.#servers.current);
       }
     }
-    const full = failure instanceof TurnedAway || this.#closed ? undefined : await this.#findFull(hungUp);
+    const full = failure instanceof TurnedAway ? undefined : await this.#find(hungUp, isFull);
     if (full === undefined) throw failure;
     throw new TurnedAway(
       `${formatAddress(full)} resets each new connection, as ZooKeeper does when a host has maxClientCnxns of them. Share one provider, or raise that limit`,
     );
   }
 
-  async #findFull(addresses: readonly Address[]): Promise<Address | undefined> {
+  /** Looks at the addresses side by side. One that gives no answer in time is passed over. */
+  async #find(
+    addresses: readonly Address[],
+    test: (address: Address, signal: AbortSignal) => Promise<boolean>,
+  ): Promise<Address | undefined> {
+    if (this.#closed) return undefined;
     const probing = new AbortController();
+    setMaxListeners(0, probing.signal);
     this.#probing = probing;
-    const probes = Promise.all(addresses.map((address) => isFull(address, probing.signal)));
-    await within(Math.max(this.#servers.limit, MIN_PROBE), probes, () => probing.abort()).catch(() => {});
+    const probes = Promise.all(addresses.map((address) => test(address, probing.signal).catch(() => false)));
+    await within(Math.max(this.#servers.limit, MIN_PROBE), probes).catch(() => {});
+    probing.abort();
     return addresses[(await probes).indexOf(true)];
   }
 

@@ -164,6 +164,7 @@ export class ZooKeeperStore implements LockStore {
   async #newContext(): Promise<Context> {
     const { session, connection } = await this.#cluster.connect();
     const acl = await openNamespace(connection, this.#layout, this.#config.credentials.length > 0);
+    await this.#cluster.refuseSeparateServers(connection);
     if (this.#claims?.session !== session) this.#claims = new SessionClaims(session, this.#layout);
     const watcher = watchQueues(connection, this.#claims, this.#host);
     // An eviction changes its bucket's data, so these few watches serve any number of holds.

@@ -201,6 +201,20 @@ test('a server that has its fill of connections from this host is no outage, and
   expect(await failureOf(switchable(lazy, () => 'bypass-on-outage').acquire('a'))).toMatchObject(refusal);
 });
 
+test('standalone servers in one URL are refused, since each would have its own holder', async ({
+  onTestFinished,
+}) => {
+  const other = await startLocalZooKeeper();
+  onTestFinished(() => other.stop());
+  // Each starts at a random server. The first finds the namespace on one, and later ones on both.
+  for (let turn = 0; turn < 8; turn++) {
+    expect(await failureOf(open(`${other.url},${address}`, { namespace: 'split' }))).toMatchObject({
+      outage: false,
+      message: expect.stringMatching(/standalone.*ensemble/),
+    });
+  }
+});
+
 test('a proxy whose server is down is an outage', async ({ onTestFinished }) => {
   const proxy = await FaultProxy.start({ host: '127.0.0.1', port: server.port });
   onTestFinished(() => proxy.close());
