@@ -85,7 +85,14 @@ function takeTurns(providers: readonly LockProvider[], name = 'turns') {
 test.concurrent.for<[string, (pair: MovableRedis) => Promise<unknown>]>([
   ['is shut down', (pair) => pair.replica.daemon.stop('SIGTERM')],
   ['stalls', async (pair) => pair.replica.daemon.freeze()],
-  ['is replaced', (pair) => pair.faults['replaced replica']()],
+  [
+    'is replaced',
+    (pair) =>
+      pair.replica
+        .stop()
+        .then(() => sleep(3000))
+        .then(pair.faults['replaced replica']),
+  ],
   ['stops acknowledging', async (pair) => pair.stallReplication()],
 ])('a master whose replica %s loses no lock, and grants on', async ([, strike]) => {
   await using pair = await startPair();

@@ -118,6 +118,7 @@ for field, onRecordUntil in pairs(stored) do
 end
 
 local era, since, holdOffEnd = stored.era, tonumber(stored.since), tonumber(stored.holdOffEnd) or 0
+-- Version 0.1 records no cause.
 local cause = era and string.match(stored.cause or '', '^' .. era .. ' (%a+)') or 'unknown'
 local unclaimed = stored.unclaimed == '1'
 
@@ -164,7 +165,7 @@ if earlier and earlier.era ~= era then
 end
 
 -- Step 4: a lost claim may have had the same ttl as this client's.
-local addsTtl = (client.strict or cause ~= 'empty') and (unclaimed or holdOffEnd > now)
+local addsTtl = (client.strict or (cause ~= 'empty' and cause ~= 'unknown')) and (unclaimed or holdOffEnd > now)
 if client.claiming and addsTtl then
   holdOffFor(client.ttl)
   unclaimed = false
