@@ -93,6 +93,12 @@ describe.concurrent.each([
     expect(output).not.toMatch(/\bran\b|hunter2/);
   });
 
+  test('the command leads its process group, so it can signal that, and setsid leaves a daemon behind', async () => {
+    expect(await play(`RUN sh -c 'kill -TERM -$$'; echo status $?`)).toMatch(/status 143\n$/);
+    const daemon = `timeout 20 sh -c 'until [ -e over ]; do sleep 0.1; done'`;
+    expect(await play(`RUN setsid ${daemon}; echo status $?; touch over`)).toBe('status 0\n');
+  });
+
   test('a command that makes a group of its own is stopped all the same', async () => {
     const name = `job-${++serial}`;
     const line = `${ANYLOCK} run ${name} -- timeout 60 sh -c 'echo pid $$; exec sleep 60'; echo status $?`;
@@ -176,6 +182,16 @@ describe.concurrent('the command', () => {
     wrapper.child.kill(`SIG${signal}`);
     expect((await wrapper.done).status).toBe(7);
   });
+});
+
+test.concurrent('a run that a script starts with "&" leaves the terminal to that script', async () => {
+  const [started, over] = [`${folder}/started`, `${folder}/over`];
+  const awaitFile = (file) => `until [ -e ${file} ]; do sleep 0.1; done`;
+  const line = `${ANYLOCK} run background -- sh -c 'touch ${started}; ${awaitFile(over)}' &
+    ${awaitFile(started)}; read answer; touch ${over}; wait $!; echo "status $? after $answer"`;
+  const session = onTerminal(line, { url });
+  session.child.stdin.write('yes\n');
+  expect((await session.done).stdout).toContain('status 0 after yes');
 });
 
 describe.concurrent('--once', () => {

@@ -17,6 +17,8 @@ import { ownsTerminal } from './terminal.js';
 // The command reaches the shell as "$@", so nothing in it is interpreted.
 
 const SHELL = '/bin/sh';
+/** Makes the command the leader of a group where job control cannot: with no terminal. */
+const SETSID = ['/usr/bin/setsid', '/bin/setsid'].find((file) => existsSync(file));
 const { SIGKILL, SIGSTOP, SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU } = constants.signals;
 /** The shell outlasts the signals meant for the command. Those of job control are left to it. */
 const TRAPPED = Array.from({ length: 64 }, (_, index) => index + 1).filter(
@@ -81,7 +83,7 @@ export class Launcher {
         const [, word, number] = /^(pid|status) (\d+)$/.exec(line) ?? [];
         if (word === 'status') status = Number(number);
         if (word !== 'pid') return;
-        // Off a terminal the command starts in the shell's group, and may leave for its own, as `timeout` does.
+        // Without setsid the command starts in the shell's group, and may leave for its own, as `timeout` does.
         const groups = terminal ? [Number(number)] : [Number(shell.pid), Number(number)];
         channel.end((await mayBegin(groups)) ? '\n' : '');
       });
@@ -103,6 +105,7 @@ export class Launcher {
       new Map([...this.#variables, ...Object.entries(added)]),
     );
     const child = [SHELL, '-c', childScript(channel, spare), 'anylock', ...words];
+    if (!terminal && SETSID) child.unshift(SETSID);
     const shell = spawn(SHELL, ['-c', parentScript(channel, terminal), 'anylock', ...child], {
       env,
       stdio,

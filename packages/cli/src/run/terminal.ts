@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { fstatSync, readFileSync } from 'node:fs';
+import { fstatSync, readFileSync, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { attempt } from './attempt.js';
 
@@ -7,7 +7,10 @@ import { attempt } from './attempt.js';
 export function ownsTerminal(): boolean {
   if (!(isatty(0) || isatty(2)) || fstatSync(1).isFIFO()) return false;
   const [, group, foreground] = groupsFromProc() ?? groupsFromPs() ?? [];
-  return group !== undefined && group === foreground;
+  if (group === undefined || group !== foreground) return false;
+  // A script's "&" and xargs keep us in their group, with /dev/null as input. If we took the terminal, that whole
+  // group would be suspended as soon as the script, or a run beside this one, used it.
+  return group === String(process.pid) || fstatSync(0).rdev !== statSync('/dev/null').rdev;
 }
 
 /** After the program's name come its state, parent, group, session, terminal and the terminal's foreground group. */
