@@ -163,6 +163,11 @@ describe.concurrent('the command', () => {
     expect((await start('perl', ['-e', script, ...command], { url }).done).stdout).toBe('token\n');
   });
 
+  test('may end before the daemon that it started has left its group', async () => {
+    const script = '(while kill -0 $$; do :; done; sleep 0.05; exec setsid echo daemon) &';
+    expect(await run(['daemon', ...sh(script)])).toMatchObject({ status: 0, stdout: 'daemon\n' });
+  });
+
   test('outlives a hang-up under nohup', async () => {
     const script = 'echo ready; read line; kill -HUP $$; echo lived';
     const session = start('bash', ['--norc', '-c', `nohup ${ANYLOCK} run nohup -- sh -c '${script}'`], {

@@ -1,9 +1,13 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from './deadline.js';
 import type { GuardOrder } from './guard-main.js';
 import type { Launcher } from './launcher.js';
 import { signalGroups } from './signals.js';
+
+/** A daemon may still be in the command's group when the command ends: `setsid` forks first, and leaves it after. */
+const TIME_TO_DETACH = 1000;
 
 /**
  * A command, watched by a guard process that outlives this one. The command begins only once the guard knows
@@ -46,6 +50,8 @@ export class Job {
       });
       return guarded;
     });
+    const end = performance.now() + TIME_TO_DETACH;
+    while (signalGroups(this.#groups, 0) && performance.now() < end) await sleep(10);
     return guarded ? status : undefined;
   }
 
