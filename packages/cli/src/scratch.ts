@@ -1,6 +1,6 @@
 import { scratchNamespace, type Target, Trial } from '@anylock/conformance';
 import { connect } from '@anylock/connect';
-import { diagnose, parseLockUrl, purge } from '@anylock/core/adapter';
+import { diagnose, parseLockUrl, purge, singleFlight } from '@anylock/core/adapter';
 import { checkUrl } from './backend.js';
 import { statusOfSignal } from './exit.js';
 import { progress } from './output.js';
@@ -31,22 +31,15 @@ export async function targetOf(given: string): Promise<Target> {
 /** Runs `body` in a scratch namespace, which is cleaned up with its workers even after Ctrl-C. */
 export async function inScratch<T>(target: Target, body: (trial: Trial) => Promise<T>): Promise<T> {
   const trial = new Trial(target);
-  let interrupt: (signal: NodeJS.Signals) => void = () => {};
-  let interrupted: NodeJS.Signals | undefined;
-  const stopped = new Promise<never>((_, reject) => {
-    interrupt = (signal) => {
-      interrupted = signal;
-      reject(new Error(signal));
-    };
-  });
+  const end = singleFlight(() => trial.end().then(() => progress('')));
+  // `body` cannot be cancelled, and would go on to start more workers.
+  const interrupt = (signal: NodeJS.Signals): void =>
+    void end().then(() => process.exit(statusOfSignal(signal)));
   for (const signal of INTERRUPTS) process.on(signal, interrupt);
   try {
-    return await Promise.race([body(trial), stopped]);
+    return await body(trial);
   } finally {
-    await trial.end();
-    progress('');
-    // `body` cannot be cancelled, and would go on to start more workers.
-    if (interrupted) process.exit(statusOfSignal(interrupted));
+    await end();
     for (const signal of INTERRUPTS) process.off(signal, interrupt);
   }
 }

@@ -11,7 +11,7 @@ export interface Deadline {
 
 const UPTIME_STEP = process.platform === 'linux' ? 10 : 1000;
 
-export const monotonicTime = (): number => Number(process.hrtime.bigint()) / 1e6;
+const monotonicTime = (): number => Number(process.hrtime.bigint()) / 1e6;
 
 /** The clocks are read before `remaining`, so a pause in between makes the deadline early, never late. */
 export function deadlineIn(remaining: () => number): Deadline {
