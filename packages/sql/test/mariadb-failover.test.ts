@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
-import { MariaDbNode, type MariaDbPair, startMariaDbPair } from '@anylock/testbed';
+import { freePort, MariaDbNode, type MariaDbPair, startMariaDbPair } from '@anylock/testbed';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { failure, knexIn, targetFor, withParts } from './support.js';
 
@@ -171,6 +171,18 @@ describe.concurrent('when the old primary runs on', () => {
       }),
   );
 
+  test('a lease from a host name, which may have been cached, ends a sixth of the ttl sooner', (context) =>
+    onPair(
+      context,
+      async (trial, pair) => {
+        const lock = await (await trial.connect()).acquire('a');
+        pair.address.moveTo(await freePort());
+        await sleep(TTL * (0.9 - 1 / 6));
+        expect(lock.held).toBe(false);
+      },
+      { hostname: 'localhost' },
+    ));
+
   test('tokens that it draws after the move are lower than those of the new primary', (context) =>
     onPair(context, async (trial, pair) => {
       const stayer = await trial.connect(LONG);
@@ -295,9 +307,9 @@ describe.concurrent('a primary that is still the primary', () => {
 
   test('keeps its holds when it has no room for another connection', (context) =>
     onPair(context, async (trial, pair) => {
+      await pair.primary.query("ALTER USER 'app'@'127.0.0.1' WITH MAX_USER_CONNECTIONS 2");
       const locks = await trial.connect({ ttl: TTL / 2 });
       const lock = await locks.acquire('a');
-      await pair.primary.query("ALTER USER 'app'@'127.0.0.1' WITH MAX_USER_CONNECTIONS 2");
       for (let round = 0; round < 4 && lock.held; round++)
         await new Promise((resolve) => {
           locks.on('renewed', resolve);
