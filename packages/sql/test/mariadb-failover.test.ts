@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
-import { freePort, MariaDbNode, type MariaDbPair, startMariaDbPair } from '@anylock/testbed';
+import { freePort, MariaDbNode, type MariaDbPair, releasedModule, startMariaDbPair } from '@anylock/testbed';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { failure, knexIn, targetFor, withParts } from './support.js';
 
@@ -69,6 +69,20 @@ describe.concurrent('a promoted replica that missed a grant', () => {
       await entersAfterHolder(rival);
     }),
   );
+
+  test("holds off on tables that 0.1.0 made, for a user with no more than that version's rights", (context) =>
+    onPair(context, async (trial, pair) => {
+      const released = new Trial({ ...trial.target, module: await releasedModule() });
+      await (await released.connect()).close();
+      const grants = ['claims', 'marks', 'buckets', 'meta'].map(
+        (table) => `GRANT SELECT, INSERT, UPDATE, DELETE ON anylock.anylock_${table} TO 'app'@'127.0.0.1'`,
+      );
+      await pair.primary.query(`REVOKE ALL ON anylock.* FROM 'app'@'127.0.0.1'; ${grants.join(';')}`);
+      const entersAfterHolder = await cutOffHolder(trial, pair.stallReplication);
+      await killAndPromote(pair);
+      await entersAfterHolder(await trial.connect());
+      await (await released.connect()).withLock('a', () => {}).finally(() => released.end());
+    }));
 
   test('refuses a try and stores nothing of it, keeps the holds that it knows, and ends the others', (context) =>
     onPair(context, async (trial, pair) => {
