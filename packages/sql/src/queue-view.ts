@@ -39,6 +39,16 @@ export class QueueView {
     if (holdOff <= 0) for (const queue of this.queues.values()) queue.admitted = countAdmitted(queue.entries);
   }
 
+  /** Whether this claim would be admitted, but for lapsed ones that may not be deleted yet. */
+  onlyLapsedKeepOut({ key, capacity }: NewClaim): boolean {
+    const entries = this.queues.get(key)?.entries ?? [];
+    const live = entries.filter(({ left }) => left > 0);
+    return (
+      live.length < entries.length &&
+      countAdmitted([...live, { mode: 'shared', permits: capacity }]) > live.length
+    );
+  }
+
   /** The keys under which a claim that lapsed at least `age` ms ago may be keeping another waiting, or out. */
   blocked(age: number, turnedAway: readonly NewClaim[]): string[] {
     return [...this.queues.values()]

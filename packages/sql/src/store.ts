@@ -6,6 +6,7 @@ import {
   type Finding,
   type Lease,
   type LockStore,
+  notNow,
   type Request,
   type StoredClaim,
   type StoreHost,
@@ -32,8 +33,8 @@ const WITHDRAWN: Answer = { state: 'withdrawn' };
  * goes ahead on a `usable` one, whose lease lasts until the next round of renewals with time to spare.
  */
 const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5 };
-/** A proof's time on the server's clock is a cautious estimate, so one pruning can fall just short. */
-const MAX_PRUNINGS = 3;
+const NOT_YET_FREE =
+  "The last holder's lease has run out, but through a host name it takes a sixth of the ttl more to be sure.";
 
 /** A queue is the rows of one key, in order of token. Each row carries its own lease. */
 export class SqlStore implements LockStore {
@@ -79,17 +80,19 @@ export class SqlStore implements LockStore {
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
 
     const { holdOff, holdOffReason } = view;
-    return requests.map(({ op, claim }): Answer => {
+    return requests.map(({ op, claim }): Answer | Error => {
       if (op === 'withdraw') return removed.has(claim.id) ? WITHDRAWN : GONE;
-      const turnedAway = op === 'add' && !claim.queue && !view.entries.has(claim.id);
-      return turnedAway ? { state: 'busy', holdOff, holdOffReason } : this.#standing(claim, view, lease);
+      if (op === 'check' || claim.queue || view.entries.has(claim.id))
+        return this.#standing(claim, view, lease);
+      const isFree = holdOff <= 0 && view.onlyLapsedKeepOut(toNewClaim(this.#key(claim.name), claim));
+      return isFree ? notNow(NOT_YET_FREE) : { state: 'busy', holdOff, holdOffReason };
     });
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
-    await this.#database.failover?.prove(this.#host.ttl * PROOF_AGE.fresh);
     const renewals = claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token }));
-    const [outcome, lease] = await this.#leased(() => this.#database.renew(renewals));
+    const proof = this.#database.failover?.prove(this.#host.ttl * PROOF_AGE.fresh);
+    const [[outcome], lease] = await this.#leased(() => Promise.all([this.#database.renew(renewals), proof]));
     const view = new QueueView(outcome);
     const missed = new Set(outcome.missed);
     return claims.map((claim) => {
@@ -169,16 +172,17 @@ export class SqlStore implements LockStore {
   /** Makes the change. If that shows lapsed claims in the way, it prunes them, and repeats the tries that they kept out. */
   async #change(change: Change): Promise<{ view: QueueView; removed: Set<string> }> {
     const outcome = await this.#database.change(change);
-    let view = new QueueView(outcome);
-    for (let round = 0; round < MAX_PRUNINGS; round++) {
-      const turnedAway = change.adds.filter(({ id, queue }) => !queue && !view.entries.has(id));
-      const prune = view.blocked(this.#allowance, turnedAway);
-      if (prune.length === 0) break;
-      await this.#database.failover?.prove(0);
-      const adds = turnedAway.filter(({ key }) => prune.includes(key));
-      view = new QueueView(await this.#database.change({ ...NO_CHANGE, prune, adds, look: change.look }));
-    }
-    return { view, removed: new Set(outcome.removed) };
+    const view = new QueueView(outcome);
+    const removed = new Set(outcome.removed);
+    const turnedAway = change.adds.filter(({ id, queue }) => !queue && !view.entries.has(id));
+    const prune = view.blocked(this.#allowance, turnedAway);
+    if (prune.length === 0) return { view, removed };
+    await this.#database.failover?.prove(0);
+    const adds = turnedAway.filter(({ key }) => prune.includes(key));
+    return {
+      view: new QueueView(await this.#database.change({ ...NO_CHANGE, prune, adds, look: change.look })),
+      removed,
+    };
   }
 
   /** Releases and checks need no proof, so they go on while no new connection can be had. */

@@ -82,14 +82,18 @@ describe.each([
       expect((await Promise.all(tries)).map(Boolean)).toEqual([false, true, false]);
     }));
 
-  test('a try gets a lock whose holder has died, before any sweep', () =>
-    Trial.run(targetFor(url), async (trial) => {
-      const [locks, holder] = await Promise.all([trial.connect({ ttl: 20_000 }), trial.spawn()]);
-      await holder.call('acquire', 'a');
-      await holder.kill();
-      await until('its lease has run out', async () => (await locks.inspect('a')).holders.length === 0);
-      expect(await locks.tryAcquire('a')).not.toBeNull();
-    }));
+  test.for(url.startsWith('sqlite') ? ['a file'] : ['127.0.0.1', 'localhost'])(
+    'a try through %s gets a lock whose holder has died, before any sweep',
+    (host) =>
+      Trial.run(targetFor(url.replace('127.0.0.1', host)), async (trial) => {
+        const options = { ttl: 20_000, timeout: 10_000 };
+        const [locks, holder] = await Promise.all([trial.connect(options), trial.spawn()]);
+        await holder.call('acquire', 'a');
+        await holder.kill();
+        await until('its lease has run out', async () => (await locks.inspect('a')).holders.length === 0);
+        expect(await locks.tryAcquire('a')).not.toBeNull();
+      }),
+  );
 
   test('the sweeper removes what a dead process and old done-marks leave, in any namespace', (context) =>
     Trial.run(targetFor(url, knexIn(context, url)), async (trial) => {
