@@ -41,12 +41,12 @@ export class History implements Witness {
     return [...checkHistory(this.holds.values()), ...checkJobs(jobs, this.marksAtRisk), ...this.#problems];
   }
 
-  /** Lines in order of time: all notes since `from`, and what happened to the names in `problems`. */
+  /** Lines in order of time: all notes since `from`, and what happened to the names in `problems`, or to all if one has none. */
   evidence(problems: readonly Problem[], from: number): string[] {
     const names = new Set(problems.map(({ name }) => name));
     const time = (at: number): string => ((at - from) / 1000).toFixed(3);
     const holds = [...this.holds.values()]
-      .filter(({ name, until }) => names.has(name) && until > from)
+      .filter(({ name, until }) => (names.has(name) || names.has(undefined)) && until > from)
       .map(({ id, name, mode, token, from: at, until, toldAt }) => {
         const told = toldAt === undefined ? '' : `, told of its loss at ${time(toldAt)}`;
         return { at, who: id, text: `holds ${name} (${mode}, token ${token}) until ${time(until)}${told}` };

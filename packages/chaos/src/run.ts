@@ -10,7 +10,7 @@ import { CHEAP, SHORT } from './topologies.js';
 
 /** Starting servers and processes is the costly part, so only this many topologies do so at once. */
 const STARTING_AT_ONCE = 3;
-/** The grants are paced to be reached when this share of the time has passed. */
+/** The counts are meant to be reached when this share of the time has passed. */
 const PACE_AIM = 0.93;
 /** The rounds of a topology at the defaults, which take a minute each. */
 const SLICE = 5;
@@ -73,8 +73,14 @@ export class Run {
       .toSorted((a, b) => rank(a) - rank(b))
       .flatMap((row) => Array.from({ length: copies ?? CHEAP[row.name] ?? 1 }, () => row))
       .values();
+    // A place that falls free goes to a second copy of a topology that needs one.
+    const helped = new Set<Row>();
     const place = async (): Promise<void> => {
       for (const row of queue) if (this.elapsed < time) await this.#runCopy(row);
+      const late = this.#rows.find((row) => !helped.has(row) && this.#runsLate(row));
+      if (late === undefined) return;
+      helped.add(late);
+      await this.#runCopy(late);
     };
     await Promise.all(Array.from({ length: parallel }, place));
     clearInterval(progress);
@@ -125,6 +131,13 @@ export class Run {
     // A store with no server adds no pairs, so a run of that alone would never end.
     const canPair = this.#rows.some((other) => other.pairs > 0);
     return this.#total('grants') < grants || (canPair && this.#total('pairs') < pairs);
+  }
+
+  /** Whether, at its pace so far, a row might not have had every pair when the time is up. */
+  #runsLate({ atDefaults, coverage: { struck, of } }: Row): boolean {
+    const { time, grants, pairs } = this.#settings;
+    const share = this.elapsed / (PACE_AIM * time);
+    return grants + pairs > 0 && !atDefaults && share < 1 && struck < of * share;
   }
 
   /** Whether this row is one of those that bring the run up to its counts. */
