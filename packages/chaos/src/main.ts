@@ -8,7 +8,7 @@ import { report, tabulate, writeTables } from './table.js';
 import { AT_DEFAULTS, TOPOLOGIES, USUAL_ROWS } from './topologies.js';
 
 const TTLS = '10s,13s,16s';
-const PARALLEL = 21;
+const PARALLEL = 18;
 const USAGE = `Usage: npm run chaos -- [OPTIONS]
 
 With no option it strikes every pair of faults once, on all topologies side by side.

@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
+import { reapAtExit } from '@anylock/testbed';
 import type { Problem } from './checks.js';
 import type { Observations, Setup, Workload } from './workload.js';
 
@@ -34,9 +35,13 @@ export class Member {
     this.#child = fork(join(__dirname, 'member-main.js'), {
       env: { ...process.env, ANYLOCK_CHAOS_SETUP: JSON.stringify(setup) },
       execArgv: [],
+      // Linux shares the CPU between sessions first. In one session, all clients and this process's forwarders
+      // would get no more than one server does.
+      detached: true,
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
+    const spare = reapAtExit(Number(this.#child.pid));
     let stderr = '';
     this.#child.stderr?.on('data', (data) => {
       stderr = (stderr + data).slice(-4000);
@@ -52,6 +57,7 @@ export class Member {
         const detail = `${this.label} ended by itself with ${code ?? signal}: ${stderr}`;
         if (this.#alive) witness.found({ kind: 'crash', detail });
         this.#alive = false;
+        spare();
         for (const settle of this.#pending.values()) settle(undefined);
         resolve();
       });

@@ -1,5 +1,5 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { progressLine } from '@anylock/testbed';
 import type { CrewSettings } from './crew.js';
@@ -38,8 +38,12 @@ export class Run {
   readonly #settings: RunSettings;
   readonly #startedAt = performance.now();
   readonly #starting: Promise<unknown>[] = Array.from({ length: STARTING_AT_ONCE }, async () => {});
+  /** The rows that have been given a second copy. */
+  readonly #helped = new Set<Row>();
+  readonly #cpuAtStart = cpuTimes();
   #evidenceFolder: string | undefined;
   #findings = 0;
+  #extraCopies = 0;
 
   constructor(rows: readonly Row[], settings: RunSettings) {
     this.#rows = rows;
@@ -73,14 +77,9 @@ export class Run {
       .toSorted((a, b) => rank(a) - rank(b))
       .flatMap((row) => Array.from({ length: copies ?? CHEAP[row.name] ?? 1 }, () => row))
       .values();
-    // A place that falls free goes to a second copy of a topology that needs one.
-    const helped = new Set<Row>();
     const place = async (): Promise<void> => {
       for (const row of queue) if (this.elapsed < time) await this.#runCopy(row);
-      const late = this.#rows.find((row) => !helped.has(row) && this.#runsLate(row));
-      if (late === undefined) return;
-      helped.add(late);
-      await this.#runCopy(late);
+      for (let row = this.#needsCopy(); row; row = this.#needsCopy()) await this.#runCopy(row);
     };
     await Promise.all(Array.from({ length: parallel }, place));
     clearInterval(progress);
@@ -133,11 +132,23 @@ export class Run {
     return this.#total('grants') < grants || (canPair && this.#total('pairs') < pairs);
   }
 
-  /** Whether, at its pace so far, a row might not have had every pair when the time is up. */
-  #runsLate({ atDefaults, coverage: { struck, of } }: Row): boolean {
-    const { time, grants, pairs } = this.#settings;
+  /** For a place that has fallen free: a row that would not have every pair in time, or else a cheap one. */
+  #needsCopy(): Row | undefined {
+    const { time, pairs, parallel, copies, rounds } = this.#settings;
     const share = this.elapsed / (PACE_AIM * time);
-    return grants + pairs > 0 && !atDefaults && share < 1 && struck < of * share;
+    if (pairs === 0 || share >= 1 || copies !== undefined || rounds < Infinity) return undefined;
+    const sound = this.#rows.filter((row) => row.violations === 0 && !row.atDefaults);
+    const late = sound.find(
+      (row) => !this.#helped.has(row) && row.coverage.struck < row.coverage.of * share - 3,
+    );
+    if (late) {
+      this.#helped.add(late);
+      return late;
+    }
+    // A copy is not worth its start for a round or two.
+    if (pairs - this.#total('pairs') < 3 * parallel) return undefined;
+    const cheap = sound.filter((row) => row.name in CHEAP);
+    return cheap[this.#extraCopies++ % cheap.length];
   }
 
   /** Whether this row is one of those that bring the run up to its counts. */
@@ -159,7 +170,19 @@ export class Run {
     const when = script ? `${script.server ?? 'no server fault'} + ${script.client}` : 'outside the rounds';
     const title = `${row.name}, seed ${this.#settings.seed}, ${when}`;
     const lines = problems.map(({ kind, name, detail }) => `${kind}${name ? ` on ${name}` : ''}: ${detail}`);
-    writeFileSync(file, [title, JSON.stringify(script), '', ...lines, '', ...evidence, ''].join('\n'));
+    writeFileSync(
+      file,
+      [
+        title,
+        JSON.stringify(script),
+        `Load average: ${loadavg()[0]}`,
+        '',
+        ...lines,
+        '',
+        ...evidence,
+        '',
+      ].join('\n'),
+    );
     progressLine('');
     const shown = lines.slice(0, 3).map((line) => `  ${line.slice(0, 400)}`);
     console.error([`${title}: ${problems.length} found, evidence in ${file}`, ...shown].join('\n'));
@@ -169,11 +192,20 @@ export class Run {
     const unstruck = this.#rows
       .filter(({ atDefaults }) => !atDefaults)
       .reduce((sum, { coverage }) => sum + coverage.of - coverage.struck, 0);
+    const { idle, all } = cpuTimes();
+    const cpu = Math.round(100 - (100 * (idle - this.#cpuAtStart.idle)) / (all - this.#cpuAtStart.all));
     const counts = (['grants', 'pairs', 'violations'] as const).map((what) => `${this.#total(what)} ${what}`);
-    return `${Math.round(this.elapsed / 1000)} s: ${counts.join(', ')}; ${unstruck} pairs yet to strike once`;
+    return `${Math.round(this.elapsed / 1000)} s: ${counts.join(', ')}; ${unstruck} pairs yet to strike once; CPU ${cpu}% busy so far`;
   }
 
   #total(what: 'grants' | 'pairs' | 'violations'): number {
     return this.#rows.reduce((sum, row) => sum + row[what], 0);
   }
+}
+
+/** The whole machine's, since a saturated one fails the bound on resuming with no fault of the library's. */
+function cpuTimes(): { idle: number; all: number } {
+  const times = cpus().map((cpu) => cpu.times);
+  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+  return { idle: sum(times.map(({ idle }) => idle)), all: sum(times.flatMap(Object.values)) };
 }

@@ -25,8 +25,8 @@ export const USUAL_ROWS = [
   ),
 ];
 
-/** Those that cost least to run, and in how many copies. They go on when the others have had every pair. */
-export const CHEAP: Record<string, number> = { redis: 5, 'redis with replica': 4 };
+/** Those that cost least to run, and in how many copies at first. They go on when the others have had every pair. */
+export const CHEAP: Record<string, number> = { redis: 3, 'redis with replica': 3 };
 
 /** Those with so few pairs that they can wait for another's place. */
 export const SHORT = ['postgres', 'mariadb', 'zookeeper standalone', 'etcd', 'sqlite'];

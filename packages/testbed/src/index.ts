@@ -4,6 +4,7 @@ export * from './mariadb/index.js';
 export { MovableAddress } from './movable-address.js';
 export * from './postgres/index.js';
 export { installPrograms } from './programs.js';
+export { reapAtExit } from './reaper.js';
 export * from './redis/index.js';
 export { RELEASES, type Release, releasedModule } from './released.js';
 export { docsPath, markdownTable, progressLine, replaceSection } from './report.js';
