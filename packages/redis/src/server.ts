@@ -74,8 +74,8 @@ export class Server {
   }
 
   /** Hangs up if the sockets may be stale, so that no call has to wait to find that out. But a reply may be waiting. */
-  isUsable(): boolean {
-    const stale = this.#host.now() - this.#heardAt > STALE + this.patience.limit;
+  isUsable(now: number = this.#host.now()): boolean {
+    const stale = now - this.#heardAt > STALE + this.patience.limit;
     if (stale && !this.#connections.some((connection) => connection?.busy)) this.close();
     return !this.main.closed;
   }

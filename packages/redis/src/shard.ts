@@ -77,8 +77,9 @@ export class Shard {
 
   /** Undefined if the server must be greeted first. */
   get master(): Master | undefined {
-    const onRecord = this.#host.now() - this.#greetedAt < 2 * this.#failover.period;
-    return onRecord && this.#last?.server.isUsable() ? this.#last : undefined;
+    const now = this.#host.now();
+    const onRecord = now - this.#greetedAt < 2 * this.#failover.period;
+    return onRecord && this.#last?.server.isUsable(now) ? this.#last : undefined;
   }
 
   async open(): Promise<Master> {
