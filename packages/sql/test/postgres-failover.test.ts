@@ -247,7 +247,9 @@ describe.concurrent('one server', () => {
         `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET default_transaction_read_only = ${value}`,
       );
     await Trial.run(targetFor(url), async (trial) => {
-      const locks = await trial.connect({ ttl: 60_000, timeout: 3000 });
+      // Making the tables may take longer than the timeout that the try below waits out.
+      await (await trial.connect({ timeout: 30_000 })).close();
+      const locks = await trial.connect({ ttl: 60_000 });
       await set('on');
       await server.faults['killed connections']();
       expect((await failure(trial.connect())).message).toMatch(/Point the URL at the primary/);
