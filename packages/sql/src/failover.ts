@@ -62,11 +62,16 @@ export class Failover {
 
   /** For each new connection to a writable server, as soon as a reply has given that server's id and clock. */
   reached(connection: Connection<unknown>, id: string, clock: number): void {
+    this.met(connection, id, clock).reached(connection.dialledAt);
+  }
+
+  /** Step 1 alone, where the server may have a hold-off to start before older connections can go on. */
+  met(connection: Connection<unknown>, id: string, clock: number): ServerProof {
     const former = this.#server;
     const server = former?.id === id ? former : this.#moveTo(id, connection);
-    server.proof.reached(connection.dialledAt);
     server.clockOffset = clock - this.#host.now();
     this.#connections = [...this.#connections.filter(({ alive }) => alive), connection];
+    return server.proof;
   }
 
   /** Gets a proof that is at most `age` ms old. Gives no promise if there is one already. */
@@ -98,6 +103,7 @@ export class Failover {
       await this.#probe().catch((error: unknown) => this.#makeRoom(error));
       return this.#server?.proof === proof;
     });
+    proof.reached(dialledAt);
     this.#server = { id, proof, clockOffset: 0 };
     return this.#server;
   }

@@ -70,13 +70,12 @@ export class SqlStore implements LockStore {
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const { failover } = this.#database;
-    const change = this.#plan(requests);
-    if (failover && change.adds.length > 0) {
+    if (failover && requests.some(({ op }) => op === 'add')) {
       const error = await failover.prove(this.#host.ttl * PROOF_AGE.usable)?.catch(toError);
       if (error) return this.#failAdds(requests, error);
       failover.prove(this.#host.ttl * PROOF_AGE.fresh)?.catch(() => {});
     }
-    const [{ view, removed }, lease] = await this.#leased(() => this.#change(change));
+    const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
 
     const { holdOff, holdOffReason } = view;
@@ -161,7 +160,8 @@ export class SqlStore implements LockStore {
     for (const { op, claim } of requests) {
       const key = this.#key(claim.name);
       if (op === 'withdraw') withdrawals.push({ key, id: claim.id });
-      else if (op === 'add') adds.push(toNewClaim(key, claim));
+      // Core may have given up and withdrawn it while the proof was awaited.
+      else if (op === 'add' && this.#host.knows(claim.id)) adds.push(toNewClaim(key, claim));
       // A try is judged only once, so delete the lapsed claims in its way first.
       if (op === 'add' && !claim.queue) prune.add(key);
       if (op !== 'withdraw' || (!this.#database.pushing && this.#polling.hasWaited(claim))) look.add(key);

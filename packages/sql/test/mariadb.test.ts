@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
@@ -148,6 +150,53 @@ test('with a bucket row missing, nothing is granted', async () => {
   await run(empty, 'DELETE FROM anylock_buckets');
   const signal = AbortSignal.timeout(500);
   await expect(locks.acquire('a', { signal })).rejects.toMatchObject({ name: 'TimeoutError' });
+});
+
+test.concurrent('a server that others have left grants nothing, even while its hold-off cannot be started', async (context) => {
+  const ttl = 15_000;
+  const empty = await emptyDatabase(url);
+  await using locks = await createSqlLockProvider(empty, { ttl, timeout: 3000 });
+  const admin = knexIn(context, empty, { pool: { min: 1, max: 1 } });
+  await admin.raw('UPDATE anylock_buckets SET counter = -1 WHERE bucket = -1');
+  await admin.raw('BEGIN');
+  await admin.raw('SELECT * FROM anylock_buckets WHERE bucket = -1 FOR UPDATE');
+  // Until then, claims are added on the proof that the provider has.
+  await sleep(ttl / 5);
+  const refusal = await failure(locks.acquire('a', { wait: 3000 })).finally(() => admin.raw('COMMIT'));
+  expect(refusal).toMatchObject({ code: 'LOCK_UNAVAILABLE' });
+  expect((await failure(locks.tryAcquire('a'))).message).toMatch(/has failed over/);
+});
+
+test.concurrent('a provider that finds the tables gone makes everyone wait for the holds that were in them', async () => {
+  const empty = await emptyDatabase(url);
+  await using locks = await createSqlLockProvider(empty);
+  await run(empty, 'DROP TABLE anylock_meta, anylock_claims, anylock_marks, anylock_buckets');
+  expect((await failure(locks.tryAcquire('a'))).message).toMatch(/has lost its tables/);
+  await using newcomer = await createSqlLockProvider(empty);
+  expect((await failure(newcomer.tryAcquire('a'))).message).toMatch(/has lost its tables/);
+});
+
+test.concurrent('a call that gave up while a new connection was slow leaves no claim behind', async () => {
+  const [ttl, timeout] = [15_000, 3000];
+  let slow = false;
+  let closed: Promise<unknown> | undefined;
+  // Each step of connecting stays within the timeout, but the two together do not.
+  const afterCreate = (client, done) => {
+    if (!slow) return done();
+    const query = client.query.bind(client);
+    client.query = (...args) => setTimeout(query, timeout * 0.7, ...args);
+    setTimeout(done, timeout * 0.7);
+    closed = once(client.stream, 'close');
+    slow = false;
+  };
+  const config = { client: 'mysql2', connection: await emptyDatabase(url), pool: { afterCreate } };
+  await using locks = await createSqlLockProvider(config, { ttl, timeout });
+  await sleep(ttl / 5);
+  slow = true;
+  await failure(locks.tryAcquire('a'));
+  await closed;
+  await locks.withLock('b', () => {});
+  expect((await locks.inspect('a')).holders).toEqual([]);
 });
 
 test('a read-only server is refused, and commits that skip the disk are reported', async () => {

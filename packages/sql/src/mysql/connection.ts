@@ -65,8 +65,9 @@ export class MysqlDriver implements Driver<Client> {
     // `read_only` does not bind a superuser.
     if (isReadOnly !== 0 && isReadOnly !== 'OFF') throw readOnly(this.#hasWorked);
     const survey = surveyOf(results.at(-1)?.[0]);
-    this.#failover.reached(connection, String(survey.server), survey.clock);
+    const proof = this.#failover.met(connection, String(survey.server), survey.clock);
     await this.#holdOff.join(connection, survey, askedAt);
+    proof.reached(connection.dialledAt);
     return String(survey.server);
   }
 

@@ -8,8 +8,9 @@ const REASONS = [
   'has failed over to a server that may have missed claims',
   'has restarted, with settings under which a crash loses commits',
   'was once a replica, and has no record of which locks were held before',
+  'has lost its tables, and the claims that were in them',
 ];
-const [FAILED_OVER, RESTARTED, WAS_REPLICA] = [0, 1, 2];
+const [FAILED_OVER, RESTARTED, WAS_REPLICA, EMPTIED] = [0, 1, 2, 3];
 
 /** A provider's record outlives the longest gap between two of its connections: these, plus `MAX_PROOF_AGE`. */
 const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
@@ -32,7 +33,8 @@ export interface Survey {
  * 2. Each provider keeps a record of its ttl there, from before its first claim until it closes.
  * 3. No connection is used before it has read the marker. If that names another server, this one has been
  *    promoted, and a hold-off starts: each record becomes a mark that lasts for its ttl. It also starts if a server
- *    that can lose commits has restarted, or if a provider has been to another server since the last one began.
+ *    that can lose commits has restarted, if a provider has been to another server since the last one began, or if
+ *    the marker that a provider knew is gone.
  * 4. Each provider that was there before then corrects its own mark. With claims it sets it, as its record may
  *    have been missed too. With none it deletes it, as nothing can be live under its ttl.
  * 5. Nothing is granted in a namespace while one of its marks lasts. A provider also waits out its own ttl, for
@@ -116,6 +118,7 @@ export class HoldOff {
       sql.startHoldOff(marker, { ...current, reason, since });
 
     if ((!isNew && marker.server !== server) || awayAt > marker.since) return start(FAILED_OVER, clock);
+    if (isNew && this.#known) return start(EMPTIED, clock);
     if (isNew && run?.wasReplica) return start(WAS_REPLICA, clock);
     if (run && marker.run !== run.startedAt) {
       // With no run in the marker, the crash may have taken the very write that named it.
