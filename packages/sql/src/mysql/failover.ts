@@ -14,8 +14,8 @@ const [FAILED_OVER, RESTARTED, WAS_REPLICA, EMPTIED] = [0, 1, 2, 3];
 
 /** A provider's record outlives the longest gap between two of its connections: these, plus `MAX_PROOF_AGE`. */
 const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
-/** A provider that connects later than this after a hold-off began is not taken for one of the earlier clients. */
-const LATECOMER = 60_000;
+/** A former replica's first use seldom follows a failover, so providers that come this many ms later do not wait. */
+const FIRST_USE = 60_000;
 
 /** What a new connection is told. Times are in ms since the epoch, on the server's clock. */
 export interface Survey {
@@ -45,8 +45,7 @@ export class HoldOff {
   readonly #failover: Failover;
   /** The survey that this provider last acted on. */
   #known: Survey | undefined;
-  // These four are on `host.now()`.
-  #firstSeenAt = Infinity;
+  // These three are on `host.now()`.
   #recordedAt = -Infinity;
   #reportedElsewhereAt = -Infinity;
   #ownEnd = -Infinity;
@@ -98,10 +97,9 @@ export class HoldOff {
       this.#recordedAt = now;
     }
 
-    this.#firstSeenAt = Math.min(this.#firstSeenAt, now);
-    const isLatecomer = clock - (now - this.#firstSeenAt) > marker.since + LATECOMER;
     if (!isNews) return;
-    if (!isLatecomer) this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
+    const isLate = marker.reason === WAS_REPLICA && clock > marker.since + FIRST_USE;
+    if (!isLate) this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
     this.#known = survey;
   }
 
