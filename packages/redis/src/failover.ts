@@ -1,13 +1,11 @@
 import { checkFormat, type StoreHost, unreachable } from '@anylock/core/adapter';
 import { FORMAT, type Layout } from './layout.js';
 import type { Locator } from './locators/locator.js';
-import { type Cause, GREET, type Greeted, type Greeting, type Marker } from './lua/marker.js';
+import { type Cause, GREET, type Greeted, type Greeting, LONG_TTL, type Marker } from './lua/marker.js';
 import type { Server } from './server.js';
 
 /** The least hold-off on a server that has just started empty, in which earlier clients can come and report. */
 const FRESH_HOLD_OFF = 1900;
-/** A longer ttl than this is on record only while its provider has claims. */
-const LONG_TTL = 30_000;
 /** The longest time between two greetings, in ms. */
 const GREET_EVERY = 10_000;
 /** A record outlasts the last lease under it by this many ms, which is more than evidence is ever trusted. */
@@ -43,8 +41,9 @@ export interface Arrival extends Pick<Greeting, 'justConnected' | 'claiming'> {
  * 3. A provider that saw an earlier marker reports the longest ttl that was on record there, unless the copy
  *    is newer. If it was still using that marker after the time in step 2, the hold-off counts from when this one
  *    took its place.
- * 4. The record may have been lost too. So the first provider to make a claim adds its own ttl, as does each one
- *    that claims while the hold-off runs. On a server that started empty, only `strict` providers do.
+ * 4. The record may have been lost too. So each provider that makes a claim adds its own ttl. A long ttl would stop
+ *    everyone hours later, so it is not added once others have claimed and the hold-off is over. On a server that
+ *    started empty, only `strict` providers add theirs.
  */
 export class Failover {
   /** How often to greet. After twice as long, the ttl may have gone off the record. */

@@ -37,10 +37,7 @@ const FAREWELL = 200;
  *    younger than that. Behind a host name, the deadline leaves room for cached names as well.
  */
 export class LeaseProof {
-  /** The most replicas that were in step at once in this era. */
-  mostReplicas = 0;
   readonly #server: Server;
-  readonly #era: string;
   readonly #layout: Layout;
   readonly #locator: Locator;
   readonly #host: StoreHost;
@@ -52,18 +49,18 @@ export class LeaseProof {
   #wantedFrom = -Infinity;
   #replicasAskedAt = -Infinity;
   #redialAt: number;
-  #reachedAt: number;
+  /** When evidence of step 2 was last gathered. */
+  #namedAt: number;
   #writtenOff = 0;
 
-  constructor(server: Server, era: string, layout: Layout, locator: Locator, host: StoreHost) {
+  constructor(server: Server, layout: Layout, locator: Locator, host: StoreHost) {
     this.#server = server;
-    this.#era = era;
     this.#layout = layout;
     this.#locator = locator;
     this.#host = host;
     const { path, host: hostName } = server.endpoint;
     this.#proof = new ServerProof(host, path ? undefined : hostName, () => server.isStillAtAddress());
-    this.#reachedAt = server.dialledAt;
+    this.#namedAt = locator.vouch ? -Infinity : server.dialledAt;
     this.#redialAt = server.dialledAt + this.#redialEvery;
     if (!locator.vouch) this.#proof.reached(server.dialledAt);
   }
@@ -83,13 +80,12 @@ export class LeaseProof {
     return this.#locator.vouch !== undefined || Boolean(this.#server.info?.runId);
   }
 
-  /** After a greeting. A replica is written off only by a provider that has itself just found the address unmoved. */
-  update([, stamp, mostReplicas, steadyFor]: Marker, replication: string | undefined): void {
+  /** After a greeting. A replica is written off only by a provider that has just had other evidence of its own. */
+  update([, stamp, , steadyFor]: Marker, replication: string | undefined): void {
     const { info, attachments } = this.#server;
     this.stamp = stamp;
-    this.mostReplicas = mostReplicas;
-    const reachedLately = this.#host.now() - this.#reachedAt < 2 * this.#redialEvery;
-    if (info && info.replication === replication && steadyFor > WRITE_OFF && reachedLately)
+    const namedLately = this.#host.now() - this.#namedAt < 2 * this.#redialEvery;
+    if (info && info.replication === replication && steadyFor > WRITE_OFF && namedLately)
       this.#writtenOff = attachments - info.connected;
   }
 
@@ -123,9 +119,8 @@ export class LeaseProof {
     return this.#proof.lease(sentAt);
   }
 
-  /** How many replicas must acknowledge. Sentinels and Clusters promote only those that they still watch. */
+  /** How many replicas must acknowledge. One that has come may not stand in for one that has gone. */
   get #successors(): number {
-    if (this.#locator.vouch) return Math.max(this.mostReplicas, this.#inStep);
     return this.#server.attachments - this.#writtenOff;
   }
 
@@ -159,7 +154,8 @@ export class LeaseProof {
     else if (this.#successors > 0 && this.#inStep >= this.#successors) await this.#askReplicas(notBefore);
     if (this.#checkedAt >= notBefore) return;
     if (!this.#locator.vouch) return this.#redial();
-    this.#proof.vouched(await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore));
+    this.#namedAt = await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore);
+    this.#proof.vouched(this.#namedAt);
   }
 
   /** Whatever goes wrong only means that they are no evidence. */
@@ -173,17 +169,14 @@ export class LeaseProof {
     const askedAt = this.#host.now();
     try {
       const connection = await this.#server.acks();
-      const args = [this.#era, String(this.#inStep)];
-      const mostReplicas = await connection.run<number | null>(BEAT, [this.#layout.marker], args);
-      if (mostReplicas === null) return;
-      this.mostReplicas = mostReplicas;
+      await connection.run(BEAT, [this.#layout.marker, this.#layout.spare], []);
       const limit = Math.ceil(
         Math.min(vouch ? WAIT.withVouchers : WAIT.alone, renewTimeout / 3, timeout / 8),
       );
       const [acks = 0] = await Promise.all([
         connection.callIfAllowed<number>('wait', this.#inStep, limit),
-        // Afterwards, so that a replica that has just come cannot stand in for one that has gone.
-        vouch || this.#server.readInfo(connection),
+        // Afterwards, so that a replica that has only just come is counted among the successors.
+        this.#server.readInfo(connection),
       ]);
       if (acks === 0 || acks < this.#successors) return;
       if (vouch) this.#proof.vouched(askedAt);
@@ -198,7 +191,7 @@ export class LeaseProof {
     this.#redialAt = dialledAt + this.#redialEvery;
     await this.#proof.refresh(dialledAt);
     if (this.#proof.replaced) return this.#leave();
-    this.#reachedAt = dialledAt;
+    this.#namedAt = dialledAt;
   }
 
   async #leave(): Promise<never> {

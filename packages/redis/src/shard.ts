@@ -191,10 +191,10 @@ export class Shard {
     return claim !== undefined;
   }
 
-  #isGreetingDue({ server, proof }: Master): boolean {
+  #isGreetingDue({ server, marker: [, , mostReplicas] }: Master): boolean {
     return (
       this.#host.now() - this.#greetedAt > this.#failover.period ||
-      Number(server.info?.replicas) > proof.mostReplicas ||
+      Number(server.info?.replicas) > mostReplicas ||
       (this.#failover.hasLongTtl && this.#mayClaim && !this.#isClaiming)
     );
   }
@@ -232,7 +232,7 @@ export class Shard {
     ]);
     const [era, , , , mayClaim] = marker;
     const changed = !known || last.era !== era;
-    const proof = changed ? new LeaseProof(server, era, layout, locator, this.#host) : last.proof;
+    const proof = changed ? new LeaseProof(server, layout, locator, this.#host) : last.proof;
     proof.update(marker, replication);
     this.#last = { server, era, subscribed, proof, marker };
     this.#mayClaim = mayClaim === 1;

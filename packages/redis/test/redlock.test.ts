@@ -52,6 +52,20 @@ test.concurrent.for([
   await expectToldFirst(holder, rival);
 });
 
+test.concurrent('a long ttl whose claims have ended does not lengthen the hold-off of wiped nodes', async () => {
+  await using topology = await startSettled();
+  const nodes = topology.nodes.slice(0, 3);
+  const urls = nodes.map((node) => node.url);
+  const daily = await connect(urls, { ttl: 86_400_000 });
+  await daily.withLock('a', () => {});
+  await daily.close();
+  await nodes[0].restart('empty');
+  await using locks = await connect(urls, { ttl: 3000 });
+  await until('the node has a marker', () => nodes[0].call('EXISTS', 'anylock:{rl}:marker'));
+  await nodes[1].stop();
+  expect(await failure(locks.withLock('a', () => {}, { wait: 10_000 }))).toBe('no failure');
+});
+
 test.concurrent('silent nodes are not waited for, and what they grant late is removed', async () => {
   await using topology = await startSettled();
   const silent = topology.nodes.slice(0, 2);

@@ -98,6 +98,31 @@ test.concurrent('a rival with a longer ttl lengthens the hold-off that a shorter
   await expectToldFirst(holder, hasty);
 });
 
+test.concurrent.for([true, false])(
+  'a rival holds off for its own ttl although a shorter one, with strict %s, has been granted locks',
+  async (strict) => {
+    await using node = await settledNode();
+    await using proxy = await proxyTo(node);
+    await using locks = await connect(proxy.url, { strict: false });
+    const holder = await locks.acquire('a');
+    proxy.refuse();
+    await node.restart('empty');
+    await using hasty = await connect(node.url, { ttl: 2000, strict });
+    await hasty.withLock('b', () => {});
+    await using rival = await connect(node.url);
+    expect(await failure(rival.tryAcquire('a'))).toMatch(/^refused: .*restarted without its data/);
+    expect(holder.held).toBe(true);
+  },
+);
+
+test.concurrent('a long ttl does not begin a hold-off anew', async () => {
+  await using node = await settledNode();
+  await using locks = await connect(node.url, { ttl: 2000 });
+  await locks.withLock('a', () => {});
+  await using patient = await connect(node.url, DAY);
+  expect(await patient.tryAcquire('a')).not.toBeNull();
+});
+
 test.concurrent('a cut-off Redlock holder is told first although all the nodes restart empty', async () => {
   await using topology = scoped(await startRedlock());
   const nodes = topology.nodes.slice(0, 3);
@@ -286,10 +311,19 @@ test.concurrent('the ttl of a provider that was cut off goes off the record by i
 
 test.concurrent('a crowd of providers shares records, and their ttls still count', async () => {
   await using node = await settledNode();
-  for (let index = 0; index < 64; index++) await node.call('HSET', MARKER, `ttl:100:${index}`, 4e12);
+  for (let index = 0; index < 64; index++) await node.call('HSET', MARKER, `ttl:20000:${index}`, 4e12);
   await using _locks = await connect(node.url, LAX);
   await using _twin = await connect(node.url, LAX);
-  expect((await ttlsOnRecord(node)).filter((ttl) => ttl !== 100)).toEqual([LAX.ttl]);
+  expect((await ttlsOnRecord(node)).filter((ttl) => ttl !== 20_000)).toEqual([LAX.ttl]);
+});
+
+test.concurrent('a long ttl goes off the record in a crowd too', async () => {
+  await using node = await settledNode();
+  for (let index = 0; index < 64; index++) await node.call('HSET', MARKER, `ttl:30000:${index}`, 4e12);
+  const locks = await connect(node.url, { ...DAY, strict: false });
+  await locks.withLock('a', () => {});
+  await locks.close();
+  expect(await ttlsOnRecord(node)).not.toContain(DAY.ttl);
 });
 
 test('twenty processes that start together on an empty server take turns', async () => {

@@ -1,5 +1,5 @@
 import { until } from '@anylock/conformance';
-import { SentinelTopology } from '@anylock/testbed';
+import { SentinelTopology, startReplica } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { expect, test } from 'vitest';
 import {
@@ -57,9 +57,24 @@ test.concurrent('in a manual failover, a holder left on the old master is told b
   expect(await master.info('role')).toBe('master');
 });
 
+test.concurrent("a replica that takes the promoted one's place is no evidence while the Sentinels are out of reach", async () => {
+  await using topology = scoped(await SentinelTopology.start(PATIENT));
+  const { master, replica } = await topology.roles();
+  await using route = await proxyTo(topology.sentinels[0]);
+  await master.call('ACL', 'SETUSER', 'default', '-slaveof', '-replicaof', '-client');
+  await using locks = await connect(`redis+sentinel://127.0.0.1:${route.port}/main`, { ttl: 3000 });
+  await locks.withLock('a', () => {});
+  route.refuse();
+  await topology.orderFailover();
+  await topology.untilMaster(replica);
+  await using _standIn = scoped(await startReplica(master));
+  expect(await failure(locks.tryAcquire('a'))).toMatch(/^outage/);
+  expect(await master.info('role')).toBe('master');
+});
+
 test.concurrent('holds go on without the replica while the Sentinels answer, and the other way round', async () => {
   await using topology = scoped(await SentinelTopology.start(PATIENT));
-  const { replica } = await topology.roles();
+  const { master, replica } = await topology.roles();
   await using locks = await connect(topology.url, { ttl: 3000, timeout: 20_000 });
   const holder = await locks.acquire('a');
   const renewals = async (rounds: number): Promise<void> => {
@@ -70,6 +85,11 @@ test.concurrent('holds go on without the replica while the Sentinels answer, and
   await Promise.race([renewals(4), until('it is lost', () => !holder.held)]);
   await replica.restart('empty');
   await topology.untilWhole();
+  // Until its first attachment is written off, the replica might be a stand-in for one that was promoted.
+  const marker = (field: string): Promise<string> => master.call('HGET', 'anylock:{db}:marker', field);
+  await until('the marker shows that it is back', async () => / 2 1$/.test(await marker('replication')));
+  await master.call('HINCRBY', 'anylock:{db}:marker', 'steadySince', -3_600_000);
+  await Promise.race([renewals(5), until('it is lost', () => !holder.held)]);
   for (const { daemon } of topology.sentinels) daemon.freeze();
   await Promise.race([renewals(7), until('it is lost', () => !holder.held)]);
   await holder.release();

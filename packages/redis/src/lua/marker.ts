@@ -3,6 +3,9 @@ import { CLOCK, HELPERS, script } from './script.js';
 
 const PRELUDE = `local call, marker = redis.call, KEYS[1]${CLOCK}${HELPERS}`;
 
+/** A longer ttl than this is on record only while its provider has claims, and never begins a hold-off anew. */
+export const LONG_TTL = 30_000;
+
 /** What a client knows when it greets a server. Times are in milliseconds. */
 export interface Greeting {
   /** Empty where INFO is refused. */
@@ -71,7 +74,7 @@ export type Cause = 'empty' | 'copy' | 'wiped' | 'elsewhere' | 'returned';
 /** For HSET, on a server that its address no longer leads to. No batch runs until the next era. */
 export const REPLACED = ['runId', 'replaced', 'era', '0', 'stamp', '', 'open', ''];
 
-/** Past this many records, clients share one for each ttl, so that a greeting stays cheap. */
+/** Past this many records of its ttl or a longer one, a client shares a record, so that a greeting stays cheap. */
 const CROWD = 64;
 
 /**
@@ -111,7 +114,8 @@ for field, onRecordUntil in pairs(stored) do
   local ttl = tonumber(string.match(field, '^ttl:(%d+)'))
   -- In another server's marker, a record may look lapsed only because the copy is old.
   if ttl and field ~= client.record and (moved or tonumber(onRecordUntil) > now) then
-    longestTtl, shortestTtl, records = math.max(longestTtl, ttl), math.min(shortestTtl, ttl), records + 1
+    longestTtl, shortestTtl = math.max(longestTtl, ttl), math.min(shortestTtl, ttl)
+    if ttl >= client.ttl then records = records + 1 end
   elseif ttl then
     call('HDEL', marker, field)
   end
@@ -165,7 +169,9 @@ if earlier and earlier.era ~= era then
 end
 
 -- Step 4: a lost claim may have had the same ttl as this client's.
-local addsTtl = (client.strict or (cause ~= 'empty' and cause ~= 'unknown')) and (unclaimed or holdOffEnd > now)
+local mayBeginAnew = client.ttl <= ${LONG_TTL} and cause ~= 'unknown' and since + client.ttl > now
+local addsTtl = (client.strict or (cause ~= 'empty' and cause ~= 'unknown'))
+  and (mayBeginAnew or unclaimed or holdOffEnd > now)
 if client.claiming and addsTtl then
   holdOffFor(client.ttl)
   unclaimed = false
@@ -190,25 +196,21 @@ end
 call('HSET', marker, 'era', era, 'stamp', stamp, 'open', holdOffEnd <= now and stamp or '',
   'since', since, 'cause', era .. ' ' .. cause, 'unclaimed', unclaimed and 1 or 0, 'holdOffEnd', holdOffEnd,
   'counter', digits(counter), 'replicas', replicas, 'replication', client.replication, 'steadySince', steadySince)
-local mayClaim = client.claiming or (client.recordFor > 0 and not unclaimed and holdOffEnd <= now)
+local mayClaim = client.claiming or (client.recordFor > 0 and not addsTtl)
 local holdOff = math.max(holdOffEnd, addsTtl and since + client.ttl or 0, now) - now
 return { ${FORMAT}, { era, stamp, replicas, now - steadySince, mayClaim and 1 or 0, holdOff, era .. ' ' .. cause } }
 `);
 
-/**
- * Makes a write for WAIT to speak for, and records the most replicas seen in this era. ARGV: the era and the
- * replicas that are in step. Answers with that record, or nil if the era is over.
- */
+/** Makes a write for WAIT to speak for. KEYS: the marker and the spare key. */
 export const BEAT = script(`${PRELUDE}
-local state = call('HMGET', marker, 'era', 'replicas')
-if state[1] ~= ARGV[1] then return false end
 allowWrites()
-local replicas = math.max(tonumber(state[2]), tonumber(ARGV[2]))
-call('HSET', marker, 'replicas', replicas)
-return replicas
+call('SET', KEYS[2], 1)
+call('DEL', KEYS[2])
 `);
 
-/** The ms until the last lease that a Redlock node has heard of ends. */
+/** The ms until the last lease that a Redlock node has heard of ends. One whose ttl is off the record has ended. */
 export const LEASES_LEFT = script(`${PRELUDE}
-return math.max((call('HGET', marker, 'leasesEnd') or 0) - now, 0)
+local state = call('HMGET', marker, 'leasesEnd', 'stamp')
+local left = math.max((state[1] or 0) - now, 0)
+return math.min(left, string.match(state[2] or '', '/.*/(%d+)/') or left)
 `);
