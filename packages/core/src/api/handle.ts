@@ -60,7 +60,9 @@ export class Handle implements Lock {
     this.#turn?.end();
     if (this.#borrowed) return this.#hold.throwIfLost();
     const { events, clock } = this.#hold.host;
-    const holdTime = events.wanted('released') ? clock.now() - (this.#since ?? this.#hold.since) : undefined;
+    const holdTime = events.wanted('released')
+      ? clock.now() - (this.#since ?? this.#hold.grant.deliveredAt)
+      : undefined;
     await this.#hold.dropReference();
     if (holdTime === undefined) return;
     events.emit('released', { name: this.name, token: this.token, depth: this.depth, holdTime });

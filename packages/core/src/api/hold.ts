@@ -23,7 +23,6 @@ export class Hold implements Holder {
   readonly host: HoldHost;
   readonly grant: Grant;
   readonly token: number;
-  readonly since: number;
   readonly #unregister: () => void;
   #state: 'held' | 'released' | LockError = 'held';
   #references = 1;
@@ -37,7 +36,6 @@ export class Hold implements Holder {
     this.host = host;
     this.grant = grant;
     this.token = token;
-    this.since = host.clock.now();
     this.#unregister = host.register(this);
     if (maxHold !== undefined) this.limitTo(maxHold);
   }
@@ -142,7 +140,12 @@ export class Hold implements Holder {
     const error = lost(grant.name, why, cause);
     this.#state = error;
     outsideScopes(() => this.#controller?.abort(error));
-    host.events.emit('lost', { name: grant.name, token, holdTime: host.clock.now() - this.since, error });
+    host.events.emit('lost', {
+      name: grant.name,
+      token,
+      holdTime: host.clock.now() - grant.deliveredAt,
+      error,
+    });
     return error;
   }
 

@@ -55,14 +55,13 @@ export class Holds implements HoldHost {
   }
 
   /** A nested handle only adds a reference, except under a permit: there it must count, so it takes a turn. */
-  acquire(call: Call): Promise<Lock | null> {
+  async acquire(read: () => Call): Promise<Lock | null> {
+    const call = read();
     const joined = this.scopeToJoin(call);
     const needsTurn = joined !== undefined && call.permits !== undefined;
-    return this.take(call, joined, needsTurn).then(
-      (hold) =>
-        hold &&
-        new Handle(hold, (joined?.depth ?? 0) + 1, needsTurn ? { turn: new Scope(hold, joined) } : undefined),
-    );
+    const hold = await this.take(call, joined, needsTurn);
+    const depth = (joined?.depth ?? 0) + 1;
+    return hold && new Handle(hold, depth, needsTurn ? { turn: new Scope(hold, joined) } : undefined);
   }
 
   /** A step of a call that comes before `take`, and is refused, cancelled and reported as that would be. */

@@ -47,8 +47,8 @@ export async function createLockProvider(
     get guarantees() {
       return engine.guarantees;
     },
-    acquire: async (name, options) => (await holds.acquire(readCall(name, options, settings))) as Lock,
-    tryAcquire: async (name, options) => await holds.acquire(readTry(name, options, settings)),
+    acquire: (name, options) => holds.acquire(() => readCall(name, options, settings)) as Promise<Lock>,
+    tryAcquire: (name, options) => holds.acquire(() => readTry(name, options, settings)),
     async withLock(name, work, options) {
       const call = readCall(name, options, settings);
       checkFunction(work, 'work');

@@ -31,6 +31,7 @@ export const MARGIN = 0.1;
 export interface Grant extends Sharing {
   readonly id: string;
   readonly name: string;
+  readonly deliveredAt: number;
   /** Until when the store is certain to keep the claim, on the monotonic clock. */
   readonly deadline: number;
 }
@@ -77,8 +78,9 @@ export class LiveClaim implements Batchable, Grant {
   heldOff = false;
   waiter: Waiter | undefined;
   holder: Holder | undefined;
-  /** When it was delivered, and later when its withdrawal began. */
-  changedAt = 0;
+  deliveredAt = 0;
+  /** When its withdrawal first failed. */
+  stuckSince: number | undefined;
   /** The claim directly behind it in the store, if that is also this provider's. */
   successor: LiveClaim | undefined;
   /** It was handed the lock by its predecessor, and the store has not yet shown that this was right. */

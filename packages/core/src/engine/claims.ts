@@ -173,9 +173,11 @@ export class Claims implements BatchListener<LiveClaim> {
 
   failed(claim: LiveClaim, error: unknown, alone: boolean): void {
     if (claim.waiter) claim.waiter.trouble(error);
-    // By now a lease of its own has run out. Under a shared one, `keepAlive` removes what core has forgotten.
-    else if (claim.state === 'leaving' && this.#clock.now() - claim.changedAt > this.#gateway.ttl)
-      this.#end(claim, false);
+    else if (claim.state === 'leaving') {
+      claim.stuckSince ??= this.#clock.now();
+      // By then a lease of its own has run out. Under a shared one, `keepAlive` removes what core has forgotten.
+      if (this.#clock.now() - claim.stuckSince > this.#gateway.ttl) this.#end(claim, false);
+    }
     if (!alone || claim.state === 'ended') return;
     claim.setTimer(this.#clock.after(this.#gateway.pause(claim.failures++), () => claim.batcher.push(claim)));
   }
@@ -262,7 +264,7 @@ export class Claims implements BatchListener<LiveClaim> {
       );
     } else {
       claim.moveTo('held');
-      claim.changedAt = now;
+      claim.deliveredAt = now;
       claim.waiter = undefined;
       this.#watchdog.guard(claim.deadline);
       claim.holder = waiter?.ready(claim, fence);
@@ -277,7 +279,6 @@ export class Claims implements BatchListener<LiveClaim> {
     if (claim.state === 'unsent') this.#end(claim, false);
     else {
       claim.moveTo('leaving');
-      claim.changedAt = this.#clock.now();
       claim.batcher.push(claim);
     }
   }

@@ -118,7 +118,7 @@ export class Watchdog {
   #audit(now: number): void {
     this.#auditAt = now + AUDIT_EVERY;
     const holds = [...this.#claims.all.values()].filter(
-      ({ holder, changedAt }) => holder && now - changedAt > AUDIT_EVERY / 4,
+      ({ holder, deliveredAt }) => holder && now - deliveredAt > AUDIT_EVERY / 4,
     );
     const size = AUDIT_SIZE[this.#gateway.store.guarantees.wake];
     const start = this.#auditCursor < holds.length && holds.length > size ? this.#auditCursor : 0;
