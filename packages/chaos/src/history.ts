@@ -10,13 +10,11 @@ export class History implements Witness {
   readonly marksAtRisk: Span[] = [];
   /** When each name was last granted. */
   readonly grantedAt = new Map<string, number>();
+  /** What `problems` last went through. */
+  readonly checked = { grants: 0, jobsRun: 0 };
   readonly #jobs: JobEvent[] = [];
   readonly #notes: Note[] = [];
   readonly #problems: Problem[] = [];
-
-  get jobsRun(): number {
-    return this.#jobs.filter(({ what }) => what === 'started').length;
-  }
 
   saw({ holds, jobs, notes }: Observations): void {
     for (const hold of holds) {
@@ -38,6 +36,8 @@ export class History implements Witness {
   /** `complete` is a time up to which every process has reported. */
   problems(complete: number): Problem[] {
     const jobs = this.#jobs.filter(({ at }) => at < complete);
+    this.checked.grants = this.holds.size;
+    this.checked.jobsRun = jobs.filter(({ what }) => what === 'started').length;
     return [...checkHistory(this.holds.values()), ...checkJobs(jobs, this.marksAtRisk), ...this.#problems];
   }
 

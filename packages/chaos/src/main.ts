@@ -1,14 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { integer, readDuration } from '@anylock/core/adapter';
-import { docsPath, releasedModule } from '@anylock/testbed';
+import { docsPath, progressLine, releasedModule } from '@anylock/testbed';
 import { Row } from './row.js';
 import { Run } from './run.js';
-import { report, tabulate, writeTables } from './table.js';
+import { report, type Tables, tabulate, writeTables } from './table.js';
 import { AT_DEFAULTS, TOPOLOGIES, USUAL_ROWS } from './topologies.js';
 
 const TTLS = '10s,13s,16s';
 const PARALLEL = 18;
+/** So that even a run that is killed outright leaves its results. */
+const SAVE_EVERY = 60_000;
 const USAGE = `Usage: npm run chaos -- [OPTIONS]
 
 With no option it strikes every pair of faults once, on all topologies side by side.
@@ -71,13 +73,33 @@ async function main(): Promise<void> {
     keys: !released,
   });
   console.error(`Seed ${seed}`);
-  await run.play();
 
-  const tables = tabulate(rows, seed, run.elapsed);
-  console.log(report(tables));
-  if (values.write) writeTables(docsPath('chaos.md'), tables);
-  for (const shortfall of run.shortfalls) console.error(`The run fell short: ${shortfall}.`);
-  if (run.shortfalls.length > 0 || rows.some(({ violations }) => violations > 0)) process.exitCode = 1;
+  // A topology that has had no turn keeps the lines that it has in the page.
+  const tables = (): Tables =>
+    tabulate(
+      rows.filter(({ storms }) => storms.length > 0),
+      seed,
+      run.elapsed,
+    );
+  const save = (): void => {
+    if (values.write) writeTables(docsPath('chaos.md'), tables());
+  };
+  /** Servers and client processes are ended by the testbed's reaper. */
+  const finish = (interruptions: string[]): never => {
+    progressLine('');
+    console.log(report(tables()));
+    const shortfalls = [...interruptions, ...run.shortfalls];
+    for (const shortfall of shortfalls) console.error(`The run fell short: ${shortfall}.`);
+    save();
+    process.exit(shortfalls.length > 0 || rows.some(({ violations }) => violations > 0) ? 1 : 0);
+  };
+  setInterval(save, SAVE_EVERY);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(signal, () => finish([`it was ended by ${signal}`]));
+  // Every topology's relays run in this process, so a slip in one must not end the others.
+  process.on('uncaughtException', (error) => run.mishap('an error was not caught', error));
+  await run.play();
+  finish([]);
 }
 
 main().catch((error: Error) => {

@@ -35,12 +35,17 @@ export class Row {
     this.start = start;
   }
 
-  get grants(): number {
+  get granted(): number {
     return this.storms.reduce((sum, { crew }) => sum + crew.history.holds.size, 0);
   }
 
+  /** Only those that have been checked, so that the count is true whenever the run ends. */
+  get grants(): number {
+    return this.storms.reduce((sum, { crew }) => sum + crew.history.checked.grants, 0);
+  }
+
   get jobsRun(): number {
-    return this.storms.reduce((sum, { crew }) => sum + crew.history.jobsRun, 0);
+    return this.storms.reduce((sum, { crew }) => sum + crew.history.checked.jobsRun, 0);
   }
 
   /** A client fault on a store with no server is not a pair. */

@@ -1,7 +1,9 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { progressLine } from '@anylock/testbed';
+import { inspect } from 'node:util';
+import { within } from '@anylock/core/adapter';
+import { progressLine, type Topology } from '@anylock/testbed';
 import type { CrewSettings } from './crew.js';
 import type { Deck } from './deck.js';
 import type { Filter, Row } from './row.js';
@@ -14,8 +16,10 @@ const STARTING_AT_ONCE = 3;
 const PACE_AIM = 0.93;
 /** The rounds of a topology at the defaults, which take a minute each. */
 const SLICE = 5;
-/** After this many findings, a copy is not started again. */
-const MAX_FINDINGS = 5;
+/** A copy that has been started this often is given up. */
+const MAX_STARTS = 5;
+/** For servers to start or stop. */
+const SERVER_LIMIT = 180_000;
 
 export interface RunSettings extends Omit<CrewSettings, 'url'> {
   readonly seed: number;
@@ -37,7 +41,8 @@ export class Run {
   readonly #rows: readonly Row[];
   readonly #settings: RunSettings;
   readonly #startedAt = performance.now();
-  readonly #starting: Promise<unknown>[] = Array.from({ length: STARTING_AT_ONCE }, async () => {});
+  readonly #starting = new Set<Promise<unknown>>();
+  readonly #mishaps = new Set<string>();
   /** The rows that have been given a second copy. */
   readonly #helped = new Set<Row>();
   readonly #cpuAtStart = cpuTimes();
@@ -57,11 +62,12 @@ export class Run {
   /** What was asked for and not reached. */
   get shortfalls(): string[] {
     const { grants, pairs } = this.#settings;
-    if (grants + pairs === 0) return [];
     const uncovered = this.#rows.filter(
-      ({ atDefaults, coverage }) => !atDefaults && coverage.struck < (coverage.of || 1),
+      ({ atDefaults, coverage }) => grants + pairs > 0 && !atDefaults && coverage.struck < coverage.of,
     );
     return [
+      ...this.#mishaps,
+      ...this.#rows.filter(({ strikes }) => strikes.length === 0).map(({ name }) => `no round on ${name}`),
       ...(this.#total('grants') < grants ? [`fewer than ${grants} grants`] : []),
       ...(this.#total('pairs') < pairs ? [`fewer than ${pairs} pairs`] : []),
       ...uncovered.map(({ name }) => `not every pair on ${name}`),
@@ -70,7 +76,7 @@ export class Run {
 
   async play(): Promise<void> {
     const progress = setInterval(() => progressLine(this.#progress()), 1000);
-    const { copies, parallel, time } = this.#settings;
+    const { copies, parallel } = this.#settings;
     // Those at the defaults start first, since their rounds are the longest.
     const rank = ({ name, atDefaults }: Row): number => (atDefaults ? -1 : SHORT.indexOf(name) + 1);
     const queue = this.#rows
@@ -78,7 +84,7 @@ export class Run {
       .flatMap((row) => Array.from({ length: copies ?? CHEAP[row.name] ?? 1 }, () => row))
       .values();
     const place = async (): Promise<void> => {
-      for (const row of queue) if (this.elapsed < time) await this.#runCopy(row);
+      for (const row of queue) await this.#runCopy(row);
       for (let row = this.#needsCopy(); row; row = this.#needsCopy()) await this.#runCopy(row);
     };
     await Promise.all(Array.from({ length: parallel }, place));
@@ -86,18 +92,24 @@ export class Run {
     progressLine('');
   }
 
-  /** One copy of a topology. After a finding it starts afresh, with new servers. */
+  /** Something went wrong that is no round's finding. The rest of the run goes on, and it fails at the end. */
+  mishap(what: string, error: unknown): void {
+    this.#mishaps.add(what);
+    progressLine('');
+    console.error(`${what}: ${inspect(error)}`);
+  }
+
+  /** One copy of a topology. After a finding, or a start that failed, it starts afresh with new servers. */
   async #runCopy(row: Row): Promise<void> {
-    const { seed, filter, ttls, rounds } = this.#settings;
+    const { seed, filter, rounds, time } = this.#settings;
     let begun = 0;
-    for (let findings = 0; findings < MAX_FINDINGS; findings++) {
-      const { topology, deck, storm } = await this.#inTurn(async () => {
-        const topology = await row.start();
-        const deck = row.deck(topology, seed, filter);
-        const storm = new Storm(topology, { ...this.#settings, ttls: row.atDefaults ? [] : ttls });
-        await storm.crew.start();
-        return { topology, deck, storm };
-      });
+    for (let attempt = 0; attempt < MAX_STARTS && this.elapsed < time; attempt++) {
+      const started = await this.#inTurn(() => within(SERVER_LIMIT, this.#start(row))).catch((error) =>
+        this.mishap(`${row.name} did not start`, error),
+      );
+      if (!started) continue;
+      const { topology, storm } = started;
+      const deck = row.deck(topology, seed, filter);
       row.storms.push(storm);
       const goesOn = (): boolean => begun < rounds && this.#wantsMore(row, deck, begun);
       const finding = await storm.run({
@@ -109,15 +121,27 @@ export class Run {
         played: (script, result) => row.played(script, result),
         behind: () => this.#makesUp(row) && this.#behind(),
       });
-      await topology.stop();
       if (finding) this.#keep(row, finding);
+      await within(SERVER_LIMIT, topology.stop()).catch((error) =>
+        this.mishap(`${row.name} did not stop`, error),
+      );
       if (!finding || !goesOn()) return;
     }
   }
 
-  #inTurn<T>(start: () => Promise<T>): Promise<T> {
-    const started = Promise.resolve(this.#starting.shift()).then(start);
-    this.#starting.push(started);
+  async #start(row: Row): Promise<{ topology: Topology; storm: Storm }> {
+    const topology = await row.start();
+    const storm = new Storm(topology, { ...this.#settings, ...(row.atDefaults && { ttls: [] }) });
+    await storm.crew.start();
+    return { topology, storm };
+  }
+
+  /** Runs `start` as soon as fewer than `STARTING_AT_ONCE` others are running. */
+  async #inTurn<T>(start: () => Promise<T>): Promise<T> {
+    while (this.#starting.size >= STARTING_AT_ONCE) await Promise.race(this.#starting);
+    const started = start();
+    const over: Promise<unknown> = started.catch(() => {}).then(() => this.#starting.delete(over));
+    this.#starting.add(over);
     return started;
   }
 
@@ -138,9 +162,11 @@ export class Run {
     const share = this.elapsed / (PACE_AIM * time);
     if (pairs === 0 || share >= 1 || copies !== undefined || rounds < Infinity) return undefined;
     const sound = this.#rows.filter((row) => row.violations === 0 && !row.atDefaults);
-    const late = sound.find(
-      (row) => !this.#helped.has(row) && row.coverage.struck < row.coverage.of * share - 3,
-    );
+    // Places fall free seldom, so a row gets one as soon as it is behind, unless it has almost finished.
+    const late = sound.find((row) => {
+      const { struck, of } = row.coverage;
+      return !this.#helped.has(row) && struck < Math.min(of * share - 1, of - 3);
+    });
     if (late) {
       this.#helped.add(late);
       return late;
@@ -160,7 +186,7 @@ export class Run {
     const { time, grants } = this.#settings;
     // The pace rises, since the costly topologies end early and leave room.
     const due = time === Infinity ? grants : grants * Math.min(1, this.elapsed / (PACE_AIM * time)) ** 1.5;
-    return this.#total('grants') < due;
+    return this.#total('granted') < due;
   }
 
   #keep(row: Row, { script, problems, evidence }: Finding): void {
@@ -198,7 +224,7 @@ export class Run {
     return `${Math.round(this.elapsed / 1000)} s: ${counts.join(', ')}; ${unstruck} pairs yet to strike once; CPU ${cpu}% busy so far`;
   }
 
-  #total(what: 'grants' | 'pairs' | 'violations'): number {
+  #total(what: 'granted' | 'grants' | 'pairs' | 'violations'): number {
     return this.#rows.reduce((sum, row) => sum + row[what], 0);
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { hostTime } from '@anylock/conformance';
+import { within } from '@anylock/core/adapter';
 import type { Topology } from '@anylock/testbed';
 import type { Problem } from './checks.js';
 import { Crew, type CrewSettings } from './crew.js';
@@ -39,6 +40,8 @@ export class Storm {
     const pacing = new AbortController();
     let script: Script | undefined;
     let since = hostTime();
+    // Far more than any round needs. A fault or a process that hangs must not hang the run.
+    const limit = 10 * crew.bound;
     const look = async (): Promise<Finding | undefined> => {
       const problems = crew.history.problems(await crew.gather());
       if (problems.length === 0) return undefined;
@@ -51,13 +54,13 @@ export class Storm {
         script = director.next();
         if (script === undefined) break;
         since = hostTime();
-        const result = await this.#play(script, number);
-        if (result) director.played(script, result);
+        const result = await within(limit, this.#play(script, number));
         const finding = await look();
+        if (result) director.played(script, result);
         if (finding) return finding;
       }
       pacing.abort();
-      await crew.findOrphans();
+      await within(limit, crew.findOrphans());
       return await look();
     } catch (error) {
       crew.history.found({ kind: 'testbed', detail: inspect(error) });
