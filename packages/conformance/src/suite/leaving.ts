@@ -21,10 +21,11 @@ export const leaving: Case[] = Object.entries(CALLS).map(([what, call]) => ({
     const { module, url } = trial.target;
     const options = { namespace: trial.namespace, ttl: LONG_TTL, timeout: 60_000 };
     const program = `const [path, url, options] = JSON.parse(process.env.TARGET);
-      const end = () => process.exit(0);
+      const end = (error) => { fs.writeSync(1, String(error)); process.exit(0); };
       require(path).connect(url, options).then(async (locks) => { ${call} });`;
     const env = { ...process.env, TARGET: JSON.stringify([module, url, options]) };
-    await promisify(execFile)(process.execPath, ['-e', program], { env });
+    const { stdout } = await promisify(execFile)(process.execPath, ['-e', program], { env });
+    assert.match(stdout, /^AbortError|maxHold/);
     const [taken, free] = await Promise.all([locks.inspect('taken'), locks.inspect('free')]);
     assert.deepEqual([taken.waiters, free.holders], [[], []]);
   },
