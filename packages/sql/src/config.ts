@@ -140,7 +140,7 @@ function ourParams(connection: object): URLSearchParams {
   const { connectionString, uri = connectionString } = connection as DriverSettings;
   const query = typeof uri === 'string' ? /\?(.*)/s.exec(uri)?.[1] : undefined;
   const all = [...new URLSearchParams(query), ...Object.entries(connection)];
-  const ours = all.filter(([key]) => /^(lock\..*|schema|namespace|ttl)$/i.test(key));
+  const ours = all.filter(([key, value]) => value != null && /^(lock\..*|schema|namespace|ttl)$/i.test(key));
   return new URLSearchParams(ours.map(([key, value]): [string, string] => [key, String(value)]));
 }
 

@@ -2,7 +2,7 @@ import { invalid, quote } from '@anylock/core/adapter';
 import { readTarget, type SqlDialect } from './config.js';
 import { SCHEMA as mysql } from './mysql/sql.js';
 import { postgresSettingsOf, readSchema, searchPathIn } from './postgres/config.js';
-import { locationOf } from './postgres/location.js';
+import { literal, locationOf } from './postgres/location.js';
 import { setUpScript } from './postgres/schema.js';
 import { SCHEMA as sqlite } from './sqlite/sql.js';
 
@@ -35,12 +35,8 @@ function postgresScript(schema: string | undefined, url: string | URL = 'postgre
     throw invalid('The script for postgres needs a postgres:// URL.');
   const inUrl = [...source.url.lockParams].findLast(([key]) => key.toLowerCase() === 'schema')?.[1];
   const spelt = searchPathIn(postgresSettingsOf(source.url));
-  return setUpScript(
-    locationOf(
-      readSchema(schema ?? inUrl, 'schema'),
-      source.searchPath,
-      spelt,
-      "current_setting('search_path')",
-    ),
-  );
+  // Of all the spellings, only this one reaches the server.
+  const sent = searchPathIn({ options: source.url.params.get('options') });
+  const serverPath = sent ? literal(sent) : "current_setting('search_path')";
+  return setUpScript(locationOf(readSchema(schema ?? inUrl, 'schema'), source.searchPath, spelt, serverPath));
 }

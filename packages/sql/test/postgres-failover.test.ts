@@ -1,5 +1,3 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import {
   freePort,
@@ -10,7 +8,7 @@ import {
 } from '@anylock/testbed';
 import { Client } from 'pg';
 import { describe, expect, test } from 'vitest';
-import { emptyDatabase, failure, knexIn, psql, run, targetFor, withParts } from './support.js';
+import { emptyDatabase, failure, knexIn, pgDump, psql, run, targetFor, withParts } from './support.js';
 
 const DAY = 86_400_000;
 
@@ -203,6 +201,29 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     });
   });
 
+  test('is not cut short by a second failover', async (context) => {
+    const pair = await started(startPostgresPair(), context);
+    await Trial.run(targetFor(pair.url), async (trial) => {
+      await (await trial.connect()).close();
+      // An idle provider, which may take a lock in the standby's lag.
+      await pair.primary.query(
+        `INSERT INTO anylock.anylock_ttls VALUES ('${trial.namespace}', '1 hour', now() + interval '5 s')`,
+      );
+      const recordedAt = hostTime();
+      await pair.stallReplication();
+      await pair.promote();
+      const locks = await trial.connect({ ttl: 2000 });
+      expect(await holdOffOf(locks)).toBeGreaterThan(3_000_000);
+      await pair.addStandby();
+      await until('the record has run out', () => hostTime() - recordedAt > 5000);
+      await locks.close();
+      await (await trial.connect()).close();
+      await pair.stallReplication();
+      await pair.promote();
+      expect(await holdOffOf(await trial.connect({ ttl: 2000 }))).toBeGreaterThan(3_000_000);
+    });
+  });
+
   test('counts the ttl of a holder that it had not heard of, once that holder has reached it', async (context) => {
     const pair = await started(startPostgresPair(), context);
     await Trial.run(targetFor(pair.url), async (trial) => {
@@ -278,16 +299,15 @@ describe.concurrent('one server', () => {
     'that gets its tables by %s holds off once, says why, and draws greater tokens',
     async (means, context) => {
       const [source, copy] = await Promise.all([1, 2].map(() => started(startLocalPostgres(), context)));
-      const dump = async (...args) => (await promisify(execFile)('pg_dump', [...args, source.url])).stdout;
       if (means !== 'a dump') {
         await run(source.url, 'ALTER SYSTEM SET wal_level = logical');
         await source.faults['clean restart']();
       }
       await Trial.run({ ...targetFor(source.url), ttl: 4000 }, async (before) => {
         const holder = await before.connect();
-        if (means === 'a dump') await psql(copy.url, await dump());
+        if (means === 'a dump') await psql(copy.url, await pgDump(source.url));
         else {
-          await psql(copy.url, await dump('--schema-only'));
+          await psql(copy.url, await pgDump(source.url, '--schema-only'));
           await run(source.url, 'CREATE PUBLICATION everything FOR ALL TABLES');
           await run(copy.url, `CREATE SUBSCRIPTION copy CONNECTION '${source.url}' PUBLICATION everything`);
           const states = () => knexIn(context, copy.url)('pg_subscription_rel').pluck('srsubstate');

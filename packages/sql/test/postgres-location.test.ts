@@ -6,7 +6,7 @@ import { RELEASES, releasedModule, startPgBouncer } from '@anylock/testbed';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { searchPathIn } from '../src/postgres/config.js';
-import { emptyDatabase, failure, knexFor, knexIn, psql, run, withParts } from './support.js';
+import { emptyDatabase, failure, knexFor, knexIn, pgDump, psql, run, withParts } from './support.js';
 
 const server = await startPgBouncer();
 afterAll(() => server.stop());
@@ -130,6 +130,41 @@ describe('new tables', () => {
     });
   });
 
+  test('are not displaced by a later set in a schema on the path, nor by the order of a restore', async () => {
+    const { url } = await database();
+    const both = `${url}?search_path=shop,public`;
+    await expectSameLocks(both, async () => {
+      for (const query of ['lock.schema=public', 'schema=public&lock.schema=anylock'])
+        await (await createSqlLockProvider(`${url}?${query}`)).close();
+      return createSqlLockProvider(both);
+    });
+    const copy = await emptyDatabase(url);
+    await psql(copy, await pgDump(url));
+    expect(await psql(copy, schemaSql('postgres', { url: both }))).toContain('shop_anylock');
+  });
+
+  test('are shared by roles that may create only in a schema of their own', async () => {
+    const { url, alice, bob, fill } = await database(
+      ...['ALICE', 'BOB'].map((role) => `CREATE SCHEMA AUTHORIZATION ${role}`),
+    );
+    await expectSameLocks(alice, url);
+    expect((await failure(createSqlLockProvider(bob))).message).toMatch(/permission denied.*GRANT/);
+    expect(await setsIn(url)).toEqual([fill('ALICE')]);
+  });
+
+  test('work when their rows are gone, as after a dump of the schema alone', async () => {
+    const { url } = await database();
+    await (await createSqlLockProvider(url)).close();
+    const copy = await emptyDatabase(url);
+    await psql(copy, await pgDump(url, '--schema-only'));
+    await expectSameLocks(copy, pooled(copy));
+  });
+
+  test('take no notice of a schema that is undefined in the settings', async () => {
+    const { url } = await database();
+    await expectSameLocks(url, { client: 'pg', connection: { connectionString: url, schema: undefined } });
+  });
+
   test.for(['a"b', "it's $$ $script$ \\ ?", 'two\nlines; --', 'Ünï 😀', 'é'.repeat(31), '%I %s'])(
     'can be in or beside a schema named %j',
     async (name, context) => {
@@ -153,11 +188,17 @@ describe('new tables', () => {
     expect(await setsIn(url)).toEqual(['locks', 'public']);
   });
 
-  test.for(['', 'pg_temp', 'x'.repeat(64), 'a\0', 7])('cannot be in a schema named %j', async (schema) => {
-    const error = await failure(createSqlLockProvider(server.url, { schema }));
-    expect(error).toMatchObject({ code: 'LOCK_INVALID', message: expect.stringMatching(/name of a schema/) });
-    expect(() => schemaSql('postgres', { schema })).toThrow(/name of a schema/);
-  });
+  test.for(['', 'pg_temp', '$user', 'x'.repeat(64), 'a\0', 7])(
+    'cannot be in a schema named %j',
+    async (schema) => {
+      const error = await failure(createSqlLockProvider(server.url, { schema }));
+      expect(error).toMatchObject({
+        code: 'LOCK_INVALID',
+        message: expect.stringMatching(/name of a schema/),
+      });
+      expect(() => schemaSql('postgres', { schema })).toThrow(/name of a schema/);
+    },
+  );
 });
 
 test.for([
@@ -178,6 +219,17 @@ test.for([
     return createSqlLockProvider(pooled(url));
   });
   expect((await setsIn(url)).filter((name) => !name.startsWith('pg_temp'))).toEqual(['postgres_anylock']);
+});
+
+test("behind PgBouncer, another client's SET ROLE changes nothing for a provider with a hook", async () => {
+  const { url, fill } = await database(
+    'ALTER ROLE BOB SUPERUSER',
+    'ALTER DATABASE DB SET search_path = "$user"',
+  );
+  await run(pooled(url), fill('SET ROLE BOB'));
+  const afterCreate = (client, done) => client.query("SET timezone = 'UTC'", done);
+  await expectSameLocks({ client: 'pg', connection: pooled(url), pool: { afterCreate } }, url);
+  expect(await setsIn(url)).toEqual(['postgres_anylock']);
 });
 
 describe('rights', () => {
@@ -277,6 +329,27 @@ describe('the tables of 0.1.0', () => {
     await psql(url, schemaSql('postgres', { url: url + query }));
     await expectSameLocks(url + query, old);
     expect(await setsIn(url)).toEqual([schema]);
+  });
+
+  test.for([
+    ['search_path=shop', 'public'],
+    ['options=-c search_path=shop', 'shop'],
+  ])('under %j are the ones that it used, whatever other sets there are', async ([query, schema]) => {
+    const { url } = await database('CREATE SCHEMA shop');
+    for (const other of [url, `${url}?schema=shop`])
+      await (await released.createSqlLockProvider(other)).close();
+    const own = `${url}?${query}`;
+    await expectSameLocks(() => released.createSqlLockProvider(own), own);
+    expect(await psql(url, schemaSql('postgres', { url: own }))).toContain(`in schema ${schema}.`);
+  });
+
+  test('get no second set beside them if only a SET in the pooler led to them', async () => {
+    const { url } = await database('CREATE SCHEMA shop');
+    // As PgBouncer's connect_query would.
+    await run(pooled(url), 'SET search_path TO shop');
+    await (await released.createSqlLockProvider(`${url}?schema=shop`)).close();
+    expect((await failure(createSqlLockProvider(pooled(url)))).message).toMatch(/"shop".*lock\.schema/);
+    expect(await setsIn(url)).toEqual(['shop']);
   });
 
   test('serve a role that may not run DDL, before and after an administrator runs the new script', async () => {

@@ -55,6 +55,13 @@ test('a role with no DDL rights is told what to do, and works once psql has run 
   });
 });
 
+test('the longest ttl is recorded as it is', (context) =>
+  Trial.run(targetFor(url), async (trial) => {
+    await trial.connect({ ttl: 86_400_000 });
+    const recorded = knexIn(context, url)('anylock_ttls').where({ namespace: trial.namespace });
+    expect(await recorded.whereRaw("date_trunc('milliseconds', ttl) = '24 hours'")).toHaveLength(1);
+  }));
+
 test("the driver's own time limits, which would count a pause, do not apply", async () => {
   const connection = { connectionString: `${url}?query_timeout=1`, connectionTimeoutMillis: 1 };
   await using locks = await createSqlLockProvider({ client: 'pg', connection });

@@ -40,6 +40,10 @@ export async function psql(url: string, script: string): Promise<string> {
   return (await running).stderr;
 }
 
+export async function pgDump(url: string, ...options: string[]): Promise<string> {
+  return (await promisify(execFile)('pg_dump', [...options, url])).stdout;
+}
+
 /** A knex that is destroyed when the test ends. */
 export function knexIn({ onTestFinished }: TestContext, url: string, config?: Knex.Config): Knex {
   const knex = knexFor(url, config);

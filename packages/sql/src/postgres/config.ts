@@ -17,9 +17,11 @@ export function postgresSettingsOf({ hosts, username, password, path, params }: 
 /** `lock.schema`: one name, exactly as the catalogue has it. */
 export const readSchema: Reader<string | undefined> = (value, label) => {
   if (value === undefined) return undefined;
-  if (typeof value === 'string' && /^(?!pg_)[^\0]+$/.test(value) && Buffer.byteLength(value) <= 63)
+  if (typeof value === 'string' && /^(?!pg_|\$user$)[^\0]+$/.test(value) && Buffer.byteLength(value) <= 63)
     return value;
-  throw invalid(`${label} must be the name of a schema: 1 to 63 bytes, not starting with "pg_".`);
+  throw invalid(
+    `${label} must be the name of a schema: 1 to 63 bytes, not "$user", and not starting with "pg_".`,
+  );
 };
 
 /**

@@ -7,7 +7,7 @@ export interface Location {
   readonly schema?: string;
   /** The application's search path. */
   readonly path: string;
-  /** The path that the server gave the connection, on which 0.1.0 made its tables if it did not read the other. */
+  /** The path on which 0.1.0 made its tables. It is the server's where the other is spelt in a way that pg ignores. */
   readonly serverPath: string;
 }
 
@@ -54,47 +54,57 @@ function schemasOn(path: string): string {
   ) listed`;
 }
 
-/** Every role may read the catalogue, so one that lacks rights to a set of tables is refused and makes no second. */
+/** Starts the comment on `anylock_meta` where the tables could not be made in the companion, whose name follows. */
+export const IN_PLACE_OF = 'In place of schema ';
+
+/**
+ * Every role may read the catalogue, so one that lacks rights to a set of tables is refused and makes no second.
+ * `made` is the start of its sequence, which a dump keeps: the time of set-up, or 1 if 0.1.0 made it.
+ */
 export const SETS = `(
-    SELECT nspname AS place, n.oid AS home, c.oid AS made, relowner AS owner,
+    SELECT nspname AS place, n.oid AS home, meta.relowner AS owner, seqstart AS made,
+      substring(obj_description(meta.oid, 'pg_class') FROM '^${IN_PLACE_OF}(.*)') AS stands_for,
       has_schema_privilege(n.oid, 'USAGE') AS usable
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE relname = 'anylock_meta' AND relkind = 'r' AND relpersistence <> 't'
+    FROM pg_class meta JOIN pg_namespace n ON n.oid = meta.relnamespace
+      LEFT JOIN pg_class tokens ON tokens.relnamespace = n.oid AND tokens.relname = 'anylock_tokens'
+      LEFT JOIN pg_sequence ON seqrelid = tokens.oid
+    WHERE meta.relname = 'anylock_meta' AND meta.relkind = 'r' AND meta.relpersistence <> 't'
   ) sets`;
 
 export function tablesIn(schema: string): string {
   return `(SELECT place FROM ${SETS} WHERE place = ${schema})`;
 }
 
-function tablesOn(path: string): string {
-  return `(SELECT place FROM ${schemasOn(path)} JOIN ${SETS} ON place = name ORDER BY usable DESC, rank LIMIT 1)`;
+/** The schema of the tables that 0.1.0 made and finds by this path, or null. */
+export function releasedTablesOn(path: string): string {
+  return `(
+    SELECT place FROM ${schemasOn(path)} JOIN ${SETS} ON place = name WHERE made = 1 ORDER BY usable DESC, rank LIMIT 1
+  )`;
 }
 
 /** "$user" comes last, so that roles with schemas of their own still share their locks. */
-function firstCompanion(path: string): string {
+export function firstCompanion(path: string): string {
   return `coalesce((SELECT companion FROM ${schemasOn(path)} ORDER BY personal, rank LIMIT 1), 'anylock')`;
 }
 
-/** The schema in which the tables already are, or null. Of several companions the oldest counts, so none displaces it. */
+/** The schema in which the tables already are, or null. Of several sets the oldest counts, so none displaces it. */
 export function existingSchema({ schema, path, serverPath }: Location): string {
   if (schema) return tablesIn(schema);
-  return `coalesce(${tablesOn(path)}, (
-    SELECT place FROM ${SETS}
-    WHERE place = ANY (coalesce((SELECT array_agg(companion) FROM ${schemasOn(path)}), '{anylock}'))
-    ORDER BY made LIMIT 1
-  ), ${serverPath === path ? 'NULL' : tablesOn(serverPath)})`;
+  return `coalesce(${releasedTablesOn(serverPath)}, (
+    SELECT place FROM ${SETS} LEFT JOIN ${schemasOn(path)} ON place = name OR companion IN (place, stands_for)
+    WHERE rank IS NOT NULL OR place = ${firstCompanion(path)}
+    ORDER BY made, usable DESC, rank LIMIT 1
+  ))`;
 }
 
-/** The schema for new tables: the companion if this role may create there, or else the first on the path that exists. */
-export function newSchema({ schema, path }: Location): string {
-  if (schema) return schema;
-  return `(
-    SELECT CASE
-      WHEN coalesce(has_schema_privilege(oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')) THEN wanted
-      ELSE coalesce((
-        SELECT name FROM ${schemasOn(path)} JOIN pg_namespace ON nspname = name
-        WHERE has_schema_privilege(oid, 'USAGE') ORDER BY rank LIMIT 1
-      ), wanted) END
-    FROM ${firstCompanion(path)} AS wanted LEFT JOIN pg_namespace ON nspname = wanted
-  )`;
+/** The schema for new tables: `wanted` if this role may create there, or else the first on the path that exists. */
+export function newSchema({ schema, path }: Location, wanted: string): string {
+  if (schema) return wanted;
+  return `coalesce((
+    SELECT name FROM ${schemasOn(path)} JOIN pg_namespace ON nspname = name
+    WHERE has_schema_privilege(oid, 'USAGE') AND NOT coalesce(
+      (SELECT has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = ${wanted}),
+      has_database_privilege(current_database(), 'CREATE')
+    ) ORDER BY rank LIMIT 1
+  ), ${wanted})`;
 }

@@ -1,6 +1,13 @@
 import { PAGE } from '../database.js';
 import { FORMAT } from '../layout.js';
-import { existingSchema, type Location, newSchema, tablesIn } from './location.js';
+import {
+  existingSchema,
+  firstCompanion,
+  IN_PLACE_OF,
+  type Location,
+  newSchema,
+  tablesIn,
+} from './location.js';
 
 /** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
 const LOCK_CLASS = 0x616e796c;
@@ -55,7 +62,7 @@ CREATE TABLE IF NOT EXISTS anylock_meta (
 );
 
 -- Starts at the clock and rises far more slowly, so the clock is always a safe value to jump to.
-CREATE SEQUENCE IF NOT EXISTS anylock_tokens;
+EXECUTE 'CREATE SEQUENCE IF NOT EXISTS anylock_tokens START ' || ${CLOCK_MICROSECONDS};
 PERFORM setval('anylock_tokens', ${CLOCK_MICROSECONDS})
 FROM anylock_tokens WHERE NOT is_called;
 `;
@@ -79,6 +86,9 @@ BEGIN
     IF FOUND THEN
       PERFORM setval('anylock_tokens',
         greatest(nextval('anylock_tokens'), ${CLOCK_MICROSECONDS}));
+      -- The records that count now must still count if this server fails over too before they have been waited out.
+      UPDATE anylock_ttls SET expires = clock_timestamp() + ttl
+      WHERE expires > coalesce(pg_last_xact_replay_timestamp(), 'epoch') AND expires < clock_timestamp() + ttl;
     END IF;
     SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
   END IF;
@@ -302,6 +312,7 @@ export function setUpScript(location: Location): string {
 DO $script$
 DECLARE
   former_path text := current_setting('search_path');
+  wanted name := ${location.schema ?? firstCompanion(location.path)};
   target name;
   new_schema boolean;
   new_tables boolean;
@@ -310,7 +321,7 @@ DECLARE
 BEGIN
 -- One run at a time, so that each sees what the last has made, in whichever schema.
 PERFORM pg_advisory_xact_lock(${LOCK_CLASS}, -1);
-target := coalesce(${existingSchema(location)}, ${newSchema(location)});
+target := coalesce(${existingSchema(location)}, ${newSchema(location, 'wanted')});
 new_tables := ${tablesIn('target')} IS NULL;
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
 IF new_schema THEN EXECUTE format('CREATE SCHEMA %I', target); END IF;
@@ -318,7 +329,12 @@ IF NOT has_schema_privilege(target, 'USAGE') THEN
   RAISE insufficient_privilege USING MESSAGE = format('permission denied for schema %s', target);
 END IF;
 PERFORM set_config('search_path', format('%I, pg_temp', target), true);
-${TABLES}${REVOKE_DEFAULTS}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
+${TABLES}
+-- So that roles whose paths lead to the same companion find them, though this schema is not on theirs.
+IF new_tables AND target <> wanted THEN
+  EXECUTE format('COMMENT ON TABLE anylock_meta IS %L', '${IN_PLACE_OF}' || wanted);
+END IF;
+${REVOKE_DEFAULTS}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
 -- A server past its first timeline may have been promoted just now, having missed an earlier run of this script,
 -- so its first use holds off too.
 INSERT INTO anylock_meta VALUES (1, ${FORMAT}, '00000001', 'epoch') ON CONFLICT DO NOTHING;

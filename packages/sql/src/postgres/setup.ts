@@ -1,11 +1,12 @@
 import { promisify } from 'node:util';
+import { quote, refused } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import type { ServerSource } from '../config.js';
 import type { Connection } from '../connection.js';
 import { processIdOf } from '../driver.js';
 import { searchPathIn } from './config.js';
 import { isOutdated } from './failover.js';
-import { existingSchema, literal, locationOf, SETS } from './location.js';
+import { existingSchema, identifier, literal, locationOf, releasedTablesOn, SETS } from './location.js';
 import { setUpScript } from './schema.js';
 
 /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
@@ -25,9 +26,9 @@ export async function setUp(
   source: ServerSource,
   schema: string | undefined,
 ): Promise<Tables> {
-  // Behind a pooler the session has whatever role another client has set, unless our own hook sets one too.
-  const ownRole = source.afterCreate ? '' : 'SET LOCAL role TO DEFAULT;';
-  const hooked = source.afterCreate && (await pathSetByHook(connection, call, source.afterCreate));
+  const [hooked, role] = source.afterCreate ? await setByHook(connection, call, source.afterCreate) : [];
+  // Behind a pooler the session has whatever role another client has set.
+  const ownRole = `SET LOCAL role TO ${role ? identifier(role) : 'DEFAULT'};`;
   const serverPath = hooked
     ? literal(hooked)
     : "(SELECT reset_val FROM pg_settings WHERE name = 'search_path')";
@@ -47,28 +48,44 @@ export async function setUp(
 
   const found = await call<Tables | null>(ownRole + find);
   if (found === null) {
+    if (!schema && source.searchPath.length === 0) await checkSessionPath(call);
     // A role with other rights may have made them meanwhile.
     return runScript().catch(
       async (error) => (await call<Tables | null>(ownRole + find)) ?? Promise.reject(error),
     );
   }
+  // A dump of the schema alone, or a TRUNCATE of every table, leaves out the row that the script writes.
+  if (await call(`SELECT to_json(count(*) = 0) FROM ${identifier(found.schema)}.anylock_meta`))
+    return runScript();
   // If an event trigger or a lock is in the way, the functions of 0.1.0 still serve.
   return found.outdated && found.owned ? runScript().catch(() => found) : found;
 }
 
-/** The search path that knex's `afterCreate` has set, or '' if it sets none. */
-async function pathSetByHook(
+/** 0.1.0 followed a pooler's own SET, such as PgBouncer's `connect_query`, which we cannot tell from a client's. */
+async function checkSessionPath(call: Call): Promise<void> {
+  const place = await call<string>(
+    `SELECT to_json(coalesce(${releasedTablesOn("current_setting('search_path')")}, ''))`,
+  );
+  if (place)
+    throw refused(
+      `anylock 0.1.0 has tables in schema ${quote(place)}, to which only a SET in the pooler's session leads. Say with lock.schema whether to use those or others.`,
+    );
+}
+
+/** What knex's `afterCreate` leaves: the search path, or '' if it sets none, and the role, which may be "none". */
+async function setByHook(
   connection: Connection<Client>,
   call: Call,
   afterCreate: NonNullable<ServerSource['afterCreate']>,
-): Promise<string> {
-  const read = `SELECT json_build_array(pg_backend_pid(), coalesce(nullif(setting, reset_val), ''))
+): Promise<string[]> {
+  const read = `
+    SELECT json_build_array(pg_backend_pid(), coalesce(nullif(setting, reset_val), ''), current_setting('role'))
     FROM pg_settings WHERE name = 'search_path'`;
-  const [pid, path] = await call<[number, string]>(read);
-  if (pid === processIdOf(connection.client)) return path;
+  const [pid, ...settings] = await call<[number, ...string[]]>(read);
+  if (pid === processIdOf(connection.client)) return settings;
   // A pooler has put the hook's SET on any of its sessions. Only a transaction keeps the hook and us on the same one.
-  await connection.query('BEGIN; SET LOCAL search_path TO DEFAULT');
+  await connection.query('BEGIN; SET LOCAL search_path TO DEFAULT; SET LOCAL role TO DEFAULT');
   await connection.guard(promisify(afterCreate)(connection.client));
   const results = await connection.query(`${read}; ROLLBACK`);
-  return JSON.parse(String(results[0]?.[0]?.[0]))[1];
+  return JSON.parse(String(results[0]?.[0]?.[0])).slice(1);
 }

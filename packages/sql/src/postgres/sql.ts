@@ -37,7 +37,8 @@ export class Statements {
     this.schema = identifier(schema);
     this.outdated = outdated;
     // Its own microseconds give each provider a row that it can remove when it closes, and that 0.1.0 counts too.
-    const lease = `'${ttl * 1000 + 1 + (hashName(clientId) % 999)} us'::interval`;
+    // They are written as a fraction, since before version 15 the server reads no more than 32 bits of them.
+    const lease = `'${(ttl + (1 + (hashName(clientId) % 999)) / 1000).toFixed(3)} ms'::interval`;
     this.ttlKey = `${text(namespace)}, ${lease}`;
     // With no namespace the functions keep no hold-off.
     this.#caller = holdOff ? this.ttlKey : `NULL, ${lease}`;
