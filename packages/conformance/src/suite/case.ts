@@ -7,8 +7,13 @@ export type Need = 'fifo' | 'permits' | 'no permits' | 'processes' | 'network';
 
 export interface Case {
   readonly name: string;
-  readonly needs?: readonly Need[];
+  readonly needs: readonly Need[];
   run(trial: Trial): Promise<void>;
+}
+
+/** Cases by name, which are left out for a target that lacks one of `needs`. */
+export function cases(needs: readonly Need[], byName: Record<string, Case['run']>): Case[] {
+  return Object.entries(byName).map(([name, run]) => ({ name, needs, run }));
 }
 
 /** A ttl that no test outlasts, for showing that something does not wait for a lease to run out. */
@@ -21,6 +26,14 @@ export function rivals(trial: Trial, options?: ProviderOptions): Promise<[LockPr
 
 export function rejectsWith(call: Promise<unknown>, code: LockErrorCode, message = /./): Promise<void> {
   return assert.rejects(call, { code, message });
+}
+
+export function isLost(call: Promise<unknown>, message?: RegExp): Promise<void> {
+  return rejectsWith(call, 'LOCK_LOST', message);
+}
+
+export function isInvalid(call: Promise<unknown>, message?: RegExp): Promise<void> {
+  return rejectsWith(call, 'LOCK_INVALID', message);
 }
 
 export function aborted(signal: AbortSignal): Promise<unknown> {

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '@anylock/core/adapter';
-import { aborted, type Case, LONG_TTL, rejectsWith } from './case.js';
+import { aborted, cases, isLost, LONG_TTL, rejectsWith } from './case.js';
 
-export const closing: Case[] = [
-  {
-    name: 'close rejects waiters, and gives a handle its grace before it aborts and releases it',
-    async run(trial) {
+export const closing = [
+  ...cases([], {
+    async 'close rejects waiters, and gives a handle its grace before it aborts and releases it'(trial) {
       const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
       const lock = await locks.acquire('a');
       const waiter = rejectsWith(locks.acquire('a'), 'LOCK_CLOSED');
@@ -23,23 +22,18 @@ export const closing: Case[] = [
       await rejectsWith(locks.tryAcquire('b'), 'LOCK_CLOSED');
       await rejectsWith(locks.inspect('b'), 'LOCK_CLOSED');
     },
-  },
-  {
-    name: 'close is not refused inside a hold',
-    async run(trial) {
+
+    async 'close is not refused inside a hold'(trial) {
       const locks = await trial.connect({ reentrant: true });
       const { closed } = await locks.withLock('a', () => ({ closed: locks.close({ grace: '60s' }) }));
       await closed;
     },
-  },
-  {
-    name: 'running work gets its grace, still renewed, and is then aborted',
-    async run(trial) {
+
+    async 'running work gets its grace, still renewed, and is then aborted'(trial) {
       const locks = await trial.connect();
       const finishing = locks.withLock('a', (lock) => sleep(trial.ttl * 1.2).then(() => lock.held));
-      const endless = rejectsWith(
+      const endless = isLost(
         locks.withLock('b', (lock) => aborted(lock.signal)),
-        'LOCK_LOST',
         /closed/,
       );
       await Promise.all([
@@ -52,26 +46,22 @@ export const closing: Case[] = [
       assert.equal(await finishing, true);
       assert.deepEqual(await trial.violations(0), []);
     },
-  },
-  {
-    name: 'after close nothing keeps the process alive',
-    needs: ['processes'],
-    async run(trial) {
+  }),
+  ...cases(['processes'], {
+    async 'after close nothing keeps the process alive'(trial) {
       const worker = await trial.spawn({ ttl: LONG_TTL });
       await worker.call('acquire', 'a');
       worker.call('acquire', 'a');
       await trial.untilClaims('a', 1, 1);
       assert.equal(await within(4000, worker.close()), 0);
     },
-  },
-  {
-    name: 'close ends also while the backend is silent',
-    needs: ['network'],
-    async run(trial) {
+  }),
+  ...cases(['network'], {
+    async 'close ends also while the backend is silent'(trial) {
       const worker = await trial.spawn({ proxy: true, ttl: LONG_TTL, timeout: 2000 });
       await worker.call('acquire', 'a');
       await worker.call('link', 'silence');
       assert.equal(await within(9000, worker.close()), 0);
     },
-  },
+  }),
 ];

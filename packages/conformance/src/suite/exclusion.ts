@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Trial } from '../kit/trial.js';
-import { type Case, LONG_TTL, Room, rivals, times } from './case.js';
+import { cases, LONG_TTL, Room, rivals, times } from './case.js';
 
 /** Starts this many processes at once, each of which takes one name a few times. `Trial.run` checks the history. */
 export async function startTogether(trial: Trial, processes: number): Promise<void> {
@@ -19,30 +19,20 @@ export async function startTogether(trial: Trial, processes: number): Promise<vo
   assert.equal(trial.holds.size, processes * 2 * rounds);
 }
 
-export const exclusion: Case[] = [
-  {
-    name: 'the provider states the guarantees that the suite holds it to',
-    async run(trial) {
+export const exclusion = [
+  ...cases([], {
+    async 'the provider states the guarantees that the suite holds it to'(trial) {
       assert.deepEqual({ ...(await trial.connect()).guarantees }, trial.target.guarantees);
     },
-  },
-  {
-    name: 'fifty callers of one provider go in one at a time',
-    async run(trial) {
+
+    async 'fifty callers of one provider go in one at a time'(trial) {
       const locks = await trial.connect();
       const room = new Room();
       await Promise.all(times(50, () => locks.withLock('a', () => room.visit(() => sleep(1)))));
       assert.equal(room.most, 1);
     },
-  },
-  {
-    name: 'processes that start together take turns',
-    needs: ['processes'],
-    run: (trial) => startTogether(trial, 4),
-  },
-  {
-    name: 'tokens rise across providers, also after the name has been idle',
-    async run(trial) {
+
+    async 'tokens rise across providers, also after the name has been idle'(trial) {
       const providers = await Promise.all(times(3, () => trial.connect()));
       const tokens: number[] = [];
       for (let round = 0; round < 3; round++) {
@@ -57,18 +47,14 @@ export const exclusion: Case[] = [
         [...new Set(tokens)].sort((a, b) => a - b),
       );
     },
-  },
-  {
-    name: 'tokenOffset is added to tokens',
-    async run(trial) {
+
+    async 'tokenOffset is added to tokens'(trial) {
       const [plain, offset] = await Promise.all([trial.connect(), trial.connect({ tokenOffset: 4e15 })]);
       const before = await plain.withLock('a', (lock) => lock.token);
       assert.ok((await offset.withLock('a', (lock) => lock.token)) > before + 4e15);
     },
-  },
-  {
-    name: 'the watchdog keeps a hold and a place in the queue for longer than the ttl',
-    async run(trial) {
+
+    async 'the watchdog keeps a hold and a place in the queue for longer than the ttl'(trial) {
       const [locks, rival] = await rivals(trial);
       let renewals = 0;
       locks.on('renewed', () => renewals++);
@@ -82,10 +68,8 @@ export const exclusion: Case[] = [
       await lock.release();
       assert.deepEqual(await next, [false, true]);
     },
-  },
-  {
-    name: 'a thousand names taken at once are each held, and none twice',
-    async run(trial) {
+
+    async 'a thousand names taken at once are each held, and none twice'(trial) {
       const [locks, rival] = await rivals(trial, { ttl: LONG_TTL });
       const held = await Promise.all(times(1000, (index) => locks.acquire(`name-${index}`)));
       const tries = await Promise.all(held.map((lock) => rival.tryAcquire(lock.name)));
@@ -93,11 +77,13 @@ export const exclusion: Case[] = [
       await Promise.all(held.map((lock) => lock.release()));
       assert.deepEqual(await trial.violations(), []);
     },
-  },
-  {
-    name: 'client clocks and time zones do not matter',
-    needs: ['processes'],
-    async run(trial) {
+  }),
+  ...cases(['processes'], {
+    async 'processes that start together take turns'(trial) {
+      await startTogether(trial, 4);
+    },
+
+    async 'client clocks and time zones do not matter'(trial) {
       const [ahead, behind] = await Promise.all([
         trial.spawn({ skew: 3_600_000, timeZone: 'Pacific/Kiritimati' }),
         trial.spawn({ skew: -3_600_000, timeZone: 'America/St_Johns' }),
@@ -109,5 +95,5 @@ export const exclusion: Case[] = [
       await ahead.kill();
       await behind.call('acquire', 'b', { wait: trial.ttl * 3 });
     },
-  },
+  }),
 ];

@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostTime } from '../kit/history.js';
 import { until } from '../kit/until.js';
-import { aborted, type Case, LONG_TTL, rejectsWith, rivals, times } from './case.js';
+import { aborted, cases, isLost, LONG_TTL, rivals, times } from './case.js';
 
-export const loss: Case[] = [
-  {
-    name: 'release clears held before it sends, and a second release does nothing',
-    async run(trial) {
+export const loss = [
+  ...cases([], {
+    async 'release clears held before it sends, and a second release does nothing'(trial) {
       const locks = await trial.connect();
       const lock = await locks.acquire('a');
       const released = lock.release();
@@ -21,10 +20,8 @@ export const loss: Case[] = [
       }
       assert.deepEqual(await locks.inspect('a'), { name: 'a', holders: [], waiters: [] });
     },
-  },
-  {
-    name: 'forceRelease tells the holder long before a renewal would, and keeps the waiters',
-    async run(trial) {
+
+    async 'forceRelease tells the holder long before a renewal would, and keeps the waiters'(trial) {
       const [[locks, rival], operator] = await Promise.all([
         rivals(trial, { ttl: LONG_TTL }),
         trial.connect(),
@@ -39,25 +36,18 @@ export const loss: Case[] = [
       const next = await waiter;
       assert.ok(next.token > lock.token);
       assert.throws(() => lock.extend(1000), { code: 'LOCK_LOST' });
-      await rejectsWith(lock.release(), 'LOCK_LOST');
+      await isLost(lock.release());
       await lock.release();
       assert.equal(await operator.tryAcquire('a'), null);
       assert.equal(await operator.forceRelease('unused'), 0);
     },
-  },
-  {
-    name: 'a release that finds its claim gone is a loss',
-    async run(trial) {
+
+    async 'a release that finds its claim gone is a loss'(trial) {
       const [locks, operator] = await rivals(trial);
-      await rejectsWith(
-        locks.withLock('a', () => operator.forceRelease('a')),
-        'LOCK_LOST',
-      );
+      await isLost(locks.withLock('a', () => operator.forceRelease('a')));
     },
-  },
-  {
-    name: "the work's own error comes before a loss, and frees the lock",
-    async run(trial) {
+
+    async "the work's own error comes before a loss, and frees the lock"(trial) {
       const locks = await trial.connect();
       const failure = new Error('from the work');
       await assert.rejects(
@@ -70,27 +60,22 @@ export const loss: Case[] = [
       };
       await assert.rejects(locks.withLock('a', loseAndFail, { wait: 0 }), failure);
     },
-  },
-  {
-    name: 'maxHold aborts the signal and then frees the lock, unless it is extended',
-    async run(trial) {
+
+    async 'maxHold aborts the signal and then frees the lock, unless it is extended'(trial) {
       const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
       const extended = await locks.acquire('b', { maxHold: 500 });
       extended.extend(60_000);
       const { signal } = await locks.acquire('a', { maxHold: 600 });
       assert.equal(await rival.withLock('a', () => signal.aborted, { wait: LONG_TTL / 2 }), true);
       assert.ok(extended.held);
-      await rejectsWith(
+      await isLost(
         locks.withLock('c', (lock) => aborted(lock.signal), { maxHold: 20 }),
-        'LOCK_LOST',
         /maxHold/,
       );
     },
-  },
-  {
-    name: "a killed holder's lock returns after one ttl, however many waiters died with it",
-    needs: ['processes'],
-    async run(trial) {
+  }),
+  ...cases(['processes'], {
+    async "a killed holder's lock returns after one ttl, however many waiters died with it"(trial) {
       const [locks, holder, crowd] = await Promise.all([trial.connect(), trial.spawn(), trial.spawn()]);
       const { token } = await holder.call('acquire', 'a');
       for (const worker of [holder, crowd]) times(10, () => worker.call('acquire', 'a'));
@@ -99,11 +84,8 @@ export const loss: Case[] = [
       const lock = await locks.acquire('a', { wait: trial.ttl * 2 + 500 });
       assert.ok(lock.token > token);
     },
-  },
-  {
-    name: 'a frozen holder is told as soon as it runs, and its renewal creates nothing',
-    needs: ['processes'],
-    async run(trial) {
+
+    async 'a frozen holder is told as soon as it runs, and its renewal creates nothing'(trial) {
       const [locks, holder] = await Promise.all([trial.connect(), trial.spawn()]);
       await holder.call('acquire', 'a');
       await trial.freeze(holder);
@@ -114,22 +96,17 @@ export const loss: Case[] = [
       const watchUntil = hostTime() + trial.ttl / 2;
       for (; hostTime() < watchUntil; await sleep(50))
         assert.deepEqual((await locks.inspect('a')).holders, []);
-      await rejectsWith(holder.call('release', 'a'), 'LOCK_LOST');
+      await isLost(holder.call('release', 'a'));
     },
-  },
-  {
-    name: 'after a blocked event loop, held is false before any await and the call is lost',
-    needs: ['processes'],
-    async run(trial) {
+
+    async 'after a blocked event loop, held is false before any await and the call is lost'(trial) {
       const worker = await trial.spawn();
       assert.deepEqual(await worker.call('stall', 'a', trial.ttl * 2), { held: false, code: 'LOCK_LOST' });
       await worker.call('acquire', 'a');
     },
-  },
-  {
-    name: 'a waiter whose lease ended never enters on its dead claim, and queues afresh',
-    needs: ['processes', 'fifo'],
-    async run(trial) {
+  }),
+  ...cases(['processes', 'fifo'], {
+    async 'a waiter whose lease ended never enters on its dead claim, and queues afresh'(trial) {
       const [locks, sleeper] = await Promise.all([trial.connect(), trial.spawn()]);
       const first = await locks.acquire('a');
       const late = sleeper.call('acquire', 'a');
@@ -144,5 +121,5 @@ export const loss: Case[] = [
       const grant = await late;
       assert.ok(grant.at > releasedAt && grant.token > second.token);
     },
-  },
+  }),
 ];

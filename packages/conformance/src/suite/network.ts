@@ -7,7 +7,7 @@ import { hostTime } from '../kit/history.js';
 import type { WorkerOptions } from '../kit/messages.js';
 import type { Trial } from '../kit/trial.js';
 import type { Worker } from '../kit/worker.js';
-import { type Case, LONG_TTL, rejectsWith } from './case.js';
+import { cases, isLost, LONG_TTL, rejectsWith } from './case.js';
 
 /** Well under `LONG_TTL`: what happens within this did not wait for a lease to run out. */
 const PROMPTLY = LONG_TTL / 4;
@@ -30,11 +30,9 @@ async function link(worker: Worker, ...faults: LinkFault[]): Promise<void> {
   for (const fault of faults) await worker.call('link', fault);
 }
 
-export const network: Case[] = [
-  {
-    name: 'a cut-off holder is told before its rival enters',
-    needs: ['network'],
-    async run(trial) {
+export const network = [
+  ...cases(['network'], {
+    async 'a cut-off holder is told before its rival enters'(trial) {
       const [locks, holder] = await rivalAndProxied(trial);
       await holder.call('holdUnwatched', 'a');
       const told = holder.call('told', 'a');
@@ -43,13 +41,10 @@ export const network: Case[] = [
       const enteredAt = await locks.withLock('a', hostTime);
       assert.ok((await told) < enteredAt);
       await link(holder, 'heal');
-      await rejectsWith(holder.call('release', 'a'), 'LOCK_LOST');
+      await isLost(holder.call('release', 'a'));
     },
-  },
-  {
-    name: 'a hold survives a reset connection and a reply cut in mid-frame',
-    needs: ['network'],
-    async run(trial) {
+
+    async 'a hold survives a reset connection and a reply cut in mid-frame'(trial) {
       const holder = await proxied(trial, { ttl: trial.ttl * 2 });
       await holder.call('acquire', 'a');
       await link(holder, 'reset');
@@ -59,11 +54,8 @@ export const network: Case[] = [
       await holder.call('release', 'a');
       await trial.untilClaims('a', 0);
     },
-  },
-  {
-    name: 'an outage is never busy, every call ends, and the provider recovers by itself',
-    needs: ['network'],
-    async run(trial) {
+
+    async 'an outage is never busy, every call ends, and the provider recovers by itself'(trial) {
       const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
       await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
       const queued = worker.call('acquire', 'taken', { wait: 3000 });
@@ -80,11 +72,8 @@ export const network: Case[] = [
       await trial.untilClaims('mine', 0, 0, PROMPTLY * 2);
       await worker.call('acquire', 'a');
     },
-  },
-  {
-    name: 'a queued caller rides out an outage longer than its ttl',
-    needs: ['network'],
-    async run(trial) {
+
+    async 'a queued caller rides out an outage longer than its ttl'(trial) {
       const [locks, worker] = await rivalAndProxied(trial);
       const lock = await locks.acquire('a');
       const queued = worker.call('acquire', 'a');
@@ -97,11 +86,8 @@ export const network: Case[] = [
       await link(worker, 'heal');
       assert.ok((await queued).token > lock.token);
     },
-  },
-  {
-    name: 'a grant whose reply comes after an abort is undone at once',
-    needs: ['network'],
-    async run(trial) {
+
+    async 'a grant whose reply comes after an abort is undone at once'(trial) {
       const worker = await proxied(trial, { ttl: LONG_TTL });
       await link(worker, 'holdReplies');
       const call = worker.call('acquire', 'a');
@@ -111,11 +97,10 @@ export const network: Case[] = [
       await link(worker, 'heal');
       await trial.untilClaims('a', 0, 0, PROMPTLY);
     },
-  },
-  {
-    name: 'an acquire whose reply is lost makes one claim, and a release whose reply is lost is no loss',
-    needs: ['network'],
-    async run(trial) {
+
+    async 'an acquire whose reply is lost makes one claim, and a release whose reply is lost is no loss'(
+      trial,
+    ) {
       const worker = await proxied(trial, { ttl: LONG_TTL });
       /** Says whether the request took effect before its reply was lost. */
       const loseReply = async (send: () => Promise<unknown>, holders: number): Promise<boolean> => {
@@ -140,11 +125,8 @@ export const network: Case[] = [
       }
       assert.deepEqual(staged, { acquire: true, release: true });
     },
-  },
-  {
-    name: 'a failed try whose clean-up also fails is cleaned up once the backend is back',
-    needs: ['network'],
-    async run(trial) {
+
+    async 'a failed try whose clean-up also fails is cleaned up once the backend is back'(trial) {
       const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
       await link(worker, 'holdReplies');
       const call = worker.call('tryAcquire', 'a');
@@ -155,11 +137,9 @@ export const network: Case[] = [
       await link(worker, 'heal');
       await locks.acquire('a', { wait: PROMPTLY });
     },
-  },
-  {
-    name: 'a waiter whose wake-up was lost with its connection enters once it has reconnected',
-    needs: ['network', 'fifo'],
-    async run(trial) {
+  }),
+  ...cases(['network', 'fifo'], {
+    async 'a waiter whose wake-up was lost with its connection enters once it has reconnected'(trial) {
       const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL });
       const lock = await locks.acquire('a');
       const queued = worker.call('acquire', 'a', { wait: PROMPTLY * 1.5 });
@@ -170,11 +150,9 @@ export const network: Case[] = [
       await link(worker, 'reset', 'heal');
       await queued;
     },
-  },
-  {
-    name: 'there is one holder through each client-side fault in turn, under load',
-    needs: ['processes'],
-    async run(trial) {
+  }),
+  ...cases(['processes'], {
+    async 'there is one holder through each client-side fault in turn, under load'(trial) {
       const fleet = await Fleet.start(trial, { size: 2 });
       const random = seededRandom(1);
       for (const [index, fault] of Object.values(fleet.faults).entries()) {
@@ -183,5 +161,5 @@ export const network: Case[] = [
       }
       assert.deepEqual(await fleet.finish(), []);
     },
-  },
+  }),
 ];

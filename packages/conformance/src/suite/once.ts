@@ -2,15 +2,14 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Work } from '@anylock/core';
 import { until } from '../kit/until.js';
-import { aborted, type Case, gate, rejectsWith, times } from './case.js';
+import { aborted, cases, gate, isLost, rivals, times } from './case.js';
 
 const options = { remember: 60_000 };
 
-export const once: Case[] = [
-  {
-    name: 'runOnce runs one of many, and says why it skips the rest',
-    async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+export const once = [
+  ...cases([], {
+    async 'runOnce runs one of many, and says why it skips the rest'(trial) {
+      const [one, two] = await rivals(trial);
       const { opened, open } = gate();
       const runner = one.runOnce('job', () => opened.then(() => 7), options);
       await trial.untilClaims('job', 1);
@@ -29,11 +28,9 @@ export const once: Case[] = [
         times(10, () => ({ ran: false, reason: 'done' })),
       );
     },
-  },
-  {
-    name: 'a runner that fails leaves no mark, and one on stand-by takes over',
-    async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+
+    async 'a runner that fails leaves no mark, and one on stand-by takes over'(trial) {
+      const [one, two] = await rivals(trial);
       const { opened, open } = gate();
       const runner = one.runOnce(
         'job',
@@ -46,27 +43,23 @@ export const once: Case[] = [
       await assert.rejects(runner, /failed/);
       assert.deepEqual(await standBy, { ran: true, value: 'taken over' });
     },
-  },
-  {
-    name: 'work whose lock was lost is not marked, whether or not it was told',
-    async run(trial) {
-      const [locks, operator] = await Promise.all([trial.connect(), trial.connect()]);
+
+    async 'work whose lock was lost is not marked, whether or not it was told'(trial) {
+      const [locks, operator] = await rivals(trial);
       const jobs: [Work<unknown>, number?][] = [
         [({ name, signal }) => operator.forceRelease(name).then(() => aborted(signal))],
         [({ name }) => operator.forceRelease(name)],
         [({ signal }) => aborted(signal), 20],
       ];
       for (const [index, [work, maxHold]] of jobs.entries()) {
-        await rejectsWith(locks.runOnce(`job-${index}`, work, { ...options, maxHold }), 'LOCK_LOST');
+        await isLost(locks.runOnce(`job-${index}`, work, { ...options, maxHold }));
         const retry = await operator.runOnce(`job-${index}`, () => 1, { ...options, wait: 10_000 });
         assert.deepEqual(retry, { ran: true, value: 1 });
       }
     },
-  },
-  {
-    name: 'keys of one name never overlap, and each is remembered by itself',
-    async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+
+    async 'keys of one name never overlap, and each is remembered by itself'(trial) {
+      const [one, two] = await rivals(trial);
       const tick = async (key?: string, name = 'job'): Promise<string> => {
         const result = await two.runOnce(name, () => {}, { ...options, key });
         return result.ran ? 'ran' : result.reason;
@@ -88,10 +81,8 @@ export const once: Case[] = [
       ])
         assert.deepEqual([await tick(key, name), await tick(key, name)], ['ran', 'done']);
     },
-  },
-  {
-    name: 'a done-mark is forgotten after remember, and no sooner',
-    async run(trial) {
+
+    async 'a done-mark is forgotten after remember, and no sooner'(trial) {
       const locks = await trial.connect();
       const first = await locks.runOnce('job', () => performance.now(), { remember: 700 });
       const second = await until('it runs again', async () => {
@@ -101,19 +92,15 @@ export const once: Case[] = [
       // The server's clock is not ours, and may count in whole milliseconds.
       assert.ok(first.ran && second.value - first.value > 690);
     },
-  },
-  {
-    name: 'runOnce never re-enters',
-    async run(trial) {
+
+    async 'runOnce never re-enters'(trial) {
       const locks = await trial.connect({ reentrant: true });
       const nested = await locks.withLock('job', () => locks.runOnce('job', () => {}, options));
       assert.deepEqual(nested, { ran: false, reason: 'running' });
     },
-  },
-  {
-    name: 'a replica that fires late, after the first has exited, skips that tick and runs the next',
-    needs: ['processes'],
-    async run(trial) {
+  }),
+  ...cases(['processes'], {
+    async 'a replica that fires late, after the first has exited, skips that tick and runs the next'(trial) {
       const [first, second] = await Promise.all([trial.spawn(), trial.spawn()]);
       assert.equal(await first.call('runOnce', 'tick:1', 10, 60_000), 'ran');
       await first.close();
@@ -121,5 +108,5 @@ export const once: Case[] = [
       assert.equal(await second.call('runOnce', 'tick:1', 10, 60_000), 'done');
       assert.equal(await second.call('runOnce', 'tick:2', 10, 60_000), 'ran');
     },
-  },
+  }),
 ];

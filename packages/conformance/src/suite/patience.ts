@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker as Thread } from 'node:worker_threads';
 import type { Trial } from '../kit/trial.js';
-import { type Case, LONG_TTL } from './case.js';
+import { cases, LONG_TTL } from './case.js';
 import type { Script } from './patience-main.js';
 
 /** The defaults. An adapter may derive its time limits from a short `ttl`, which would hide these faults. */
@@ -17,20 +17,12 @@ async function play(trial: Trial, scene: Script['scene'], pause: number): Promis
   await once(new Thread(join(__dirname, 'patience-main.js'), { workerData, execArgv: [] }), 'exit');
 }
 
-export const patience: Case[] = [
-  {
-    name: 'the first call of each sort succeeds after a long freeze in which the sockets were dropped silently',
-    needs: ['network'],
-    run: (trial) => play(trial, 'idle', SETTINGS.ttl + 5000),
-  },
-  {
-    name: 'a pause longer than the timeout, at any stage of connecting, is no outage',
-    needs: ['network'],
-    run: (trial) => play(trial, 'connecting', SETTINGS.timeout + 1000),
-  },
-  {
-    name: 'a pause just short of the timeout, at any stage of connecting, is no outage',
-    needs: ['network'],
-    run: (trial) => play(trial, 'connecting', SETTINGS.timeout - 100),
-  },
-];
+export const patience = cases(['network'], {
+  'the first call of each sort succeeds after a long freeze in which the sockets were dropped silently': (
+    trial,
+  ) => play(trial, 'idle', SETTINGS.ttl + 5000),
+  'a pause longer than the timeout, at any stage of connecting, is no outage': (trial) =>
+    play(trial, 'connecting', SETTINGS.timeout + 1000),
+  'a pause just short of the timeout, at any stage of connecting, is no outage': (trial) =>
+    play(trial, 'connecting', SETTINGS.timeout - 100),
+});

@@ -7,19 +7,25 @@ import {
   type HeldLocks,
   type Lock,
   type LockPolicy,
+  type LockProvider,
   switchable,
   type Term,
   withLocks,
 } from '@anylock/core';
 import { hostTime } from '../kit/history.js';
+import type { Trial } from '../kit/trial.js';
 import { until } from '../kit/until.js';
-import { aborted, type Case, Room, rejectsWith, times } from './case.js';
+import { aborted, cases, isInvalid, isLost, Room, rejectsWith, rivals, times } from './case.js';
 
-export const recipes: Case[] = [
-  {
-    name: 'withLocks makes progress in opposite orders, and does not block itself',
-    async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+/** The backend that a bridge leads to. */
+function nextBackend({ namespace }: Trial): Promise<LockProvider> {
+  return createMemoryLockProvider('memory:next', { namespace });
+}
+
+export const recipes = [
+  ...cases([], {
+    async 'withLocks makes progress in opposite orders, and does not block itself'(trial) {
+      const [one, two] = await rivals(trial);
       const room = new Room();
       const visit = (): Promise<void> => room.visit(() => sleep(1));
       await Promise.all(
@@ -33,10 +39,8 @@ export const recipes: Case[] = [
         'a',
       ]);
     },
-  },
-  {
-    name: 'withLocks holds all or nothing',
-    async run(trial) {
+
+    async 'withLocks holds all or nothing'(trial) {
       const [locks, rival] = await Promise.all([trial.connect({ reentrant: true }), trial.connect()]);
       const taken = await rival.acquire('b');
       await rejectsWith(
@@ -45,22 +49,16 @@ export const recipes: Case[] = [
       );
       await (await rival.acquire('a', { wait: 0 })).release();
       await taken.release();
-      await rejectsWith(
+      await isLost(
         withLocks(locks, ['a', 'b'], ({ signal }) => rival.forceRelease('a').then(() => aborted(signal))),
-        'LOCK_LOST',
       );
-      await locks.withLock('b', () =>
-        rejectsWith(
-          withLocks(locks, ['a', 'b'], () => {}),
-          'LOCK_INVALID',
-        ),
-      );
+      await locks.withLock('b', () => isInvalid(withLocks(locks, ['a', 'b'], () => {})));
     },
-  },
-  {
-    name: 'a leader leads until it resigns or its provider closes, and its successor waits for it to settle',
-    async run(trial) {
-      const [one, two] = await Promise.all([trial.connect(), trial.connect()]);
+
+    async 'a leader leads until it resigns or its provider closes, and its successor waits for it to settle'(
+      trial,
+    ) {
+      const [one, two] = await rivals(trial);
       const room = new Room();
       const tokens: number[] = [];
       const lead = ({ token, signal }: Term): Promise<void> => {
@@ -83,28 +81,8 @@ export const recipes: Case[] = [
       );
       await trial.untilClaims('leader', 0);
     },
-  },
-  {
-    name: 'terms never overlap through outages shorter and longer than the ttl, and a leader emerges',
-    needs: ['network'],
-    async run(trial) {
-      const candidates = await Promise.all(times(2, () => trial.spawn({ proxy: true })));
-      for (const candidate of candidates) candidate.call('campaign', 'leader');
-      for (const ttls of [0.3, 1, 2, 0]) {
-        const since = hostTime() + 200;
-        await until('one leads', () =>
-          [...trial.holds.values()].some((term) => !term.toldAt && term.until > since),
-        );
-        await Promise.all(candidates.map((candidate) => candidate.call('link', 'silence')));
-        await sleep(trial.ttl * ttls);
-        await Promise.all(candidates.map((candidate) => candidate.call('link', 'heal')));
-      }
-      assert.ok(trial.holds.size >= 2);
-    },
-  },
-  {
-    name: 'switchable follows its policy at each call, and a busy lock is no outage',
-    async run(trial) {
+
+    async 'switchable follows its policy at each call, and a busy lock is no outage'(trial) {
       let policy: LockPolicy = 'enforce';
       const locks = switchable(await trial.connect(), () => policy);
       assert.equal((await locks.acquire('a')).bypassed, false);
@@ -117,39 +95,27 @@ export const recipes: Case[] = [
       policy = 'reject';
       await rejectsWith(locks.acquire('b'), 'LOCK_UNAVAILABLE');
     },
-  },
-  {
-    name: 'a bridge excludes users of either backend, and is lost with either',
-    async run(trial) {
-      const memory = { namespace: trial.namespace };
-      const [oldOnly, nextOnly] = await Promise.all([
-        trial.connect(),
-        createMemoryLockProvider('memory:next', memory),
-      ]);
-      await using bridged = bridge(
-        await trial.connect(),
-        await createMemoryLockProvider('memory:next', memory),
-      );
+
+    async 'a bridge excludes users of either backend, and is lost with either'(trial) {
+      const [oldOnly, nextOnly] = await Promise.all([trial.connect(), nextBackend(trial)]);
+      await using bridged = bridge(await trial.connect(), await nextBackend(trial));
       for (const side of [oldOnly, nextOnly]) {
         assert.equal(await side.withLock('a', () => bridged.tryAcquire('a')), null);
         const lock = await bridged.acquire('a');
         assert.equal(await side.tryAcquire('a'), null);
         await side.forceRelease('a');
         await aborted(lock.signal);
-        await rejectsWith(lock.release(), 'LOCK_LOST');
+        await isLost(lock.release());
       }
       const job = bridged.runOnce('job', () => oldOnly.forceRelease('job'), { remember: 60_000 });
-      await rejectsWith(job, 'LOCK_LOST');
+      await isLost(job);
       assert.equal((await nextOnly.runOnce('job', () => {}, { remember: 1 })).ran, true);
       await nextOnly.close();
     },
-  },
-  {
-    name: 'a bridge shows and evicts every reader, though all have the same owner',
-    async run(trial) {
+
+    async 'a bridge shows and evicts every reader, though all have the same owner'(trial) {
       const oldOnly = await trial.connect();
-      const next = await createMemoryLockProvider('memory:next', { namespace: trial.namespace });
-      await using bridged = bridge(await trial.connect(), next);
+      await using bridged = bridge(await trial.connect(), await nextBackend(trial));
       const readers = await Promise.all(
         [oldOnly, bridged].map((side) => side.acquire('a', { mode: 'shared' })),
       );
@@ -157,13 +123,10 @@ export const recipes: Case[] = [
       assert.equal(await bridged.forceRelease('a'), 2);
       await Promise.all(readers.map(({ signal }) => aborted(signal)));
     },
-  },
-  {
-    name: 'a signal that was taken early is right straight after a pause, from recipes too',
-    async run(trial) {
+
+    async 'a signal that was taken early is right straight after a pause, from recipes too'(trial) {
       const locks = await trial.connect();
-      const next = await createMemoryLockProvider('memory:next', { namespace: trial.namespace });
-      await using bridged = bridge(await trial.connect(), next);
+      await using bridged = bridge(await trial.connect(), await nextBackend(trial));
       const looks: ((signal: AbortSignal) => void)[] = [
         (signal) => assert.ok(signal.aborted),
         (signal) => assert.equal(signal.reason?.code, 'LOCK_LOST'),
@@ -177,23 +140,37 @@ export const recipes: Case[] = [
           look(signal);
           assert.equal(held.held, false);
         };
-        await rejectsWith(locks.withLock('a', pause), 'LOCK_LOST');
-        await rejectsWith(bridged.withLock('a', pause), 'LOCK_LOST');
-        await rejectsWith(withLocks(locks, ['a', 'b'], pause), 'LOCK_LOST');
+        await isLost(locks.withLock('a', pause));
+        await isLost(bridged.withLock('a', pause));
+        await isLost(withLocks(locks, ['a', 'b'], pause));
       }
     },
-  },
-  {
-    name: 'a provider behind a Proxy works as it does without',
-    async run(trial) {
+
+    async 'a provider behind a Proxy works as it does without'(trial) {
       const locks = new Proxy(await trial.connect({ reentrant: true }), {});
       const nested = (): Promise<void> => withLocks(locks, ['a', 'b'], () => {});
-      await rejectsWith(locks.withLock('b', nested), 'LOCK_INVALID');
+      await isInvalid(locks.withLock('b', nested));
       const terms: Term[] = [];
       const campaign = elect(locks, 'leader', (term) => terms.push(term));
       await until('it leads', () => terms[0]?.held);
       await Promise.all([locks.close({ grace: '60s' }), campaign]);
       assert.equal(terms[0]?.signal.reason.code, 'LOCK_CLOSED');
     },
-  },
+  }),
+  ...cases(['network'], {
+    async 'terms never overlap through outages shorter and longer than the ttl, and a leader emerges'(trial) {
+      const candidates = await Promise.all(times(2, () => trial.spawn({ proxy: true })));
+      for (const candidate of candidates) candidate.call('campaign', 'leader');
+      for (const ttls of [0.3, 1, 2, 0]) {
+        const since = hostTime() + 200;
+        await until('one leads', () =>
+          [...trial.holds.values()].some((term) => !term.toldAt && term.until > since),
+        );
+        await Promise.all(candidates.map((candidate) => candidate.call('link', 'silence')));
+        await sleep(trial.ttl * ttls);
+        await Promise.all(candidates.map((candidate) => candidate.call('link', 'heal')));
+      }
+      assert.ok(trial.holds.size >= 2);
+    },
+  }),
 ];

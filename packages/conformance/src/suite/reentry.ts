@@ -2,14 +2,13 @@ import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lock } from '@anylock/core';
-import { type Case, gate, Room, rejectsWith, times } from './case.js';
+import { cases, gate, isInvalid, isLost, Room, rejectsWith, times } from './case.js';
 
 const REENTRANT = { reentrant: true };
 
-export const reentry: Case[] = [
-  {
-    name: "by default a listener does not join its emitter's hold, and loses no update",
-    async run(trial) {
+export const reentry = [
+  ...cases([], {
+    async "by default a listener does not join its emitter's hold, and loses no update"(trial) {
       const locks = await trial.connect();
       let balance = 100;
       const change = async (by: number): Promise<void> => {
@@ -23,10 +22,8 @@ export const reentry: Case[] = [
       await credit;
       assert.equal(balance, 71);
     },
-  },
-  {
-    name: 'a call joins only if both it and the hold ask for it, and a timeout says so',
-    async run(trial) {
+
+    async 'a call joins only if both it and the hold ask for it, and a timeout says so'(trial) {
       const locks = await trial.connect();
       const nest = (outer: object, inner: object): Promise<number> =>
         locks.withLock('a', () => locks.withLock('a', (lock) => lock.depth, { wait: 20, ...inner }), outer);
@@ -34,27 +31,8 @@ export const reentry: Case[] = [
       await rejectsWith(nest(REENTRANT, {}), 'LOCK_TIMEOUT', /same provider.*reentrant/);
       await rejectsWith(nest({}, REENTRANT), 'LOCK_TIMEOUT', /same provider.*reentrant/);
     },
-  },
-  {
-    name: 'nested calls keep to permits, re-entrant or not',
-    needs: ['permits'],
-    async run(trial) {
-      const locks = await trial.connect();
-      for (const reentrant of [false, true]) {
-        const [room, options] = [new Room(), { permits: 2, reentrant }];
-        const nested = (): Promise<void> => locks.withLock('a', () => room.visit(() => sleep(2)), options);
-        const handle = async (): Promise<void> => {
-          await using _ = await locks.acquire('a', options);
-          await room.visit(() => sleep(2));
-        };
-        await locks.withLock('a', () => Promise.all([...times(10, nested), ...times(10, handle)]), options);
-        assert.equal(room.most, 1);
-      }
-    },
-  },
-  {
-    name: 'a nested call joins the hold, and the last reference releases',
-    async run(trial) {
+
+    async 'a nested call joins the hold, and the last reference releases'(trial) {
       const [locks, rival] = await Promise.all([trial.connect(REENTRANT), trial.connect()]);
       const kept = await locks.withLock('a', async (outer) => {
         const seen = await locks.withLock('b', () =>
@@ -72,10 +50,8 @@ export const reentry: Case[] = [
       await kept.release();
       assert.ok(await rival.tryAcquire('a'));
     },
-  },
-  {
-    name: 'nested calls that run side by side take turns, unless the hold is shared',
-    async run(trial) {
+
+    async 'nested calls that run side by side take turns, unless the hold is shared'(trial) {
       const locks = await trial.connect(REENTRANT);
       for (const [mode, most] of [
         ['exclusive', 1],
@@ -90,10 +66,8 @@ export const reentry: Case[] = [
         assert.equal(room.most, most);
       }
     },
-  },
-  {
-    name: 'a task that outlives its scope queues like a stranger',
-    async run(trial) {
+
+    async 'a task that outlives its scope queues like a stranger'(trial) {
       const locks = await trial.connect(REENTRANT);
       const { opened, open } = gate();
       let task: Promise<Lock | null> | undefined;
@@ -105,33 +79,41 @@ export const reentry: Case[] = [
       assert.equal(await task, null);
       await kept.release();
     },
-  },
-  {
-    name: 'a nested call that could only deadlock is invalid at once',
-    async run(trial) {
+
+    async 'a nested call that could only deadlock is invalid at once'(trial) {
       const locks = await trial.connect(REENTRANT);
       const misuse = async (): Promise<void> => {
         for (const options of [{}, { permits: 2 }, { mode: 'shared', maxHold: 1000 }] as const) {
-          await rejectsWith(locks.acquire('a', options), 'LOCK_INVALID');
+          await isInvalid(locks.acquire('a', options));
         }
       };
       await locks.withLock('a', misuse, { mode: 'shared' });
     },
-  },
-  {
-    name: 'a lost hold cannot be re-entered',
-    async run(trial) {
+
+    async 'a lost hold cannot be re-entered'(trial) {
       const locks = await trial.connect(REENTRANT);
       let nested: Promise<void> | undefined;
       const work = async (): Promise<void> => {
         await locks.forceRelease('a');
-        nested = rejectsWith(
-          locks.withLock('a', () => assert.fail('it ran')),
-          'LOCK_LOST',
-        );
+        nested = isLost(locks.withLock('a', () => assert.fail('it ran')));
       };
-      await rejectsWith(locks.withLock('a', work), 'LOCK_LOST');
+      await isLost(locks.withLock('a', work));
       await nested;
     },
-  },
+  }),
+  ...cases(['permits'], {
+    async 'nested calls keep to permits, re-entrant or not'(trial) {
+      const locks = await trial.connect();
+      for (const reentrant of [false, true]) {
+        const [room, options] = [new Room(), { permits: 2, reentrant }];
+        const nested = (): Promise<void> => locks.withLock('a', () => room.visit(() => sleep(2)), options);
+        const handle = async (): Promise<void> => {
+          await using _ = await locks.acquire('a', options);
+          await room.visit(() => sleep(2));
+        };
+        await locks.withLock('a', () => Promise.all([...times(10, nested), ...times(10, handle)]), options);
+        assert.equal(room.most, 1);
+      }
+    },
+  }),
 ];

@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../kit/until.js';
-import { type Case, Room, rejectsWith, rivals, times } from './case.js';
+import { cases, Room, rejectsWith, rivals, times } from './case.js';
 
 const shared = { mode: 'shared' } as const;
 
-export const sharing: Case[] = [
-  {
-    name: 'readers overlap, and exclude writers both ways',
-    async run(trial) {
+export const sharing = [
+  ...cases([], {
+    async 'readers overlap, and exclude writers both ways'(trial) {
       const [one, two] = await rivals(trial);
       const readers = await Promise.all(times(40, (index) => (index % 2 ? one : two).acquire('a', shared)));
       assert.equal((await one.inspect('a')).holders.filter(({ mode }) => mode === 'shared').length, 40);
@@ -19,11 +18,9 @@ export const sharing: Case[] = [
       assert.ok(readers.every((reader) => reader.token < token));
       assert.equal(await two.tryAcquire('a', shared), null);
     },
-  },
-  {
-    name: 'a queued writer is not starved, and the readers behind it enter together',
-    needs: ['fifo'],
-    async run(trial) {
+  }),
+  ...cases(['fifo'], {
+    async 'a queued writer is not starved, and the readers behind it enter together'(trial) {
       const [one, two] = await rivals(trial);
       const reader = await one.acquire('a', shared);
       const writer = two.acquire('a');
@@ -35,11 +32,9 @@ export const sharing: Case[] = [
       await (await writer).release();
       assert.ok((await Promise.all(later)).every((lock) => lock.held));
     },
-  },
-  {
-    name: 'each reader has a lease of its own',
-    needs: ['processes'],
-    async run(trial) {
+  }),
+  ...cases(['processes'], {
+    async 'each reader has a lease of its own'(trial) {
       const [locks, doomed] = await Promise.all([trial.connect(), trial.spawn()]);
       await doomed.call('acquire', 'a', shared);
       const reader = await locks.acquire('a', shared);
@@ -50,11 +45,9 @@ export const sharing: Case[] = [
       await reader.release();
       assert.ok(await locks.tryAcquire('a'));
     },
-  },
-  {
-    name: 'a semaphore fills up, and never has one too many',
-    needs: ['permits'],
-    async run(trial) {
+  }),
+  ...cases(['permits'], {
+    async 'a semaphore fills up, and never has one too many'(trial) {
       const providers = await Promise.all(times(3, () => trial.connect()));
       const room = new Room();
       const stay = (): Promise<unknown> =>
@@ -66,11 +59,18 @@ export const sharing: Case[] = [
       );
       assert.equal(room.most, 3);
     },
-  },
-  {
-    name: 'any holder of a semaphore makes room for exactly one waiter',
-    needs: ['permits', 'fifo'],
-    async run(trial) {
+
+    async 'claims with different permits do not share'(trial) {
+      const locks = await trial.connect();
+      await locks.acquire('a', { permits: 2 });
+      for (const options of [{ permits: 3 }, shared, {}])
+        assert.equal(await locks.tryAcquire('a', options), null);
+      assert.ok(await locks.tryAcquire('a', { permits: 2 }));
+      assert.equal(await locks.forceRelease('a'), 2);
+    },
+  }),
+  ...cases(['permits', 'fifo'], {
+    async 'any holder of a semaphore makes room for exactly one waiter'(trial) {
       const [one, two] = await rivals(trial);
       const holders = await Promise.all(times(3, () => one.acquire('a', { permits: 3 })));
       const entered: number[] = [];
@@ -87,23 +87,9 @@ export const sharing: Case[] = [
         assert.deepEqual(entered, times(released + 1, Number));
       }
     },
-  },
-  {
-    name: 'claims with different permits do not share',
-    needs: ['permits'],
-    async run(trial) {
-      const locks = await trial.connect();
-      await locks.acquire('a', { permits: 2 });
-      for (const options of [{ permits: 3 }, shared, {}])
-        assert.equal(await locks.tryAcquire('a', options), null);
-      assert.ok(await locks.tryAcquire('a', { permits: 2 }));
-      assert.equal(await locks.forceRelease('a'), 2);
-    },
-  },
-  {
-    name: "a dead holder's permit returns after one ttl",
-    needs: ['permits', 'processes'],
-    async run(trial) {
+  }),
+  ...cases(['permits', 'processes'], {
+    async "a dead holder's permit returns after one ttl"(trial) {
       const [locks, doomed] = await Promise.all([trial.connect(), trial.spawn()]);
       const kept = await locks.acquire('a', { permits: 2 });
       await doomed.call('acquire', 'a', { permits: 2 });
@@ -111,11 +97,10 @@ export const sharing: Case[] = [
       await locks.acquire('a', { permits: 2, wait: trial.ttl * 2 + 500 });
       assert.ok(kept.held);
     },
-  },
-  {
-    name: 'a backend that cannot count permits says so',
-    needs: ['no permits'],
-    run: async (trial) =>
-      rejectsWith((await trial.connect()).acquire('a', { permits: 2 }), 'LOCK_UNSUPPORTED'),
-  },
+  }),
+  ...cases(['no permits'], {
+    async 'a backend that cannot count permits says so'(trial) {
+      await rejectsWith((await trial.connect()).acquire('a', { permits: 2 }), 'LOCK_UNSUPPORTED');
+    },
+  }),
 ];

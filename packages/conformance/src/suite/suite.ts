@@ -52,7 +52,7 @@ export function conformanceTests(target: Target): ConformanceTest[] {
     processes: reach !== 'process',
     network: reach === 'network',
   };
-  return CASES.filter(({ needs = [] }) => needs.every((need) => has[need])).map(({ name, run }) => ({
+  return CASES.filter(({ needs }) => needs.every((need) => has[need])).map(({ name, run }) => ({
     name,
     run: () => Trial.run(target, run),
   }));

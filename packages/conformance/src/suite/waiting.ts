@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import { until } from '../kit/until.js';
-import { type Case, LONG_TTL, rejectsWith, rivals, times } from './case.js';
+import { cases, LONG_TTL, rejectsWith, rivals, times } from './case.js';
 
-export const waiting: Case[] = [
-  {
-    name: 'a try is null while the lock is held, and leaves nothing behind',
-    async run(trial) {
+export const waiting = [
+  ...cases([], {
+    async 'a try is null while the lock is held, and leaves nothing behind'(trial) {
       const [locks, rival] = await rivals(trial);
       const lock = await locks.tryAcquire('a');
       assert.ok(lock?.held);
@@ -15,20 +14,16 @@ export const waiting: Case[] = [
       await lock.release();
       assert.ok(await rival.tryAcquire('a'));
     },
-  },
-  {
-    name: 'a wait that runs out names the holder, and leaves nothing behind',
-    async run(trial) {
+
+    async 'a wait that runs out names the holder, and leaves nothing behind'(trial) {
       const [locks, rival] = await Promise.all([trial.connect({ owner: 'the holder' }), trial.connect()]);
       await locks.acquire('a');
       for (const wait of [0, 1.5, 150])
         await rejectsWith(rival.acquire('a', { wait }), 'LOCK_TIMEOUT', /the holder/);
       assert.deepEqual((await rival.inspect('a')).waiters, []);
     },
-  },
-  {
-    name: 'a signal cancels the wait, never the hold',
-    async run(trial) {
+
+    async 'a signal cancels the wait, never the hold'(trial) {
       const locks = await trial.connect({ ttl: LONG_TTL });
       const controller = new AbortController();
       const { signal } = controller;
@@ -42,10 +37,8 @@ export const waiting: Case[] = [
       await trial.untilClaims('a', 1, 0, LONG_TTL / 4);
       assert.ok(lock.held);
     },
-  },
-  {
-    name: "one provider's callers are served in call order, with a bounded number in the store",
-    async run(trial) {
+
+    async "one provider's callers are served in call order, with a bounded number in the store"(trial) {
       const locks = await trial.connect();
       const first = await locks.acquire('a');
       const order: number[] = [];
@@ -56,45 +49,8 @@ export const waiting: Case[] = [
       await Promise.all(calls);
       assert.deepEqual(order, times(80, Number));
     },
-  },
-  {
-    name: 'providers are served in order of arrival, also when one in the middle leaves',
-    needs: ['fifo'],
-    async run(trial) {
-      const [holder, ...others] = await Promise.all([trial.connect(), ...times(4, () => trial.connect())]);
-      const first = await holder.acquire('a');
-      const leaver = new AbortController();
-      const order: number[] = [];
-      const calls: Promise<unknown>[] = [];
-      for (const [index, locks] of others.entries()) {
-        const signal = index === 1 ? leaver.signal : undefined;
-        calls.push(locks.withLock('a', () => order.push(index), { signal }).catch(() => 'left'));
-        await trial.untilClaims('a', 1, index + 1);
-      }
-      leaver.abort();
-      await trial.untilClaims('a', 1, 3);
-      assert.deepEqual(order, []);
-      await first.release();
-      await Promise.all(calls);
-      assert.deepEqual(order, [0, 2, 3]);
-    },
-  },
-  {
-    name: 'a try never jumps the queue',
-    needs: ['fifo'],
-    async run(trial) {
-      const [locks, rival] = await rivals(trial);
-      const lock = await locks.acquire('a');
-      const waiter = rival.acquire('a');
-      await trial.untilClaims('a', 1, 1);
-      await lock.release();
-      assert.equal(await locks.tryAcquire('a'), null);
-      assert.ok((await waiter).held);
-    },
-  },
-  {
-    name: 'a release lets the next provider in without the once-a-second check',
-    async run(trial) {
+
+    async 'a release lets the next provider in without the once-a-second check'(trial) {
       const [one, two] = await rivals(trial, { ttl: LONG_TTL });
       let lock = await one.acquire('a');
       let slow = 0;
@@ -108,10 +64,8 @@ export const waiting: Case[] = [
       }
       assert.ok(slow < 5, `${slow} of 10 hand-offs waited for the periodic check`);
     },
-  },
-  {
-    name: 'idle names leave nothing in the store',
-    async run(trial) {
+
+    async 'idle names leave nothing in the store'(trial) {
       const [locks, rival] = await rivals(trial);
       await Promise.all(
         times(20, async (index) => {
@@ -131,5 +85,35 @@ export const waiting: Case[] = [
         return true;
       });
     },
-  },
+  }),
+  ...cases(['fifo'], {
+    async 'providers are served in order of arrival, also when one in the middle leaves'(trial) {
+      const [holder, ...others] = await Promise.all([trial.connect(), ...times(4, () => trial.connect())]);
+      const first = await holder.acquire('a');
+      const leaver = new AbortController();
+      const order: number[] = [];
+      const calls: Promise<unknown>[] = [];
+      for (const [index, locks] of others.entries()) {
+        const signal = index === 1 ? leaver.signal : undefined;
+        calls.push(locks.withLock('a', () => order.push(index), { signal }).catch(() => 'left'));
+        await trial.untilClaims('a', 1, index + 1);
+      }
+      leaver.abort();
+      await trial.untilClaims('a', 1, 3);
+      assert.deepEqual(order, []);
+      await first.release();
+      await Promise.all(calls);
+      assert.deepEqual(order, [0, 2, 3]);
+    },
+
+    async 'a try never jumps the queue'(trial) {
+      const [locks, rival] = await rivals(trial);
+      const lock = await locks.acquire('a');
+      const waiter = rival.acquire('a');
+      await trial.untilClaims('a', 1, 1);
+      await lock.release();
+      assert.equal(await locks.tryAcquire('a'), null);
+      assert.ok((await waiter).held);
+    },
+  }),
 ];
