@@ -17,7 +17,7 @@ export class MemberClocks {
 
   /**
    * Seconds since the epoch, rounded down, from a majority of the listed members, so that any two readings have
-   * a member in common. Fewer, or none, if no majority answers within the limit.
+   * a member in common. None if no majority answers within the limit.
    */
   async read(): Promise<number[]> {
     const { endpoints, tls, grpcOptions } = this.#config;
@@ -48,7 +48,7 @@ export class MemberClocks {
     });
     await within(this.#limit, enough).catch(() => {});
     for (const request of requests) this.#requests.delete(request.destroy());
-    return times;
+    return times.length > endpoints.length / 2 ? times : [];
   }
 
   close(): void {

@@ -5,7 +5,6 @@ import { Connection } from './connection.js';
 import type { GrpcStream, Method, Params, Reply } from './driver.js';
 import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './errors.js';
 
-/** Only these show that a slow member has recovered: one with a slow disk still reads promptly. */
 const WRITES: readonly Method[] = ['txn', 'put', 'leaseGrant'];
 
 /** Which member to talk to: one at a time, the next when that one fails, and with a current auth token. */
@@ -17,6 +16,7 @@ export class Cluster {
   /** Open for one question each. */
   readonly #others = new Set<Connection>();
   #token: Promise<string | undefined> | undefined;
+  #lastWriteAnswered = true;
   #closed = false;
 
   constructor(config: EtcdConfig, host: StoreHost) {
@@ -122,11 +122,15 @@ export class Cluster {
     const connection = this.#connect();
     const { timeout, now } = this.#host;
     const sentAt = now();
+    const writes = WRITES.includes(method);
+    if (writes) this.#lastWriteAnswered = false;
     // One call can hang on a connection that answers others.
     const reply = await within(timeout, connection.call(method, request, token), () =>
       connection.giveUp(timeout),
     );
-    if (WRITES.includes(method)) this.#members.answered(now() - sentAt);
+    if (writes) this.#lastWriteAnswered = true;
+    // A member with a slow disk still reads promptly, so a read shows recovery only when nothing else is owed.
+    if (writes || (this.#lastWriteAnswered && connection.idle)) this.#members.answered(now() - sentAt);
     return reply;
   }
 

@@ -32,6 +32,10 @@ export class Connection {
     );
   }
 
+  get idle(): boolean {
+    return this.#pending.size === 0;
+  }
+
   call<M extends Method>(method: M, request: Params<M>, token: string | undefined): Promise<Reply<M>> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;

@@ -62,7 +62,7 @@ async function compaction(cluster: Cluster, key: Buffer, revision: number): Prom
 function describeClocks(times: readonly number[]): Finding {
   const subject = 'clocks';
   if (times.length === 0) {
-    const detail = 'no member answers HTTP at its address, so an election or a restart lengthens done-marks';
+    const detail = 'too few members answer HTTP, so an election or a restart lengthens done-marks';
     return { subject, detail, fix: 'Use addresses that serve both gRPC and HTTP, as etcd does by default.' };
   }
   const spread = Math.max(...times) - Math.min(...times);

@@ -76,13 +76,16 @@ export class Marks {
   }
 
   async has(name: string): Promise<boolean> {
-    const [mark] = (await this.#cluster.call('range', { key: this.#layout.mark(name) })).kvs;
+    const read = async () => (await this.#cluster.call('range', { key: this.#layout.mark(name) })).kvs[0];
+    const mark = await read();
     if (mark === undefined) return false;
     const spare = Number(mark.value.toString());
-    const [{ TTL }, { header, kvs }] = await Promise.all([
+    const [{ TTL, grantedTTL }, { header, kvs }] = await Promise.all([
       this.#cluster.call('leaseTimeToLive', { ID: mark.lease }),
       this.#cluster.call('range', { key: this.#layout.leaseEnd(mark.lease) }),
     ]);
+    // No such lease: it has just ended and taken the mark with it, or the leader has yet to apply its grant.
+    if (Number(grantedTTL) === 0) return (await read()) !== undefined;
     if (Number(TTL) < spare) return false;
     const [term, endsAt] = kvs[0]?.value.toString().split(' ') ?? [];
     if (endsAt === undefined || term === header.raft_term) return true;
@@ -116,9 +119,11 @@ export class Marks {
     return { id, term, left: Number(TTL) };
   }
 
-  async #reread({ id, term }: MarkLease): Promise<MarkLease> {
+  async #reread({ id, term, left }: MarkLease): Promise<MarkLease> {
     const { header, TTL } = await this.#cluster.call('leaseTimeToLive', { ID: id });
-    return { id, term, left: Number(header.raft_term) === term ? Number(TTL) : -1 };
+    // Before etcd 3.4.32 and 3.5.14, a leader that has just stepped down gives every lease centuries.
+    const ranOn = Number(header.raft_term) === term && Number(TTL) <= left;
+    return { id, term, left: ranOn ? Number(TTL) : -1 };
   }
 }
 

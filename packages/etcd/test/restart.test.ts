@@ -71,6 +71,24 @@ test.concurrent('with several members too, a pause or a freeze of the client is 
   await Promise.all(cases.map(({ run }) => run()));
 });
 
+test.concurrent('a stale connection is replaced within a call, also after an earlier outage', async ({
+  onTestFinished,
+}) => {
+  const server = await startLocalEtcd();
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(server.url).port) });
+  onTestFinished(async () => void (await Promise.all([server.stop(), proxy.close()])));
+  await using locks = await open(`etcd://127.0.0.1:${proxy.port}`, { ttl: 120_000 });
+  proxy.silence();
+  // Long enough for two connections to be given up, which takes the limit to the whole timeout.
+  for (let call = 0; call < 2; call++) await failureOf(locks.inspect('a'));
+  proxy.heal();
+  await until('it is served again', () => locks.inspect('a'));
+  // Only reads, and more round trips than the renewal that was held up still needs.
+  for (let call = 0; call < 20; call++) await locks.inspect('a');
+  proxy.forget();
+  expect(await locks.tryAcquire('a')).not.toBeNull();
+});
+
 test.concurrent.for([HOUR, -HOUR])(
   "a done-mark ends on time through repeated restarts, though its writer's clock is off by %i ms",
   async (skew, { onTestFinished }) => {
@@ -90,41 +108,66 @@ test.concurrent('a done-mark ends on time through repeated elections, with a lis
   await expectEndOnTime(`${cluster.url},127.0.0.1:${silent.port}`, 0, () => elect(cluster));
 });
 
-test.concurrent('a member whose clock is wrong does not end a done-mark early', async ({
-  onTestFinished,
-}) => {
-  const server = await startLocalEtcd();
-  let skew = -HOUR;
-  let asked = 0;
-  // A second address for the server, which tells the time wrongly.
-  const other = createServer((socket) =>
+/** One more address for the server. It tells the time wrongly by `skew()`, or not at all. */
+async function addressWithClock({ url }: LocalEtcd, skew: () => number | undefined) {
+  const front = createServer((socket) =>
     socket
       .on('error', () => {})
       .once('data', (request) => {
         if (String(request).startsWith('GET')) {
-          asked++;
-          socket.end(`HTTP/1.1 200 OK\r\nDate: ${new Date(Date.now() + skew).toUTCString()}\r\n\r\n`);
+          const ms = skew();
+          const date = ms === undefined ? '' : `Date: ${new Date(Date.now() + ms).toUTCString()}\r\n`;
+          socket.end(`HTTP/1.1 200 OK\r\n${date}\r\n`);
           return;
         }
-        const upstream = connect(Number(new URL(server.url).port), '127.0.0.1').on('error', () =>
-          socket.destroy(),
-        );
+        const upstream = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => socket.destroy());
         upstream.write(request);
         socket.pipe(upstream).pipe(socket);
       }),
   );
-  await once(other.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.stop().then(() => void other.close()));
-  await using locks = await open(`${server.url},127.0.0.1:${(other.address() as AddressInfo).port}`, {
-    timeout: 30_000,
-  });
-  const run = () => locks.runOnce('job', () => {}, { remember: HOUR / 2 });
-  expect((await run()).ran).toBe(true);
-  await restart(server);
-  skew = HOUR;
-  expect(await run()).toEqual({ ran: false, reason: 'done' });
-  expect(asked).toBe(2);
-});
+  await once(front.listen(0, '127.0.0.1'), 'listening');
+  return { address: `127.0.0.1:${(front.address() as AddressInfo).port}`, close: () => front.close() };
+}
+
+test.concurrent.for([
+  { what: 'goes from slow to fast', written: [0, -HOUR], read: [0, HOUR], asks: 4 },
+  {
+    what: 'is slow, and the only one to answer the writer',
+    written: [-HOUR],
+    read: [undefined, 0, 0],
+    asks: 3,
+  },
+  {
+    what: 'is fast, and the only one to answer the reader',
+    written: [0, 0],
+    read: [undefined, undefined, HOUR],
+    asks: 5,
+  },
+])(
+  'a done-mark does not end early when one clock $what',
+  async ({ written, read, asks }, { onTestFinished }) => {
+    const server = await startLocalEtcd();
+    onTestFinished(() => server.stop());
+    let skews: (number | undefined)[] = written;
+    let asked = 0;
+    const members = await Promise.all(
+      times(read.length, (index) =>
+        addressWithClock(server, () => {
+          asked++;
+          return skews[index];
+        }),
+      ),
+    );
+    for (const { close } of members) onTestFinished(() => void close());
+    await using locks = await open(`etcd://${members.map(({ address }) => address)}`, { timeout: 30_000 });
+    const run = () => locks.runOnce('job', () => {}, { remember: HOUR / 2 });
+    expect((await run()).ran).toBe(true);
+    await restart(server);
+    skews = read;
+    expect(await run()).toEqual({ ran: false, reason: 'done' });
+    expect(asked).toBeGreaterThanOrEqual(asks);
+  },
+);
 
 test.concurrent('0.1.0 and this version read the marks of each other after a restart', async ({
   onTestFinished,

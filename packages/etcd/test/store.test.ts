@@ -371,3 +371,45 @@ trialTest("a done-mark is saved also after the marks' lease was revoked", async 
   await client.leaseClient.leaseRevoke({ ID: kvs[0]?.lease });
   expect([await run('b'), await run('b')]).toEqual([true, false]);
 });
+
+/** Alters etcd's next report of a lease's time, since no fault can be aimed at the moment in which it errs. */
+function misreportNextLease(fields: object) {
+  const { prototype } = require('../dist/cluster.js').Cluster;
+  const { call } = prototype;
+  const spy = vi.spyOn(prototype, 'call').mockImplementation(async function (this: unknown, ...args) {
+    const [method, request] = args as [string, { keys?: boolean }];
+    const reply = await call.call(this, method, request);
+    if (method !== 'leaseTimeToLive' || request.keys) return reply;
+    spy.mockRestore();
+    return { ...reply, ...fields };
+  });
+  return { [Symbol.dispose]: () => spy.mockRestore(), happened: () => prototype.call === call };
+}
+
+trialTest(
+  'a done-mark counts although a leader that is behind does not know its lease yet',
+  async (trial) => {
+    const locks = await trial.connect(LONG);
+    const run = () => locks.runOnce('a', () => {}, { remember: 60_000 });
+    await run();
+    using report = misreportNextLease({ TTL: '-1', grantedTTL: '0' });
+    expect(await run()).toEqual({ ran: false, reason: 'done' });
+    expect(report.happened()).toBe(true);
+  },
+);
+
+trialTest(
+  'a done-mark is not measured by a deposed leader, which gives every lease centuries',
+  async (trial) => {
+    const locks = await trial.connect(LONG);
+    const run = (name: string) => locks.runOnce(name, () => {}, { remember: 60_000 });
+    await run('a');
+    // When its clocks disagree, the provider asks etcd how long the marks' lease has left.
+    const { now } = Date;
+    using _ = vi.spyOn(Date, 'now').mockImplementation(() => now() + 1000);
+    using report = misreportNextLease({ TTL: '9223372036' });
+    await run('b');
+    expect(report.happened()).toBe(true);
+    expect(await run('b')).toEqual({ ran: false, reason: 'done' });
+  },
+);
