@@ -45,6 +45,7 @@ export class Run {
   readonly #mishaps = new Set<string>();
   /** The rows that have been given a second copy. */
   readonly #helped = new Set<Row>();
+  readonly #givenUp = new Set<Row>();
   readonly #cpuAtStart = cpuTimes();
   #evidenceFolder: string | undefined;
   #findings = 0;
@@ -67,6 +68,7 @@ export class Run {
     );
     return [
       ...this.#mishaps,
+      ...[...this.#givenUp].map(({ name }) => `${name} was given up`),
       ...this.#rows.filter(({ strikes }) => strikes.length === 0).map(({ name }) => `no round on ${name}`),
       ...(this.#total('grants') < grants ? [`fewer than ${grants} grants`] : []),
       ...(this.#total('pairs') < pairs ? [`fewer than ${pairs} pairs`] : []),
@@ -103,9 +105,10 @@ export class Run {
   async #runCopy(row: Row): Promise<void> {
     const { seed, filter, rounds, time } = this.#settings;
     let begun = 0;
-    for (let attempt = 0; attempt < MAX_STARTS && this.elapsed < time; attempt++) {
+    for (let attempt = 0; attempt < MAX_STARTS; attempt++) {
+      if (this.elapsed >= time) return;
       const started = await this.#inTurn(() => within(SERVER_LIMIT, this.#start(row))).catch((error) =>
-        this.mishap(`${row.name} did not start`, error),
+        console.error(`${row.name} did not start: ${inspect(error)}`),
       );
       if (!started) continue;
       const { topology, storm } = started;
@@ -127,6 +130,7 @@ export class Run {
       );
       if (!finding || !goesOn()) return;
     }
+    this.#givenUp.add(row);
   }
 
   async #start(row: Row): Promise<{ topology: Topology; storm: Storm }> {
@@ -161,7 +165,9 @@ export class Run {
     const { time, pairs, parallel, copies, rounds } = this.#settings;
     const share = this.elapsed / (PACE_AIM * time);
     if (pairs === 0 || share >= 1 || copies !== undefined || rounds < Infinity) return undefined;
-    const sound = this.#rows.filter((row) => row.violations === 0 && !row.atDefaults);
+    const sound = this.#rows.filter(
+      (row) => row.violations === 0 && !row.atDefaults && !this.#givenUp.has(row),
+    );
     // Places fall free seldom, so a row gets one as soon as it is behind, unless it has almost finished.
     const late = sound.find((row) => {
       const { struck, of } = row.coverage;

@@ -24,19 +24,20 @@ test.concurrent('a topology that cannot start or stop fails the run, and costs n
     keys: true,
   });
   await run.play();
-  expect(run.shortfalls).toEqual(['redis did not start', 'sqlite did not stop', 'no round on redis']);
+  expect(run.shortfalls).toEqual(['sqlite did not stop', 'redis was given up', 'no round on redis']);
   expect([sound.strikes.length, sound.grants > 0, sound.violations]).toEqual([1, true, 0]);
 });
 
 test.concurrent('a run that is interrupted reports what it has checked, and fails', async () => {
-  const child = spawn(process.execPath, [`${import.meta.dirname}/../dist/main.js`, '--only', 'sqlite']);
+  const args = ['--only', 'sqlite', '--client-fault', 'clock jump', '--time', '80s'];
+  const child = spawn(process.execPath, [`${import.meta.dirname}/../dist/main.js`, ...args]);
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name].on('data', (data) => {
       output[name] += data;
-      if (!child.killed && output.stderr.includes('pairs yet to strike')) child.kill('SIGINT');
+      if (!child.killed && / s: [1-9]\d* grants/.test(output.stderr)) child.kill('SIGINT');
     });
   expect(await once(child, 'close')).toEqual([1, null]);
-  expect(output.stdout).toContain('| sqlite |');
+  expect(output.stdout).toMatch(/^[1-9]\d* grants, .* 0 violations/m);
   expect(output.stderr).toContain('it was ended by SIGINT');
 });
