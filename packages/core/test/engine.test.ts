@@ -84,6 +84,19 @@ describe('the deadline', () => {
     expect(call.value.remaining).toBeGreaterThan(2000);
   });
 
+  test('brings the next renewal forward when a grant or a renewal comes with an old lease', async () => {
+    const { locks, clock, calls, reply } = await scripted();
+    const old = () => ({ ...granted, lease: { from: clock.now() - 1000, ttl: 3000 } });
+    watch(locks.acquire('a'));
+    await reply(old);
+    for (const answer of [old, granted]) {
+      await clock.advance(499);
+      expect(calls).toEqual([]);
+      await clock.advance(1);
+      expect(await reply(answer)).toEqual(['renew a']);
+    }
+  });
+
   test('follows a shared lease, and the ttl that the server granted', async () => {
     const lease = { from: -500, ttl: 2000 };
     const { locks, reply } = await scripted({}, { keepAlive: async () => lease });

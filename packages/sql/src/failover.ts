@@ -4,6 +4,12 @@ import type { Connection } from './connection.js';
 /** The oldest proof on which a claim is added or renewed, in ms, however long the ttl. */
 export const MAX_PROOF_AGE = 30_000;
 
+/**
+ * Ages of the proof, as shares of the ttl. Past `fresh`, adds and renewals ask for a new one. Past `usable`, they wait
+ * for it. On a slow link a proof is old as it arrives, so they accept one that is older by up to `slowDial`.
+ */
+const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5, slowDial: 1 / 3 };
+
 /** How MySQL and PostgreSQL refuse a connection for want of room. */
 const FULL = /too many (connections|clients)|max_user_connections|connection slots/i;
 
@@ -34,6 +40,8 @@ export class Failover {
   #connections: Connection<unknown>[] = [];
   #server: Server | undefined;
   #elsewhereAt = -Infinity;
+  /** How many ms the latest probe took. */
+  #dialTime = 0;
 
   /**
    * `probe` opens a connection, has it call `reached`, and closes it. `farewell` gives a statement for a server that
@@ -81,6 +89,13 @@ export class Failover {
     return proof && proof.checkedAt < notBefore ? proof.refresh(notBefore) : undefined;
   }
 
+  /** Step 2, for an add or a renewal. Gives no promise if it need not wait. */
+  proveForLease(): Promise<void> | undefined {
+    const { ttl } = this.#host;
+    this.prove(ttl * PROOF_AGE.fresh)?.catch(() => {});
+    return this.prove(ttl * PROOF_AGE.usable + Math.min(this.#dialTime, ttl * PROOF_AGE.slowDial));
+  }
+
   /** Runs requests, and gives the lease that they earn. Rejects if it is unclear which server answered. */
   async leased<T>(requests: () => Promise<T>): Promise<[T, Lease]> {
     const server = this.#server;
@@ -100,7 +115,9 @@ export class Failover {
       connection.end(moved());
     }
     const proof: ServerProof = new ServerProof(this.#host, hostName, async () => {
+      const startedAt = this.#host.now();
       await this.#probe().catch((error: unknown) => this.#makeRoom(error));
+      this.#dialTime = this.#host.now() - startedAt;
       return this.#server?.proof === proof;
     });
     proof.reached(dialledAt);

@@ -28,11 +28,6 @@ import { QueueView } from './queue-view.js';
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
-/**
- * Ages of the server's proof, as shares of the ttl. A renewal waits for a `fresh` one. An add only asks for that, and
- * goes ahead on a `usable` one, whose lease lasts until the next round of renewals with time to spare.
- */
-const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5 };
 const NOT_YET_FREE =
   "The last holder's lease has run out, but through a host name it takes a sixth of the ttl more to be sure.";
 
@@ -71,9 +66,8 @@ export class SqlStore implements LockStore {
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const { failover } = this.#database;
     if (failover && requests.some(({ op }) => op === 'add')) {
-      const error = await failover.prove(this.#host.ttl * PROOF_AGE.usable)?.catch(toError);
+      const error = await failover.proveForLease()?.catch(toError);
       if (error) return this.#failAdds(requests, error);
-      failover.prove(this.#host.ttl * PROOF_AGE.fresh)?.catch(() => {});
     }
     const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
@@ -90,7 +84,7 @@ export class SqlStore implements LockStore {
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const renewals = claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token }));
-    const proof = this.#database.failover?.prove(this.#host.ttl * PROOF_AGE.fresh);
+    const proof = this.#database.failover?.proveForLease();
     const [[outcome], lease] = await this.#leased(() => Promise.all([this.#database.renew(renewals), proof]));
     const view = new QueueView(outcome);
     const missed = new Set(outcome.missed);

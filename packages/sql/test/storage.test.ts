@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, startTogether, Trial, until } from '@anylock/conformance';
 import type { LockError } from '@anylock/core';
 import { diagnose, purge } from '@anylock/core/adapter';
@@ -142,6 +143,19 @@ describe.each([
   ] as const)('%s is refused with the fix', async ([, parts, fix]) => {
     const message = expect.stringMatching(fix);
     expect(await connect(parts)).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false, message });
+  });
+
+  test('hundreds of holds are kept while each new connection takes a quarter of the ttl', async () => {
+    const ttl = 4000;
+    let delay = 0;
+    const pool = { afterCreate: (_, done) => setTimeout(done, delay) };
+    const config = { client: url === postgres.url ? 'pg' : 'mysql2', connection: url, pool };
+    await using locks = await createSqlLockProvider(config, { namespace: 'slow', ttl });
+    const held = await Promise.all(names(600).map((name) => locks.acquire(name)));
+    delay = ttl / 4;
+    await sleep(ttl * 1.25);
+    expect(held.filter((lock) => !lock.held).length).toBe(0);
+    await Promise.all(held.map((lock) => lock.release()));
   });
 
   test('a closed port or a silent server is an outage', async ({ onTestFinished }) => {

@@ -15,6 +15,8 @@ interface Watched {
 /** Shares of the ttl. A lease younger than `FRESH` is not renewed yet. Within `NEAR` of its deadline, a hold warns. */
 const FRESH = 1 / 10;
 const NEAR = 1 / 6;
+/** A lease that counts from a proof of the server can be old on arrival. A round starts when this share of it is left. */
+const LOW = 2 / 5;
 /** Holds whose deadlines lie this close together are lost together, so an outage costs few scans. */
 const SLACK = 1 / 100;
 
@@ -39,7 +41,8 @@ export class Watchdog {
   #renewAt: number;
   #auditAt: number;
   #auditCursor = 0;
-  #hurried = false;
+  /** The time by which the next round was asked for, while one was running. */
+  #askedFor = Infinity;
   #failures = 0;
   #error: unknown;
   #holdProcess = false;
@@ -64,21 +67,27 @@ export class Watchdog {
   }
 
   guard(deadline: number): void {
-    this.#wakeBy(deadline - this.#gateway.ttl * NEAR);
+    const { ttl, store } = this.#gateway;
+    this.#wakeBy(deadline - ttl * NEAR);
+    if (!store.keepAlive) this.#renewBy(Math.max(deadline - ttl * LOW, this.#clock.now() + ttl * FRESH));
   }
 
   /** Brings the next round forward, for a grant that cannot be delivered without it. */
   hurry(): void {
-    if (this.#renewAt === Infinity) this.#hurried = true;
-    else {
-      this.#renewAt = this.#clock.now();
-      this.#wakeBy(this.#renewAt);
-    }
+    this.#renewBy(this.#clock.now());
   }
 
   stop(): void {
     this.#stopped = true;
     this.#timer?.cancel();
+  }
+
+  #renewBy(time: number): void {
+    if (this.#renewAt === Infinity) this.#askedFor = Math.min(this.#askedFor, time);
+    else {
+      this.#renewAt = Math.min(this.#renewAt, time);
+      this.#wakeBy(this.#renewAt);
+    }
   }
 
   #wakeBy(time: number): void {
@@ -128,7 +137,7 @@ export class Watchdog {
 
   async #round(startedAt: number): Promise<void> {
     this.#renewAt = Infinity;
-    this.#hurried = false;
+    this.#askedFor = Infinity;
     let next = startedAt + Math.min(this.#gateway.ttl / 3, AUDIT_EVERY);
     try {
       if (this.#gateway.isOpen) next = await this.#renewAll(startedAt);
@@ -140,7 +149,7 @@ export class Watchdog {
     }
     const earliest =
       this.#clock.now() + this.#gateway.pause(this.#error === undefined ? 0 : this.#failures++);
-    this.#renewAt = this.#hurried ? earliest : Math.max(next, earliest);
+    this.#renewAt = Math.max(Math.min(next, this.#askedFor), earliest);
     this.#wakeBy(this.#renewAt);
   }
 
@@ -193,6 +202,7 @@ export class Watchdog {
       else {
         if (answer.state !== 'gone') renewed++;
         this.#claims.renewed(claim.id, answer, sentAt);
+        if (claim.holder) this.guard(claim.deadline);
       }
     });
     if (renewed > 0) this.#emit('renewed', { claims: renewed });
