@@ -33,6 +33,17 @@ async function holdOffOf(locks) {
   return remaining;
 }
 
+/** Keeps one of a pooler's sessions busy. */
+async function takeSession(url, context) {
+  const client = new Client(url).on('error', () => {});
+  context.onTestFinished(() => client.end());
+  await client.connect();
+  const [, { rows }] = await client.query(
+    "BEGIN; SELECT pg_backend_pid() AS pid, pg_walfile_name('0/1') < '00000002' AS old",
+  );
+  return { ...rows[0], giveBack: () => client.query('COMMIT') };
+}
+
 describe.concurrent('an old primary that runs on', () => {
   test.for([
     'directly',
@@ -55,19 +66,10 @@ describe.concurrent('an old primary that runs on', () => {
       move = async () => address.moveTo(portOf(poolers[1].url));
     } else if (route.includes('both')) {
       url = (await started(startPooler(old, { upstream: pair.address.port, sessions: 100 }), context)).url;
-      const takeSession = async () => {
-        const client = new Client(url).on('error', () => {});
-        context.onTestFinished(() => client.end());
-        await client.connect();
-        const [, { rows }] = await client.query(
-          "BEGIN; SELECT pg_backend_pid() AS pid, pg_walfile_name('0/1') < '00000002' AS old",
-        );
-        return { ...rows[0], giveBack: () => client.query('COMMIT') };
-      };
-      const stale = [await takeSession(), await takeSession()];
+      const stale = [await takeSession(url, context), await takeSession(url, context)];
       move = async () => {
         // With all its idle sessions taken, the pooler dials its address again.
-        do stale.push(await takeSession());
+        do stale.push(await takeSession(url, context));
         while (stale.at(-1).old);
         await stale.pop().giveBack();
         await reachedNew();
@@ -97,6 +99,40 @@ describe.concurrent('an old primary that runs on', () => {
       expect(await old.query(tokens)).toEqual(before);
       if (route === 'directly') expect(pair.address.connectionsTo(old.port)).toBe(0);
       expect(await fleet.finish()).toEqual([]);
+    });
+  });
+
+  test("is not gone back to through a pooler's older session, under a role other than the log-in", async (context) => {
+    const pair = await started(startPostgresPair(), context);
+    const old = pair.primary;
+    await run(
+      old.url,
+      'CREATE ROLE team',
+      'GRANT CREATE ON DATABASE postgres TO team',
+      "CREATE USER app PASSWORD 'hunter2' IN ROLE team",
+      'ALTER ROLE app SET role = team',
+    );
+    const pooler = await started(startPooler(old, { upstream: pair.address.port, sessions: 100 }), context);
+    const url = withParts(pooler.url, { username: 'app', password: 'hunter2' });
+    await Trial.run(targetFor(url), async (trial) => {
+      const locks = await trial.connect({ ttl: 60_000, timeout: 20_000 });
+      await pair.stallReplication();
+      await pair.promote({ runsOn: true });
+      const { pid, giveBack } = await takeSession(url, context);
+      const holders = async () => (await locks.inspect('a')).holders.length;
+      await pair.primary.query(
+        `INSERT INTO anylock.anylock_claims VALUES ('${trial.namespace}/a', 'x', 1, 'exclusive', 1, '', 0, now() + '1 h')`,
+      );
+      const others = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'app' AND pid <> ${pid}`;
+      await old.query(others);
+      await until('it has moved', holders);
+      await giveBack();
+      expect(await holders()).toBe(1);
+      const session = `SELECT FROM pg_stat_activity WHERE pid = ${pid}`;
+      await until(
+        'that session is ended',
+        async () => (await holders()) && !(await old.query(session)).length,
+      );
     });
   });
 

@@ -204,6 +204,7 @@ describe('new tables', () => {
 test.for([
   'SET search_path TO tenant',
   'SET ROLE BOB',
+  'SET ROLE ALICE',
   'CREATE TEMPORARY TABLE anylock_meta (); CREATE TEMPORARY TABLE anylock_claims ()',
 ])("behind PgBouncer, another client's %s changes nothing", async (statement) => {
   const { url, fill } = await database(

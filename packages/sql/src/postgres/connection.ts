@@ -6,8 +6,16 @@ import { type DriverSettings, loadPg, processIdOf, removeQueryTimeout, socketOf 
 import { type Failover, moved } from '../failover.js';
 import { checkTables } from '../layout.js';
 import { explain, readOnly } from './errors.js';
-import { type Arrival, arrive, dropStaleSession, farewell, reportMove, settleOrigin } from './failover.js';
-import { setUp } from './setup.js';
+import {
+  type Arrival,
+  arrive,
+  dropStaleSession,
+  farewell,
+  READ_SESSION,
+  reportMove,
+  settleOrigin,
+} from './failover.js';
+import { ownSettings, setUp } from './setup.js';
 import { preamble, Statements } from './sql.js';
 
 export interface PostgresSettings {
@@ -30,6 +38,8 @@ export class PostgresDriver implements Driver<Client> {
   readonly #failover: Failover | undefined;
   readonly #preamble: string;
   #sql: Statements | undefined;
+  /** Behind a pooler the session has whatever role another client has set. */
+  #setRole = '';
   /** What the latest connection reached, and when it was dialled, on `host.now()`. */
   #latest: (Arrival & { dialledAt: number }) | undefined;
   /** Only behind a pooler: the youngest of its sessions that we have met, and when that began. */
@@ -95,6 +105,8 @@ export class PostgresDriver implements Driver<Client> {
       this.#call(connection, statements + arrive(sql, holdOff), server);
     if (arrival.readOnly) throw readOnly(this.#latest !== undefined);
     checkTables(Number(arrival.format));
+    if (arrival.pid === processIdOf(connection.client)) this.#youngest = undefined;
+    else this.#met(...(await this.#call<[string, number]>(connection, READ_SESSION)));
     if (arrival.history === null) arrival = await first(settleOrigin(sql));
     this.#failover?.reached(connection, server, arrival.clock);
     this.#sql = sql;
@@ -103,8 +115,6 @@ export class PostgresDriver implements Driver<Client> {
       arrival = await first(reportMove(sql, this.#host.now() - before.dialledAt, this.claiming));
 
     this.#latest = { ...arrival, dialledAt: connection.dialledAt };
-    if (arrival.pid === processIdOf(connection.client)) this.#youngest = undefined;
-    else this.#met(server, arrival.sessionAge);
     return server;
   }
 
@@ -123,7 +133,9 @@ export class PostgresDriver implements Driver<Client> {
     const known = this.#sql;
     const arrival = known && (await call<Arrival>(arrive(known, holdOff)).catch(unlessMissing));
     if (known && arrival?.format && arrival.outdated === known.outdated) return [known, arrival];
-    const tables = await setUp(connection, call, this.#source, schema);
+    const { hooked, setRole } = await ownSettings(connection, call, this.#source);
+    this.#setRole = setRole;
+    const tables = await setUp(connection, call, this.#source, schema, hooked);
     const sql = new Statements(tables.schema, tables.outdated, holdOff, this.#host);
     return [sql, await call(arrive(sql, holdOff))];
   }
@@ -137,10 +149,13 @@ export class PostgresDriver implements Driver<Client> {
   async #call<T>(connection: Connection<Client>, statements: string, server?: string): Promise<T> {
     const youngest = this.#youngest;
     const guard = youngest ? dropStaleSession(youngest.server, this.#host.now() - youngest.since) : '';
-    const results = await connection.query(this.#preamble + guard + statements);
+    const isOwnSession = connection.server !== undefined && !youngest;
+    const results = await connection.query(
+      this.#preamble + guard + (isOwnSession ? '' : this.#setRole) + statements,
+    );
     if (youngest) {
-      // The preamble has two statements.
-      const [reached, age] = results[2]?.[0] ?? [];
+      // The preamble has two statements, and the guard answers in its second.
+      const [reached, age] = results[3]?.[0] ?? [];
       if (age !== null) this.#met(String(reached), Number(age));
       if (reached !== (server ?? reached)) throw moved();
     }

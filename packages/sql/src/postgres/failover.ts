@@ -20,7 +20,10 @@ import type { Statements } from './sql.js';
 /** Tells servers apart, even two copies of one. */
 const SERVER = `(date_part('epoch', pg_postmaster_start_time()) * 1000000)::bigint::text`;
 
-/** For how many ms the session has existed. Behind a pooler, that is when the pooler dialled its own address. */
+/**
+ * For how many ms the session has existed. Behind a pooler, that is when the pooler dialled its own address. Only the
+ * role that logged in may read this, or end the session.
+ */
 const SESSION_AGE = `(
   SELECT 1000 * date_part('epoch', clock_timestamp() - backend_start) FROM pg_stat_get_activity(pg_backend_pid())
 )`;
@@ -42,7 +45,6 @@ export interface Arrival {
   readonly server: string;
   /** In ms since the epoch. */
   readonly clock: number;
-  readonly sessionAge: number;
   readonly pid: number;
   readonly readOnly: boolean;
   readonly format: number | null;
@@ -71,7 +73,6 @@ export function arrive({ schema }: Statements, holdOff: boolean): string {
   return `SELECT json_build_object(
     'server', ${SERVER},
     'clock', ${CLOCK_MICROSECONDS} / 1000,
-    'sessionAge', ${SESSION_AGE},
     'pid', pg_backend_pid(),
     'readOnly', current_setting('transaction_read_only')::boolean,
     'format', (SELECT max(format) FROM ${schema}.anylock_meta),
@@ -118,13 +119,16 @@ export function farewell({ schema }: Statements, server: string): string {
   return `UPDATE ${schema}.anylock_ttls SET since = 'epoch' WHERE namespace = ${ORIGIN} AND ${SERVER} = ${literal(server)}`;
 }
 
+export const READ_SESSION = `SET LOCAL role TO NONE; SELECT json_build_array(${SERVER}, ${SESSION_AGE})`;
+
 /**
  * Goes before each call through a pooler, which may hold sessions on both servers after a failover, and hands out
  * any of them. It ends the session if that is on another server and older than one, `age` ms old, on `server`.
  * Otherwise it gives the server, and if that is another, the session's age.
  */
 export function dropStaleSession(server: string, age: number): string {
-  return `SELECT ${SERVER}, CASE WHEN ${SERVER} = ${literal(server)} THEN NULL
+  return `SET LOCAL role TO NONE;
+    SELECT ${SERVER}, CASE WHEN ${SERVER} = ${literal(server)} THEN NULL
     WHEN ${SESSION_AGE} > ${Math.ceil(age)} THEN pg_terminate_backend(pg_backend_pid())::integer
     ELSE ${SESSION_AGE} END;`;
 }

@@ -19,16 +19,22 @@ export interface Tables {
   readonly owned: boolean;
 }
 
+/** What a connection's own settings are, whatever other clients of a pooler have SET. */
+export interface OwnSettings {
+  /** The search path, if knex's `afterCreate` sets one. */
+  readonly hooked?: string;
+  /** A statement that takes on the role for one transaction. */
+  readonly setRole: string;
+}
+
 /** Finds the tables. It makes them if there are none, and brings their functions up to date if it may. */
 export async function setUp(
   connection: Connection<Client>,
   call: Call,
   source: ServerSource,
   schema: string | undefined,
+  hooked: string | undefined,
 ): Promise<Tables> {
-  const [hooked, role] = source.afterCreate ? await setByHook(connection, call, source.afterCreate) : [];
-  // Behind a pooler the session has whatever role another client has set.
-  const ownRole = `SET LOCAL role TO ${role ? identifier(role) : 'DEFAULT'};`;
   const serverPath = hooked
     ? literal(hooked)
     : "(SELECT reset_val FROM pg_settings WHERE name = 'search_path')";
@@ -44,15 +50,13 @@ export async function setUp(
         'owned', pg_has_role(owner, 'USAGE') AND has_schema_privilege(home, 'CREATE'))
       FROM ${SETS} WHERE place = ${existingSchema(location)}
     ), 'null')`;
-  const runScript = (): Promise<Tables> => call(ownRole + setUpScript(location) + find);
+  const runScript = (): Promise<Tables> => call(setUpScript(location) + find);
 
-  const found = await call<Tables | null>(ownRole + find);
+  const found = await call<Tables | null>(find);
   if (found === null) {
     if (!schema && source.searchPath.length === 0) await checkSessionPath(call);
     // A role with other rights may have made them meanwhile.
-    return runScript().catch(
-      async (error) => (await call<Tables | null>(ownRole + find)) ?? Promise.reject(error),
-    );
+    return runScript().catch(async (error) => (await call<Tables | null>(find)) ?? Promise.reject(error));
   }
   // A dump of the schema alone, or a TRUNCATE of every table, leaves out the row that the script writes.
   if (await call(`SELECT to_json(count(*) = 0) FROM ${identifier(found.schema)}.anylock_meta`))
@@ -72,20 +76,21 @@ async function checkSessionPath(call: Call): Promise<void> {
     );
 }
 
-/** What knex's `afterCreate` leaves: the search path, or '' if it sets none, and the role, which may be "none". */
-async function setByHook(
+export async function ownSettings(
   connection: Connection<Client>,
   call: Call,
-  afterCreate: NonNullable<ServerSource['afterCreate']>,
-): Promise<string[]> {
+  { afterCreate }: ServerSource,
+): Promise<OwnSettings> {
+  if (!afterCreate) return { setRole: 'SET LOCAL role TO DEFAULT;' };
   const read = `
-    SELECT json_build_array(pg_backend_pid(), coalesce(nullif(setting, reset_val), ''), current_setting('role'))
+    SELECT json_build_object('pid', pg_backend_pid(), 'hooked', coalesce(nullif(setting, reset_val), ''),
+      'setRole', format('SET LOCAL role TO %L;', current_setting('role')))
     FROM pg_settings WHERE name = 'search_path'`;
-  const [pid, ...settings] = await call<[number, ...string[]]>(read);
-  if (pid === processIdOf(connection.client)) return settings;
+  const settings = await call<OwnSettings & { pid: number }>(read);
+  if (settings.pid === processIdOf(connection.client)) return settings;
   // A pooler has put the hook's SET on any of its sessions. Only a transaction keeps the hook and us on the same one.
   await connection.query('BEGIN; SET LOCAL search_path TO DEFAULT; SET LOCAL role TO DEFAULT');
   await connection.guard(promisify(afterCreate)(connection.client));
   const results = await connection.query(`${read}; ROLLBACK`);
-  return JSON.parse(String(results[0]?.[0]?.[0])).slice(1);
+  return JSON.parse(String(results[0]?.[0]?.[0]));
 }
