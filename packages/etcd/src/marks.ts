@@ -19,7 +19,7 @@ interface MarkLease {
 
 interface Reading {
   readonly lease: Promise<MarkLease>;
-  /** When it was asked for, on both clocks: the monotonic one stands still while the host is suspended. */
+  /** When it was asked for, on both clocks: a paused virtual machine may show on the wall clock alone. */
   readonly from: number;
   readonly wallFrom: number;
 }

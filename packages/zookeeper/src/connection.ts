@@ -1,4 +1,4 @@
-import { formatAddress, refused, SilenceTimer, toError, unreachable } from '@anylock/core/adapter';
+import { chunks, formatAddress, refused, SilenceTimer, toError, unreachable } from '@anylock/core/adapter';
 import { type AclRecord, type Client, type ClientSpec, dial, type RequestType, type Stat } from './driver.js';
 import { AUTH_REQUIRED, explain, NO_NODE, OK, SESSION_EXPIRED, SESSION_MOVED, TurnedAway } from './errors.js';
 import type { Operation, Outcome } from './operations.js';
@@ -16,6 +16,13 @@ export const PIPELINE = 128;
 const CODE_OFFSET = 16;
 /** Text or TLS, read as a frame's length, is above this. */
 const MAX_FRAME = 2 ** 28;
+
+/** The results of `ask` for each item, with up to `PIPELINE` of them open at once. */
+export async function pipelined<T, R>(items: readonly T[], ask: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (const some of chunks(items, PIPELINE)) results.push(...(await Promise.all(some.map(ask))));
+  return results;
+}
 
 /** One socket to one server, which answers requests in the order that they were made. */
 export class Connection {

@@ -1,19 +1,12 @@
 import type { Finding } from '@anylock/core/adapter';
-import type { Connection } from './connection.js';
 import type { Acl } from './driver.js';
-import type { Layout } from './layout.js';
-import { catchUp, isStandalone } from './lease.js';
+import { isStandalone } from './lease.js';
+import type { Context } from './requests.js';
 
 const READ_ONLY = 1;
 
-export async function diagnose(
-  connection: Connection,
-  layout: Layout,
-  acl: readonly Acl[],
-  servers: number,
-): Promise<Finding[]> {
-  await catchUp(connection, layout.root);
-  return [describeServers(isStandalone(connection), servers), describeAccess(layout.root, acl)];
+export function diagnose({ connection, acl }: Context, root: string, servers: number): Finding[] {
+  return [describeServers(isStandalone(connection), servers), describeAccess(root, acl)];
 }
 
 function describeServers(standalone: boolean, servers: number): Finding {

@@ -1,9 +1,8 @@
-import { checkFormat, chunks, quote, refused } from '@anylock/core/adapter';
-import { type Connection, PIPELINE } from './connection.js';
+import { checkFormat, quote, refused } from '@anylock/core/adapter';
+import { type Connection, pipelined } from './connection.js';
 import { ACL, type Acl } from './driver.js';
 import { explain, NO_NODE, NODE_EXISTS } from './errors.js';
 import { FORMAT, type Layout, parseFormat, ROOT_DATA } from './layout.js';
-import { catchUp } from './lease.js';
 import { create, remove, succeeded } from './operations.js';
 
 /**
@@ -49,19 +48,11 @@ async function createNamespace(connection: Connection, layout: Layout, acl: read
 
 export async function purgeNamespace(connection: Connection, layout: Layout): Promise<void> {
   const removeChildren = async (parents: readonly string[]): Promise<void> => {
-    for (const some of chunks(parents, PIPELINE)) {
-      const listed = some.map(async (parent) =>
-        (await connection.children(parent)).map((node) => `${parent}/${node}`),
-      );
-      const paths = (await Promise.all(listed)).flat();
-      await removeChildren(paths);
-      for (const batch of chunks(paths, PIPELINE)) {
-        const outcomes = await Promise.all(batch.map((path) => connection.write([remove(path)])));
-        for (const outcome of outcomes) succeeded(outcome, NO_NODE);
-      }
-    }
+    const listed = await pipelined(parents, (parent) => connection.children(parent));
+    const paths = listed.flatMap((nodes, index) => nodes.map((node) => `${parents[index]}/${node}`));
+    if (paths.length > 0) await removeChildren(paths);
+    await pipelined(paths, async (path) => succeeded(await connection.write([remove(path)]), NO_NODE));
   };
-  await catchUp(connection, layout.root);
   await removeChildren([...layout.queueBuckets, ...layout.markBuckets]);
   // At one stroke, so that nobody finds half a namespace.
   const fixed = [layout.root, ...layout.fixed].reverse();

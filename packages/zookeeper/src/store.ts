@@ -19,7 +19,7 @@ import {
 import { SessionClaims } from './claims.js';
 import { Cluster } from './cluster.js';
 import type { Config } from './config.js';
-import { type Connection, PIPELINE } from './connection.js';
+import { type Connection, PIPELINE, pipelined } from './connection.js';
 import { diagnose } from './diagnose.js';
 import { NO_NODE, NOT_EMPTY } from './errors.js';
 import { GUARANTEES } from './guarantees.js';
@@ -92,15 +92,12 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async read(name: string): Promise<StoredClaim[]> {
-    const { connection } = await this.#use();
-    await catchUp(connection, this.#layout.root);
-    return readQueue(connection, this.#layout.queue(name));
+    return readQueue((await this.#caughtUp()).connection, this.#layout.queue(name));
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
     const buckets = await twice(async () => {
-      const { connection } = await this.#use();
-      await catchUp(connection, this.#layout.root);
+      const { connection } = await this.#caughtUp();
       return Promise.all(this.#layout.queueBuckets.map((bucket) => connection.children(bucket)));
     });
     const start = encodeName(prefix);
@@ -120,15 +117,11 @@ export class ZooKeeperStore implements LockStore {
     const wanted = new Set(ids);
     const entries = parseQueue(await connection.children(queue)).filter(({ id }) => wanted.has(id));
     const announce = set(splitPath(queue)[0]);
-    let count = 0;
-    for (const some of chunks(entries, PIPELINE)) {
-      const outcomes = await Promise.all(
-        some.map(({ key }) => connection.write([remove(`${queue}/${key}`), announce])),
-      );
-      count += outcomes.filter((outcome) => succeeded(outcome, NO_NODE)).length;
-    }
+    const removed = await pipelined(entries, async ({ key }) =>
+      succeeded(await connection.write([remove(`${queue}/${key}`), announce]), NO_NODE),
+    );
     succeeded(await connection.write([remove(queue)]), NO_NODE, NOT_EMPTY);
-    return count;
+    return removed.filter(Boolean).length;
   }
 
   async mark(name: string, ms: number): Promise<void> {
@@ -141,12 +134,11 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async diagnose(): Promise<Finding[]> {
-    const { connection, acl } = await this.#use();
-    return diagnose(connection, this.#layout, acl, this.#config.servers.length);
+    return diagnose(await this.#caughtUp(), this.#layout.root, this.#config.servers.length);
   }
 
   async purge(): Promise<void> {
-    await purgeNamespace((await this.#use()).connection, this.#layout);
+    await purgeNamespace((await this.#caughtUp()).connection, this.#layout);
   }
 
   async close(): Promise<void> {
@@ -159,6 +151,13 @@ export class ZooKeeperStore implements LockStore {
 
   #use(): Context | Promise<Context> {
     return this.#context?.connection.isOpen ? this.#context : this.#prepare();
+  }
+
+  /** Reads on its connection show every write that came before this call. */
+  async #caughtUp(): Promise<Context> {
+    const context = await this.#use();
+    await catchUp(context.connection, this.#layout.root);
+    return context;
   }
 
   async #newContext(): Promise<Context> {
@@ -202,13 +201,9 @@ function twice<T>(task: () => Promise<T>): Promise<T> {
 }
 
 async function readQueue(connection: Connection, queue: string): Promise<StoredClaim[]> {
-  const claims: StoredClaim[] = [];
-  for (const entries of chunks(parseQueue(await connection.children(queue)), PIPELINE)) {
-    const nodes = await Promise.all(entries.map(({ key }) => connection.get(`${queue}/${key}`)));
-    for (const [index, entry] of entries.entries()) {
-      const node = nodes[index];
-      if (node) claims.push(parseClaim(entry, node.data));
-    }
-  }
-  return claims;
+  const claims = await pipelined(parseQueue(await connection.children(queue)), async (entry) => {
+    const node = await connection.get(`${queue}/${entry.key}`);
+    return node ? parseClaim(entry, node.data) : [];
+  });
+  return claims.flat();
 }

@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { chunks } from '@anylock/core/adapter';
-import { type Connection, PIPELINE } from './connection.js';
+import { type Connection, pipelined } from './connection.js';
 import { toNumber } from './driver.js';
 import { NO_NODE, NOT_EMPTY, OK } from './errors.js';
 import { type Layout, parseQueue } from './layout.js';
@@ -51,8 +50,7 @@ async function sweepBuckets(connection: Connection, buckets: readonly string[], 
   };
   while (used.length > 0 && budget > 0) {
     const [bucket = ''] = used.splice(randomInt(used.length), 1);
-    for (const nodes of chunks(await connection.children(bucket), PIPELINE))
-      await Promise.all(nodes.map((node) => visit(`${bucket}/${node}`)));
+    await pipelined(await connection.children(bucket), (node) => visit(`${bucket}/${node}`));
   }
 }
 
@@ -75,9 +73,9 @@ export async function removeOrphans({ connection, claims, watcher, host }: Conte
     });
     const paths = orphans.map(({ key }) => `${queue}/${key}`);
     if (orphans.length > 0 && orphans.length === entries.length) paths.push(queue);
-    for (const outcome of await Promise.all(paths.map((path) => connection.write([remove(path)]))))
+    for (const outcome of await pipelined(paths, (path) => connection.write([remove(path)])))
       succeeded(outcome, NO_NODE, NOT_EMPTY);
     if ((claims.doubtful.get(queue) ?? 0) < startedAt) claims.doubtful.delete(queue);
   };
-  for (const queues of chunks([...claims.doubtful.keys()], PIPELINE)) await Promise.all(queues.map(tidy));
+  await pipelined([...claims.doubtful.keys()], tidy);
 }
