@@ -20,7 +20,7 @@ export interface Database {
   /** Where the address can come to lead to another server. Pruning and sweeping keep to its `lapsedBefore`. */
   readonly failover?: Failover;
 
-  open(): Promise<void>;
+  open?(): Promise<void>;
   /** One call to the server, so that a frozen client holds no database lock. */
   change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
   /** Extends live claims and reads their queues. `missed` names any that it could not extend just now. */

@@ -57,7 +57,7 @@ export class SqlStore implements LockStore {
   }
 
   async open(): Promise<void> {
-    await this.#database.open();
+    await this.#database.open?.();
     // A short-lived process, such as a cron job, may exit before the first scheduled sweep.
     await this.#database.sweep();
     this.#opened = true;
@@ -173,10 +173,8 @@ export class SqlStore implements LockStore {
     if (prune.length === 0) return { view, removed };
     await this.#database.failover?.prove(0);
     const adds = turnedAway.filter(({ key }) => prune.includes(key));
-    return {
-      view: new QueueView(await this.#database.change({ ...NO_CHANGE, prune, adds, look: change.look })),
-      removed,
-    };
+    const pruned = await this.#database.change({ ...NO_CHANGE, prune, adds, look: change.look });
+    return { view: new QueueView(pruned), removed };
   }
 
   /** Releases and checks need no proof, so they go on while no new connection can be had. */

@@ -6,7 +6,7 @@ import { type DriverSettings, loadMysql2, socketOf } from '../driver.js';
 import type { Failover } from '../failover.js';
 import { checkTables } from '../layout.js';
 import { connectingOnly } from './config.js';
-import { explain, isMissing, readOnly } from './errors.js';
+import { explain, readOnly, unlessMissing } from './errors.js';
 import { type HoldOff, surveyOf } from './failover.js';
 import * as sql from './sql.js';
 
@@ -53,9 +53,9 @@ export class MysqlDriver implements Driver<Client> {
   async prepare(connection: Connection<Client>): Promise<string> {
     const askedAt = this.#host.now();
     const greet = (): Promise<Results> => connection.query(sql.greeting(this.#host.timeout));
-    let results = await unlessMissing(greet());
+    let results = await greet().catch(unlessMissing);
     if (results.at(-2)?.[0] === undefined) {
-      const stored = (await unlessMissing(connection.query(sql.READ_FORMAT)))[0]?.[0];
+      const stored = (await connection.query(sql.READ_FORMAT).catch(unlessMissing))[0]?.[0];
       if (stored) checkTables(Number(stored[0]));
       else await connection.query(sql.SCHEMA);
       results = await greet();
@@ -63,7 +63,7 @@ export class MysqlDriver implements Driver<Client> {
     const [format, isReadOnly] = results.at(-2)?.[0] ?? [];
     checkTables(Number(format));
     // `read_only` does not bind a superuser.
-    if (isReadOnly !== 0 && isReadOnly !== 'OFF') throw readOnly(this.#hasWorked);
+    if (isReadOnly !== 0 && isReadOnly !== 'OFF') throw readOnly(this.#holdOff.server > 0);
     const survey = surveyOf(results.at(-1)?.[0]);
     const proof = this.#failover.met(connection, String(survey.server), survey.clock);
     await this.#holdOff.join(connection, survey, askedAt);
@@ -72,16 +72,8 @@ export class MysqlDriver implements Driver<Client> {
   }
 
   explain(error: Error): Error {
-    return explain(error, this.#hasWorked);
+    return explain(error, this.#holdOff.server > 0);
   }
-
-  get #hasWorked(): boolean {
-    return this.#holdOff.server !== undefined;
-  }
-}
-
-function unlessMissing(results: Promise<Results>): Promise<Results> {
-  return results.catch((error: unknown) => (isMissing(error) ? [] : Promise.reject(error)));
 }
 
 function resultsOf(reply: unknown, fields: unknown[] = []): Results {

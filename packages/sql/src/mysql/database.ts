@@ -30,19 +30,12 @@ export class MysqlDatabase implements Database {
   readonly #cluster: Cluster<Client>;
 
   constructor(source: ServerSource, host: StoreHost) {
-    this.failover = new Failover(
-      host,
-      () => this.#cluster.probe(),
-      () => sql.DISOWN,
-    );
+    const probe = (): Promise<unknown> => this.#cluster.probe();
+    this.failover = new Failover(host, probe, () => sql.DISOWN);
     this.#holdOff = new HoldOff(host, this.failover);
     const driver = new MysqlDriver(host, this.failover, this.#holdOff);
     this.#cluster = new Cluster(driver, source, host);
     this.#host = host;
-  }
-
-  async open(): Promise<void> {
-    await this.#cluster.work.query(sql.PING);
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
@@ -96,10 +89,8 @@ export class MysqlDatabase implements Database {
   }
 
   close(): Promise<void> {
-    const forget = sql.unmark([sql.recordKey(this.#host), sql.holdOffKey(this.#host)]);
-    return this.#cluster.close(
-      this.#holdOff.server === undefined ? undefined : this.#cluster.work.query(forget),
-    );
+    const forget = sql.unmark(sql.recordKey(this.#host), sql.holdOffKey(this.#host));
+    return this.#cluster.close(this.#holdOff.server > 0 ? this.#cluster.work.query(forget) : undefined);
   }
 
   async #change(change: Change): Promise<Outcome & { removed: string[] }> {
@@ -116,8 +107,7 @@ export class MysqlDatabase implements Database {
 
   #context(): sql.Context {
     const { namespace, ttl } = this.#host;
-    const holdOff = sql.holdOff(namespace, this.#holdOff.server ?? 0);
-    return { ttl, lapsedBefore: this.failover.lapsedBefore, holdOff };
+    return { namespace, ttl, server: this.#holdOff.server, lapsedBefore: this.failover.lapsedBefore };
   }
 
   #outcomeOf(rows: unknown[][] = []): Outcome {

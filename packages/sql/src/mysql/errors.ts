@@ -26,8 +26,11 @@ const READ_ONLY = [1290, 1792, 1836, 1036, 1874];
 /** A lock wait timed out, or ended in a deadlock. */
 const BLOCKED = [1205, 1213];
 
-/** A table or a column is not there. */
-export const isMissing = (error: unknown): boolean => [1146, 1054].includes(Object(error).errno);
+/** Takes the lack of a table or a column for no results. */
+export function unlessMissing(error: { errno: number }): [] {
+  if ([1146, 1054].includes(error.errno)) return [];
+  throw error;
+}
 
 /** To a provider that has worked, a read-only server is a stage of a failover. To a new one it is a wrong URL. */
 export function readOnly(hasWorked: boolean, cause?: Error): Error {

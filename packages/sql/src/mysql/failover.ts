@@ -55,9 +55,9 @@ export class HoldOff {
     this.#failover = failover;
   }
 
-  /** The server whose marker this provider has read. Undefined until there is one. */
-  get server(): number | undefined {
-    return this.#known?.server;
+  /** The server whose marker this provider has read. 0 until there is one. */
+  get server(): number {
+    return this.#known?.server ?? 0;
   }
 
   get reason(): string | undefined {
@@ -88,9 +88,7 @@ export class HoldOff {
       statements.push(sql.mark(sql.recordKey(host), RECORD.lifetime));
     if (isNews && this.#known && ownTtlLeft > 0) {
       const [claim] = host.claims();
-      statements.push(
-        claim ? sql.mark(sql.holdOffKey(host), ownTtlLeft) : sql.unmark([sql.holdOffKey(host)]),
-      );
+      statements.push(claim ? sql.mark(sql.holdOffKey(host), ownTtlLeft) : sql.unmark(sql.holdOffKey(host)));
     }
     if (statements.length > 0) {
       await connection.query(statements.join(';'));

@@ -165,21 +165,13 @@ export const DISOWN = `
   UPDATE anylock_buckets SET counter = -1
   WHERE bucket = ${MARKER.server} AND counter = ${SERVER} AND CONCAT(@@read_only) IN ('0', 'OFF')`;
 
-/** For how many ms the namespace's hold-off lasts. Null if this is not `server`, as can happen behind a proxy. */
-export function holdOff(namespace: string, server: number): string {
-  return `IF(${SERVER} = ${server}, (
-    SELECT (COALESCE(MAX(expires), 0) - ${NOW}) / 1e3
-    FROM anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)}
-  ), NULL)`;
-}
-
 /** What a provider's statements depend on. */
 export interface Context {
+  readonly namespace: string;
   readonly ttl: number;
+  readonly server: number;
   /** In ms since the epoch. */
   readonly lapsedBefore: number;
-  /** From `holdOff`. */
-  readonly holdOff: string;
 }
 
 export const READ_FORMAT = 'SELECT format FROM anylock_meta';
@@ -242,18 +234,20 @@ function insert(adds: readonly NewClaim[], ttl: number): string[] {
 /** The read comes second, so a claim that it finds live was live for the update too, and has been extended. */
 export function renew(claims: readonly Renewal[], context: Context): string {
   const matches = claims.map((claim) => `(${isClaim(claim)} AND token = ${claim.token})`);
+  const keys = claims.map(({ key }) => key);
   return `
     UPDATE anylock_claims SET expires = GREATEST(expires, ${NOW} + ${context.ttl * 1000})
     WHERE (${matches.join(' OR ')}) AND expires > ${NOW};
-    ${queues(
-      claims.map(({ key }) => key),
-      context,
-    )}`;
+    ${queues(keys, context)}`;
 }
 
-/** Each row ends with the hold-off. */
-function queues(keys: readonly string[], { holdOff }: Context): string {
-  return `SELECT name, id, token, capacity, (expires - ${NOW}) / 1e3 AS remains, ${holdOff} AS hold_off
+/** Each row ends with the ms left of the hold-off, or null if this is not `server`, as can happen behind a proxy. */
+function queues(keys: readonly string[], { namespace, server }: Context): string {
+  return `
+    SELECT name, id, token, capacity, (expires - ${NOW}) / 1e3 AS remains, IF(${SERVER} = ${server}, (
+      SELECT (COALESCE(MAX(expires), 0) - ${NOW}) / 1e3
+      FROM anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)}
+    ), NULL) AS hold_off
     FROM anylock_claims WHERE ${isUnder(keys)}`;
 }
 
@@ -271,7 +265,7 @@ export function mark(key: string, ms: number): string {
     ON DUPLICATE KEY UPDATE expires = ${expires}`;
 }
 
-export function unmark(keys: readonly string[]): string {
+export function unmark(...keys: string[]): string {
   return `DELETE FROM anylock_marks WHERE ${isUnder(keys)}`;
 }
 
