@@ -1,8 +1,8 @@
-import { Trial, until } from '@anylock/conformance';
+import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { startLocalEtcd } from '@anylock/testbed';
 import { test } from 'vitest';
-import { clientOf, failureOf, targetOf, times } from './support.js';
+import { clientOf, failureOf, open, targetOf, times } from './support.js';
 
 test.concurrent('holds, the queue and watches survive a crash of the server', async ({
   expect,
@@ -66,4 +66,20 @@ test.concurrent('a full quota is refused with its fix, and holds can still be ke
       await client.maintenance.alarm({ action: 'Deactivate', memberID, alarm });
     expect((await locks.acquire('b')).held).toBe(true);
   });
+});
+
+test.concurrent('members that answer more slowly than a quarter of the timeout keep their longer limit', async ({
+  expect,
+  onTestFinished,
+}) => {
+  const server = await startLocalEtcd();
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(server.url).port) });
+  onTestFinished(async () => void (await Promise.all([server.stop(), proxy.close()])));
+  // Two addresses, since a new connection to a lone member is given longer anyway.
+  await using locks = await open(`etcd://127.0.0.1:${proxy.port},localhost:${proxy.port}`);
+  proxy.delay(650);
+  const use = (name: string): Promise<boolean> => locks.withLock(name, (lock) => lock.held);
+  let tries = 0;
+  await until('the limit has grown', () => use(`a${tries++}`), 60_000);
+  expect([await use('b'), await use('c')]).toEqual([true, true]);
 });
