@@ -39,9 +39,11 @@ export class Cluster {
     this.#chores = this.#closed ? [] : parts.map((part) => every(RECONNECT_EVERY, () => part.tend()));
   }
 
-  close(): void {
+  /** Hangs up once these have taken their leave. */
+  async close(parts: readonly { close(): Promise<void> }[]): Promise<void> {
     this.#closed = true;
     this.tend([]);
+    await Promise.all(parts.map((part) => part.close()));
     for (const server of this.#byAddress.values()) server.close();
   }
 }

@@ -1,4 +1,4 @@
-import { checkFormat, type StoreHost, unreachable } from '@anylock/core/adapter';
+import { checkFormat, type HoldOff, type StoreHost, unreachable } from '@anylock/core/adapter';
 import { FORMAT, type Layout } from './layout.js';
 import type { Locator } from './locators/locator.js';
 import { type Cause, GREET, type Greeted, type Greeting, LONG_TTL, type Marker } from './lua/marker.js';
@@ -19,6 +19,7 @@ export interface FailoverOptions {
   readonly layout: Layout;
   readonly locator: Locator;
   readonly strict: boolean;
+  readonly replicaAck: boolean;
   /** For how many ms others know of leases that a server with no marker may have forgotten. */
   leasesElsewhere?(): Promise<number>;
 }
@@ -111,14 +112,7 @@ export class Failover {
   ): Promise<Greeted> {
     const { layout, locator, strict } = this.#options;
     const { ttl, clientId } = this.#host;
-    const {
-      runId = '',
-      promotion = '',
-      uptime = 0,
-      mode,
-      replicas = 0,
-      replication = '',
-    } = server.info ?? {};
+    const { runId = '', promotion = '', uptime = 0 } = server.info ?? {};
     const byAddress = locator.vouch === undefined;
     const masterFor = Math.floor(
       Math.max(server.masterFor, Math.min(arrival.promotedAgo ?? 0, (uptime - 1) * 1000)),
@@ -137,22 +131,16 @@ export class Failover {
       recordFor,
       claiming: arrival.claiming,
       earlier: arrival.earlier?.(),
-      inherits: promotion !== '' || mode === 'cluster',
-      replicas,
-      replication,
+      inherits: promotion !== '' || server.info?.mode === 'cluster',
+      replicas: server.info?.replicas ?? 0,
+      replication: server.info?.replication ?? '',
     };
     return server.main.run(GREET, [layout.marker, layout.spare], [JSON.stringify(greeting)]);
   }
 }
 
 /** For a `strict` provider's call that has to wait. Warns once in a process, and only of the wait that `strict` causes. */
-export function warnOfStrict({
-  holdOff = 0,
-  holdOffReason,
-}: {
-  holdOff?: number;
-  holdOffReason?: string;
-}): void {
+export function warnOfStrict({ holdOff = 0, holdOffReason }: HoldOff): void {
   if (hasWarned || !holdOffReason?.endsWith(JUST_STARTED)) return;
   hasWarned = true;
   process.emitWarning(

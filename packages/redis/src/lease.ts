@@ -6,6 +6,7 @@ import {
   unreachable,
   within,
 } from '@anylock/core/adapter';
+import type { FailoverOptions } from './failover.js';
 import type { Layout } from './layout.js';
 import type { Locator } from './locators/locator.js';
 import { BEAT, type Marker, parseStamp, REPLACED } from './lua/marker.js';
@@ -42,6 +43,8 @@ export class LeaseProof {
   readonly #locator: Locator;
   readonly #host: StoreHost;
   readonly #proof: ServerProof;
+  /** Whether evidence is wanted, and can be had: with no INFO, one process cannot be told from another. */
+  readonly #needed: boolean;
   readonly #gather = singleFlight(() => this.#gatherOnce());
   readonly #countAcks = singleFlight(() => this.#countAcksOnce());
   #stamp = '';
@@ -53,11 +56,12 @@ export class LeaseProof {
   #namedAt: number;
   #writtenOff = 0;
 
-  constructor(server: Server, layout: Layout, locator: Locator, host: StoreHost) {
+  constructor(server: Server, host: StoreHost, { layout, locator, replicaAck }: FailoverOptions) {
     this.#server = server;
     this.#layout = layout;
     this.#locator = locator;
     this.#host = host;
+    this.#needed = replicaAck && Boolean(locator.vouch || server.info?.runId);
     const { path, host: hostName } = server.endpoint;
     this.#proof = new ServerProof(host, path ? undefined : hostName, () => server.isStillAtAddress());
     this.#namedAt = locator.vouch ? -Infinity : server.dialledAt;
@@ -75,11 +79,6 @@ export class LeaseProof {
     this.#trustedFor = Math.min(parseStamp(stamp).shortestTtl * TRUSTED.share, TRUSTED.most);
   }
 
-  /** With no INFO, one process cannot be told from another. */
-  get possible(): boolean {
-    return this.#locator.vouch !== undefined || Boolean(this.#server.info?.runId);
-  }
-
   /** After a greeting. A replica is written off only by a provider that has just had other evidence of its own. */
   update([, stamp, , steadyFor]: Marker, replication: string | undefined): void {
     const { info, attachments } = this.#server;
@@ -91,12 +90,13 @@ export class LeaseProof {
 
   /** An address can also be moved to a server that never was a replica. Only a new connection shows that. */
   async tend(): Promise<void> {
-    if (this.#locator.vouch || !this.possible || this.#host.now() < this.#redialAt) return;
-    await this.#redial();
+    const isDue = this.#host.now() >= this.#redialAt;
+    if (isDue && !this.#locator.vouch && this.#server.info?.runId) await this.#redial();
   }
 
   /** Whether what the server says at this time can be believed. Gathers early, so that callers seldom wait. */
-  isFresh(time: number): boolean {
+  isFresh(time: number = this.#host.now()): boolean {
+    if (!this.#needed) return true;
     const age = time - this.#checkedAt;
     if (age > this.#trustedFor / 2) this.#gather().catch(() => {});
     return age <= this.#trustedFor;
@@ -109,14 +109,14 @@ export class LeaseProof {
 
   /** Gives the replicas a moment to get what has been written. Rejects only if this may not be the master. */
   async replicate(): Promise<void> {
-    if (this.#isAlone) return;
+    if (!this.#needed || this.#isAlone) return;
     const writtenAt = this.#host.now();
     if (this.#inStep > 0) await this.#askReplicas(writtenAt);
     await this.#gatherFrom(writtenAt);
   }
 
   lease(sentAt: number): Lease {
-    return this.#proof.lease(sentAt);
+    return this.#needed ? this.#proof.lease(sentAt) : { from: sentAt, ttl: this.#host.ttl };
   }
 
   /** How many replicas must acknowledge. One that has come may not stand in for one that has gone. */

@@ -44,7 +44,6 @@ export interface Forecast {
 
 export interface ShardOptions extends FailoverOptions {
   readonly cluster: Cluster;
-  readonly replicaAck: boolean;
   /** Hears of hand-offs and evictions. */
   onNews?(news: string): void;
   /** Throws if the server must not be used. */
@@ -101,14 +100,8 @@ export class Shard {
       : this.#greetAndSend(steps, renewTimeout);
   }
 
-  /** Whether a grant that has just come from this master can be believed. */
-  trusts({ proof }: Master): boolean {
-    return !this.#needsProof(proof) || proof.isFresh(this.#host.now());
-  }
-
-  async replicate(master: Master): Promise<void> {
-    if (this.#needsProof(master.proof))
-      await master.proof.replicate().catch((error) => this.#fail(master, error));
+  replicate(master: Master): Promise<void> {
+    return master.proof.replicate().catch((error) => this.#fail(master, error));
   }
 
   /** The hold-off that a claim would meet now. Asking does not start one. */
@@ -121,10 +114,6 @@ export class Shard {
   async close(): Promise<void> {
     const server = this.#last?.server;
     if (server?.isUsable()) await within(CLOSE_TIME, this.#failover.takeOffRecord(server)).catch(() => {});
-  }
-
-  #needsProof(proof: LeaseProof): boolean {
-    return this.#options.replicaAck && proof.possible;
   }
 
   async #greetAndSend(steps: Steps, renewTimeout: number | undefined): Promise<Reply> {
@@ -145,10 +134,11 @@ export class Shard {
     const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
     const sentAt = this.#host.now();
     const sent = server.main.run<Result[] | number | null>(BATCH, keys, args);
-    const needsProof = steps.aboutClaims && this.#needsProof(proof);
-    if (steps.aboutClaims) this.#claimedAt = sentAt;
-    // Starts any gathering of evidence now, beside the request.
-    if (needsProof) proof.isFresh(sentAt);
+    if (steps.aboutClaims) {
+      this.#claimedAt = sentAt;
+      // Starts any gathering of evidence now, beside the request.
+      proof.isFresh(sentAt);
+    }
     const fail = (error: unknown): never => this.#fail(master, error);
     return (renewTimeout === undefined ? sent : within(renewTimeout, sent, () => server.close())).then(
       (raw) => {
@@ -163,13 +153,10 @@ export class Shard {
         if (stamp) proof.stamp = stamp;
         if (news) this.#options.onNews?.(news);
         const holdOffReason = holdOff > 0 ? this.#failover.explain(server, era, cause) : undefined;
-        const reply = (): Reply => {
-          const lease = needsProof ? proof.lease(sentAt) : { from: sentAt, ttl: this.#host.ttl };
-          return { master, results, holdOff, holdOffReason, lease };
-        };
-        // A renewal has no time for a second round trip, and whoever takes a grant from it asks `trusts`.
+        const reply = (): Reply => ({ master, results, holdOff, holdOffReason, lease: proof.lease(sentAt) });
+        // A renewal has no time for a second round trip, and whoever takes a grant from it asks `isFresh`.
         const time = renewTimeout === undefined ? this.#heardAt : sentAt;
-        return !needsProof || proof.isFresh(time) ? reply() : proof.confirm(time).then(reply, fail);
+        return !steps.aboutClaims || proof.isFresh(time) ? reply() : proof.confirm(time).then(reply, fail);
       },
       fail,
     );
@@ -208,7 +195,7 @@ export class Shard {
   }
 
   async #findAndGreet(): Promise<Master> {
-    const { layout, locator, cluster, onNews, vet } = this.#options;
+    const { layout, cluster, onNews, vet } = this.#options;
     const last = this.#last;
     const { endpoint, promotedAgo } = await this.#locate();
     const server = await cluster.at(endpoint);
@@ -220,19 +207,14 @@ export class Shard {
     const sentAt = this.#host.now();
     const earlier = (): Greeting['earlier'] => last && this.#report(last);
     const [marker, subscribed] = await Promise.all([
-      this.#failover.greet(server, {
-        justConnected: !known,
-        claiming,
-        promotedAgo,
-        earlier,
-      }),
+      this.#failover.greet(server, { justConnected: !known, claiming, promotedAgo, earlier }),
       known
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
     ]);
     const [era, , , , mayClaim] = marker;
     const changed = !known || last.era !== era;
-    const proof = changed ? new LeaseProof(server, layout, locator, this.#host) : last.proof;
+    const proof = changed ? new LeaseProof(server, this.#host, this.#options) : last.proof;
     proof.update(marker, replication);
     this.#last = { server, era, subscribed, proof, marker };
     this.#mayClaim = mayClaim === 1;

@@ -39,20 +39,19 @@ export class RedisStore implements LockStore {
   guarantees: Guarantees = REDIS;
   readonly batching = BATCHING;
   readonly #host: StoreHost;
-  readonly #strict: boolean;
-  readonly #replicaAck: boolean;
+  readonly #settings: RedisSettings;
   readonly #locator: Locator;
   readonly #cluster: Cluster;
   readonly #shards: readonly Shard[];
 
-  constructor(host: StoreHost, target: Target, { strict, replicaAck, allowEviction }: RedisSettings) {
+  constructor(host: StoreHost, target: Target, settings: RedisSettings) {
+    const { strict, replicaAck, allowEviction } = settings;
     const clustered = target.kind === 'cluster';
     const layouts = clustered ? clusterLayouts(host.namespace) : [new Layout(host.namespace, 'db')];
     const cluster = new Cluster(host, { mode: clustered ? 'cluster' : 'standalone', allowEviction });
     const locator = locatorFor(target, layouts, host);
     this.#host = host;
-    this.#strict = strict;
-    this.#replicaAck = replicaAck;
+    this.#settings = settings;
     this.#locator = locator;
     this.#cluster = cluster;
     this.#shards = layouts.map((layout) => {
@@ -90,7 +89,7 @@ export class RedisStore implements LockStore {
       else steps.add(op === 'check' ? Op.check : Op.withdraw, key, claim.id);
     }
     const reply = await shard.run(steps);
-    if (this.#strict && reply.holdOff > 0 && steps.aboutClaims) warnOfStrict(reply);
+    if (this.#settings.strict && reply.holdOff > 0 && steps.aboutClaims) warnOfStrict(reply);
     const { refusal } = reply.master.server;
     return requests.map(({ op }, index) => {
       const result = reply.results[index];
@@ -105,7 +104,7 @@ export class RedisStore implements LockStore {
     const steps = new Steps();
     for (const { name, id } of claims) steps.add(Op.renew, shard.layout.lock(name), id);
     const reply = await shard.run(steps, this.#host.renewTimeout);
-    const trusted = shard.trusts(reply.master);
+    const trusted = reply.master.proof.isFresh();
     return claims.map((_, step) => toAnswer('check', reply.results[step], reply, trusted));
   }
 
@@ -143,11 +142,11 @@ export class RedisStore implements LockStore {
       findings.push(
         ...diagnoseServer(server),
         diagnoseChannels(server.address, subscribed, this.#host.namespace),
-        await diagnoseReplicas(server, this.#replicaAck),
+        await diagnoseReplicas(server, this.#settings.replicaAck),
       );
     }
     const forecasts = await Promise.all(this.#shards.map((shard) => shard.forecast()));
-    return [...findings, ...diagnoseHoldOffs(forecasts, this.#strict)];
+    return [...findings, ...diagnoseHoldOffs(forecasts, this.#settings.strict)];
   }
 
   async purge(): Promise<void> {
@@ -157,10 +156,8 @@ export class RedisStore implements LockStore {
   }
 
   async close(): Promise<void> {
-    this.#cluster.tend([]);
-    await Promise.all(this.#shards.map((shard) => shard.close()));
+    await this.#cluster.close(this.#shards);
     this.#locator.close?.();
-    this.#cluster.close();
   }
 
   #shardOf(name: string): Shard {
@@ -176,7 +173,7 @@ export class RedisStore implements LockStore {
   #hear(shard: Shard, news: string): void {
     const { master } = shard;
     const [stamp, ...words] = news.split(' ');
-    const trusted = master !== undefined && master.proof.stamp === stamp && shard.trusts(master);
+    const trusted = master !== undefined && master.proof.stamp === stamp && master.proof.isFresh();
     for (let index = 0; index < words.length; index += 2) {
       const id = String(words[index]);
       const token = Number(words[index + 1]);

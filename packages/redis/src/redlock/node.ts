@@ -54,7 +54,7 @@ export class Node {
   }
 
   run(steps: Steps, limit?: number): Promise<Reply> {
-    if (this.#isDown) return Promise.reject(this.#down);
+    if (this.#down && !this.shard.master) return Promise.reject(this.#down);
     // First, so that a claim is not refused because of its own earlier sending.
     this.#removeLeftovers();
     return this.#send(steps, limit);
@@ -70,10 +70,6 @@ export class Node {
   async leasesLeft(): Promise<number> {
     const { main } = await this.#cluster.at(this.#endpoint);
     return main.run(LEASES_LEFT, [this.shard.layout.marker], []);
-  }
-
-  get #isDown(): boolean {
-    return this.#down !== undefined && !this.shard.master;
   }
 
   async #send(steps: Steps, limit?: number): Promise<Reply> {

@@ -26,7 +26,7 @@ import type { Server } from '../server.js';
 import type { Reply } from '../shard.js';
 import { BATCHING, Steps, toClaims, wholeMs } from '../steps.js';
 import { Node, type Placed } from './node.js';
-import { count, explainDefeat, isLost, isWon, leaseOf, majorityOf, type Votes } from './votes.js';
+import { count, explainDefeat, leaseOf, majorityOf, type Votes } from './votes.js';
 
 /** The longest that the rest of the nodes get once a majority has answered, in ms. */
 const MAX_NODE_TIMEOUT = 300;
@@ -97,7 +97,7 @@ export class RedlockStore implements LockStore {
       const verdicts = requests.map((request, step) => {
         const isAdd = request.op === 'add';
         const votes = count(outcomes, step, isAdd);
-        if (isAdd && isWon(votes, outcomes.length) && votes.atHighest < this.#quorum) unsettled.push(step);
+        if (isAdd && votes.won && votes.atHighest < this.#quorum) unsettled.push(step);
         return this.#judge(request, outcomes, votes, lease);
       });
       answers = unsettled.length === 0 ? verdicts : await this.#writeBack(unsettled, placed, verdicts);
@@ -113,16 +113,13 @@ export class RedlockStore implements LockStore {
     this.#noteLeases(steps);
     const outcomes = await this.#vote(steps, [], this.#host.renewTimeout).outcomes;
     const lease = leaseOf(outcomes);
-    return claims.map((claim, step) =>
-      this.#standing(Number(claim.token), count(outcomes, step, false), lease),
-    );
+    return claims.map((claim, step) => standing(claim, count(outcomes, step, false), lease));
   }
 
   /** The claims that have a majority, or would with the nodes that did not answer. */
   async read(name: string): Promise<StoredClaim[]> {
-    const replies = (await this.#send(new Steps().add(Op.read, this.#layout.lock(name))).outcomes).filter(
-      isAnswer,
-    );
+    const round = this.#send(new Steps().add(Op.read, this.#layout.lock(name)));
+    const replies = (await round.outcomes).filter(isAnswer);
     const needed = Math.max(1, this.#quorum - (this.#nodes.length - replies.length));
     const copies = new Map<string, number>();
     return replies
@@ -170,10 +167,8 @@ export class RedlockStore implements LockStore {
     await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 
-  async close(): Promise<void> {
-    this.#cluster.tend([]);
-    await Promise.all(this.#nodes.map((node) => node.shard.close()));
-    this.#cluster.close();
+  close(): Promise<void> {
+    return this.#cluster.close(this.#nodes.map((node) => node.shard));
   }
 
   #judge(
@@ -182,21 +177,14 @@ export class RedlockStore implements LockStore {
     votes: Votes,
     lease: Lease,
   ): Answer | Error {
-    if (op === 'check') return this.#standing(Number(claim.token), votes, lease);
-    if (op === 'withdraw') return isLost(votes, outcomes.length) ? GONE : { state: 'withdrawn' };
-    if (isWon(votes, outcomes.length)) return { state: 'granted', token: votes.highest, lease };
+    if (op === 'check') return standing(claim, votes, lease);
+    if (op === 'withdraw') return votes.lost ? GONE : { state: 'withdrawn' };
+    if (votes.won) return { state: 'granted', token: votes.highest, lease };
     const split =
       !claim.queue && votes.yes > 0 && votes.no > 0 && Number(this.#resends.get(claim)) < SPLIT_RETRIES;
     const defeat = split ? new Error('the nodes split their votes') : explainDefeat(outcomes, votes);
     if (this.#strict && 'holdOff' in defeat) warnOfStrict(defeat);
     return defeat;
-  }
-
-  #standing(token: number, votes: Votes, lease: Lease): Answer | Error {
-    if (isWon(votes, this.#nodes.length)) return { state: 'granted', token, lease };
-    return isLost(votes, this.#nodes.length)
-      ? GONE
-      : unreachable('too few of the nodes that hold the claim answer');
   }
 
   /** Each node notes that leases are running, for the sake of any other that is wiped. */
@@ -227,7 +215,7 @@ export class RedlockStore implements LockStore {
     const answers = [...verdicts];
     for (const [index, step] of unsettled.entries()) {
       if (outcomes instanceof Error) answers[step] = outcomes;
-      else if (!isWon(count(outcomes, index, false), this.#nodes.length))
+      else if (!count(outcomes, index, false).won)
         answers[step] = unreachable('a node was lost in the middle of a grant');
     }
     return answers;
@@ -268,9 +256,7 @@ export class RedlockStore implements LockStore {
       steps.keys.every((_, step) => {
         const add = requests[step]?.op === 'add' ? requests[step] : undefined;
         const votes = count(outcomes, step, add !== undefined);
-        return (
-          isWon(votes, outcomes.length) || (isLost(votes, outcomes.length) && add?.claim.queue !== false)
-        );
+        return votes.won || (votes.lost && add?.claim.queue !== false);
       });
     return this.#send(steps, decided, limit);
   }
@@ -311,6 +297,11 @@ export class RedlockStore implements LockStore {
         `Redlock needs independent servers, but ${address} and ${twin.address} are the same one.`,
       );
   }
+}
+
+function standing({ token }: Claim, votes: Votes, lease: Lease): Answer | Error {
+  if (votes.won) return { state: 'granted', token: Number(token), lease };
+  return votes.lost ? GONE : unreachable('too few of the nodes that hold the claim answer');
 }
 
 function isGranted(answer: Answer | Error | undefined): answer is Granted {

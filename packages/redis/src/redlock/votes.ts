@@ -8,6 +8,9 @@ import type { Reply } from '../shard.js';
 export interface Votes {
   yes: number;
   no: number;
+  /** Whether a majority is for, or can no longer be. */
+  won: boolean;
+  lost: boolean;
   /** The greatest result among those for, and how many gave it. */
   highest: number;
   atHighest: number;
@@ -19,7 +22,7 @@ export function majorityOf(nodes: number): number {
 
 /** A node in a hold-off, or one that must take no claim, has no vote on a new claim. */
 export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: boolean): Votes {
-  const votes = { yes: 0, no: 0, highest: 0, atHighest: 0 };
+  const votes = { yes: 0, no: 0, won: false, lost: false, highest: 0, atHighest: 0 };
   for (const reply of outcomes) {
     if (!isAnswer(reply)) continue;
     const result = reply.results[step] as number;
@@ -32,6 +35,8 @@ export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: 
     }
     if (result === votes.highest) votes.atHighest++;
   }
+  votes.won = votes.yes >= majorityOf(outcomes.length);
+  votes.lost = outcomes.length - votes.no < majorityOf(outcomes.length);
   return votes;
 }
 
@@ -39,14 +44,6 @@ export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: 
 export function leaseOf(outcomes: readonly Outcome<Reply>[]): Lease {
   const leases = outcomes.filter(isAnswer).map((reply) => reply.lease);
   return leases.reduce((first, lease) => (lease.from < first.from ? lease : first));
-}
-
-export function isWon({ yes }: Votes, nodes: number): boolean {
-  return yes >= majorityOf(nodes);
-}
-
-export function isLost({ no }: Votes, nodes: number): boolean {
-  return nodes - no < majorityOf(nodes);
 }
 
 /** Why a new claim had no majority: the name is taken, too many nodes hold off, or too many refuse. */
