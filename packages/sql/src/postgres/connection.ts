@@ -42,7 +42,7 @@ export class PostgresDriver implements Driver<Client> {
   #setRole = '';
   /** What the latest connection reached, and when it was dialled, on `host.now()`. */
   #latest: (Arrival & { dialledAt: number }) | undefined;
-  /** Only behind a pooler: the youngest of its sessions that we have met, and when that began. */
+  /** Only behind a pooler: the session by which we last came to a server, and when that began. */
   #youngest: { server: string; since: number } | undefined;
 
   constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost, failover?: Failover) {
@@ -106,7 +106,7 @@ export class PostgresDriver implements Driver<Client> {
     if (arrival.readOnly) throw readOnly(this.#latest !== undefined);
     checkTables(Number(arrival.format));
     if (arrival.pid === processIdOf(connection.client)) this.#youngest = undefined;
-    else this.#met(...(await this.#call<[string, number]>(connection, READ_SESSION)));
+    else if (!this.#youngest) this.#met(...(await this.#call<[string, number]>(connection, READ_SESSION)));
     if (arrival.history === null) arrival = await first(settleOrigin(sql));
     this.#failover?.reached(connection, server, arrival.clock);
     this.#sql = sql;
