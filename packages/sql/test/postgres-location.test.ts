@@ -15,6 +15,11 @@ const released = createRequire(`${await releasedModule(RELEASES[0])}/`)('@anyloc
 const pooled = (url) => withParts(url, { port: new URL(server.url).port });
 const as = (url, username) => withParts(url, { username, password: 'hunter2' });
 const quoted = (name) => `"${name.replaceAll('"', '""')}"`;
+const grantsOf = (script) =>
+  script
+    .match(/GRANT .*;/g)
+    .join('')
+    .replaceAll('TO app', 'TO ALICE');
 const HOUR = { remember: 3_600_000 };
 
 /** A new database, after these statements. In them `DB` is its name, and `ALICE` and `BOB` are new roles. */
@@ -269,17 +274,7 @@ describe('rights', () => {
   test('running the script again keeps the grants that an administrator has made', async () => {
     const { url, alice, fill } = await database();
     const script = schemaSql('postgres');
-    await psql(
-      url,
-      script +
-        fill(
-          script
-            .match(/GRANT .*;/g)
-            .join('')
-            .replaceAll('TO app', 'TO ALICE'),
-        ) +
-        script,
-    );
+    await psql(url, script + fill(grantsOf(script)) + script);
     await expectSameLocks(alice, url);
   });
 
@@ -356,16 +351,7 @@ describe('the tables of 0.1.0', () => {
   test('serve a role that may not run DDL, before and after an administrator runs the new script', async () => {
     const { url, alice, fill } = await database();
     const script = released.schemaSql('postgres');
-    await psql(
-      url,
-      script +
-        fill(
-          script
-            .match(/GRANT .*;/g)
-            .join('')
-            .replaceAll('TO app', 'TO ALICE'),
-        ),
-    );
+    await psql(url, script + fill(grantsOf(script)));
     const toFix = async () => {
       await using locks = await createSqlLockProvider(alice, { ttl: 1500 });
       await locks.withLock('b', () => new Promise((resolve) => locks.on('renewed', resolve)));

@@ -36,7 +36,6 @@ export class PostgresDriver implements Driver<Client> {
   readonly #settings: PostgresSettings;
   readonly #host: StoreHost;
   readonly #failover: Failover | undefined;
-  readonly #preamble: string;
   #sql: Statements | undefined;
   /** Behind a pooler the session has whatever role another client has set. */
   #setRole = '';
@@ -50,7 +49,6 @@ export class PostgresDriver implements Driver<Client> {
     this.#source = source;
     this.#settings = settings;
     this.#host = host;
-    this.#preamble = preamble(host.timeout);
   }
 
   /** A pooler makes up the process id that it gives its client. Listening through one succeeds, and hears nothing. */
@@ -151,7 +149,7 @@ export class PostgresDriver implements Driver<Client> {
     const guard = youngest ? dropStaleSession(youngest.server, this.#host.now() - youngest.since) : '';
     const isOwnSession = connection.server !== undefined && !youngest;
     const results = await connection.query(
-      this.#preamble + guard + (isOwnSession ? '' : this.#setRole) + statements,
+      preamble(this.#host.timeout) + guard + (isOwnSession ? '' : this.#setRole) + statements,
     );
     if (youngest) {
       // The preamble has two statements, and the guard answers in its second.

@@ -32,10 +32,9 @@ export class PostgresDatabase implements Database {
   #recorded = false;
 
   constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost) {
-    const { holdOff } = settings;
-    this.guarantees = postgresGuarantees(false, holdOff);
+    this.guarantees = postgresGuarantees(false, settings.holdOff);
     this.#host = host;
-    if (holdOff)
+    if (settings.holdOff)
       this.failover = new Failover(
         host,
         () => this.#cluster.probe(),
@@ -53,7 +52,7 @@ export class PostgresDatabase implements Database {
   async open(): Promise<void> {
     const pooled = await this.#cluster.work.use(async () => this.#driver.pooled);
     this.guarantees = postgresGuarantees(pooled, this.failover !== undefined);
-    if (!pooled) await this.#watcher.start();
+    if (!pooled) await this.#watcher.listen();
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {

@@ -71,10 +71,6 @@ export const SETS = `(
     WHERE meta.relname = 'anylock_meta' AND meta.relkind = 'r' AND meta.relpersistence <> 't'
   ) sets`;
 
-export function tablesIn(schema: string): string {
-  return `(SELECT place FROM ${SETS} WHERE place = ${schema})`;
-}
-
 /** The schema of the tables that 0.1.0 made and finds by this path, or null. */
 export function releasedTablesOn(path: string): string {
   return `(
@@ -89,7 +85,7 @@ export function firstCompanion(path: string): string {
 
 /** The schema in which the tables already are, or null. Of several sets the oldest counts, so none displaces it. */
 export function existingSchema({ schema, path, serverPath }: Location): string {
-  if (schema) return tablesIn(schema);
+  if (schema) return `(SELECT place FROM ${SETS} WHERE place = ${schema})`;
   return `coalesce(${releasedTablesOn(serverPath)}, (
     SELECT place FROM ${SETS} LEFT JOIN ${schemasOn(path)} ON place = name OR companion IN (place, stands_for)
     WHERE rank IS NOT NULL OR place = ${firstCompanion(path)}

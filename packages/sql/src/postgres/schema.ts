@@ -1,13 +1,6 @@
 import { PAGE } from '../database.js';
 import { FORMAT } from '../layout.js';
-import {
-  existingSchema,
-  firstCompanion,
-  IN_PLACE_OF,
-  type Location,
-  newSchema,
-  tablesIn,
-} from './location.js';
+import { existingSchema, firstCompanion, IN_PLACE_OF, type Location, newSchema, SETS } from './location.js';
 
 /** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
 const LOCK_CLASS = 0x616e796c;
@@ -322,7 +315,7 @@ BEGIN
 -- One run at a time, so that each sees what the last has made, in whichever schema.
 PERFORM pg_advisory_xact_lock(${LOCK_CLASS}, -1);
 target := coalesce(${existingSchema(location)}, ${newSchema(location, 'wanted')});
-new_tables := ${tablesIn('target')} IS NULL;
+new_tables := NOT EXISTS (SELECT FROM ${SETS} WHERE place = target);
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
 IF new_schema THEN EXECUTE format('CREATE SCHEMA %I', target); END IF;
 IF NOT has_schema_privilege(target, 'USAGE') THEN

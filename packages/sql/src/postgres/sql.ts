@@ -19,10 +19,6 @@ export function preamble(timeout: number): string {
 
 export const PING = 'SELECT 1';
 
-export function listen(clientId: string): string {
-  return `LISTEN "anylock_${plain(clientId)}"`;
-}
-
 /** One provider's statements on the tables in one schema. */
 export class Statements {
   /** Quoted. */
@@ -124,11 +120,9 @@ export class Statements {
         'synchronous', current_setting('synchronous_standby_names') <> '',
         'missingRights', ARRAY(
           SELECT privilege || ' ON ' || object
-          FROM unnest('{anylock_claims,anylock_marks,anylock_ttls}'::text[]) object,
+          FROM unnest('{anylock_claims,anylock_marks,anylock_ttls,anylock_meta}'::text[]) object,
             unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) privilege
-          WHERE NOT has_table_privilege(${prefix} || object, privilege)
-          UNION ALL
-          SELECT 'UPDATE ON anylock_meta' WHERE NOT has_table_privilege(${prefix} || 'anylock_meta', 'UPDATE')
+          WHERE (object <> 'anylock_meta' OR privilege = 'UPDATE') AND NOT has_table_privilege(${prefix} || object, privilege)
           UNION ALL
           SELECT 'UPDATE ON SEQUENCE anylock_tokens'
           WHERE NOT has_sequence_privilege(${prefix} || 'anylock_tokens', 'UPDATE')

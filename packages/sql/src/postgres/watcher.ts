@@ -2,7 +2,7 @@ import { every, type StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import type { Pool } from '../cluster.js';
 import type { Connection } from '../connection.js';
-import * as sql from './sql.js';
+import { plain } from '../layout.js';
 
 const TEND_EVERY = 500;
 const PING_EVERY = 5000;
@@ -14,14 +14,14 @@ export class Watcher {
   readonly #host: StoreHost;
   #connection: Connection<Client> | undefined;
   #heardAt = -Infinity;
-  #started = false;
 
   /** The pool has one connection, which only this uses. */
   constructor(pool: Pool<Client>, host: StoreHost) {
     this.#pool = pool;
     this.#host = host;
     this.stop = every(TEND_EVERY, async () => {
-      if (this.#started && (!this.listening || host.now() - this.#heardAt > PING_EVERY)) await this.#tend();
+      if (this.#connection && (!this.listening || host.now() - this.#heardAt > PING_EVERY))
+        await this.listen();
     });
   }
 
@@ -29,20 +29,16 @@ export class Watcher {
     return this.#connection?.alive === true;
   }
 
-  async start(): Promise<void> {
-    await this.#tend();
-    this.#started = true;
-  }
-
   /** Listening again does no harm, and shows that the connection is not silently cut. */
-  #tend(): Promise<void> {
+  listen(): Promise<void> {
     return this.#pool.use(async (connection) => {
-      const fresh = connection !== this.#connection;
-      if (fresh) connection.client.on('notification', ({ payload = '' }) => this.#hear(payload));
-      await connection.query(sql.listen(this.#host.clientId));
+      const former = this.#connection;
+      if (connection !== former)
+        connection.client.on('notification', ({ payload = '' }) => this.#hear(payload));
+      await connection.query(`LISTEN "anylock_${plain(this.#host.clientId)}"`);
       this.#connection = connection;
       this.#heardAt = this.#host.now();
-      if (fresh && this.#started) this.#host.wakeAll();
+      if (former && connection !== former) this.#host.wakeAll();
     });
   }
 
