@@ -95,7 +95,7 @@ export class Shard {
   /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
   run(steps: Steps, renewTimeout?: number): Promise<Reply> {
     const { master } = this;
-    return master && (this.#mayClaim || !steps.aboutClaims)
+    return master && this.#waitingToClaim === 0 && (this.#mayClaim || !steps.aboutClaims)
       ? this.#send(master, steps, renewTimeout, true)
       : this.#greetAndSend(steps, renewTimeout);
   }
@@ -117,11 +117,12 @@ export class Shard {
   }
 
   async #greetAndSend(steps: Steps, renewTimeout: number | undefined): Promise<Reply> {
-    const waiting = Number(steps.aboutClaims);
+    // A withdrawal waits behind a claim: on a slow Redlock node it would otherwise overtake its own.
+    const waiting = Number(steps.aboutClaims || this.#waitingToClaim > 0);
     this.#waitingToClaim += waiting;
     try {
       let master = await this.open();
-      while (steps.aboutClaims && !this.#mayClaim) master = await this.#greet();
+      while (waiting && !this.#mayClaim) master = await this.#greet();
       return this.#send(master, steps, renewTimeout, false);
     } finally {
       this.#waitingToClaim -= waiting;

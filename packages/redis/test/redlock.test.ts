@@ -66,6 +66,21 @@ test.concurrent('a long ttl whose claims have ended does not lengthen the hold-o
   expect(await failure(locks.withLock('a', () => {}, { wait: 10_000 }))).toBe('no failure');
 });
 
+test.concurrent('a release does not overtake its claim on a slow node that must be greeted first', async () => {
+  await using topology = await startSettled();
+  const [first, second, third] = topology.nodes;
+  await using slow = await proxyTo(third);
+  await using locks = await connect([first.url, second.url, slow.url], { ttl: 600_000 });
+  await until('all are connected', async () => {
+    const { findings } = await diagnose(locks);
+    return findings.every(({ subject }) => subject !== 'nodes');
+  });
+  slow.delay(200);
+  await locks.withLock('a', () => {});
+  await until('the claim has reached it', () => third.call('HEXISTS', 'anylock:{rl}:marker', 'leasesEnd'));
+  await until('nothing is left on it', async () => (await keysOn([third])).length === 0, 5000);
+});
+
 test.concurrent('silent nodes are not waited for, and what they grant late is removed', async () => {
   await using topology = await startSettled();
   const silent = topology.nodes.slice(0, 2);
