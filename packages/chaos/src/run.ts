@@ -136,7 +136,10 @@ export class Run {
   async #start(row: Row): Promise<{ topology: Topology; storm: Storm }> {
     const topology = await row.start();
     const storm = new Storm(topology, { ...this.#settings, ...(row.atDefaults && { ttls: [] }) });
-    await storm.crew.start();
+    await storm.crew.start().catch(async (error: unknown) => {
+      await topology.stop();
+      throw error;
+    });
     return { topology, storm };
   }
 

@@ -205,6 +205,19 @@ describe('a hold-off', () => {
     }
   });
 
+  test('is not ended by a push, which may be a late one from the former server', async () => {
+    const { locks, clock, calls, host, reply } = await scripted();
+    const call = watch(locks.acquire('a'));
+    await clock.advance(0);
+    const { id } = calls[0].requests[0].claim;
+    await reply({ ...waiting, holdOff: 3000 });
+    host.grant(id, 1);
+    await clock.advance(0);
+    expect(call).toEqual({});
+    expect(await reply(granted)).toEqual(['check a']);
+    expect(call.value.held).toBe(true);
+  });
+
   test('is sat out by a try if it ends within the timeout', async () => {
     const { locks, clock, reply } = await scripted();
     const seen = [];
@@ -257,6 +270,17 @@ describe('failures', () => {
     expect([attempt.error, calls.filter(({ error }) => error)]).toMatchObject([error, []]);
     await clock.advance(1);
     for (const call of calls) expect(call.error).toMatchObject(error);
+  });
+
+  test('a minute of refusals ends parked calls too', async () => {
+    let answer = waiting;
+    const reply = async (requests) => requests.map(() => answer);
+    const { locks, clock } = await scripted({ ttl: 30_000 }, { apply: reply, renew: reply });
+    const calls = Array.from({ length: 100 }, () => watch(locks.acquire('a', { wait: Infinity })));
+    await clock.advance(100);
+    answer = refused('Wrong password.');
+    await clock.advance(63_000);
+    expect(new Set(calls.map(({ error }) => error?.message))).toEqual(new Set(['Wrong password.']));
   });
 
   test('callers parked in memory also fail after one timeout of silence', async () => {

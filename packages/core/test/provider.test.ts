@@ -375,6 +375,15 @@ describe('recipes', () => {
     }
   });
 
+  test('a bridge says why a job was lost, and reports an early release when it happens', async () => {
+    const both = bridge(await memory(), await memory());
+    const job = both.runOnce('job', ({ signal }) => once(signal, 'abort'), { remember: 1000, maxHold: 20 });
+    await expect(job).rejects.toThrow(/maxHold/);
+    const released = [];
+    both.on('released', ({ name }) => released.push(name));
+    expect(await both.withLock('a', (lock) => lock.release().then(() => [...released]))).toEqual(['a']);
+  });
+
   test('a bridge spares no holder that looks like its waiter', async () => {
     const [oldUrl, nextUrl] = [`memory:${randomUUID()}`, `memory:${randomUUID()}`];
     const [oldOnly, nextOnly] = [await memory(oldUrl), await memory(nextUrl)];

@@ -24,6 +24,7 @@ export class CallQueue {
   readonly #frontSize: number;
   /** Parked calls whose `wait` is over, tries among them. They end on the next proof that the name is busy. */
   #overdue: Set<QueuedCall> | undefined;
+  #refusedSince: number | undefined;
 
   constructor(batcher: Batcher<LiveClaim>, frontSize: number) {
     this.batcher = batcher;
@@ -60,6 +61,12 @@ export class CallQueue {
   probe(overdue?: QueuedCall): void {
     if (overdue) this.#overdue = (this.#overdue ?? new Set()).add(overdue);
     this.#front.findLast((call) => call.probe());
+  }
+
+  /** Takes the time of a refusal, or undefined for any other outcome. Returns when the run of refusals began. */
+  noteRefusal(at: number | undefined): number | undefined {
+    this.#refusedSince = at === undefined ? undefined : (this.#refusedSince ?? at);
+    return this.#refusedSince;
   }
 
   /** A refused try is not `conclusive`: a call in another mode might get in. But nobody may pass a waiter. */

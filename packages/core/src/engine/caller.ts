@@ -57,7 +57,6 @@ export class Caller implements Waiter, QueuedCall {
   #heard = false;
   /** Why it has had no usable answer. */
   #error: unknown;
-  #refusedSince: number | undefined;
   #attempts = 0;
   #timer: Timer;
   #retryTimer: Timer | undefined;
@@ -79,6 +78,7 @@ export class Caller implements Waiter, QueuedCall {
 
   ready(grant: Grant, token: number): Holder {
     this.#claim = undefined;
+    this.#queue.noteRefusal(undefined);
     this.#leave();
     return this.#receiver.granted(grant, token);
   }
@@ -87,7 +87,8 @@ export class Caller implements Waiter, QueuedCall {
     const { queue = false, stored } = this.#claim ?? {};
     const now = this.#host.clock.now();
     if (!stored) this.#claim = undefined;
-    this.#error = this.#refusedSince = undefined;
+    this.#error = undefined;
+    this.#queue.noteRefusal(undefined);
     this.#heard ||= queue;
     const reason = holdOff > 0 ? `${this.#host.gateway.store.guarantees.backend} ${holdOffReason}` : '';
     if (holdOff > 0) this.#host.heardOfHoldOff(holdOff, reason);
@@ -103,9 +104,9 @@ export class Caller implements Waiter, QueuedCall {
     this.#error = error;
     this.#heard ||= this.#isPutOff;
     const now = this.#host.clock.now();
-    this.#refusedSince = error instanceof LockError ? (this.#refusedSince ?? now) : undefined;
+    const refusedSince = this.#queue.noteRefusal(error instanceof LockError ? now : undefined);
     const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
-    const final = this.#refusedSince !== undefined && now - this.#refusedSince >= patience;
+    const final = refusedSince !== undefined && now - refusedSince >= patience;
     const late = !this.#heard && this.#decide(false).do === 'fail';
     if (final || late) this.fail(this.#host.gateway.explain(error));
   }

@@ -74,7 +74,7 @@ export class LiveClaim implements Batchable, Grant {
   token: number | undefined;
   /** A grant that overtook the reply to `add`. It counts only if that reply has the same token. */
   pushedToken: number | undefined;
-  /** The store's last answer was a hold-off, so its predecessor may not hand it the lock. */
+  /** The store's last answer was a hold-off, so neither a push nor its predecessor may admit it. */
   heldOff = false;
   waiter: Waiter | undefined;
   holder: Holder | undefined;

@@ -128,6 +128,7 @@ export class Claims implements BatchListener<LiveClaim> {
     const claim = this.#all.get(id);
     if (claim?.state === 'adding') claim.pushedToken = token;
     else if (claim?.token !== token) return;
+    else if (claim.heldOff) this.wake(id);
     else if (claim.state === 'waiting') this.#admit(claim, token);
     else this.#confirm(claim);
   }

@@ -65,10 +65,14 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
         // `next` writes its mark first, and by itself knows nothing of a loss on `old`.
         const confirmed = async (lock: Lock): Promise<T> => {
           const value = await work(lock);
+          lock.signal.throwIfAborted();
           await lockTraitsOf(half).confirm();
           return value;
         };
-        const result = await next.runOnce(name, call.wrap(half, confirmed), { ...options, ...call.second });
+        const result = await next.runOnce(name, call.wrap(half, confirmed, true), {
+          ...options,
+          ...call.second,
+        });
         if (!result.ran) throw new Skipped(result);
         return result.value;
       };

@@ -38,9 +38,9 @@ export class BridgedCall {
     }
   }
 
-  wrap<T>(half: Lock, work: Work<T>): Work<T> {
+  wrap<T>(half: Lock, work: Work<T>, scoped = false): Work<T> {
     return async (other) => {
-      const lock = this.#arrive(half, other, true);
+      const lock = this.#arrive(half, other, scoped);
       try {
         const value = await work(lock);
         // The first loss says why; the other half only followed it.
