@@ -88,10 +88,17 @@ export class LeaseProof {
       this.#writtenOff = attachments - info.connected;
   }
 
-  /** An address can also be moved to a server that never was a replica. Only a new connection shows that. */
   async tend(): Promise<void> {
-    const isDue = this.#host.now() >= this.#redialAt;
-    if (isDue && !this.#locator.vouch && this.#server.info?.runId) await this.#redial();
+    const now = this.#host.now();
+    if (now < this.#redialAt) return;
+    if (!this.#locator.vouch) {
+      // An address can also be moved to a server that never was a replica. Only a new connection shows that.
+      if (this.#server.info?.runId) await this.#redial();
+    } else if (this.#needed && this.#successors > this.#inStep) {
+      // With no claims to ask for it, there would be no evidence on which to write a replica off.
+      this.#redialAt = now + this.#redialEvery;
+      await this.#gatherFrom(now);
+    }
   }
 
   /** Whether what the server says at this time can be believed. Gathers early, so that callers seldom wait. */

@@ -95,6 +95,26 @@ test.concurrent('holds go on without the replica while the Sentinels answer, and
   await holder.release();
 });
 
+test.concurrent('an idle provider also comes to trust a replica that has reconnected', async () => {
+  await using topology = scoped(await SentinelTopology.start(PATIENT));
+  const { master, replica } = await topology.roles();
+  await using locks = await connect(topology.url, { ttl: 3000 });
+  await replica.restart('empty');
+  await topology.untilWhole();
+  const marker = () => master.call('HGETALL', 'anylock:{db}:marker').then(String);
+  await until('the marker shows that it is back', async () =>
+    /replication,[^,]* 2 1(,|$)/.test(await marker()),
+  );
+  await master.call('HINCRBY', 'anylock:{db}:marker', 'steadySince', -3_600_000);
+  // Each greeting renews the record of the provider's ttl.
+  const seen = new Set();
+  await until('it has greeted three times', async () => seen.add(await marker()).size > 3, 30_000);
+  for (const { daemon } of topology.sentinels) daemon.freeze();
+  // The Sentinels' last word, from the greeting, must be too old to serve.
+  await until('it has greeted again', async () => seen.add(await marker()).size > 4, 30_000);
+  await locks.withLock('a', () => {});
+});
+
 test.concurrent('passwords, a database, a client and a dead Sentinel work; a wrong name or scheme is explained', async () => {
   await using topology = scoped(await SentinelTopology.start(PATIENT));
   const { master } = await topology.roles();
