@@ -7,8 +7,9 @@ export const MAX_PROOF_AGE = 30_000;
 /**
  * Ages of the proof, as shares of the ttl. Past `fresh`, adds and renewals ask for a new one. Past `usable`, they wait
  * for it. On a slow link a proof is old as it arrives, so they accept one that is older by up to `slowDial`.
+ * A renewal is sent meanwhile and only its answer waits, unless the proof is past `stale`.
  */
-const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5, slowDial: 1 / 3 };
+const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5, slowDial: 1 / 3, stale: 2 / 3 };
 
 /** How MySQL and PostgreSQL refuse a connection for want of room. */
 const FULL = /too many (connections|clients)|max_user_connections|connection slots/i;
@@ -26,7 +27,9 @@ interface Server {
  *
  * 1. Each new connection says which server it reached. If that is another one, all other connections end, and
  *    replies that were on their way are discarded.
- * 2. Claims are added and renewed only on a recent connection's proof, so each provider soon notices the move.
+ * 2. Claims are added and renewed only on a recent connection's proof, so each provider soon notices the move, and
+ *    the claims of one that cannot connect lapse. If a connection finds a new hold-off, the address may have been
+ *    away and come back, so replies that were on their way are discarded then too.
  * 3. A lease counts from that proof. So every lease from the old server ends within one ttl of T, and the new
  *    server's hold-off, which starts with its first client, outlasts them all.
  * 4. A holder that moves keeps its hold if the new server has its row. On the old server that row lapses, but
@@ -42,6 +45,7 @@ export class Failover {
   #elsewhereAt = -Infinity;
   /** How many ms the latest probe took. */
   #dialTime = 0;
+  #holdOffsFound = 0;
 
   /**
    * `probe` opens a connection, has it call `reached`, and closes it. `farewell` gives a statement for a server that
@@ -68,18 +72,21 @@ export class Failover {
     return this.#elsewhereAt;
   }
 
-  /** For each new connection to a writable server, as soon as a reply has given that server's id and clock. */
-  reached(connection: Connection<unknown>, id: string, clock: number): void {
-    this.met(connection, id, clock).reached(connection.dialledAt);
-  }
-
-  /** Step 1 alone, where the server may have a hold-off to start before older connections can go on. */
+  /**
+   * Step 1, for each new connection to a writable server, as soon as a reply has given that server's id and clock.
+   * The caller tells the proof of this connection once any hold-off that is due has begun.
+   */
   met(connection: Connection<unknown>, id: string, clock: number): ServerProof {
     const former = this.#server;
     const server = former?.id === id ? former : this.#moveTo(id, connection);
     server.clockOffset = clock - this.#host.now();
     this.#connections = [...this.#connections.filter(({ alive }) => alive), connection];
     return server.proof;
+  }
+
+  /** Step 2, for a connection that finds a new hold-off, before it counts as proof. */
+  foundHoldOff(): void {
+    this.#holdOffsFound++;
   }
 
   /** Gets a proof that is at most `age` ms old. Gives no promise if there is one already. */
@@ -96,12 +103,19 @@ export class Failover {
     return this.prove(ttl * PROOF_AGE.usable + Math.min(this.#dialTime, ttl * PROOF_AGE.slowDial));
   }
 
+  /** Step 2, before a renewal is sent. */
+  proveForRenewal(): Promise<void> | undefined {
+    return this.prove(this.#host.ttl * PROOF_AGE.stale);
+  }
+
   /** Runs requests, and gives the lease that they earn. Rejects if it is unclear which server answered. */
   async leased<T>(requests: () => Promise<T>): Promise<[T, Lease]> {
     const server = this.#server;
+    const holdOffsFound = this.#holdOffsFound;
     const sentAt = this.#host.now();
     const result = await requests();
-    if (server === undefined || server !== this.#server) throw moved();
+    if (server === undefined || server !== this.#server || holdOffsFound !== this.#holdOffsFound)
+      throw moved();
     return [result, server.proof.lease(sentAt)];
   }
 

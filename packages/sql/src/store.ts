@@ -84,6 +84,7 @@ export class SqlStore implements LockStore {
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const renewals = claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token }));
+    await this.#database.failover?.proveForRenewal();
     const proof = this.#database.failover?.proveForLease();
     const [[outcome], lease] = await this.#leased(() => Promise.all([this.#database.renew(renewals), proof]));
     const view = new QueueView(outcome);

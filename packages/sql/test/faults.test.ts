@@ -11,7 +11,7 @@ import {
   startPostgresPair,
 } from '@anylock/testbed';
 import { describe, expect, type TestContext, test } from 'vitest';
-import { failure, survive, targetFor, withParts } from './support.js';
+import { emptyDatabase, failure, knexIn, run, survive, targetFor, withParts } from './support.js';
 
 async function started<T extends Server>(
   start: () => Promise<T>,
@@ -42,6 +42,51 @@ test.concurrent.for([
     expect(await locks.tryAcquire('a')).toBeNull();
     await lock.release();
     expect((await waiter).token).toBeGreaterThan(lock.token);
+  });
+});
+
+describe.concurrent.for([
+  ['PostgreSQL', startLocalPostgres, 'pg', 'UPDATE anylock.anylock_meta SET promoted = now()'],
+  ['MariaDB', startLocalMariaDb, 'mysql2', 'UPDATE anylock_buckets SET counter = -1 WHERE bucket = -1'],
+] as const)('new connections to %s', ([, start, client, startHoldOff]) => {
+  test('that all fail let the place of a waiter lapse, so that it blocks nobody', async (context) => {
+    const { url } = await started(start, context);
+    let failing = false;
+    const afterCreate = (_, done) => done(failing ? new Error('no new connections') : undefined);
+    await using rival = await createSqlLockProvider(url);
+    const config = { client, connection: url, pool: { afterCreate } };
+    await using locks = await createSqlLockProvider(config, { ttl: 3000 });
+    await using _lock = await rival.acquire('a');
+    const stop = new AbortController();
+    const waiting = locks.acquire('a', { signal: stop.signal, wait: 600_000 }).catch(String);
+    await locks.withLock('b', () => new Promise((resolve) => locks.on('renewed', resolve)));
+    const waiters = async () => (await rival.inspect('a')).waiters.length;
+    expect(await waiters()).toBe(1);
+    failing = true;
+    await until('its place has lapsed', async () => (await waiters()) === 0, 15_000).finally(() =>
+      stop.abort(),
+    );
+    await waiting;
+  });
+
+  test('that find a hold-off void a grant that was on its way', async (context) => {
+    const url = await emptyDatabase((await started(start, context)).url);
+    const sockets = [];
+    const afterCreate = (driver, done) => {
+      sockets.push(driver.stream ?? driver.connection.stream);
+      done();
+    };
+    const config = { client, connection: url, pool: { afterCreate } };
+    await using locks = await createSqlLockProvider(config, { ttl: 600_000, timeout: 60_000 });
+    for (const socket of sockets) socket.pause();
+    const trying = locks.tryAcquire('a').then((lock) => lock?.release().then(() => 'granted'), String);
+    const admin = knexIn(context, url);
+    await until('the server has granted it', async () => (await admin('anylock_claims')).length);
+    await run(url, startHoldOff);
+    // The only connection for requests is busy, so this opens another.
+    await locks.inspect('a');
+    for (const socket of sockets) socket.resume();
+    expect(await trying).toMatch(/failed over/);
   });
 });
 

@@ -237,6 +237,30 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     });
   });
 
+  test('lasts for the ttl of a provider that connects late, unless it began with a first use', async (context) => {
+    const pair = await started(startPostgresPair(), context);
+    const enter = (url) =>
+      Trial.run(targetFor(url), async (trial) => {
+        const locks = await trial.connect({ ttl: 600_000, timeout: 10_000 });
+        return locks.withLock('a', () => 'entered', { wait: 0 }).catch(String);
+      });
+    expect(await enter(pair.url)).toBe('entered');
+    await pair.stallReplication();
+    await pair.promote();
+    for (const [url, outcome] of [
+      [pair.url, /failed over/],
+      [await emptyDatabase(pair.url), /entered/],
+    ]) {
+      expect(await enter(url)).toMatch(/failed over/);
+      await run(
+        url,
+        "UPDATE anylock.anylock_meta SET promoted = promoted - interval '2 min'",
+        "UPDATE anylock.anylock_ttls SET since = since - interval '2 min' WHERE namespace <> '/origin'",
+      );
+      expect(await enter(url)).toMatch(outcome);
+    }
+  });
+
   test('is not cut short by a second failover', async (context) => {
     const pair = await started(startPostgresPair(), context);
     await Trial.run(targetFor(pair.url), async (trial) => {

@@ -148,13 +148,32 @@ describe('new tables', () => {
     expect(await psql(copy, schemaSql('postgres', { url: both }))).toContain('shop_anylock');
   });
 
-  test('are shared by roles that may create only in a schema of their own', async () => {
+  test('in the schema of one role get no second set from others, who must name it', async () => {
     const { url, alice, bob, fill } = await database(
       ...['ALICE', 'BOB'].map((role) => `CREATE SCHEMA AUTHORIZATION ${role}`),
     );
-    await expectSameLocks(alice, url);
-    expect((await failure(createSqlLockProvider(bob))).message).toMatch(/permission denied.*GRANT/);
+    const named = (target) => fill(`${target}?lock.schema=ALICE`);
+    await expectSameLocks(alice, named(url));
+    const message = expect.stringMatching(fill('schema ALICE.*lock.schema'));
+    for (const target of [url, bob])
+      expect(await failure(createSqlLockProvider(target))).toMatchObject({ outage: false, message });
+    await expect(psql(url, schemaSql('postgres'))).rejects.toMatchObject({ stderr: message });
+    expect((await failure(createSqlLockProvider(named(bob)))).message).toMatch(/permission denied.*GRANT/);
     expect(await setsIn(url)).toEqual([fill('ALICE')]);
+  });
+
+  test('are not displaced by a set off the path that claims to be older and to stand in for them', async () => {
+    const { url, bob, fill } = await database('CREATE SCHEMA AUTHORIZATION BOB');
+    await expectSameLocks(url, async () => {
+      await psql(bob, schemaSql('postgres', { schema: fill('BOB') }));
+      await run(
+        bob,
+        "COMMENT ON TABLE anylock_meta IS 'In place of schema anylock'",
+        'ALTER SEQUENCE anylock_tokens START 2',
+      );
+      return createSqlLockProvider(url);
+    });
+    expect(await psql(url, schemaSql('postgres'))).toContain('in schema anylock.');
   });
 
   test('work when their rows are gone, as after a dump of the schema alone', async () => {

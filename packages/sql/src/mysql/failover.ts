@@ -96,6 +96,7 @@ export class HoldOff {
     }
 
     if (!isNews) return;
+    if (this.#known) this.#failover.foundHoldOff();
     const isLate = marker.reason === WAS_REPLICA && clock > marker.since + FIRST_USE;
     if (!isLate) this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
     this.#known = survey;

@@ -106,11 +106,13 @@ export class PostgresDriver implements Driver<Client> {
     if (arrival.pid === processIdOf(connection.client)) this.#youngest = undefined;
     else if (!this.#youngest) this.#met(...(await this.#call<[string, number]>(connection, READ_SESSION)));
     if (arrival.history === null) arrival = await first(settleOrigin(sql));
-    this.#failover?.reached(connection, server, arrival.clock);
+    const proof = this.#failover?.met(connection, server, arrival.clock);
     this.#sql = sql;
     const before = this.#latest;
     if (before && before.history !== arrival.history)
       arrival = await first(reportMove(sql, this.#host.now() - before.dialledAt, this.claiming));
+    if (before && before.promoted !== arrival.promoted) this.#failover?.foundHoldOff();
+    proof?.reached(connection.dialledAt);
 
     this.#latest = { ...arrival, dialledAt: connection.dialledAt };
     return server;

@@ -7,6 +7,8 @@ const GRANT =
 /** What a standby, or a server that is set to be read-only, answers. */
 const READ_ONLY = ['25006', '55000'];
 const LOCK_TIMEOUT = '55P03';
+/** Our own script's refusal, whose message says what to do. */
+const RAISED = 'P0001';
 
 /** The fix for each SQLSTATE that asking again cannot cure. */
 const REFUSALS: Record<string, string> = {
@@ -37,6 +39,7 @@ export function explain(error: Error, hasWorked: boolean): Error {
   const code = String(Reflect.get(error, 'code'));
   if (READ_ONLY.includes(code)) return readOnly(hasWorked, error);
   if (code === LOCK_TIMEOUT) return notNow("Another session keeps anylock's tables locked.", error);
+  if (code === RAISED) return refused(error.message, error);
   const fix = REFUSALS[code];
   if (fix) return refuse(fix);
   // PgBouncer has one code for all its complaints.

@@ -51,6 +51,8 @@ export interface Arrival {
   readonly outdated: boolean;
   /** The same for as long as the tables can have missed nothing. Null if the origin row is missing or spoilt. */
   readonly history?: string | null;
+  /** When the latest hold-off began, in seconds since the epoch. */
+  readonly promoted?: number;
   /** The latest hold-off is for a copy. */
   readonly copied?: boolean;
 }
@@ -69,6 +71,7 @@ export function arrive({ schema }: Statements, holdOff: boolean): string {
     'history', left(pg_walfile_name('0/1'), 8) || (
       SELECT date_part('epoch', since)::bigint FROM ${schema}.anylock_ttls WHERE namespace = ${ORIGIN} AND ${INTACT}
     ),
+    'promoted', (SELECT date_part('epoch', max(promoted)) FROM ${schema}.anylock_meta),
     'copied', EXISTS (SELECT FROM ${schema}.anylock_ttls, ${schema}.anylock_meta WHERE namespace = ${COPIED} AND since = promoted)`;
   return `SELECT json_build_object(
     'server', ${SERVER},

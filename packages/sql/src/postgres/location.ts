@@ -83,14 +83,26 @@ export function firstCompanion(path: string): string {
   return `coalesce((SELECT companion FROM ${schemasOn(path)} ORDER BY personal, rank LIMIT 1), 'anylock')`;
 }
 
-/** The schema in which the tables already are, or null. Of several sets the oldest counts, so none displaces it. */
+/** The schema in which the tables already are, or null. Of several sets the oldest counts, so a new one changes nothing. */
 export function existingSchema({ schema, path, serverPath }: Location): string {
   if (schema) return `(SELECT place FROM ${SETS} WHERE place = ${schema})`;
   return `coalesce(${releasedTablesOn(serverPath)}, (
-    SELECT place FROM ${SETS} LEFT JOIN ${schemasOn(path)} ON place = name OR companion IN (place, stands_for)
+    SELECT place FROM ${SETS} LEFT JOIN ${schemasOn(path)} ON place IN (name, companion)
     WHERE rank IS NOT NULL OR place = ${firstCompanion(path)}
-    ORDER BY made, usable DESC, rank LIMIT 1
+    ORDER BY made, usable DESC, rank, place LIMIT 1
   ))`;
+}
+
+/**
+ * The schema of a set that was made in place of one of this path's companions, or null. Any role that may create
+ * anywhere can make one, so off the path it is never used. It only keeps a second set from being made.
+ */
+export function standIn({ schema, path }: Location): string {
+  if (schema) return 'NULL';
+  return `(
+    SELECT min(place::text) FROM ${SETS}
+    WHERE stands_for IN (SELECT companion FROM ${schemasOn(path)}) OR stands_for = ${firstCompanion(path)}
+  )`;
 }
 
 /** The schema for new tables: `wanted` if this role may create there, or else the first on the path that exists. */

@@ -1,6 +1,14 @@
 import { PAGE } from '../database.js';
 import { FORMAT } from '../layout.js';
-import { existingSchema, firstCompanion, IN_PLACE_OF, type Location, newSchema, SETS } from './location.js';
+import {
+  existingSchema,
+  firstCompanion,
+  IN_PLACE_OF,
+  type Location,
+  newSchema,
+  SETS,
+  standIn,
+} from './location.js';
 
 /** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
 const LOCK_CLASS = 0x616e796c;
@@ -60,6 +68,11 @@ PERFORM setval('anylock_tokens', ${CLOCK_MICROSECONDS})
 FROM anylock_tokens WHERE NOT is_called;
 `;
 
+/** The timeline of tables that were made on a server past its first, until they are first used. */
+const UNUSED = `'00000000'`;
+/** A row of `anylock_ttls`, whose `since` is the start of the hold-off for that first use. */
+const FIRST_USE = `'/first-use'`;
+
 const HOLD_OFF = `
 -- For how many ms nothing may be granted, because this server may have missed claims as a standby.
 CREATE OR REPLACE FUNCTION anylock2_hold_off(space text, lease interval) RETURNS float8
@@ -82,6 +95,8 @@ BEGIN
       -- The records that count now must still count if this server fails over too before they have been waited out.
       UPDATE anylock_ttls SET expires = clock_timestamp() + ttl
       WHERE expires > coalesce(pg_last_xact_replay_timestamp(), 'epoch') AND expires < clock_timestamp() + ttl;
+      INSERT INTO anylock_ttls SELECT ${FIRST_USE}, '0', promoted + interval '1 day', promoted FROM anylock_meta
+      WHERE meta.timeline = ${UNUSED} ON CONFLICT DO NOTHING;
     END IF;
     SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
   END IF;
@@ -89,9 +104,11 @@ BEGIN
   IF meta.promoted < clock_timestamp() - interval '24 hours' THEN RETURN 0; END IF;
   -- A record that ran out before the end of what the standby received was not refreshed, so its provider had gone.
   -- A newcomer has no claim that could have been missed, but others like it may, so it holds only itself off.
+  -- A first use seldom follows a failover, so one that comes over a minute after that does not.
   SELECT greatest(
     max(ttl) FILTER (WHERE since <= meta.promoted AND expires > coalesce(pg_last_xact_replay_timestamp(), 'epoch')),
-    CASE WHEN coalesce(min(since) FILTER (WHERE ttl = lease), now()) < meta.promoted + interval '1 minute' THEN lease END
+    CASE WHEN coalesce(min(since) FILTER (WHERE ttl = lease), now()) < meta.promoted + interval '1 minute'
+      OR NOT EXISTS (SELECT FROM anylock_ttls WHERE namespace = ${FIRST_USE} AND since = meta.promoted) THEN lease END
   ) INTO longest FROM anylock_ttls WHERE namespace = space;
   RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + date_trunc('milliseconds', longest) - clock_timestamp()));
 END $$;
@@ -307,6 +324,7 @@ DECLARE
   former_path text := current_setting('search_path');
   wanted name := ${location.schema ?? firstCompanion(location.path)};
   target name;
+  stand_in text;
   new_schema boolean;
   new_tables boolean;
   object text;
@@ -316,6 +334,11 @@ BEGIN
 PERFORM pg_advisory_xact_lock(${LOCK_CLASS}, -1);
 target := coalesce(${existingSchema(location)}, ${newSchema(location, 'wanted')});
 new_tables := NOT EXISTS (SELECT FROM ${SETS} WHERE place = target);
+stand_in := ${standIn(location)};
+IF new_tables AND stand_in IS NOT NULL THEN
+  RAISE 'anylock has tables in schema %, which is not on this search path. Say with lock.schema whether to use those or others.',
+    quote_ident(stand_in);
+END IF;
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
 IF new_schema THEN EXECUTE format('CREATE SCHEMA %I', target); END IF;
 IF NOT has_schema_privilege(target, 'USAGE') THEN
@@ -323,14 +346,16 @@ IF NOT has_schema_privilege(target, 'USAGE') THEN
 END IF;
 PERFORM set_config('search_path', format('%I, pg_temp', target), true);
 ${TABLES}
--- So that roles whose paths lead to the same companion find them, though this schema is not on theirs.
+-- So that roles whose paths lead to the same companion make no second set, though this schema is not on theirs.
 IF new_tables AND target <> wanted THEN
   EXECUTE format('COMMENT ON TABLE anylock_meta IS %L', '${IN_PLACE_OF}' || wanted);
 END IF;
 ${REVOKE_DEFAULTS}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
 -- A server past its first timeline may have been promoted just now, having missed an earlier run of this script,
 -- so its first use holds off too.
-INSERT INTO anylock_meta VALUES (1, ${FORMAT}, '00000001', 'epoch') ON CONFLICT DO NOTHING;
+INSERT INTO anylock_meta VALUES (1, ${FORMAT},
+  CASE left(pg_walfile_name('0/1'), 8) WHEN '00000001' THEN '00000001' ELSE ${UNUSED} END, 'epoch')
+ON CONFLICT DO NOTHING;
 PERFORM set_config('search_path', former_path, true);
 RAISE NOTICE 'The tables of anylock are in schema %.', quote_ident(target);
 END $script$;
