@@ -7,7 +7,8 @@ import { type Case, LONG_TTL } from './case.js';
 const CALLS = {
   'an aborted wait': `const stop = new AbortController();
     locks.acquire('taken', { signal: stop.signal }).catch(end);
-    while (locks.guarantees.fifo && (await locks.inspect('taken')).waiters.length === 0);
+    while (locks.guarantees.fifo && (await locks.inspect('taken')).waiters.length === 0)
+      await timers.promises.setTimeout(5);
     stop.abort();`,
   'a hold past maxHold': `locks.withLock('free', (lock) => events.once(lock.signal, 'abort'), { maxHold: 50 }).catch(end);`,
 };
