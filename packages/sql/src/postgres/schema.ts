@@ -336,7 +336,7 @@ target := coalesce(${existingSchema(location)}, ${newSchema(location, 'wanted')}
 new_tables := NOT EXISTS (SELECT FROM ${SETS} WHERE place = target);
 stand_in := ${standIn(location)};
 IF new_tables AND stand_in IS NOT NULL THEN
-  RAISE 'anylock has tables in schema %, which is not on this search path. Say with lock.schema whether to use those or others.',
+  RAISE 'anylock has tables in schema %, which is not on this search path. Say with lock.schema whether to use those or others, and give every process the same, also those that use them now.',
     quote_ident(stand_in);
 END IF;
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
