@@ -12,4 +12,8 @@ const target = {
   guarantees: { ...GUARANTEES.postgres, wake: 'poll' as const },
 };
 
-for (const { name, run } of conformanceTests(target)) test.concurrent(name, run);
+// Renewals rest on new connections, so the case that times them must not share its server with the heavy ones.
+const cases = conformanceTests(target);
+const runsAlone = ({ name }) => name.startsWith('the watchdog keeps');
+for (const { name, run } of cases.filter((each) => !runsAlone(each))) test.concurrent(name, run);
+for (const { name, run } of cases.filter(runsAlone)) test(name, run);

@@ -7,4 +7,8 @@ const server = await startPostgres();
 const knex = knexFor(server.url);
 afterAll(() => knex.destroy().finally(server.stop));
 
-for (const { name, run } of conformanceTests(targetFor(server.url, knex))) test.concurrent(name, run);
+// Renewals rest on new connections, so the case that times them must not share its server with the heavy ones.
+const cases = conformanceTests(targetFor(server.url, knex));
+const runsAlone = ({ name }) => name.startsWith('the watchdog keeps');
+for (const { name, run } of cases.filter((each) => !runsAlone(each))) test.concurrent(name, run);
+for (const { name, run } of cases.filter(runsAlone)) test(name, run);

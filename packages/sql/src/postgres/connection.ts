@@ -151,7 +151,10 @@ export class PostgresDriver implements Driver<Client> {
     const guard = youngest ? dropStaleSession(youngest.server, this.#host.now() - youngest.since) : '';
     const isOwnSession = connection.server !== undefined && !youngest;
     const results = await connection.query(
-      preamble(this.#host.timeout) + guard + (isOwnSession ? '' : this.#setRole) + statements,
+      preamble(Math.min(this.#host.timeout, connection.limit)) +
+        guard +
+        (isOwnSession ? '' : this.#setRole) +
+        statements,
     );
     if (youngest) {
       // The preamble has two statements, and the guard answers in its second.
