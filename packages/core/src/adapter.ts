@@ -1,6 +1,7 @@
 export { createLockProvider } from './api/provider.js';
 export { type Diagnosis, diagnose, purge } from './api/traits.js';
 export { every, scheduleSweeps } from './kit/chores.js';
+export type { CredentialSource, Credentials } from './kit/credentials.js';
 export { checkFormat } from './kit/format.js';
 export { QueueWatcher } from './kit/queue-watcher.js';
 export { Patience, Rotation } from './kit/rotation.js';
@@ -8,6 +9,7 @@ export { ServerProof } from './kit/server-proof.js';
 export { readSettings, type Settings } from './kit/settings.js';
 export { SilenceTimer, within } from './kit/silence.js';
 export { singleFlight } from './kit/single-flight.js';
+export { takeTlsParams, withServerName } from './kit/tls.js';
 export { type Address, formatAddress, type LockUrl, parseLockUrl } from './kit/url.js';
 export { blockers, countAdmitted } from './store/admission.js';
 export type * from './store/contract.js';

@@ -1,9 +1,10 @@
 import type { EngineEvents } from '../engine/events.js';
+import type { Credentials } from '../kit/credentials.js';
 import type { LockMode } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { LockError } from '../util/errors.js';
 
-export type { Guarantees, LockMode };
+export type { Credentials, Guarantees, LockMode };
 
 /** Milliseconds, or text such as `'500ms'`, `'10s'`, `'5m'`, `'2h'` or `'7d'`. */
 export type Duration = number | string;
@@ -122,4 +123,6 @@ export interface ProviderOptions {
   lazy?: boolean;
   /** The default `reentrant` for calls. Default false. */
   reentrant?: boolean;
+  /** Asked for each new connection, in place of the URL's password. For tokens that expire. */
+  credentials?: () => Credentials | Promise<Credentials>;
 }

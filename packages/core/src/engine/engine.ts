@@ -144,6 +144,7 @@ export class Engine {
         return renewTimeout(settings, grantedTtl());
       },
       clientId,
+      resting: false,
       now: () => this.#clock.now(),
       wake: (id) => this.#claims.wake(id),
       wakeAll: () => {

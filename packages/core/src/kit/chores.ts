@@ -21,12 +21,12 @@ export function every(ms: number, chore: () => Promise<unknown>): () => void {
 }
 
 /**
- * Collects garbage once a ttl, but every 1 to 20 seconds. `sweep` is told that period, and runs again at once
+ * Collects garbage once a ttl, but every 1 to 20 seconds, unless the provider is resting. `sweep` is told that period, and runs again at once
  * for as long as it resolves with true. Returns the way to stop.
  */
 export function scheduleSweeps(host: StoreHost, sweep: (period: number) => Promise<unknown>): () => void {
   const period = Math.min(Math.max(host.ttl, 1000), 20_000);
   return every(period, async () => {
-    while ((await sweep(period)) === true);
+    while (!host.resting && (await sweep(period)) === true);
   });
 }

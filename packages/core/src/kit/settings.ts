@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { invalid, quote } from '../util/errors.js';
 import { checkText } from '../util/names.js';
 import { duration, flag, integer, type Reader, show } from '../util/values.js';
+import { readCredentials } from './credentials.js';
 import type { LockUrl } from './url.js';
 
 const DAY = 86_400_000;
@@ -25,6 +26,7 @@ const CORE_READERS = {
   tokenOffset: integer(0, 0, 6e15),
   lazy: flag(false),
   reentrant: flag(false),
+  credentials: readCredentials,
 };
 
 type Readers = Record<string, Reader<unknown>>;

@@ -30,7 +30,11 @@ export function parseLockUrl(input: unknown): LockUrl {
       input === undefined || input === null ? 'none was given' : `this is of type ${typeof input}`;
     throw invalid(`A lock URL such as redis://127.0.0.1:6379 is needed, but ${found}.`);
   }
-  const text = String(input).trim();
+  // Some readers of env files leave the quotes on.
+  const text = String(input)
+    .trim()
+    .replace(/^(['"`])(.*)\1$/s, '$2')
+    .trim();
   if (text === '') throw invalid('A lock URL such as redis://127.0.0.1:6379 is needed, but it is empty.');
   const [, rawScheme, slashes, body = '', query] =
     /^([a-z][a-z\d+]*):(\/\/)?([^?]*)(?:\?(.*))?$/is.exec(text) ?? [];

@@ -1,16 +1,15 @@
 import type { Sharing } from './contract.js';
 
 /**
- * The one rule behind mutex, read/write lock and semaphore. An exclusive claim is admitted when no live
- * claim is ahead of it. A shared one is admitted when all ahead of it are shared with the same `permits`,
- * and are fewer than that. So the holders are always the front of the queue; this says how many they are.
+ * The one rule behind mutex, read/write lock and semaphore. An exclusive claim is admitted when no live claim is
+ * ahead of it. A shared one is admitted when all ahead of it are shared, and their weights and its own fit the
+ * smallest `permits` among them. So the holders are always the front of the queue; this says how many they are.
  */
 export function countAdmitted(queue: readonly Sharing[]): number {
-  const first = queue[0];
-  if (first === undefined) return 0;
-  if (first.mode === 'exclusive') return 1;
-  const unlike = queue.findIndex((claim) => claim.mode !== 'shared' || claim.permits !== first.permits);
-  return Math.min(unlike < 0 ? queue.length : unlike, first.permits ?? Infinity);
+  if (queue[0]?.mode === 'exclusive') return 1;
+  const fits = tally();
+  const refused = queue.findIndex((claim) => !fits(claim));
+  return refused < 0 ? queue.length : refused;
 }
 
 /**
@@ -19,9 +18,22 @@ export function countAdmitted(queue: readonly Sharing[]): number {
  */
 export function blockers<T extends Sharing>(queue: readonly T[], index: number): T[] {
   const claim = queue[index];
-  if (claim === undefined || index < countAdmitted(queue)) return [];
-  const ahead = queue.slice(0, index);
-  if (claim.mode === 'exclusive') return ahead.slice(-1);
-  const unlike = ahead.findLast((other) => other.mode !== 'shared' || other.permits !== claim.permits);
-  return unlike ? [unlike] : ahead.slice(-(claim.permits ?? 1));
+  if (claim === undefined || index === 0) return [];
+  const fits = tally();
+  if (!fits(claim)) return queue.slice(index - 1, index);
+  // The fewest of the nearest claims that leave it no room.
+  const from = queue.slice(0, index).findLastIndex((other) => !fits(other));
+  if (from < 0) return [];
+  return queue.slice(from, queue[from]?.mode === 'exclusive' ? from + 1 : index);
+}
+
+/** Takes claims one by one, and says whether all so far can share. */
+function tally(): (claim: Sharing) => boolean {
+  let taken = 0;
+  let limit = Infinity;
+  return ({ mode, permits = Infinity, weight = 1 }) => {
+    taken += weight;
+    limit = Math.min(limit, mode === 'shared' ? permits : 0);
+    return taken <= limit;
+  };
 }

@@ -14,6 +14,8 @@ export interface LockStore {
   readonly guarantees: Guarantees;
   /** The most requests in one `apply` or `renew`, and how many `apply` calls may run at once in a partition. */
   readonly batching: { readonly size: number; readonly inFlight: number };
+  /** The store keeps each claim's `weight`, and admits by it. Without this, core refuses a weight above 1. */
+  readonly weighs?: boolean;
 
   /** Called until it succeeds once, before anything but `close`. After that the store reconnects by itself. */
   open(): Promise<void>;
@@ -34,8 +36,11 @@ export interface LockStore {
   list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }>;
   /** Removes these claims, whoever made them; wakes their owners and the next in line; says how many. */
   evict(name: string, ids: readonly string[]): Promise<number>;
-  /** Sets a done-mark that outlives this process, and is gone after `ms` on the server's clock. */
-  mark(name: string, ms: number): Promise<void>;
+  /**
+   * Sets a done-mark that outlives this process, and is gone after `ms` on the server's clock. It replaces any
+   * earlier one, value and all. `value` is JSON of up to 65,536 UTF-8 bytes, given only to a store with `readMark`.
+   */
+  mark(name: string, ms: number, value?: string): Promise<void>;
   marked(name: string): Promise<boolean>;
   /** Ends every connection and timer, promptly, in any state: unopened, opening or cut off. */
   close(): Promise<void>;
@@ -46,6 +51,36 @@ export interface LockStore {
    * `host.knows` disowns.
    */
   keepAlive?(): Promise<Lease>;
+  /**
+   * The provider has had no claim and no call for a while. From soon after this until `resume`, the store sends
+   * nothing, and core calls only `close`. No socket or timer of a store keeps the process alive, resting or not.
+   */
+  rest?(): void;
+  /** Comes before the first call after `rest`, and is called until it succeeds. `keepAlive` follows, as after `open`. */
+  resume?(): Promise<void>;
+
+  /** A live done-mark with its value. `keep`, `forget` and listing marks need this and the next two. */
+  readMark?(name: string): Promise<{ readonly value?: string } | undefined>;
+  unmark?(name: string): Promise<void>;
+  /** Live done-marks, in pages. Each step has `host.timeout`, and a page may be empty. */
+  listMarks?(prefix: string): AsyncIterable<StoredMark[]>;
+
+  /**
+   * With `guarantees.transfer`. In one atomic step, the live claim with this id and token gets the id `parkedId`,
+   * and a lease of its own that ends after `ms`. Its place, token and all else stay. From then on nothing that this
+   * provider does or sends again touches it, `close` included. True if the claim now has `parkedId`, which it may
+   * have from an earlier attempt.
+   */
+  detach?(claim: Claim, parkedId: string, ms: number): Promise<boolean>;
+  /**
+   * The reverse: the live claim with `parkedId` and `claim.token` gets the id and owner of `claim`, and a lease as
+   * from `add`. True if it now has that id. Core renews it next, and delivers it only on that answer.
+   *
+   * A server that may have missed an adoption must not allow a second. So a claim that was detached before its
+   * latest hold-off cannot be adopted: it is removed, and the answer is false.
+   */
+  adopt?(parkedId: string, claim: Claim): Promise<boolean>;
+
   /** A batch holds names of one partition only, and a slow partition delays no other. */
   partition?(name: string): number;
   /** Looks at the server's settings, for `anylock verify`. */
@@ -63,6 +98,8 @@ export interface StoreHost {
   readonly renewTimeout: number;
   /** Unique to this provider: 16 characters of `[0-9a-f]`. Every claim id is this, `-`, and base-36 digits. */
   readonly clientId: string;
+  /** True from `rest` until `resume`. */
+  readonly resting: boolean;
   /** Core's monotonic clock, in milliseconds. */
   now(): number;
   /** "Look at this claim again": it may have been admitted or evicted. Cheap, and harmless when wrong. */
@@ -86,6 +123,8 @@ export interface Sharing {
   readonly mode: LockMode;
   /** Only on a shared claim. Undefined means no limit. */
   readonly permits: number | undefined;
+  /** How many of the permits it takes, if more than one. Never more than `permits`. */
+  readonly weight?: number;
 }
 
 export interface StoredClaim extends Sharing {
@@ -95,6 +134,15 @@ export interface StoredClaim extends Sharing {
   readonly owner: string;
   /** Milliseconds since the epoch by the owner's clock. For display only. */
   readonly since: number;
+  /** Any text of 1 to 256 UTF-8 bytes. For display only. */
+  readonly label?: string;
+  readonly token?: number;
+}
+
+export interface StoredMark {
+  readonly name: string;
+  /** For about how many ms it will last. */
+  readonly remaining: number;
 }
 
 /** Core passes the same object for the whole of a claim's life. */

@@ -4,6 +4,8 @@ export interface Guarantees {
   fifo: boolean;
   /** Semaphores work. */
   permits: boolean;
+  /** `detach` and `adopt` work. Absent means false. */
+  transfer?: boolean;
   /** Whether a release wakes the next waiter, or waiters ask again and again. */
   wake: 'push' | 'poll';
   /** What keeps exclusion when a server is lost. */

@@ -69,6 +69,7 @@ class Unreachable extends Error {}
 
 /** The server cannot be reached, or cannot serve for now. Core retries, and counts it as an outage. */
 export function unreachable(cause: unknown): Error {
+  if (cause instanceof CredentialsFailure) return cause;
   return new Unreachable(messageOf(cause), { cause });
 }
 
@@ -82,12 +83,15 @@ export function notNow(message: string, cause?: unknown): Error {
   return new NotNow(message, { cause });
 }
 
+/** The application's `credentials` function threw. That is retried, and is never an outage. */
+export class CredentialsFailure extends Error {}
+
 const NETWORK_CODE = /^E(CONN|HOST|NET|NOTFOUND|AI_AGAIN|PIPE|TIMEDOUT)/;
 
 /** Turns whatever a store threw into the error that callers see. */
 export function toLockError(error: unknown, backend: string): LockError {
   if (error instanceof LockError) return error;
-  if (error instanceof NotNow)
+  if (error instanceof NotNow || error instanceof CredentialsFailure)
     return new PassingFault('LOCK_UNAVAILABLE', error.message, { cause: error.cause });
   const outage = error instanceof Unreachable || NETWORK_CODE.test(codeOf(error) ?? '');
   const detail = messageOf(error).replace(/\.$/, '');
@@ -123,7 +127,7 @@ function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
 
-function messageOf(error: unknown): string {
+export function messageOf(error: unknown): string {
   // A host name with several addresses fails with an AggregateError whose own message is empty.
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
