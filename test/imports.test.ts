@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 const PACKAGES = join(import.meta.dirname, '../packages');
 
 /** Core's folders. Each may import only from those of a lower rank, and the entry files from any. */
-const RANKS = { util: 0, store: 1, kit: 2, engine: 3, api: 4, recipes: 5, memory: 5 };
+const RANKS = { util: 0, store: 1, kit: 2, engine: 3, thread: 4, api: 5, recipes: 6, memory: 6 };
 const ENTRIES = ['index.ts', 'adapter.ts'];
 
 const COMMENT = /^\s*(?:\/\/.*|\/\*[\s\S]*?\*\/)/gm;

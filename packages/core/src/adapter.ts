@@ -1,5 +1,15 @@
+export type { DoneMark } from './api/marks.js';
 export { createLockProvider } from './api/provider.js';
-export { type Diagnosis, diagnose, purge } from './api/traits.js';
+export {
+  type Diagnosis,
+  diagnose,
+  doneMarks,
+  lockTraitsOf,
+  purge,
+  type Statistics,
+  statistics,
+  traitsOf,
+} from './api/traits.js';
 export { every, scheduleSweeps } from './kit/chores.js';
 export type { CredentialSource, Credentials } from './kit/credentials.js';
 export { checkFormat } from './kit/format.js';
@@ -13,6 +23,7 @@ export { takeTlsParams, withServerName } from './kit/tls.js';
 export { type Address, formatAddress, type LockUrl, parseLockUrl } from './kit/url.js';
 export { blockers, countAdmitted } from './store/admission.js';
 export type * from './store/contract.js';
+export type { Origin } from './thread/origin.js';
 export { chunks } from './util/chunks.js';
 export { backoff, type Clock, type Timer } from './util/clock.js';
 export {
@@ -25,6 +36,7 @@ export {
   staleToken,
   toError,
   unreachable,
+  unsupported,
 } from './util/errors.js';
 export { decodeName, encodeName, hashName } from './util/names.js';
 export { choice, duration, flag, integer, type Reader, readDuration } from './util/values.js';

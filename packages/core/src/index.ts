@@ -1,5 +1,5 @@
 export type * from './api/types.js';
-export { createMemoryLockProvider } from './memory/provider.js';
+export { clearMemoryLocks, createMemoryLockProvider } from './memory/provider.js';
 export { bridge } from './recipes/bridge.js';
 export { elect, type Term } from './recipes/elect.js';
 export { stripe } from './recipes/stripe.js';

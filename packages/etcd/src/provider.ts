@@ -16,5 +16,6 @@ export async function createEtcdLockProvider(
   const { config, settings } = readTarget(target, options);
   // Now, so that a lazy provider does not hide a missing driver.
   loadDriver();
-  return createLockProvider((host) => new EtcdStore(config, host), settings);
+  const origin = { folder: () => __dirname, name: 'createEtcdLockProvider', target, options };
+  return createLockProvider((host) => new EtcdStore(config, host), { ...settings, origin });
 }

@@ -28,7 +28,8 @@ export async function createRedisLockProvider(
   const { target, url } = readTarget(given);
   const settings = readSettings(options, url, REDIS_READERS);
   loadDriver();
-  return createLockProvider((host) => new RedisStore(host, target, settings), settings);
+  const origin = { folder: () => __dirname, name: 'createRedisLockProvider', target: given, options };
+  return createLockProvider((host) => new RedisStore(host, target, settings), { ...settings, origin });
 }
 
 /** Locks held by a majority of three or more independent Redis servers. */
@@ -39,5 +40,6 @@ export async function createRedlockProvider(
   const { nodes, url } = readRedlockTarget(given);
   const settings = readSettings(options, url, REDLOCK_READERS);
   loadDriver();
-  return createLockProvider((host) => new RedlockStore(host, nodes, settings), settings);
+  const origin = { folder: () => __dirname, name: 'createRedlockProvider', target: given, options };
+  return createLockProvider((host) => new RedlockStore(host, nodes, settings), { ...settings, origin });
 }

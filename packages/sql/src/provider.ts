@@ -24,6 +24,12 @@ export async function createSqlLockProvider(
   options?: SqlLockOptions,
 ): Promise<LockProvider> {
   const source = readTarget(target);
+  const origin = { folder: () => __dirname, name: 'createSqlLockProvider', target, options };
+  const provide = (
+    settings: Settings,
+    createDatabase: (host: StoreHost) => Database,
+  ): Promise<LockProvider> =>
+    createLockProvider((host) => new SqlStore(createDatabase(host), host), { ...settings, origin });
   if (source.dialect === 'sqlite') {
     const settings = readSettings(options, source.url);
     return provide(settings, (host) => new SqliteDatabase(source.loadDriver(), source.file, host));
@@ -32,8 +38,4 @@ export async function createSqlLockProvider(
     return provide(readSettings(options, source.url), (host) => new MysqlDatabase(source, host));
   const settings = readSettings(options, source.url, { holdOff: flag(true), schema: readSchema });
   return provide(settings, (host) => new PostgresDatabase(source, settings, host));
-}
-
-function provide(settings: Settings, createDatabase: (host: StoreHost) => Database): Promise<LockProvider> {
-  return createLockProvider((host) => new SqlStore(createDatabase(host), host), settings);
 }

@@ -12,5 +12,9 @@ export async function createZooKeeperLockProvider(
   options?: ProviderOptions,
 ): Promise<LockProvider> {
   const { config, url } = readTarget(target);
-  return createLockProvider((host) => new ZooKeeperStore(config, host), readSettings(options, url));
+  const origin = { folder: () => __dirname, name: 'createZooKeeperLockProvider', target, options };
+  return createLockProvider((host) => new ZooKeeperStore(config, host), {
+    ...readSettings(options, url),
+    origin,
+  });
 }

@@ -16,10 +16,11 @@ export interface CallDefaults {
 }
 
 const MAX_PERMITS = 1_000_000;
+const MAX_LABEL_BYTES = 256;
 const MAX_REMEMBER = 3650 * 86_400_000;
-const TRY_OPTIONS = ['signal', 'mode', 'permits', 'maxHold', 'reentrant'];
+const TRY_OPTIONS = ['signal', 'mode', 'permits', 'weight', 'label', 'maxHold', 'reentrant'];
 const ACQUIRE_OPTIONS = ['wait', ...TRY_OPTIONS];
-const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal', 'key', 'maxHold', 'reentrant'];
+const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal', 'key', 'keep', 'label', 'maxHold', 'reentrant'];
 
 export function readCall(
   name: string,
@@ -29,7 +30,9 @@ export function readCall(
 ): Call {
   checkName(name);
   checkOptions(options, ACQUIRE_OPTIONS);
-  const { wait, signal, permits, maxHold, reentrant = defaults.reentrant } = options ?? {};
+  const { wait, signal, weight, label, maxHold, reentrant = defaults.reentrant } = options ?? {};
+  const permits =
+    options?.permits === undefined ? undefined : readInteger(options.permits, 'permits', 1, MAX_PERMITS);
   const mode = options?.mode ?? (permits === undefined ? 'exclusive' : 'shared');
   if (mode !== 'exclusive' && mode !== 'shared') {
     throw invalid(`mode must be exclusive or shared, not ${show(mode)}.`);
@@ -40,16 +43,27 @@ export function readCall(
   if (typeof reentrant !== 'boolean')
     throw invalid(`reentrant must be true or false, not ${show(reentrant)}.`);
   checkSignal(signal);
+  if (label !== undefined) checkText(label, 'A label', MAX_LABEL_BYTES);
   return {
     name,
     mode,
-    permits: permits === undefined ? undefined : readInteger(permits, 'permits', 1, MAX_PERMITS),
+    permits,
+    weight: weight === undefined ? undefined : readWeight(weight, permits),
+    label: label || undefined,
     wait: wait === undefined ? defaults.wait : readDuration(wait, 'wait'),
     signal,
     maxHold: maxHold === undefined ? undefined : readDuration(maxHold, 'maxHold', 1),
     reentrant,
     isTry,
   };
+}
+
+/** Undefined for the default, so that such a claim is stored as one with no weight. */
+function readWeight(given: unknown, permits: number | undefined): number | undefined {
+  if (permits === undefined && given !== 1)
+    throw invalid('weight is a share of the permits, so it needs permits.');
+  const weight = readInteger(given, 'weight', 1, permits ?? 1);
+  return weight > 1 ? weight : undefined;
 }
 
 export function readTry(
@@ -65,16 +79,22 @@ export function readRunOnce(
   name: string,
   options: RunOnceOptions,
   defaults: CallDefaults,
-): { call: Call; key: string | undefined; remember: number } {
+): { call: Call; key: string | undefined; keep: boolean; remember: number } {
   checkOptions(options, RUN_ONCE_OPTIONS);
-  const { key, remember, wait = 0, ...rest } = options ?? {};
-  if (key === '') throw invalid('A key cannot be empty. To remember the name alone, leave it out.');
-  if (key !== undefined) checkText(key, 'A key', MAX_NAME_BYTES);
+  const { key, keep = false, remember, wait = 0, ...rest } = options ?? {};
+  checkKey(key);
+  if (typeof keep !== 'boolean') throw invalid(`keep must be true or false, not ${show(keep)}.`);
   return {
     call: readCall(name, { ...rest, wait }, defaults, true),
     key,
+    keep,
     remember: Math.ceil(readDuration(remember, 'remember', 1, MAX_REMEMBER)),
   };
+}
+
+export function checkKey(key: unknown): void {
+  if (key === '') throw invalid('A key cannot be empty. To remember the name alone, leave it out.');
+  if (key !== undefined) checkText(key, 'A key', MAX_NAME_BYTES);
 }
 
 export function checkOptions(options: unknown, known: readonly string[]): void {

@@ -17,6 +17,8 @@ export class Events {
     expiring: [],
     holdOff: [],
     bypassed: [],
+    connected: [],
+    disconnected: [],
   };
 
   on<E extends keyof LockEvents>(event: E, listener: (detail: LockEvents[E]) => void): () => void {

@@ -1,18 +1,32 @@
-import type { Grant, Holder } from '../engine/claim.js';
-import type { Engine } from '../engine/engine.js';
+import { type Grant, type Holder, OVER_MAX_HOLD } from '../engine/claim.js';
+import type { EnginePort } from '../engine/port.js';
+import type { Settings } from '../kit/settings.js';
 import { freshController } from '../util/abort.js';
 import { at, type Clock, type Timer } from '../util/clock.js';
-import { type LockError, lost } from '../util/errors.js';
+import {
+  aboutLock,
+  invalid,
+  type LockError,
+  lost,
+  quote,
+  unsupported,
+  withCallersStack,
+} from '../util/errors.js';
 import { outsideScopes } from './context.js';
 import type { Events } from './events.js';
+import { issueTicket } from './ticket.js';
 
 /** What a hold needs of its provider. */
 export interface HoldHost {
   readonly clock: Clock;
   readonly events: Events;
-  readonly engine: Pick<Engine, 'release' | 'withdraw' | 'isStored'>;
+  readonly engine: Pick<
+    EnginePort,
+    'guarantees' | 'release' | 'withdraw' | 'detach' | 'isStored' | 'explainExpiry'
+  >;
+  readonly settings: Pick<Settings, 'namespace' | 'tokenOffset'>;
   /** Returns what to call when the hold has ended. */
-  register(hold: Holder): () => void;
+  register(hold: Hold): () => void;
 }
 
 /** `expiring` is emitted with this share of `maxHold` left. */
@@ -27,8 +41,9 @@ export class Hold implements Holder {
   #state: 'held' | 'released' | LockError = 'held';
   #references = 1;
   #controller: AbortController | undefined;
-  /** The end of `maxHold`. */
+  /** The end of `maxHold`, and the clock that it is on. */
   #endsAt = Infinity;
+  #limitClock: Clock;
   #timer: Pick<Timer, 'cancel'> | undefined;
   #warnedOf: number | undefined;
 
@@ -36,8 +51,13 @@ export class Hold implements Holder {
     this.host = host;
     this.grant = grant;
     this.token = token;
+    this.#limitClock = host.clock;
     this.#unregister = host.register(this);
     if (maxHold !== undefined) this.limitTo(maxHold);
+  }
+
+  get namespace(): string {
+    return this.host.settings.namespace;
   }
 
   get released(): boolean {
@@ -47,9 +67,10 @@ export class Hold implements Holder {
   /** Reading this is enough to end a hold whose time is up: after a pause, it runs before any timer. */
   get remaining(): number {
     if (this.#state !== 'held') return 0;
-    const remaining = Math.min(this.grant.deadline, this.#endsAt) - this.host.clock.now();
-    if (remaining > 0) return remaining;
-    if (this.#endsAt <= this.grant.deadline) this.lose('it was held for longer than maxHold');
+    const lease = this.grant.deadline - this.host.clock.now();
+    const limit = this.#endsAt === Infinity ? Infinity : this.#endsAt - this.#limitClock.now();
+    if (lease > 0 && limit > 0) return Math.min(lease, limit);
+    if (limit <= lease) this.lose(OVER_MAX_HOLD);
     else this.expire();
     return 0;
   }
@@ -102,13 +123,46 @@ export class Hold implements Holder {
     });
   }
 
+  /** Throws, with the hold unchanged, unless it can be detached. */
+  checkDetach(): void {
+    const { backend, transfer } = this.host.engine.guarantees;
+    if (!transfer)
+      throw unsupported(
+        `${backend} cannot keep a lock with no process behind it. Use another backend for detach.`,
+      );
+    this.throwIfLost();
+    if (this.#references > 1)
+      throw invalid(
+        `Lock ${quote(this.grant.name)} is also held by a re-entrant call, so it cannot be detached.`,
+      );
+  }
+
+  /** The hold ends first: an adopter may hold before this hears back. */
+  async detach(ms: number): Promise<string> {
+    const { grant, host } = this;
+    const { ticket, parkedId } = issueTicket(host.settings, grant.name);
+    const detached = host.engine.detach(grant.id, parkedId, ms);
+    this.#state = 'released';
+    this.#end();
+    try {
+      if (await detached) return ticket;
+    } catch (error) {
+      throw withCallersStack(aboutLock(error, grant.name));
+    }
+    throw this.#recordLoss('its claim was already gone from the backend when it was detached');
+  }
+
   limitTo(ms: number): void {
-    const now = this.host.clock.now();
+    this.#limitClock = this.host.clock.faked?.() ?? this.host.clock;
+    const now = this.#limitClock.now();
     this.#endsAt = now + ms;
-    this.#at(now + ms * (1 - NEAR_END), () => {
-      this.#at(this.#endsAt, () => this.remaining);
-      this.#warn('maxHold');
-    });
+    this.grant.endBy?.(this.#endsAt);
+    if (ms === Infinity) this.#timer?.cancel();
+    else
+      this.#at(now + ms * (1 - NEAR_END), () => {
+        this.#at(this.#endsAt, () => this.remaining);
+        this.#warn('maxHold');
+      });
   }
 
   warnOfDeadline(): void {
@@ -118,8 +172,7 @@ export class Hold implements Holder {
   }
 
   expire(cause?: LockError): void {
-    const why = 'the backend was out of reach, or this process was paused';
-    this.lose(`its lease was not renewed in time (${why})`, cause);
+    if (this.#state === 'held') this.lose(this.host.engine.explainExpiry(this.grant), cause);
   }
 
   /** The holder is told first; only then may the store admit another. */
@@ -156,6 +209,6 @@ export class Hold implements Holder {
 
   #at(time: number, task: () => void): void {
     this.#timer?.cancel();
-    this.#timer = at(this.host.clock, time, task);
+    this.#timer = at(this.#limitClock, time, task);
   }
 }

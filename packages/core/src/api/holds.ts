@@ -1,8 +1,9 @@
-import type { Holder } from '../engine/claim.js';
-import type { Engine } from '../engine/engine.js';
-import { onAbort } from '../util/abort.js';
+import type { Receiver } from '../engine/caller.js';
+import type { EnginePort } from '../engine/port.js';
+import type { Settings } from '../kit/settings.js';
+import { unlessAborted } from '../util/abort.js';
 import type { Clock } from '../util/clock.js';
-import { closed, hasCode, LockError } from '../util/errors.js';
+import { aboutLock, closed, hasCode, refused, unsupported, withCallersStack } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
 import type { Call } from './call.js';
 import { outsideScopes } from './context.js';
@@ -10,19 +11,24 @@ import type { Events } from './events.js';
 import { Handle } from './handle.js';
 import { Hold, type HoldHost } from './hold.js';
 import { Scope } from './scope.js';
+import type { Statistics } from './traits.js';
 import type { Lock, Work } from './types.js';
 
 /** A provider's holds: takes them, from the engine or by re-entry, runs work in them, and ends them at `close`. */
 export class Holds implements HoldHost {
-  readonly engine: Engine;
+  readonly engine: EnginePort;
+  readonly settings: Settings;
   readonly events: Events;
   readonly clock: Clock;
-  readonly #open = new Fifo<Holder>();
+  readonly #open = new Fifo<Hold>();
+  #held = 0;
+  #waiting = 0;
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
   #onNoneOpen: (() => void) | undefined;
 
-  constructor(engine: Engine, events: Events, clock: Clock) {
+  constructor(engine: EnginePort, settings: Settings, events: Events, clock: Clock) {
+    this.settings = settings;
     this.engine = engine;
     this.events = events;
     this.clock = clock;
@@ -31,6 +37,15 @@ export class Holds implements HoldHost {
   /** Aborts when `close` is called, before any grace. */
   get closing(): AbortSignal {
     return this.#closing.signal;
+  }
+
+  get statistics(): Statistics {
+    const oldest = this.#open.first?.grant.deliveredAt;
+    return {
+      held: this.#held,
+      waiting: this.#waiting,
+      oldestHold: oldest === undefined ? 0 : this.clock.now() - oldest,
+    };
   }
 
   checkOpen(): void {
@@ -59,26 +74,49 @@ export class Holds implements HoldHost {
     const call = read();
     const joined = this.scopeToJoin(call);
     const needsTurn = joined !== undefined && call.permits !== undefined;
-    const hold = await this.take(call, joined, needsTurn);
+    let hold: Hold | null;
+    try {
+      hold = await this.take(call, joined, needsTurn);
+    } catch (error) {
+      throw failureOf(call, error);
+    }
     const depth = (joined?.depth ?? 0) + 1;
     return hold && new Handle(hold, depth, needsTurn ? { turn: new Scope(hold, joined) } : undefined);
+  }
+
+  /** `call` gives the name and `maxHold`. The rest is the detached claim's. */
+  async adopt(call: Call, parkedId: string): Promise<Lock> {
+    this.checkOpen();
+    const { backend, transfer } = this.engine.guarantees;
+    if (!transfer)
+      throw unsupported(`${backend} has no detached locks. Adopt on the backend that issued the ticket.`);
+    const start = (): Promise<Hold | null> =>
+      this.#receive(call, (receiver) => this.engine.adopt(call.name, parkedId, receiver));
+    try {
+      return new Handle((await this.#observe(call, 1, start)) as Hold, 1);
+    } catch (error) {
+      throw failureOf(call, error);
+    }
+  }
+
+  /** Takes a lock and gives it back, with no events. Only a real grant shows that a full or read-only server is not. */
+  async check(call: Call): Promise<void> {
+    const hold = await this.#queue(call);
+    if (hold === null)
+      throw refused(`${this.engine.guarantees.backend} did not grant a lock that nobody holds.`);
+    await hold.dropReference();
   }
 
   /** A step of a call that comes before `take`, and is refused, cancelled and reported as that would be. */
   async before<T>(call: Call, step: () => Promise<T>): Promise<T> {
     const startedAt = this.clock.now();
-    let stopListening: (() => void) | undefined;
     try {
       this.checkOpen();
-      return await new Promise<T>((resolve, reject) => {
-        stopListening = onAbort(call.signal, () => reject(call.signal?.reason));
-        step().then(resolve, reject);
-      });
-    } catch (error) {
+      return await unlessAborted(call.signal, step);
+    } catch (cause) {
+      const error = cause === call.signal?.reason ? cause : aboutLock(cause, call.name);
       this.events.emit('failed', { name: call.name, waitTime: this.clock.now() - startedAt, error });
-      throw error;
-    } finally {
-      stopListening?.();
+      throw failureOf(call, error);
     }
   }
 
@@ -101,9 +139,11 @@ export class Holds implements HoldHost {
     return value;
   }
 
-  register(hold: Holder): () => void {
+  register(hold: Hold): () => void {
+    this.#held++;
     const place = this.#open.push(hold);
     return () => {
+      this.#held--;
       this.#open.remove(place);
       if (this.#open.first === undefined) this.#onNoneOpen?.();
     };
@@ -122,7 +162,7 @@ export class Holds implements HoldHost {
     const endHolds = (): void => {
       for (const hold of [...this.#open]) hold.lose('its provider was closed');
     };
-    const timer = this.clock.after(grace, endHolds);
+    const timer = (this.clock.faked?.() ?? this.clock).after(grace, endHolds);
     if (grace === 0) endHolds();
     await this.#closed;
     timer.cancel();
@@ -130,20 +170,37 @@ export class Holds implements HoldHost {
 
   #queue(call: Call): Promise<Hold | null> {
     this.checkOpen();
-    if (call.permits !== undefined && !this.engine.guarantees.permits) {
-      const message = `${this.engine.guarantees.backend} cannot count permits safely. Use another backend for semaphores.`;
-      throw new LockError('LOCK_UNSUPPORTED', message);
-    }
+    if (call.permits !== undefined) this.#checkCounting(call);
+    return this.#receive(call, (receiver) => this.engine.acquire(call, receiver));
+  }
+
+  #checkCounting({ weight }: Call): void {
+    const { backend, permits } = this.engine.guarantees;
+    if (!permits)
+      throw unsupported(`${backend} cannot count permits safely. Use another backend for semaphores.`);
+    if (weight !== undefined && !this.engine.abilities.weights)
+      throw unsupported(`The ${backend} adapter does not store weights. Use another backend, or no weight.`);
+  }
+
+  #receive(call: Call, start: (receiver: Receiver) => void): Promise<Hold | null> {
     return new Promise((resolve, reject) => {
-      this.engine.acquire(call, {
+      start({
         granted: (grant, token) => {
+          this.#waiting--;
           const hold = new Hold(this, grant, token, call.maxHold);
           resolve(hold);
           return hold;
         },
-        busy: () => resolve(null),
-        failed: reject,
+        busy: () => {
+          this.#waiting--;
+          resolve(null);
+        },
+        failed: (error) => {
+          this.#waiting--;
+          reject(error === call.signal?.reason ? error : aboutLock(error, call.name));
+        },
       });
+      this.#waiting++;
     });
   }
 
@@ -171,7 +228,14 @@ export class Holds implements HoldHost {
     try {
       const hold = await start();
       const waitTime = clock.now() - startedAt;
-      if (hold) events.emit('acquired', { name, mode, token: hold.token, depth, waitTime });
+      if (hold)
+        events.emit('acquired', {
+          name,
+          mode: depth > 1 ? mode : hold.grant.mode,
+          token: hold.token,
+          depth,
+          waitTime,
+        });
       else events.emit('failed', { name, waitTime });
       return hold;
     } catch (error) {
@@ -179,4 +243,9 @@ export class Holds implements HoldHost {
       throw error;
     }
   }
+}
+
+/** For the `catch` around a wait for a lock. The reason of the caller's own signal is not ours to change. */
+export function failureOf(call: Call, error: unknown): unknown {
+  return error === call.signal?.reason ? error : withCallersStack(aboutLock(error, call.name));
 }

@@ -1,12 +1,23 @@
-import { createHash } from 'node:crypto';
-import { hasCode, quote, refused } from '../util/errors.js';
+import {
+  aboutLock,
+  hasCode,
+  LockError,
+  messageOf,
+  quote,
+  refused,
+  withCallersStack,
+} from '../util/errors.js';
 import { type CallDefaults, checkFunction, readRunOnce } from './call.js';
 import { Handle } from './handle.js';
-import type { Holds } from './holds.js';
+import type { Hold } from './hold.js';
+import { failureOf, type Holds } from './holds.js';
+import { checkResults, markName } from './marks.js';
 import type { RunOnceOptions, RunOnceResult, Work } from './types.js';
 
-/** How much of the name, and of the key, a mark's name shows. Both fit beside the digest in any alphabet. */
-const SHOWN = 70;
+const MAX_RESULT_BYTES = 65_536;
+
+/** The work ran and is marked as done. Only its result is missing. */
+export class ResultNotKept extends LockError {}
 
 /** Reads the done-mark after the grant, and writes it before the release if the lock was held to the end. */
 export async function runOnce<T>(
@@ -16,47 +27,82 @@ export async function runOnce<T>(
   work: Work<T>,
   options: RunOnceOptions,
 ): Promise<RunOnceResult<T>> {
-  const { call, key, remember } = readRunOnce(name, options, defaults);
+  const { call, key, keep, remember } = readRunOnce(name, options, defaults);
   checkFunction(work, 'work');
   const { engine } = holds;
-  const mark = key === undefined ? name : markName(name, key);
-  const isDone = (): Promise<boolean> => engine.marked(mark);
+  if (keep) checkResults(engine, 'keep results');
+  const mark = markName(name, key);
+  const readDone = async (): Promise<RunOnceResult<T> | undefined> => {
+    const found = keep ? await engine.readMark(mark) : (await engine.marked(mark)) && { value: undefined };
+    if (!found) return undefined;
+    return {
+      ran: false,
+      reason: 'done',
+      ...(found.value !== undefined && { value: JSON.parse(found.value) }),
+    };
+  };
   // A late call for a key that is done must not take the lock: that could turn the next key away.
-  if (key !== undefined && (await holds.before(call, isDone))) return { ran: false, reason: 'done' };
-  const hold = await holds.take(call);
+  const early = key === undefined ? undefined : await holds.before(call, readDone);
+  if (early) return early;
+  let hold: Hold | null;
+  try {
+    hold = await holds.take(call);
+  } catch (error) {
+    throw failureOf(call, error);
+  }
   // The holder may be another latecomer that is only reading the mark.
   // If the mark cannot be read, the name is still known to be busy, and that must not turn into an outage.
-  if (hold === null) return { ran: false, reason: (await isDone().catch(() => false)) ? 'done' : 'running' };
+  if (hold === null) return (await readDone().catch(() => undefined)) ?? { ran: false, reason: 'running' };
 
   let result: RunOnceResult<T> | undefined;
-  const runAndMark = async (): Promise<RunOnceResult<T>> => {
-    if (await isDone()) return { ran: false, reason: 'done' };
+  let notKept: string | undefined;
+  const runAndMark = async (hold: Hold): Promise<RunOnceResult<T>> => {
+    const done = await readDone().catch((error: unknown) => Promise.reject(aboutLock(error, name)));
+    if (done) return done;
     hold.throwIfLost();
     const value = await work(new Handle(hold, 1, { borrowed: true }));
+    const { json, problem } = keep ? toJson(value) : {};
+    notKept = problem;
     try {
       // The work may have stopped early because of a loss, or run beside a rival without knowing.
       await hold.confirm();
-      await engine.mark(mark, remember);
+      await engine.mark(mark, remember, json).catch(async (error: unknown) => {
+        if (json === undefined) throw error;
+        // A server may have room for a mark, and none for its value. The first try may yet have landed.
+        if ((await engine.readMark(mark))?.value === json) return;
+        await engine.mark(mark, remember);
+        notKept = `the backend did not take it (${messageOf(error)})`;
+      });
     } catch (error) {
-      if (hasCode(error, 'LOCK_LOST')) throw error;
+      if (hasCode(error, 'LOCK_LOST')) throw withCallersStack(error);
       const what = `The work for ${quote(name)} ran, but its done-mark was not saved`;
-      throw refused(`${what}, so it may run again.`, error);
+      throw aboutLock(refused(`${what}, so it may run again.`, error), name);
     }
     return { ran: true, value };
   };
   try {
-    return await holds.run(call, hold, undefined, async () => (result = await runAndMark()));
+    await holds.run(call, hold, undefined, async () => {
+      result = await runAndMark(hold);
+    });
   } catch (error) {
     // A loss after the mark changes nothing.
-    if (result) return result;
-    throw error;
+    if (result === undefined) throw error;
   }
+  if (notKept === undefined) return result as RunOnceResult<T>;
+  const what = `The work for ${quote(name)} ran and is marked as done, but its result was not kept`;
+  throw new ResultNotKept('LOCK_INVALID', `${what}: ${notKept}. Later calls get no value.`, {
+    lockName: name,
+  });
 }
 
-/** Part of the stored format. The digest tells every pair of name and key apart; the rest is for people. */
-function markName(name: string, key: string): string {
-  const digest = createHash('sha256')
-    .update(JSON.stringify([name, key]))
-    .digest('base64url');
-  return [name.slice(0, SHOWN).toWellFormed(), key.slice(0, SHOWN).toWellFormed(), digest].join('#');
+function toJson(value: unknown): { json?: string; problem?: string } {
+  try {
+    const json: string | undefined = JSON.stringify(value);
+    if (json === undefined) return value === undefined ? {} : { problem: 'it has no JSON form' };
+    const bytes = Buffer.byteLength(json);
+    if (bytes <= MAX_RESULT_BYTES) return { json };
+    return { problem: `its JSON has ${bytes} bytes, and the limit is 64 KB (${MAX_RESULT_BYTES})` };
+  } catch (error) {
+    return { problem: `it has no JSON form (${messageOf(error).split('\n', 1)[0]})` };
+  }
 }

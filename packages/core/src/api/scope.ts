@@ -65,13 +65,16 @@ export class Scope {
 
   /** Refuses a nested call that could only wait for its own caller. */
   checkJoin(call: Call): void {
-    const { mode, permits } = this.hold.grant;
+    const { mode, permits, weight = 1 } = this.hold.grant;
     const held = `${quote(call.name)} is already held here`;
     if (call.mode === 'exclusive' && mode === 'shared') {
       throw invalid(`${held} in shared mode, which cannot be upgraded. Take it exclusively from the start.`);
     }
     if (call.permits !== permits) {
       throw invalid(`${held} with ${permits ?? 'no'} permits. A nested call must ask for the same.`);
+    }
+    if ((call.weight ?? 1) > weight) {
+      throw invalid(`${held} with weight ${weight}. A nested call cannot ask for more.`);
     }
     if (call.maxHold !== undefined) {
       throw invalid(
@@ -90,7 +93,7 @@ export class Scope {
     }
     this.#turnQueue ??= new Fifo();
     const queue = this.#turnQueue;
-    const { clock } = this.hold.host;
+    const clock = this.hold.host.clock.faked?.() ?? this.hold.host.clock;
     const until = clock.now() + call.wait;
     const ending = anyOf(call.signal, this.hold.signal);
     const { signal } = ending.controller;
@@ -103,7 +106,9 @@ export class Scope {
       };
       const message = `Waited ${call.wait} ms for ${quote(call.name)}; another nested call in this hold has it.`;
       const place = queue.push(() => leave(resolve));
-      const timer = at(clock, until, () => leave(() => reject(new LockError('LOCK_TIMEOUT', message))));
+      const timer = at(clock, until, () =>
+        leave(() => reject(new LockError('LOCK_TIMEOUT', message, { lockName: call.name }))),
+      );
       onAbort(signal, () => leave(() => reject(signal.reason)));
     });
   }

@@ -2,9 +2,9 @@ import type { EngineEvents } from '../engine/events.js';
 import type { Credentials } from '../kit/credentials.js';
 import type { LockMode } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
-import type { LockError } from '../util/errors.js';
+import type { ClaimInfo, LockError } from '../util/errors.js';
 
-export type { Credentials, Guarantees, LockMode };
+export type { ClaimInfo, Credentials, Guarantees, LockMode };
 
 /** Milliseconds, or text such as `'500ms'`, `'10s'`, `'5m'`, `'2h'` or `'7d'`. */
 export type Duration = number | string;
@@ -21,7 +21,15 @@ export interface LockProvider extends AsyncDisposable {
   withLock<T>(name: string, work: Work<T>, options?: AcquireOptions): Promise<T>;
   /** Runs `work` unless it is running somewhere, or succeeded within `remember`. Work that lost its lock is not remembered. */
   runOnce<T>(name: string, work: Work<T>, options: RunOnceOptions): Promise<RunOnceResult<T>>;
+  /** Removes the done-mark that `runOnce` left for this name and key, and says whether there was one. */
+  forget(name: string, options?: { key?: string }): Promise<boolean>;
+  /** Takes over a lock that `detach` left. One adopter succeeds; others, and a late one, get `LOCK_LOST`. */
+  adopt(ticket: string, options?: Pick<AcquireOptions, 'maxHold'>): Promise<Lock>;
   inspect(name: string): Promise<LockState>;
+  /** The state now, and after each change of holders, until `signal` aborts or the provider closes. */
+  watch(name: string, options?: { signal?: AbortSignal }): AsyncIterable<LockState>;
+  /** For a readiness probe. Resolves if a lock could be granted now, and otherwise rejects as a call would. */
+  check(): Promise<void>;
   /** Every name with this prefix that has a claim, in no set order. */
   list(prefix?: string): AsyncIterable<LockState>;
   /** Evicts the holders that it first read, keeps the waiters, and says how many it evicted. */
@@ -41,15 +49,21 @@ export interface AcquireOptions {
   mode?: LockMode;
   /** Makes the lock a semaphore with this many holders at most. */
   permits?: number;
+  /** How many of the `permits` this call takes. Default 1. */
+  weight?: number;
+  /** Up to 256 bytes that `inspect` shows with the claim, such as a request's id. */
+  label?: string;
   /** This long after delivery the lock's signal aborts, and then the claim is withdrawn. */
   maxHold?: Duration;
   /** A call joins the hold of a `withLock` around it if both have this. Default: the provider's. */
   reentrant?: boolean;
 }
 
-export interface RunOnceOptions extends Pick<AcquireOptions, 'signal' | 'maxHold'> {
+export interface RunOnceOptions extends Pick<AcquireOptions, 'signal' | 'maxHold' | 'label'> {
   /** What is remembered, such as a tick's time, where the name is what is locked. Default: the name alone. */
   key?: string;
+  /** Stores the result, as JSON of up to 64 KB, and gives it to later calls as `value`. */
+  keep?: boolean;
   /** How long a success is remembered. */
   remember: Duration;
   /** How long to stand by, to take over if the runner fails. Default 0. */
@@ -58,7 +72,9 @@ export interface RunOnceOptions extends Pick<AcquireOptions, 'signal' | 'maxHold
   reentrant?: boolean;
 }
 
-export type RunOnceResult<T> = { ran: true; value: T } | { ran: false; reason: 'running' | 'done' };
+export type RunOnceResult<T> =
+  | { ran: true; value: T }
+  | { ran: false; reason: 'running' | 'done'; value?: T };
 
 export interface Lock extends AsyncDisposable {
   readonly name: string;
@@ -78,25 +94,22 @@ export interface Lock extends AsyncDisposable {
   extend(ms: Duration): void;
   /** Rejects with `LOCK_LOST` after a loss. A second call does nothing. */
   release(): Promise<void>;
+  /** Ends this handle and leaves the lock taken for `ttl`. Resolves with a ticket for `adopt`, on any host. */
+  detach(options: { ttl: Duration }): Promise<string>;
 }
 
 export interface LockState {
   name: string;
   holders: ClaimInfo[];
   waiters: ClaimInfo[];
-}
-
-export interface ClaimInfo {
-  owner: string;
-  mode: LockMode;
-  /** When it was asked for, by its owner's clock. For display only. */
-  since: Date;
+  /** A provider stores only its first 32 waiters. This is set when one has that many, so more may wait. */
+  moreWaiters?: true;
 }
 
 /** All times are in milliseconds. */
 export interface LockEvents extends EngineEvents {
   acquired: { name: string; mode: LockMode; token: number; depth: number; waitTime: number };
-  released: { name: string; token: number; depth: number; holdTime: number };
+  released: { name: string; token: number; depth: number; holdTime: number; detached?: true };
   /** A call ended with no lock. `error` is absent when `tryAcquire` or `runOnce` found it busy. */
   failed: { name: string; waitTime: number; error?: unknown };
   lost: { name: string; token: number; holdTime: number; error: LockError };
@@ -125,4 +138,8 @@ export interface ProviderOptions {
   reentrant?: boolean;
   /** Asked for each new connection, in place of the URL's password. For tokens that expire. */
   credentials?: () => Credentials | Promise<Credentials>;
+  /** Renews on a worker thread, so that a blocked event loop keeps its locks. Needs a URL. */
+  thread?: boolean;
+  /** With `thread`: renewal stops once the event loop has been blocked this long. Default 10 minutes. */
+  maxBlock?: Duration;
 }

@@ -1,16 +1,18 @@
 import type { Answer, Claim, Request } from '../store/contract.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { Fifo } from '../util/fifo.js';
 import type { Gateway } from './gateway.js';
+import { Lane } from './lane.js';
 
 export interface Batchable extends Claim {
   /** What there is to ask the store now. Undefined once the claim has ended. */
   readonly op: Request['op'] | undefined;
-  /** Written by the batcher alone. Both can be true. */
-  readonly transit: { queued: boolean; inFlight: boolean };
+  /** Written by the batcher alone. A claim can wait in a lane while it is in flight. */
+  readonly transit: { lane: Request['op'] | undefined; inFlight: boolean };
 }
 
 export interface BatchListener<C> {
+  /** Why it must not be sent now, if there is a reason. It then fails alone. */
+  refusal(claim: C): Error | undefined;
   sending(claim: C, op: Request['op']): void;
   answered(claim: C, op: Request['op'], answer: Answer, sentAt: number): void;
   /** A batch that failed as a whole is sent again. A claim that failed `alone` must be pushed again. */
@@ -26,7 +28,10 @@ interface Batch<C> {
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
 const MIN_SPLIT = 16;
 
-/** Group commit for one partition: whatever gathered during the last request goes out as one batch. */
+/**
+ * Group commit for one partition: whatever gathered during the last request goes out as one batch. Withdrawals
+ * go first, so that no backlog keeps a lock from its next holder. Checks and adds share the room that is left.
+ */
 export class Batcher<C extends Batchable> {
   /** When the store last answered, and why it has not since. */
   heardAt = -Infinity;
@@ -35,9 +40,7 @@ export class Batcher<C extends Batchable> {
   readonly #gateway: Gateway;
   readonly #clock: Clock;
   readonly #listener: BatchListener<C>;
-  readonly #fresh = new Fifo<C>();
-  /** Older than all in `#fresh`: claims that had to let a batch finish, or whose batch failed. */
-  #delayed: C[] = [];
+  readonly #lanes = { withdraw: new Lane<C>(), check: new Lane<C>(), add: new Lane<C>() };
   #size = 0;
   readonly #flying = new Set<Batch<C>>();
   #flushDue = false;
@@ -52,10 +55,12 @@ export class Batcher<C extends Batchable> {
 
   /** What is asked of the store depends on the claim's state when its turn comes. */
   push(claim: C): void {
-    if (claim.transit.queued) return;
-    claim.transit.queued = true;
-    this.#fresh.push(claim);
-    this.#size++;
+    const { op, transit } = claim;
+    if (op === undefined || op === transit.lane) return;
+    // A claim's requests only go from add to check to withdraw, so the place that it leaves never counts again.
+    if (transit.lane === undefined) this.#size++;
+    transit.lane = op;
+    this.#lanes[op].push(claim);
     this.#schedule();
   }
 
@@ -75,38 +80,52 @@ export class Batcher<C extends Batchable> {
     const { size, inFlight } = this.#gateway.store.batching;
     while (this.#size > 0 && !this.#pause && this.#flying.size < inFlight) {
       const share = Math.ceil(this.#size / (inFlight - this.#flying.size));
-      const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)));
+      const refused: [C, Error][] = [];
+      const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
+      if (batch.requests.length > 0) this.#send(batch);
+      for (const [claim, error] of refused) this.#listener.failed(claim, error, true);
       if (batch.requests.length === 0) return;
-      this.#send(batch);
     }
   };
 
-  #gather(limit: number): Batch<C> {
+  #gather(limit: number, refused: [C, Error][]): Batch<C> {
     const batch: Batch<C> = { requests: [], names: new Set() };
-    const earlier = this.#delayed;
-    const delayed: C[] = [];
+    /** Names with an add or a withdrawal that has to let a batch finish. */
     let delayedNames: Set<string> | undefined;
-    let taken = 0;
-    while (batch.requests.length < limit) {
-      const claim = earlier[taken++] ?? this.#fresh.shift();
-      if (claim === undefined) break;
-      const { op, name, transit } = claim;
-      const overtakes = op === 'add' && (delayedNames?.has(name) || this.#isChanging(name));
-      if (op !== undefined && (transit.inFlight || overtakes)) {
-        delayed.push(claim);
-        delayedNames ??= new Set();
-        if (op !== 'check') delayedNames.add(name);
-        continue;
+    const fill = (lane: Request['op'], upTo: number): void => {
+      const waiting = this.#lanes[lane];
+      const delayed: C[] = [];
+      while (batch.requests.length < upTo) {
+        const claim = waiting.shift();
+        if (claim === undefined) break;
+        const { op, name, transit } = claim;
+        if (transit.lane !== lane) continue;
+        const overtakes = op === 'add' && (delayedNames?.has(name) || this.#isChanging(name));
+        if (op !== undefined && (transit.inFlight || overtakes)) {
+          delayed.push(claim);
+          if (op !== 'check') delayedNames = (delayedNames ?? new Set()).add(name);
+          continue;
+        }
+        transit.lane = undefined;
+        this.#size--;
+        if (op === undefined) continue;
+        const refusal = this.#listener.refusal(claim);
+        if (refusal) {
+          refused.push([claim, refusal]);
+          continue;
+        }
+        this.#listener.sending(claim, op);
+        if (op !== 'check') batch.names.add(name);
+        transit.inFlight = true;
+        batch.requests.push({ op, claim });
       }
-      transit.queued = false;
-      this.#size--;
-      if (op === undefined) continue;
-      this.#listener.sending(claim, op);
-      if (op !== 'check') batch.names.add(name);
-      transit.inFlight = true;
-      batch.requests.push({ op, claim });
-    }
-    this.#delayed = taken < earlier.length ? delayed.concat(earlier.slice(taken)) : delayed;
+      waiting.putBack(delayed);
+    };
+    fill('withdraw', limit);
+    const room = limit - batch.requests.length;
+    if (this.#lanes.check.size > 0)
+      fill('check', limit - Math.min(this.#lanes.add.size, Math.floor(room / 2)));
+    fill('add', limit);
     return batch;
   }
 
@@ -137,6 +156,7 @@ export class Batcher<C extends Batchable> {
       this.heardAt = this.#clock.now();
       this.error = undefined;
       this.#failures = 0;
+      this.#gateway.answered();
     }
     batch.requests.forEach(({ op, claim }, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
@@ -150,15 +170,16 @@ export class Batcher<C extends Batchable> {
   #onFailure(batch: Batch<C>, error: unknown): void {
     this.#flying.delete(batch);
     this.error = error;
-    const again: C[] = [];
+    const again: Record<Request['op'], C[]> = { withdraw: [], check: [], add: [] };
     for (const { claim } of batch.requests) {
-      claim.transit.inFlight = false;
-      if (claim.transit.queued || claim.op === undefined) continue;
-      claim.transit.queued = true;
-      again.push(claim);
+      const { op, transit } = claim;
+      transit.inFlight = false;
+      if (op === undefined || transit.lane !== undefined) continue;
+      transit.lane = op;
+      this.#size++;
+      again[op].push(claim);
     }
-    this.#size += again.length;
-    this.#delayed = again.concat(this.#delayed);
+    for (const op of ['withdraw', 'check', 'add'] as const) this.#lanes[op].putBack(again[op]);
     for (const { claim } of batch.requests) this.#listener.failed(claim, error, false);
     this.#pause ??= this.#clock.after(this.#gateway.pause(this.#failures++), () => {
       this.#pause = undefined;

@@ -2,6 +2,9 @@ import { Fifo, type Place } from '../util/fifo.js';
 import type { Batcher } from './batcher.js';
 import type { LiveClaim } from './claim.js';
 
+/** How many of one name's calls wait in the store. With no queue there, more than one would only collide. */
+export const FRONT_SIZE = { fifo: 32, unordered: 1 };
+
 export interface QueuedCall {
   /** It has reached the front, and may make a claim. */
   unpark(): void;

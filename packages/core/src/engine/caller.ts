@@ -3,10 +3,11 @@ import { countAdmitted } from '../store/admission.js';
 import type { HoldOff, StoredClaim } from '../store/contract.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { LockError, NotNow, quote, refused } from '../util/errors.js';
+import { LockError, NotNow, PassingFault, quote, refused } from '../util/errors.js';
 import type { Place } from '../util/fifo.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
+import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
@@ -30,9 +31,10 @@ export interface Receiver {
 export interface CallerHost {
   readonly clock: Clock;
   readonly timeout: number;
+  readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
-  readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own'>;
+  readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   lookUp(name: string): Promise<StoredClaim[]>;
   heardOfHoldOff(remaining: number, reason: string): void;
   left(name: string, queue: CallQueue): void;
@@ -52,6 +54,9 @@ export class Caller implements Waiter, QueuedCall {
   readonly #host: CallerHost;
   readonly #startedAt: number;
   readonly #pausedBefore: number;
+  #wait: number;
+  /** Ends the wait, while a unit test fakes time. */
+  #fakedTimer: Timer | undefined;
   #claim: ClaimView | undefined;
   #parked: Place<QueuedCall> | undefined;
   #heard = false;
@@ -69,7 +74,10 @@ export class Caller implements Waiter, QueuedCall {
     this.#host = host;
     this.#startedAt = host.clock.now();
     this.#pausedBefore = host.pauses.totalAt(this.#startedAt);
-    this.#timer = host.clock.after(Math.min(host.timeout, call.wait || host.timeout), () => this.#onTimer());
+    const faked = call.wait > 0 ? host.clock.faked?.() : undefined;
+    this.#wait = faked ? Infinity : call.wait;
+    if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
+    this.#timer = host.clock.after(Math.min(host.timeout, this.#wait || host.timeout), () => this.#onTimer());
     this.#parked = queue.join(this);
     if (this.#parked === undefined) this.#addClaim(call.wait > 0);
     else if (call.wait === 0) queue.probe(this);
@@ -143,7 +151,7 @@ export class Caller implements Waiter, QueuedCall {
     return this.#call.wait > 0 && (this.#error ?? this.#queue.batcher.error) instanceof NotNow;
   }
 
-  #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#call.wait): void {
+  #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#wait): void {
     this.#claim = this.#host.claims.add(this.#call, queue, this.#queue.batcher, this);
   }
 
@@ -154,6 +162,12 @@ export class Caller implements Waiter, QueuedCall {
     const pause = Math.min(cap, Math.max(2, 2 * took) * 2 ** this.#attempts++, RETRY_PAUSE.most);
     const delay = holdOff > 0 ? Math.min(holdOff, RETRY_PAUSE.most) : pause * (0.5 + clock.random() / 2);
     this.#retryTimer = clock.after(delay, () => this.#addClaim());
+  }
+
+  #endWait(): void {
+    this.#wait = Number.MIN_VALUE;
+    this.#timer.cancel();
+    this.#onTimer();
   }
 
   #onTimer(): void {
@@ -174,7 +188,7 @@ export class Caller implements Waiter, QueuedCall {
       now,
       paused: this.#host.pauses.totalAt(now) - this.#pausedBefore,
       startedAt: this.#startedAt,
-      wait: this.#call.wait,
+      wait: this.#wait,
       timeout: this.#host.timeout,
       isTry: this.#call.isTry,
       heard,
@@ -186,15 +200,16 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #end(verdict: Verdict): void {
-    const { claims, clock, gateway } = this.#host;
+    const { clock, gateway } = this.#host;
     const [call, receiver] = [this.#call, this.#receiver];
     if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
+    else if (verdict.do === 'backlog') this.fail(backlogged(call));
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
     else if (verdict.do === 'confirm-busy') {
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
       within(verdict.limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
-        ([queue]) => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, claims))),
+        ([queue]) => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))),
         (error: unknown) => receiver.failed(gateway.explain(error)),
       );
     } else {
@@ -206,6 +221,7 @@ export class Caller implements Waiter, QueuedCall {
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {
     this.#timer.cancel();
     this.#retryTimer?.cancel();
+    this.#fakedTimer?.cancel();
     this.#stopListening?.();
     if (this.#claim) this.#host.claims.withdraw(this.#claim.id, onWithdrawn);
     else onWithdrawn?.(false);
@@ -219,13 +235,23 @@ function heldOff(reason: string, left: number): LockError {
   return refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`);
 }
 
-function timedOut(call: LockCall, queue: StoredClaim[], claims: CallerHost['claims']): LockError {
-  const holders = queue.slice(0, countAdmitted(queue));
+function backlogged({ name }: LockCall): LockError {
+  const what = `The call for ${quote(name)} ran out of time behind this provider's other calls`;
+  return new PassingFault('LOCK_UNAVAILABLE', `${what}. Start fewer at once, or wait longer.`);
+}
+
+function timedOut(call: LockCall, queue: StoredClaim[], { claims, tokenOffset }: CallerHost): LockError {
+  // The holder may have left since, so that the call's own claim is first until its withdrawal lands.
+  const holders = queue.slice(0, countAdmitted(queue)).filter(({ id }) => !claims.isOwnWaiter(id));
+  const holder = holders[0] && toClaimInfo(holders[0], tokenOffset);
+  const label = holder?.label === undefined ? '' : ` for ${quote(holder.label)}`;
   const others = holders.length > 1 ? ` and ${holders.length - 1} more` : '';
-  const holder = holders[0] ? `is held by ${quote(holders[0].owner)}${others}` : 'was busy';
+  const state = holder
+    ? `${holder.detached ? 'was detached' : 'is held'} by ${quote(holder.owner)}${label}${others}`
+    : 'was busy';
   const fix = holders.some(({ id }) => claims.own(id)?.holder)
     ? 'This same provider holds it: if the call is nested in that hold, give both reentrant: true'
     : 'Retry, or wait longer';
-  const message = `Lock ${quote(call.name)} ${holder}; gave up after ${Math.round(call.wait)} ms. ${fix}.`;
-  return new LockError('LOCK_TIMEOUT', message);
+  const message = `Lock ${quote(call.name)} ${state}; gave up after ${Math.round(call.wait)} ms. ${fix}.`;
+  return new LockError('LOCK_TIMEOUT', message, { lockName: call.name, holder });
 }

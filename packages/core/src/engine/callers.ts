@@ -1,18 +1,21 @@
+import type { Settings } from '../kit/settings.js';
 import type { StoredClaim } from '../store/contract.js';
 import type { Clock } from '../util/clock.js';
 import { closed, refused } from '../util/errors.js';
-import { CallQueue } from './call-queue.js';
+import { CallQueue, FRONT_SIZE } from './call-queue.js';
 import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
 import type { Claims } from './claims.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
-import { PauseMeter } from './pause-meter.js';
+import type { PauseMeter } from './pause-meter.js';
 
 export const MAX_PENDING_CALLS = 1_000_000;
-/** How many of one name's calls wait in the store. With no queue there, more than one would only collide. */
-const FRONT_SIZE = { fifo: 32, unordered: 1 };
 /** Answers that put a hold-off's end this close together are about the same one. */
 const SAME_HOLD_OFF = 250;
+
+export function tooManyCalls(): Error {
+  return refused(`This provider already has ${MAX_PENDING_CALLS} calls waiting, its limit. Start fewer.`);
+}
 
 /** All of a provider's calls that have no lock yet, by name. */
 export class Callers implements CallerHost {
@@ -20,6 +23,7 @@ export class Callers implements CallerHost {
   readonly gateway: Gateway;
   readonly clock: Clock;
   readonly timeout: number;
+  readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly #emit: Emit;
   readonly #queues = new Map<string, CallQueue>();
@@ -27,18 +31,29 @@ export class Callers implements CallerHost {
   #pending = 0;
   #announcedHoldOff = -Infinity;
 
-  constructor(claims: Claims, gateway: Gateway, clock: Clock, timeout: number, emit: Emit) {
+  constructor(
+    claims: Claims,
+    gateway: Gateway,
+    clock: Clock,
+    settings: Settings,
+    pauses: PauseMeter,
+    emit: Emit,
+  ) {
     this.claims = claims;
     this.gateway = gateway;
     this.clock = clock;
-    this.timeout = timeout;
-    this.pauses = new PauseMeter(clock, Math.max(timeout / 8, 50));
+    this.timeout = settings.timeout;
+    this.tokenOffset = settings.tokenOffset;
+    this.pauses = pauses;
     this.#emit = emit;
   }
 
+  get isEmpty(): boolean {
+    return this.#pending === 0;
+  }
+
   enter(call: LockCall, receiver: Receiver): void {
-    if (this.#pending >= MAX_PENDING_CALLS)
-      throw refused(`This provider already has ${MAX_PENDING_CALLS} calls waiting, its limit. Start fewer.`);
+    if (this.#pending >= MAX_PENDING_CALLS) throw tooManyCalls();
     let queue = this.#queues.get(call.name);
     if (queue === undefined) {
       const order = this.gateway.store.guarantees.fifo ? 'fifo' : 'unordered';
@@ -73,7 +88,6 @@ export class Callers implements CallerHost {
   }
 
   close(): void {
-    this.pauses.stop();
     for (const queue of this.#queues.values()) for (const call of queue.calls) call.fail(closed());
   }
 }

@@ -6,17 +6,27 @@ import type { Batchable, Batcher } from './batcher.js';
 /**
  * - `unsent`: only in memory.
  * - `adding`: sent at least once, so it may be in the store.
+ * - `adopting`: it is about to take a detached claim's place.
  * - `waiting`: in the store, behind another claim.
  * - `granted`: admitted, but not delivered until its lease has enough time left.
  * - `held`: delivered.
  * - `leaving`: being withdrawn.
  */
-export type ClaimState = 'unsent' | 'adding' | 'waiting' | 'granted' | 'held' | 'leaving' | 'ended';
+export type ClaimState =
+  | 'unsent'
+  | 'adding'
+  | 'adopting'
+  | 'waiting'
+  | 'granted'
+  | 'held'
+  | 'leaving'
+  | 'ended';
 
 /** No state comes twice: a claim that lapses is replaced, never revived. */
 const NEXT: Record<ClaimState, readonly ClaimState[]> = {
-  unsent: ['adding', 'ended'],
+  unsent: ['adding', 'adopting', 'ended'],
   adding: ['waiting', 'granted', 'leaving', 'ended'],
+  adopting: ['waiting', 'leaving'],
   waiting: ['granted', 'leaving'],
   granted: ['held', 'leaving'],
   held: ['leaving'],
@@ -27,13 +37,17 @@ const NEXT: Record<ClaimState, readonly ClaimState[]> = {
 /** The share of a lease that is never relied on. It covers clock drift, and timers that fire late. */
 export const MARGIN = 0.1;
 
-/** All that a holder sees of its claim. Only `deadline` changes. */
+export const OVER_MAX_HOLD = 'it was held for longer than maxHold';
+
+/** All that a holder sees of its claim. */
 export interface Grant extends Sharing {
   readonly id: string;
   readonly name: string;
   readonly deliveredAt: number;
   /** Until when the store is certain to keep the claim, on the monotonic clock. */
   readonly deadline: number;
+  /** For an engine on another thread, which can end the hold at its `maxHold` while this one is blocked. */
+  endBy?(time: number): void;
 }
 
 /** Is told what becomes of a claim after its delivery. */
@@ -42,6 +56,8 @@ export interface Holder {
   /** The deadline has come. `cause` is why renewals failed. */
   expire(cause?: LockError): void;
   warnOfDeadline(): void;
+  /** The deadline may have moved on. */
+  renewed?(): void;
 }
 
 /** Is told what becomes of a claim before its delivery. */
@@ -61,12 +77,16 @@ export class LiveClaim implements Batchable, Grant {
   readonly name: string;
   readonly mode: LockMode;
   readonly permits: number | undefined;
+  readonly weight: number | undefined;
+  readonly label: string | undefined;
   readonly owner: string;
   readonly since = Date.now();
   readonly queue: boolean;
   readonly batcher: Batcher<LiveClaim>;
-  readonly transit = { queued: false, inFlight: false };
+  readonly transit: Batchable['transit'] = { lane: undefined, inFlight: false };
   deadline = -Infinity;
+  /** From when its latest lease counts. */
+  leasedAt = -Infinity;
   #state: ClaimState = 'unsent';
   /** The next check or retry. */
   #timer: Timer | undefined;
@@ -96,6 +116,8 @@ export class LiveClaim implements Batchable, Grant {
     this.name = asked.name;
     this.mode = asked.mode;
     this.permits = asked.permits;
+    this.weight = asked.weight;
+    this.label = asked.label;
     this.owner = owner;
     this.queue = queue;
     this.batcher = batcher;
@@ -113,7 +135,7 @@ export class LiveClaim implements Batchable, Grant {
   get op(): Request['op'] | undefined {
     if (this.#state === 'unsent' || this.#state === 'adding') return 'add';
     if (this.#state === 'leaving') return 'withdraw';
-    return this.#state === 'ended' ? undefined : 'check';
+    return this.#state === 'ended' || this.#state === 'adopting' ? undefined : 'check';
   }
 
   moveTo(state: ClaimState): void {
@@ -130,11 +152,12 @@ export class LiveClaim implements Batchable, Grant {
 
   /** Replies come in any order, so a deadline never moves back. */
   extendLease({ from, ttl }: Lease): void {
+    this.leasedAt = Math.max(this.leasedAt, from);
     this.deadline = Math.max(this.deadline, from + ttl * (1 - MARGIN));
   }
 }
 
-export type Asked = Sharing & { readonly name: string };
+export type Asked = Sharing & { readonly name: string; readonly label?: string };
 /** A claim as all but `Claims` see it. */
 export type ClaimView = Readonly<Omit<LiveClaim, 'moveTo' | 'setTimer' | 'extendLease'>>;
 export type Waiting = Extract<Answer, { state: 'waiting' }>;

@@ -2,21 +2,19 @@ import type { Settings } from '../kit/settings.js';
 import { within } from '../kit/silence.js';
 import type { Answer, Request } from '../store/contract.js';
 import type { Clock } from '../util/clock.js';
-import { refused } from '../util/errors.js';
+import { PassingFault, refused } from '../util/errors.js';
 import { Batcher, type BatchListener } from './batcher.js';
 import { type Asked, type ClaimView, LiveClaim, type Waiter, type Waiting } from './claim.js';
+import { claimIdOf, clientIdOf } from './claim-ids.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
+import type { PauseMeter } from './pause-meter.js';
 import { Watchdog } from './watchdog.js';
 
 /** How often a waiter is checked unasked, which bounds the cost of a lost wake-up. */
 const RECHECK = 1000;
 /** A grant with less than this share of the ttl left is renewed before it is delivered. */
 const USABLE = 1 / 5;
-
-export function claimIdOf(storedId: string): string {
-  return storedId.split('.', 1)[0] as string;
-}
 
 /** Moves each of a provider's claims through its states as the store answers. Others name a claim by its id. */
 export class Claims implements BatchListener<LiveClaim> {
@@ -29,14 +27,22 @@ export class Claims implements BatchListener<LiveClaim> {
   readonly #clientId: string;
   readonly #watchdog: Watchdog;
   #serial = 0;
+  #unsent = 0;
   #onEmpty: (() => void) | undefined;
 
-  constructor(gateway: Gateway, clock: Clock, settings: Settings, emit: Emit, clientId: string) {
+  constructor(
+    gateway: Gateway,
+    clock: Clock,
+    settings: Settings,
+    pauses: PauseMeter,
+    emit: Emit,
+    clientId: string,
+  ) {
     this.#gateway = gateway;
     this.#clock = clock;
     this.#settings = settings;
     this.#clientId = clientId;
-    this.#watchdog = new Watchdog(this, gateway, clock, settings, emit);
+    this.#watchdog = new Watchdog(this, gateway, clock, settings, pauses, emit);
   }
 
   get all(): ReadonlyMap<string, ClaimView> {
@@ -53,6 +59,11 @@ export class Claims implements BatchListener<LiveClaim> {
     return this.#all.get(claimIdOf(storedId));
   }
 
+  /** Whether a claim that a store has read back is this provider's, and no caller holds it. */
+  isOwnWaiter(storedId: string): boolean {
+    return clientIdOf(storedId) === this.#clientId && !this.own(storedId)?.holder;
+  }
+
   batcherOf(name: string): Batcher<LiveClaim> {
     const partition = this.#gateway.store.partition?.(name) ?? 0;
     let batcher = this.#batchers.get(partition);
@@ -64,13 +75,24 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   add(asked: Asked, queue: boolean, batcher: Batcher<LiveClaim>, waiter: Waiter): ClaimView {
-    const id = `${this.#clientId}-${(this.#serial++).toString(36)}`;
-    const claim = new LiveClaim(id, asked, this.#settings.owner, queue, batcher);
-    claim.waiter = waiter;
-    this.#all.set(id, claim);
-    if (this.#all.size === 1) this.#watchdog.holdProcess(true);
+    const claim = this.#create(asked, queue, batcher, waiter);
+    this.#unsent++;
     batcher.push(claim);
     return claim;
+  }
+
+  /** A claim that is to take the place of the detached one with this token. Nothing is sent for it until `adopted`. */
+  expect(asked: Asked, token: number, waiter: Waiter): ClaimView {
+    if (!this.#hasRoom) throw this.#overloaded;
+    const claim = this.#create(asked, true, this.batcherOf(asked.name), waiter);
+    claim.token = token;
+    claim.moveTo('adopting');
+    return claim;
+  }
+
+  adopted(id: string): void {
+    this.#all.get(id)?.moveTo('waiting');
+    this.#watchdog.hurry();
   }
 
   withdraw(id: string, onEnd?: LiveClaim['onEnd']): void {
@@ -138,9 +160,15 @@ export class Claims implements BatchListener<LiveClaim> {
     if (claim) this.answered(claim, 'renew', answer, sentAt);
   }
 
+  refusal(claim: LiveClaim): Error | undefined {
+    return claim.state !== 'unsent' || this.#hasRoom ? undefined : this.#overloaded;
+  }
+
   sending(claim: LiveClaim, op: Request['op']): void {
-    if (claim.state === 'unsent') claim.moveTo('adding');
     if (op === 'withdraw') claim.withdrawalsSent++;
+    if (claim.state !== 'unsent') return;
+    this.#unsent--;
+    claim.moveTo('adding');
   }
 
   answered(claim: LiveClaim, op: Request['op'] | 'renew', answer: Answer, sentAt: number): void {
@@ -160,6 +188,7 @@ export class Claims implements BatchListener<LiveClaim> {
     } else {
       claim.token = answer.token;
       if (op !== 'check') claim.extendLease(answer.lease ?? { from: sentAt, ttl: this.#gateway.ttl });
+      claim.holder?.renewed?.();
       // A holder that is told "waiting" still holds: after a crash, a claim released ahead of it can come back.
       if (claim.state === 'held') return;
       claim.heldOff = answer.state === 'waiting' && Boolean(answer.holdOff);
@@ -194,6 +223,24 @@ export class Claims implements BatchListener<LiveClaim> {
     for (const claim of this.#all.values()) this.#end(claim, false);
     for (const batcher of this.#batchers.values()) batcher.stop();
     this.#watchdog.stop();
+  }
+
+  get #hasRoom(): boolean {
+    return this.#all.size - this.#unsent < this.#watchdog.capacity;
+  }
+
+  get #overloaded(): Error {
+    const what = `This provider has ${this.#all.size - this.#unsent} claims, and could not renew more in time`;
+    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Hold fewer locks at once, or raise ttl.`);
+  }
+
+  #create(asked: Asked, queue: boolean, batcher: Batcher<LiveClaim>, waiter: Waiter): LiveClaim {
+    const id = `${this.#clientId}-${(this.#serial++).toString(36)}`;
+    const claim = new LiveClaim(id, asked, this.#settings.owner, queue, batcher);
+    claim.waiter = waiter;
+    this.#all.set(id, claim);
+    if (this.#all.size === 1) this.#watchdog.holdProcess(true);
+    return claim;
   }
 
   /**
@@ -285,6 +332,7 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   #end(claim: LiveClaim, wasGone: boolean): void {
+    if (claim.state === 'unsent') this.#unsent--;
     claim.moveTo('ended');
     claim.successor = undefined;
     this.#all.delete(claim.id);

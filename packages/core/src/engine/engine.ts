@@ -1,16 +1,24 @@
-import { randomBytes } from 'node:crypto';
 import type { Settings } from '../kit/settings.js';
 import { SilenceTimer } from '../kit/silence.js';
-import type { Finding, LockStore, StoredClaim, StoreHost } from '../store/contract.js';
+import type { Finding, LockStore, StoredClaim, StoredMark, StoreHost } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { Clock } from '../util/clock.js';
+import { closed } from '../util/errors.js';
+import { Adoption } from './adoption.js';
 import type { LockCall, Receiver } from './caller.js';
 import { Callers } from './callers.js';
 import type { Grant } from './claim.js';
-import { Claims, claimIdOf } from './claims.js';
+import { claimIdOf, newClientId } from './claim-ids.js';
+import { Claims } from './claims.js';
+import { Connectivity } from './connectivity.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
+import { Idleness } from './idleness.js';
+import { PauseMeter } from './pause-meter.js';
+import type { Abilities, EnginePort } from './port.js';
 import { renewTimeout } from './watchdog.js';
+
+const PROBED_NAME = 'anylock:probe';
 
 export type StoreFactory = (host: StoreHost) => LockStore;
 
@@ -18,40 +26,74 @@ export type StoreFactory = (host: StoreHost) => LockStore;
  * All that talks to the store. It knows nothing of handles or scopes: calls name a claim by its id, and all
  * news comes out through `Receiver`, `Holder` and `Emit`.
  */
-export class Engine {
+export class Engine implements EnginePort {
   readonly #settings: Settings;
   readonly #clock: Clock;
+  readonly #pauses: PauseMeter;
+  readonly #connectivity: Connectivity;
   readonly #gateway: Gateway;
   readonly #claims: Claims;
   readonly #callers: Callers;
+  readonly #idleness: Idleness;
+  readonly #adoptions = new Set<Adoption>();
+  readonly #detaching = new Set<Promise<unknown>>();
 
   constructor(createStore: StoreFactory, settings: Settings, clock: Clock, emit: Emit) {
-    const clientId = randomBytes(8).toString('hex');
+    const clientId = newClientId();
+    const store = createStore(this.#host(clientId, settings, clock));
     this.#settings = settings;
     this.#clock = clock;
-    this.#gateway = new Gateway(createStore(this.#host(clientId)), settings, clock);
-    this.#claims = new Claims(this.#gateway, clock, settings, emit, clientId);
-    this.#callers = new Callers(this.#claims, this.#gateway, clock, settings.timeout, emit);
+    this.#pauses = new PauseMeter(clock, Math.max(settings.timeout / 8, 50));
+    this.#connectivity = new Connectivity(
+      {
+        backend: () => store.guarantees.backend,
+        isIdle: () => this.#idleness.isIdle,
+        probe: () => this.#gateway.persist(() => store.read(PROBED_NAME)),
+      },
+      clock,
+      emit,
+    );
+    this.#gateway = new Gateway(store, settings, clock, this.#connectivity);
+    this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, emit, clientId);
+    this.#callers = new Callers(this.#claims, this.#gateway, clock, settings, this.#pauses, emit);
+    this.#idleness = new Idleness(
+      clock,
+      () => this.ttl,
+      () => this.#claims.all.size > 0 || !this.#callers.isEmpty || this.#connectivity.isSearching,
+      () => this.#gateway.rest(),
+    );
   }
 
   get guarantees(): Guarantees {
     return this.#gateway.store.guarantees;
   }
 
-  /** What the server granted. */
+  get abilities(): Abilities {
+    const { weighs = false, readMark } = this.#gateway.store;
+    return { weights: weighs, results: readMark !== undefined };
+  }
+
   get ttl(): number {
     return this.#gateway.ttl;
   }
 
   open(): Promise<void> {
-    return this.#gateway.once(async () => {});
+    return this.#idleness.during(() => this.#gateway.once(async () => {}));
   }
 
   acquire(call: LockCall, receiver: Receiver): void {
+    this.#idleness.used();
     this.#callers.enter(call, receiver);
   }
 
-  /** Calls back within `timeout`: the work was protected whether or not the store hears, and retries go on. */
+  adopt(name: string, parkedId: string, receiver: Receiver): void {
+    const adoption: Adoption = new Adoption(name, receiver, this.#callers, () =>
+      this.#adoptions.delete(adoption),
+    );
+    this.#adoptions.add(adoption);
+    void this.#idleness.during(() => adoption.run(parkedId));
+  }
+
   release(id: string, onDone: (wasGone: boolean) => void): void {
     let done = false;
     const finish = (wasGone: boolean): void => {
@@ -61,13 +103,49 @@ export class Engine {
     };
     const timer = new SilenceTimer(this.#timeout, () => finish(false), this.#clock);
     timer.sent();
+    this.#idleness.used();
     this.#claims.release(id, finish);
   }
 
-  /** For a hold that was lost. Unlike `release`, this hands the lock to nobody, and waits only briefly. */
   withdraw(id: string, onDone?: () => void): void {
     if (onDone) this.#claims.abandon(id, onDone);
     else this.#claims.withdraw(id);
+  }
+
+  /**
+   * The old id is withdrawn whatever happens, which frees what the store keeps for it. After a failure the
+   * ticket is never issued, so a detached claim would block the lock for nobody, and is evicted.
+   */
+  detach(id: string, parkedId: string, ms: number): Promise<boolean> {
+    const claim = this.#claims.all.get(id);
+    if (claim?.state !== 'held') return Promise.resolve(false);
+    const detached = this.#persist(async (store) => (await store.detach?.(claim, parkedId, ms)) ?? false);
+    const withdraw = (): Promise<unknown> => new Promise((resolve) => this.#claims.withdraw(id, resolve));
+    const undo = async (): Promise<void> => {
+      await withdraw();
+      const stored = (await this.read(claim.name)).find((other) => claimIdOf(other.id) === parkedId);
+      if (stored) await this.evict(claim.name, [stored.id]);
+    };
+    const settled = detached.then(
+      () => {},
+      () => {},
+    );
+    this.#detaching.add(settled);
+    void settled.then(() => this.#detaching.delete(settled));
+    detached.then(withdraw, undo).catch(() => {});
+    return detached;
+  }
+
+  explainExpiry(grant: Grant): string {
+    const blocked = Math.round(this.#pauses.longestSince(grant.deadline - this.ttl));
+    if (blocked < this.ttl / 3)
+      return 'its lease was not renewed in time, because the backend was silent or failing';
+    const cause = `the event loop was blocked, or the process frozen, for about ${blocked} ms`;
+    return `its lease was not renewed in time, because ${cause} (thread: true keeps locks through a blocked event loop)`;
+  }
+
+  watchConnection(watching: boolean): void {
+    this.#connectivity.watch(watching);
   }
 
   async isStored({ id, name }: Grant): Promise<boolean> {
@@ -76,66 +154,93 @@ export class Engine {
 
   async read(name: string): Promise<StoredClaim[]> {
     const released = new Set(this.#claims.handedOver);
-    const queue = await this.#gateway.persist((store) => store.read(name));
-    return queue.filter(({ id }) => !released.has(claimIdOf(id)));
+    const queue = await this.#persist((store) => store.read(name));
+    return queue.filter(({ id }) => !released.has(claimIdOf(id))).map(plainCopy);
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
-    let queues: AsyncIterator<{ name: string; claims: StoredClaim[] }> | undefined;
-    try {
-      for (;;) {
-        const next = await this.#gateway.once((store) => {
-          queues ??= store.list(prefix)[Symbol.asyncIterator]();
-          return queues.next();
-        });
-        if (next.done) return;
-        if (next.value.claims.length > 0) yield next.value;
-      }
-    } finally {
-      // Not awaited: it queues behind a `next` that may never settle.
-      queues?.return?.().catch(() => {});
-    }
+    for await (const { name, claims } of this.#scan((store) => store.list(prefix)))
+      if (claims.length > 0) yield { name, claims: claims.map(plainCopy) };
+  }
+
+  listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    return this.#scan((store) => store.listMarks?.(prefix));
   }
 
   async evict(name: string, ids: string[]): Promise<number> {
     if (ids.length === 0) return 0;
-    const evicted = await this.#gateway.persist((store) => store.evict(name, ids));
+    const evicted = await this.#persist((store) => store.evict(name, ids));
     for (const id of ids) this.#claims.own(id)?.holder?.lose('it was released by force');
     return evicted;
   }
 
-  mark(name: string, ms: number): Promise<void> {
-    return this.#gateway.persist((store) => store.mark(name, ms));
+  mark(name: string, ms: number, value?: string): Promise<void> {
+    return this.#persist((store) => store.mark(name, ms, value));
   }
 
   marked(name: string): Promise<boolean> {
-    return this.#gateway.persist((store) => store.marked(name));
+    return this.#persist((store) => store.marked(name));
+  }
+
+  readMark(name: string): Promise<{ readonly value?: string } | undefined> {
+    return this.#persist(async (store) => store.readMark?.(name));
+  }
+
+  unmark(name: string): Promise<void> {
+    return this.#persist(async (store) => store.unmark?.(name));
   }
 
   diagnose(): Promise<Finding[]> {
-    return this.#gateway.persist(async (store) => (await store.diagnose?.()) ?? []);
+    return this.#persist(async (store) => (await store.diagnose?.()) ?? []);
   }
 
   purge(): Promise<void> {
-    return this.#gateway.persist(async (store) => store.purge?.());
+    return this.#persist(async (store) => store.purge?.());
   }
 
   rejectWaiters(): void {
     this.#callers.close();
+    for (const adoption of this.#adoptions) adoption.fail(closed());
   }
 
-  /** Call once every hold has ended. */
   async close(): Promise<void> {
+    this.#connectivity.watch(false);
+    this.#idleness.stop();
+    if (this.#detaching.size > 0) await Promise.all(this.#detaching);
     await this.#claims.close();
+    this.#pauses.stop();
     await this.#gateway.close();
+  }
+
+  #persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
+    return this.#idleness.during(() => this.#gateway.persist(request));
+  }
+
+  /** Each step has its own time limit. */
+  async *#scan<T>(start: (store: LockStore) => AsyncIterable<T> | undefined): AsyncIterable<T> {
+    let steps: AsyncIterator<T> | undefined;
+    const step = async (store: LockStore): Promise<IteratorResult<T> | undefined> => {
+      steps ??= start(store)?.[Symbol.asyncIterator]();
+      return steps?.next();
+    };
+    try {
+      for (;;) {
+        const next = await this.#idleness.during(() => this.#gateway.once(step));
+        if (next === undefined || next.done) return;
+        yield next.value;
+      }
+    } finally {
+      // Not awaited: it queues behind a `next` that may never settle.
+      steps?.return?.().catch(() => {});
+    }
   }
 
   readonly #timeout = (): number => this.#settings.timeout;
 
-  #host(clientId: string): StoreHost {
-    const settings = this.#settings;
+  #host(clientId: string, settings: Settings, clock: Clock): StoreHost {
     // A store's constructor may ask, before there is a gateway.
     const grantedTtl = (): number => this.#gateway?.ttl ?? settings.ttl;
+    const isResting = (): boolean => this.#gateway?.isResting ?? false;
     return {
       namespace: settings.namespace,
       ttl: settings.ttl,
@@ -144,8 +249,11 @@ export class Engine {
         return renewTimeout(settings, grantedTtl());
       },
       clientId,
-      resting: false,
-      now: () => this.#clock.now(),
+      get resting() {
+        return isResting();
+      },
+      now: () => clock.now(),
+      progress: () => this.#gateway.progress(),
       wake: (id) => this.#claims.wake(id),
       wakeAll: () => {
         for (const id of this.#claims.all.keys()) this.#claims.wake(id);
@@ -156,4 +264,9 @@ export class Engine {
       claims: () => [...this.#claims.all.values()].filter((claim) => claim.stored),
     };
   }
+}
+
+/** A store's own entries may hold more, and things that cannot go to another thread. */
+function plainCopy({ id, mode, permits, weight, owner, since, label, token }: StoredClaim): StoredClaim {
+  return { id, mode, permits, weight, owner, since, label, token };
 }

@@ -1,28 +1,50 @@
 import type { Settings } from '../kit/settings.js';
-import { within } from '../kit/silence.js';
+import { SilenceTimer, within } from '../kit/silence.js';
 import { singleFlight } from '../kit/single-flight.js';
 import type { Lease, LockStore } from '../store/contract.js';
 import { backoff, type Clock, type Timer } from '../util/clock.js';
-import { closed, LockError, toLockError } from '../util/errors.js';
+import { closed, LockError, toLockError, unreachable } from '../util/errors.js';
 
-/** The way to the store: opens it on first use, and puts a time limit on every call. */
+/** So that a store which keeps starting over cannot keep a call waiting for ever. */
+const MAX_OPENING_STEPS = 32;
+
+/** Is told whether the backend can be reached. */
+export interface ReachListener {
+  reached(): void;
+  unreached(error: LockError): void;
+}
+
+/** The way to the store: opens it on first use, wakes it after a rest, and puts a time limit on every call. */
 export class Gateway {
   readonly store: LockStore;
   readonly #timeout: number;
   readonly #clock: Clock;
-  readonly #open = singleFlight(() => within(this.#timeout, this.#openStore(), undefined, this.#clock));
+  readonly #listener: ReachListener;
+  readonly #open = singleFlight(() =>
+    this.#unlessSilent(
+      () => this.#openStore(),
+      () => true,
+    ),
+  );
   #ttl: number;
-  #state: 'new' | 'open' | 'closed' = 'new';
+  /** While `resuming`, the store is awake but not ready. */
+  #state: 'new' | 'open' | 'resting' | 'resuming' | 'closed' = 'new';
+  readonly #onProgress = new Set<() => void>();
 
-  constructor(store: LockStore, settings: Settings, clock: Clock) {
+  constructor(store: LockStore, settings: Settings, clock: Clock, listener: ReachListener) {
     this.store = store;
     this.#ttl = settings.ttl;
     this.#timeout = settings.timeout;
     this.#clock = clock;
+    this.#listener = listener;
   }
 
   get isOpen(): boolean {
     return this.#state === 'open';
+  }
+
+  get isResting(): boolean {
+    return this.#state === 'resting';
   }
 
   /** What the server granted, which may differ from what was asked. */
@@ -32,12 +54,16 @@ export class Gateway {
 
   /** Rejects with the store's own error, so that the caller can tell a refusal from a passing fault. */
   attempt<T>(request: (store: LockStore) => Promise<T>, limit: number = this.#timeout): Promise<T> {
-    return within(limit, this.#send(request), undefined, this.#clock);
+    const send = (): Promise<T> => within(limit, this.#send(request), undefined, this.#clock);
+    return this.isOpen || this.#state === 'closed' ? send() : this.#open().then(send);
   }
 
   /** One attempt, which rejects with a `LockError`. */
   once<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
-    return this.attempt(request).catch((error: unknown) => Promise.reject(this.explain(error)));
+    return this.attempt(request).then(
+      (value) => this.#answer(value),
+      (error: unknown) => Promise.reject(this.explain(error)),
+    );
   }
 
   /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
@@ -48,7 +74,7 @@ export class Gateway {
     const retry = async (): Promise<T> => {
       for (let attempt = 0; ; attempt++) {
         try {
-          return await this.#send(request);
+          return this.#answer(await this.#send(request));
         } catch (error) {
           failure = error;
           if (over || error instanceof LockError) break;
@@ -59,7 +85,7 @@ export class Gateway {
       }
       throw failure;
     };
-    return within(this.#timeout, retry(), undefined, this.#clock).catch((error: unknown) => {
+    return this.#unlessSilent(retry, () => failure === undefined).catch((error: unknown) => {
       over = true;
       pause?.cancel();
       throw this.explain(failure ?? error);
@@ -73,18 +99,43 @@ export class Gateway {
     return lease;
   }
 
+  /** The server has answered one step of opening. */
+  progress(): void {
+    for (const listener of this.#onProgress) listener();
+  }
+
+  /** The server has answered a request. */
+  answered(): void {
+    this.#listener.reached();
+  }
+
+  /** Call only when no request is running. The next one wakes the store. */
+  rest(): void {
+    if (this.#state !== 'open' && this.#state !== 'resuming') return;
+    this.#state = 'resting';
+    this.store.rest?.();
+  }
+
   pause(attempt: number): number {
     return backoff(attempt, Math.min(500, this.#ttl / 20, this.#timeout / 4), this.#clock);
   }
 
+  /** For a failure that the application is about to hear of. */
   explain(error: unknown): LockError {
-    return toLockError(error, this.store.guarantees.backend);
+    const explained = toLockError(error, this.store.guarantees.backend);
+    if (explained.outage && this.#state !== 'closed') this.#listener.unreached(explained);
+    return explained;
   }
 
   async close(): Promise<void> {
     this.#state = 'closed';
     // Whatever a failed close leaves in the store ends with its lease.
     await within(this.#timeout, this.store.close(), undefined, this.#clock).catch(() => {});
+  }
+
+  #answer<T>(value: T): T {
+    this.answered();
+    return value;
   }
 
   #send<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
@@ -96,10 +147,39 @@ export class Gateway {
     }
   }
 
+  /** Like `within`, but the `timeout` starts afresh at each step of opening, for as long as `isFirstTry`. */
+  #unlessSilent<T>(task: () => Promise<T>, isFirstTry: () => boolean): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (ms: number): void => {
+        end();
+        reject(unreachable(`no answer within ${ms} ms`));
+      };
+      const timer = new SilenceTimer(() => this.#timeout, giveUp, this.#clock);
+      let steps = 0;
+      const onProgress = (): void => {
+        if (isFirstTry() && ++steps <= MAX_OPENING_STEPS) timer.heard();
+      };
+      const end = (): void => {
+        timer.stop();
+        this.#onProgress.delete(onProgress);
+      };
+      timer.sent();
+      if (!this.isOpen) this.#onProgress.add(onProgress);
+      task().finally(end).then(resolve, reject);
+    });
+  }
+
   async #openStore(): Promise<void> {
-    await this.store.open();
-    if (this.#state !== 'closed') await this.renewSharedLease();
+    if (this.isResting) this.#state = 'resuming';
+    if (this.#state === 'new') await this.store.open();
+    else await this.store.resume?.();
+    if (this.#state !== 'closed' && !this.isResting) await this.renewSharedLease();
     if (this.#state === 'closed') throw closed();
+    // Those who asked have given up long ago.
+    if (this.isResting) return;
     this.#state = 'open';
+    this.progress();
+    this.#onProgress.clear();
+    this.answered();
   }
 }

@@ -22,8 +22,8 @@ export interface Situation {
 export type Verdict =
   /** Decide again at `until`. `probe`: ask the store about the name now. `overdue`: and end if it is busy. */
   | { readonly do: 'wait'; readonly until: number; readonly also?: 'probe' | 'overdue' }
-  /** End the call: with the failure, with the hold-off, or with null. */
-  | { readonly do: 'fail' | 'hold-off' | 'busy' }
+  /** End the call: with the failure, with the hold-off, with null, or because too many calls are ahead of it. */
+  | { readonly do: 'fail' | 'hold-off' | 'busy' | 'backlog' }
   /** End it as busy if the store answers within `limit` ms, and as an outage if not. */
   | { readonly do: 'confirm-busy'; readonly limit: number };
 
@@ -44,8 +44,11 @@ function beforeAnswer(situation: Situation): Verdict {
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
+  // The store answers, but this call's turn has not come.
+  const latest = storeHeardAt > startedAt && !failure ? startedAt + wait + timeout + paused : Infinity;
+  if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
-  const next = now < limit ? limit : now + timeout / 20;
+  const next = now < limit ? Math.min(limit, latest) : now + timeout / 20;
   const waitIsOver = now >= startedAt + wait;
   const until = waitIsOver ? next : Math.min(next, startedAt + wait);
   if (stage !== 'parked' || (!waitIsOver && now < limit)) return { do: 'wait', until };

@@ -5,6 +5,8 @@ import type { Clock, Timer } from '../util/clock.js';
 import { type ClaimView, MARGIN } from './claim.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
+import type { PauseMeter } from './pause-meter.js';
+import { RenewalPace } from './renewal-pace.js';
 
 interface Watched {
   readonly all: ReadonlyMap<string, ClaimView>;
@@ -35,6 +37,7 @@ export class Watchdog {
   readonly #clock: Clock;
   readonly #settings: Settings;
   readonly #emit: Emit;
+  readonly #pace: RenewalPace;
   #timer: Timer | undefined;
   #wakeAt = Infinity;
   /** Infinity while a round is running. */
@@ -48,16 +51,29 @@ export class Watchdog {
   #holdProcess = false;
   #stopped = false;
 
-  constructor(claims: Watched, gateway: Gateway, clock: Clock, settings: Settings, emit: Emit) {
+  constructor(
+    claims: Watched,
+    gateway: Gateway,
+    clock: Clock,
+    settings: Settings,
+    pauses: PauseMeter,
+    emit: Emit,
+  ) {
     this.#claims = claims;
     this.#gateway = gateway;
     this.#clock = clock;
     this.#settings = settings;
     this.#emit = emit;
+    this.#pace = new RenewalPace(clock, pauses);
     // The server may grant a shorter ttl than was asked, and that is not known yet.
     this.#renewAt = clock.now() + Math.min(gateway.ttl / 3, AUDIT_EVERY);
     this.#auditAt = clock.now() + AUDIT_EVERY;
     this.#wakeBy(this.#renewAt);
+  }
+
+  /** How many claims can be kept alive. */
+  get capacity(): number {
+    return this.#pace.capacity;
   }
 
   /** A process with a claim stays alive, whether or not its backend has a socket open. */
@@ -163,33 +179,48 @@ export class Watchdog {
         .catch((error: unknown) => Promise.reject(this.#report(this.#claims.all.size, error)));
       from = lease?.from ?? from;
     }
-    const stale = this.#clock.now() + gateway.ttl * (1 - MARGIN - FRESH);
+    const fresh = this.#clock.now() - gateway.ttl * FRESH;
+    const stale = fresh + gateway.ttl * (1 - MARGIN);
     const dueByPartition = new Map<unknown, ClaimView[]>();
     for (const claim of this.#claims.all.values()) {
-      if (!claim.stored || claim.deadline > stale) continue;
+      if (!claim.stored || (claim.leasedAt > fresh && claim.deadline > stale)) continue;
       const due = dueByPartition.get(claim.batcher) ?? [];
       if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
     }
+    this.#pace.begin(gateway.ttl);
     const results = await Promise.allSettled(
       [...dueByPartition.values()].map((due) => this.#renewPartition(due)),
     );
+    this.#pace.end();
     for (const result of results) if (result.status === 'rejected') throw result.reason;
     // A shared lease may count from an earlier renewal than this one; it must not run low before the next.
     return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3);
   }
 
+  /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
   async #renewPartition(due: ClaimView[]): Promise<void> {
+    const { size, renewing = 1 } = this.#gateway.store.batching;
+    const pending = [...chunks(due, size)].values();
     let failure: unknown;
-    for (const chunk of chunks(due, this.#gateway.store.batching.size)) {
-      const claims = chunk.filter((claim) => claim.stored);
-      if (claims.length === 0) continue;
-      const sentAt = this.#clock.now();
-      // The answers are handled inside the attempt, so that a reply after the time limit still counts.
-      const errors = await this.#gateway
-        .attempt(async (store) => this.#record(claims, await store.renew(claims), sentAt), this.#limit)
-        .catch((error: unknown) => Promise.reject(this.#report(claims.length, error)));
-      if (errors.length > 0) failure = this.#report(errors.length, errors[0]);
-    }
+    const sendInTurn = async (): Promise<void> => {
+      for (const chunk of pending) {
+        const claims = chunk.filter((claim) => claim.stored);
+        if (claims.length === 0) continue;
+        const sentAt = this.#clock.now();
+        try {
+          // The answers are handled inside the attempt, so that a reply after the time limit still counts.
+          const errors = await this.#gateway.attempt(
+            async (store) => this.#record(claims, await store.renew(claims), sentAt),
+            this.#limit,
+          );
+          if (errors.length > 0) failure = this.#report(errors.length, errors[0]);
+        } catch (error) {
+          failure = this.#report(claims.length, error);
+          return;
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
     if (failure !== undefined) throw failure;
   }
 
@@ -205,7 +236,11 @@ export class Watchdog {
         if (claim.holder) this.guard(claim.deadline);
       }
     });
-    if (renewed > 0) this.#emit('renewed', { claims: renewed });
+    this.#pace.renewed(renewed);
+    if (renewed > 0) {
+      this.#gateway.answered();
+      this.#emit('renewed', { claims: renewed });
+    }
     return errors;
   }
 

@@ -1,4 +1,4 @@
-import { CredentialsFailure, invalid, messageOf } from '../util/errors.js';
+import { CredentialsFailure, invalid, LockError, messageOf } from '../util/errors.js';
 import { show } from '../util/values.js';
 
 export interface Credentials {
@@ -24,7 +24,10 @@ export function readCredentials(source: unknown, label: string): CredentialSourc
     try {
       given = await source();
     } catch (error) {
-      throw new CredentialsFailure(`The ${label} function failed: ${messageOf(error)}`);
+      // On a worker thread, the main thread has put it into these words already.
+      if (error instanceof LockError) throw error;
+      const lead = `The ${label} function failed: `;
+      throw new CredentialsFailure(lead + messageOf(error).replace(lead, ''));
     }
     const { username, password } = given ?? {};
     if (typeof password !== 'string' || (username !== undefined && typeof username !== 'string'))

@@ -27,6 +27,8 @@ const CORE_READERS = {
   lazy: flag(false),
   reentrant: flag(false),
   credentials: readCredentials,
+  thread: flag(false),
+  maxBlock: duration(600_000, 100, DAY),
 };
 
 type Readers = Record<string, Reader<unknown>>;

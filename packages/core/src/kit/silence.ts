@@ -40,6 +40,11 @@ export class SilenceTimer {
     if (--this.#repliesDue === 0) this.#timer?.holdProcess(false);
   }
 
+  /** Something has arrived, though no whole reply. */
+  heard(): void {
+    this.#restarted = true;
+  }
+
   stop(): void {
     this.#timer?.cancel();
     this.#timer = undefined;

@@ -1,11 +1,21 @@
 import { countAdmitted } from '../store/admission.js';
-import type { Answer, Claim, StoredClaim, StoreHost } from '../store/contract.js';
+import type { Answer, Claim, StoredClaim, StoredMark, StoreHost } from '../store/contract.js';
 import type { Clock } from '../util/clock.js';
+
+interface Mark {
+  readonly value: string | undefined;
+  readonly endsAt: number;
+  /** The same by the date, which is what a test with fake timers moves. */
+  readonly endsOn: number;
+}
 
 interface Entry extends StoredClaim {
   readonly token: number;
-  readonly host: StoreHost;
+  /** Undefined while it is detached. */
+  readonly host: StoreHost | undefined;
   expiresAt: number;
+  /** Only while it is detached: as for a mark. */
+  readonly endsOn?: number;
   /** Its owner has been told that it is admitted. */
   told: boolean;
 }
@@ -16,7 +26,7 @@ const GONE: Answer = { state: 'gone' };
 export class MemoryServer {
   readonly #clock: Clock;
   readonly #queues = new Map<string, Entry[]>();
-  readonly #marks = new Map<string, number>();
+  readonly #marks = new Map<string, Mark>();
   #sweepMarksAt = 64;
   #counter = 0;
 
@@ -24,17 +34,29 @@ export class MemoryServer {
     this.#clock = clock;
   }
 
-  add(claim: Claim, host: StoreHost): Answer {
-    const { id, name, mode, permits, owner, since } = claim;
+  add(claim: Claim, host: StoreHost, ttl: number = host.ttl): Answer {
+    const { id, name, mode, permits, weight, label, owner, since } = claim;
     const queue = this.read(name);
     let entry = queue.find((other) => other.id === id);
     if (entry === undefined) {
       if (!claim.queue && countAdmitted([...queue, claim]) <= queue.length) return { state: 'busy' };
-      entry = { id, mode, permits, owner, since, host, token: ++this.#counter, expiresAt: 0, told: false };
+      entry = {
+        id,
+        mode,
+        permits,
+        weight,
+        label,
+        owner,
+        since,
+        host,
+        token: ++this.#counter,
+        expiresAt: 0,
+        told: false,
+      };
       queue.push(entry);
       this.#queues.set(name, queue);
     }
-    entry.expiresAt = this.#clock.now() + host.ttl;
+    entry.expiresAt = this.#clock.now() + ttl;
     return this.#standing(queue, entry);
   }
 
@@ -55,30 +77,64 @@ export class MemoryServer {
 
   evict(name: string, ids: readonly string[]): number {
     const evicted = this.read(name).filter(({ id }) => ids.includes(id));
-    for (const { host, id } of evicted) host.wake(id);
+    for (const { host, id } of evicted) host?.wake(id);
     this.#remove(name, (entry) => evicted.includes(entry));
     return evicted.length;
   }
 
+  /** Gives the live claim `from` the id of `to`, and a lease of `ttl`. With no `host` it is detached. */
+  transfer(from: string, to: Claim, host: StoreHost | undefined, ttl: number): boolean {
+    const queue = this.read(to.name);
+    const index = queue.findIndex(({ id, token }) => id === from && token === to.token);
+    const entry = queue[index];
+    if (entry === undefined) return queue.some(({ id }) => id === to.id);
+    const endsOn = host ? undefined : Date.now() + ttl;
+    queue[index] = { ...entry, id: to.id, owner: to.owner, host, expiresAt: this.#clock.now() + ttl, endsOn };
+    return true;
+  }
+
+  /** Tokens go on rising. */
+  clear(): void {
+    const entries = [...this.#queues.values()].flat();
+    this.#queues.clear();
+    this.#marks.clear();
+    for (const { host, id } of entries) host?.evicted(id);
+  }
+
   read(name: string): Entry[] {
     const now = this.#clock.now();
-    return this.#remove(name, ({ expiresAt }) => expiresAt <= now);
+    const date = this.#clock.faked?.()?.now() ?? -Infinity;
+    return this.#remove(name, ({ expiresAt, endsOn = Infinity }) => expiresAt <= now || endsOn <= date);
   }
 
   names(): string[] {
     return [...this.#queues.keys()];
   }
 
-  mark(name: string, ms: number): void {
-    const now = this.#clock.now();
-    this.#marks.set(name, now + ms);
+  mark(name: string, ms: number, value?: string): void {
+    this.#marks.set(name, { value, endsAt: this.#clock.now() + ms, endsOn: Date.now() + ms });
     if (this.#marks.size < this.#sweepMarksAt) return;
-    for (const [other, expiresAt] of this.#marks) if (expiresAt <= now) this.#marks.delete(other);
+    for (const [other, mark] of this.#marks) if (this.#remaining(mark) <= 0) this.#marks.delete(other);
     this.#sweepMarksAt = 64 + 2 * this.#marks.size;
   }
 
-  marked(name: string): boolean {
-    return (this.#marks.get(name) ?? -Infinity) > this.#clock.now();
+  readMark(name: string): { value?: string } | undefined {
+    const mark = this.#marks.get(name);
+    return mark && this.#remaining(mark) > 0 ? { value: mark.value } : undefined;
+  }
+
+  unmark(name: string): void {
+    this.#marks.delete(name);
+  }
+
+  marks(): StoredMark[] {
+    const marks = [...this.#marks].map(([name, mark]) => ({ name, remaining: this.#remaining(mark) }));
+    return marks.filter(({ remaining }) => remaining > 0);
+  }
+
+  #remaining({ endsAt, endsOn }: Mark): number {
+    const faked = this.#clock.faked?.();
+    return faked ? endsOn - faked.now() : endsAt - this.#clock.now();
   }
 
   #standing(queue: Entry[], entry: Entry): Answer {
@@ -100,7 +156,7 @@ export class MemoryServer {
     if (queue.length > 0) this.#queues.set(name, queue);
     else this.#queues.delete(name);
     for (const entry of queue.slice(0, countAdmitted(queue))) {
-      if (!entry.told) entry.host.grant(entry.id, entry.token);
+      if (!entry.told) entry.host?.grant(entry.id, entry.token);
       entry.told = true;
     }
     return queue;

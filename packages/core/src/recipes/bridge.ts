@@ -1,16 +1,19 @@
 import { checkFunction, readCall, readRunOnce, readTry } from '../api/call.js';
 import { Events } from '../api/events.js';
+import { ResultNotKept } from '../api/run-once.js';
 import { lockTraitsOf, type Snapshot, TRAITS, traitsOf, type WithTraits } from '../api/traits.js';
 import type { Guarantees, Lock, LockProvider, RunOnceOptions, RunOnceResult, Work } from '../api/types.js';
+import { watchHolders } from '../api/watch.js';
 import { invalid } from '../util/errors.js';
 import { BridgedCall } from './bridged-call.js';
+import { noTransfer } from './bridged-lock.js';
 import { joinSnapshots } from './bridged-state.js';
 
 const WEAKEST_FIRST: Guarantees['failover'][] = ['none', 'hold-off', 'majority', 'consensus'];
 
 /** Thrown through the old backend's `runOnce`, so that it sets no done-mark for work that did not run. */
 class Skipped {
-  constructor(readonly result: RunOnceResult<never>) {}
+  constructor(readonly result: RunOnceResult<unknown>) {}
 }
 
 /**
@@ -22,6 +25,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
   const nextTraits = traitsOf(next);
   if (old === next) throw invalid('bridge needs two different providers.');
   const events = new Events();
+  const closing = AbortSignal.any([oldTraits.closing, nextTraits.closing]);
 
   async function snapshot(name: string): Promise<Snapshot> {
     return joinSnapshots(...(await Promise.all([oldTraits.snapshot(name), nextTraits.snapshot(name)])));
@@ -34,6 +38,7 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
         backend: `${a.backend}+${b.backend}`,
         fifo: a.fifo && b.fifo,
         permits: a.permits && b.permits,
+        transfer: false,
         wake: a.wake === 'push' ? b.wake : 'poll',
         failover: WEAKEST_FIRST.find((kind) => kind === a.failover || kind === b.failover) ?? 'none',
       };
@@ -61,28 +66,45 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
     async runOnce<T>(name: string, work: Work<T>, options: RunOnceOptions) {
       const call = new BridgedCall(readRunOnce(name, options, oldTraits).call, events);
       checkFunction(work, 'work');
+      let notKept: unknown;
       const onNext = async (half: Lock): Promise<T> => {
+        let value: T | undefined;
         // `next` writes its mark first, and by itself knows nothing of a loss on `old`.
         const confirmed = async (lock: Lock): Promise<T> => {
-          const value = await work(lock);
+          value = await work(lock);
           lock.signal.throwIfAborted();
           await lockTraitsOf(half).confirm();
+          finished = true;
           return value;
         };
-        const result = await next.runOnce(name, call.wrap(half, confirmed, true), {
-          ...options,
-          ...call.second,
-        });
-        if (!result.ran) throw new Skipped(result);
-        return result.value;
+        let finished = false;
+        try {
+          const result = await next.runOnce(name, call.wrap(half, confirmed, true), {
+            ...options,
+            ...call.second,
+          });
+          if (!result.ran) throw new Skipped(result);
+        } catch (error) {
+          // The work is done, so `old` must mark it too.
+          if (!finished || !(error instanceof ResultNotKept)) throw error;
+          notKept = error;
+        }
+        return value as T;
       };
       try {
-        return await old.runOnce(name, onNext, { ...options, ...call.first });
+        const result = await old.runOnce(name, onNext, { ...options, ...call.first });
+        if (notKept) throw notKept;
+        return result;
       } catch (error) {
-        if (error instanceof Skipped) return error.result;
+        if (error instanceof Skipped) return error.result as RunOnceResult<T>;
         throw error;
       }
     },
+    forget: async (name, options) =>
+      (await Promise.all([old, next].map((side) => side.forget(name, options)))).includes(true),
+    adopt: () => Promise.reject(noTransfer()),
+    watch: (name, options) => watchHolders(provider.inspect, closing, name, options),
+    check: async () => void (await Promise.all([old.check(), next.check()])),
     inspect: async (name) => (await snapshot(name)).state,
     async *list(prefix) {
       const names = new Set<string>();
@@ -107,7 +129,14 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       await Promise.all([old.close(options), next.close(options)]);
     },
     [Symbol.asyncDispose]: () => provider.close(),
-    [TRAITS]: { ...oldTraits, snapshot, closing: AbortSignal.any([oldTraits.closing, nextTraits.closing]) },
+    [TRAITS]: {
+      ...oldTraits,
+      snapshot,
+      closing,
+      async *doneMarks(prefix) {
+        for (const side of [oldTraits, nextTraits]) yield* side.doneMarks(prefix);
+      },
+    },
   };
   return provider;
 }

@@ -2,6 +2,13 @@ import type { Events } from '../api/events.js';
 import { type LockTraits, lockTraitsOf, TRAITS } from '../api/traits.js';
 import type { Duration, Lock } from '../api/types.js';
 import { anyOf, onAbort } from '../util/abort.js';
+import { type LockError, unsupported } from '../util/errors.js';
+
+export function noTransfer(): LockError {
+  return unsupported(
+    'A bridge cannot detach or adopt, since no one step moves both halves. Finish the move first.',
+  );
+}
 
 /** A hold on two backends at once, which is lost when either is. */
 export class BridgedLock implements Lock {
@@ -60,19 +67,21 @@ export class BridgedLock implements Lock {
     return this.#either.controller.signal;
   }
 
-  extend(ms: Duration): void {
+  readonly extend = (ms: Duration): void => {
     this.signal.throwIfAborted();
     this.#next.extend(ms);
-  }
+  };
 
-  async release(): Promise<void> {
+  readonly detach = (): Promise<string> => Promise.reject(noTransfer());
+
+  readonly release = async (): Promise<void> => {
     if (this.#state !== 'held') return;
     this.#state = 'releasing';
     const results = await Promise.allSettled([this.#next.release(), this.#old.release()]);
     const loss = this.signal.reason;
     if (!this.#scoped) this.end();
     for (const result of results) if (result.status === 'rejected') throw loss ?? result.reason;
-  }
+  };
 
   /** Lets go of the halves' signals, which under re-entry outlive this lock. */
   end(): void {
@@ -86,6 +95,7 @@ export class BridgedLock implements Lock {
   get [TRAITS](): LockTraits {
     const halves = [this.#old, this.#next].map(lockTraitsOf);
     return {
+      namespace: halves[0]?.namespace,
       confirm: async () => void (await Promise.all(halves.map((half) => half.confirm()))),
       lose(why, cause) {
         for (const half of halves) half.lose(why, cause);

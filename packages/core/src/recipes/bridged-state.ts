@@ -3,11 +3,11 @@ import type { ClaimInfo } from '../api/types.js';
 
 /**
  * One name on both sides of a bridge, with each bridged caller shown once. Such a caller holds `old` and has a
- * later claim on `next`. Nothing stored links the two, so they are paired by owner, mode and order. Holders are
+ * later claim on `next`. Nothing stored links the two, so they are paired by owner, mode, label and order. Holders are
  * paired first: a wrong pair may then evict a waiter, but never spares a holder.
  */
 export function joinSnapshots(old: Snapshot, next: Snapshot): Snapshot {
-  const kindOf = ({ mode, owner }: ClaimInfo): string => `${mode} ${owner}`;
+  const kindOf = ({ mode, owner, label }: ClaimInfo): string => JSON.stringify([mode, owner, label]);
   /** The earliest is last. */
   const candidates = new Map<string, ClaimInfo[]>();
   for (const claim of old.state.holders.toReversed()) {
@@ -25,8 +25,11 @@ export function joinSnapshots(old: Snapshot, next: Snapshot): Snapshot {
     oldOnly.delete(half);
     firstHalves.set(claim, half);
   }
+  // Tokens come from `old`.
+  for (const [claim, { token }] of firstHalves) claim.token = token;
+  const more = (old.state.moreWaiters || next.state.moreWaiters) && { moreWaiters: true as const };
   return {
-    state: { name, holders: [...holders, ...oldOnly], waiters: [...waiters, ...old.state.waiters] },
+    state: { name, holders: [...holders, ...oldOnly], waiters: [...waiters, ...old.state.waiters], ...more },
     async evict(chosen) {
       const alone = chosen.filter((claim) => oldOnly.has(claim));
       // A waiter's first half cannot be told from a holder on `old` alone that is like it.

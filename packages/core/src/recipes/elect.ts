@@ -1,10 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { checkFunction, checkOptions, checkSignal } from '../api/call.js';
 import { traitsOf } from '../api/traits.js';
-import type { Lock, LockProvider } from '../api/types.js';
+import type { AcquireOptions, Lock, LockProvider } from '../api/types.js';
 import { REFUSAL_PATIENCE } from '../engine/caller.js';
 import { anyOf, onAbort } from '../util/abort.js';
-import { backoff, systemClock } from '../util/clock.js';
+import { backoff, sleep, systemClock } from '../util/clock.js';
 import { hasCode, PassingFault } from '../util/errors.js';
 import { checkName } from '../util/names.js';
 import { PolicyRefusal } from './switchable.js';
@@ -27,12 +26,12 @@ export async function elect(
   provider: LockProvider,
   name: string,
   lead: (term: Term) => unknown,
-  options?: { signal?: AbortSignal },
+  options?: Pick<AcquireOptions, 'signal' | 'label'>,
 ): Promise<void> {
   const { closing, holds, reentrant } = traitsOf(provider);
   checkName(name);
   checkFunction(lead, 'lead');
-  checkOptions(options, ['signal']);
+  checkOptions(options, ['signal', 'label']);
   checkSignal(options?.signal);
   const campaign = anyOf(closing, options?.signal);
   const { signal } = campaign.controller;
@@ -72,6 +71,7 @@ export async function elect(
         await provider.withLock(name, serve, {
           wait: Infinity,
           signal,
+          label: options?.label,
           reentrant: reentrant && !holds(name),
         });
       } catch (error) {
@@ -86,7 +86,7 @@ export async function elect(
         if (hasCode(error, 'LOCK_LOST')) ownError = undefined;
       }
       if (ownError) throw ownError.error;
-      await sleep(backoff(attempt++, 1000), undefined, { signal }).catch(() => {});
+      await sleep(backoff(attempt++, 1000), signal);
     }
   } finally {
     campaign.detach();

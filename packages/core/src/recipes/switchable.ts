@@ -34,11 +34,7 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
     outages?: Map<LockProvider, LockError>,
   ): Promise<T> {
     const chosen = readPolicy(policy(), 'The lock policy');
-    if (chosen === 'reject')
-      throw new PolicyRefusal(
-        'LOCK_UNAVAILABLE',
-        `Lock ${quote(call.name)} was refused: the lock policy is "reject".`,
-      );
+    if (chosen === 'reject') throw rejected(`Lock ${quote(call.name)}`, call.name);
     let outage = chosen === 'bypass-on-outage' ? outages?.get(inner) : undefined;
     if (chosen !== 'bypass' && outage === undefined) {
       let started = false;
@@ -93,7 +89,22 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
         async (lock) => ({ ran: true, value: await work(lock) }),
       );
     },
+    forget: (name, options) => inner.forget(name, options),
+    // A ticket stands for a real lock, which nothing else would release. So no policy bypasses this.
+    async adopt(ticket, options) {
+      if (readPolicy(policy(), 'The lock policy') === 'reject') throw rejected('A ticket');
+      return inner.adopt(ticket, options);
+    },
+    async check() {
+      const chosen = readPolicy(policy(), 'The lock policy');
+      if (chosen === 'reject') throw rejected('Every lock');
+      if (chosen === 'bypass') return traits.closing.throwIfAborted();
+      await inner.check().catch((error: unknown) => {
+        if (chosen === 'enforce' || !hasCode(error, 'LOCK_UNAVAILABLE') || !error.outage) throw error;
+      });
+    },
     inspect: (name) => inner.inspect(name),
+    watch: (name, options) => inner.watch(name, options),
     list: (prefix) => inner.list(prefix),
     forceRelease: (name) => inner.forceRelease(name),
     on: (event, listener) => (event === 'bypassed' ? events : inner).on(event, listener),
@@ -102,6 +113,12 @@ export function switchable(inner: LockProvider, policy: () => LockPolicy | undef
     [TRAITS]: traits,
   };
   return provider;
+}
+
+function rejected(what: string, lockName?: string): LockError {
+  return new PolicyRefusal('LOCK_UNAVAILABLE', `${what} was refused: the lock policy is "reject".`, {
+    lockName,
+  });
 }
 
 function bypassedLock(name: string): Lock {
@@ -117,6 +134,12 @@ function bypassedLock(name: string): Lock {
     bypassed: true,
     extend() {},
     async release() {},
+    detach: () =>
+      Promise.reject(
+        invalid(
+          `Lock ${quote(name)} was bypassed, so there is nothing to detach. Check lock.bypassed first.`,
+        ),
+      ),
     async [Symbol.asyncDispose]() {},
   };
   // Logging or serialising the lock must not throw.

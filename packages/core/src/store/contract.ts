@@ -12,8 +12,11 @@ import type { Guarantees } from './guarantees.js';
 export interface LockStore {
   /** Read on each use, so it may change once `open` has seen the server. */
   readonly guarantees: Guarantees;
-  /** The most requests in one `apply` or `renew`, and how many `apply` calls may run at once in a partition. */
-  readonly batching: { readonly size: number; readonly inFlight: number };
+  /**
+   * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
+   * (`renewing`, default 1) may run at once in a partition.
+   */
+  readonly batching: { readonly size: number; readonly inFlight: number; readonly renewing?: number };
   /** The store keeps each claim's `weight`, and admits by it. Without this, core refuses a weight above 1. */
   readonly weighs?: boolean;
 
@@ -102,6 +105,8 @@ export interface StoreHost {
   readonly resting: boolean;
   /** Core's monotonic clock, in milliseconds. */
   now(): number;
+  /** The server has answered one step of `open` or `resume`, whose `timeout` then starts afresh. For distant servers. */
+  progress(): void;
   /** "Look at this claim again": it may have been admitted or evicted. Cheap, and harmless when wrong. */
   wake(id: string): void;
   /** Wake-ups may have been missed, as after a reconnect: look at every claim again. */

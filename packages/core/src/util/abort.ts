@@ -21,6 +21,16 @@ export function onAbort(signal: AbortSignal | undefined, task: () => void): () =
   };
 }
 
+/** Settles as the promise from `start` does, or rejects as soon as `signal` aborts. */
+export function unlessAborted<T>(signal: AbortSignal | undefined, start: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const promise = start();
+    const stopListening = onAbort(signal, () => reject(signal?.reason));
+    promise.then(resolve, reject).finally(stopListening);
+  });
+}
+
 function runTasks(this: AbortSignal): void {
   for (const task of tasksBySignal.get(this) ?? []) task();
 }

@@ -1,3 +1,5 @@
+import timers from 'node:timers';
+import { onAbort } from './abort.js';
 import { elapsed } from './elapsed.js';
 
 /** Everything that makes the engine's timing differ from run to run, so that a test can replace it. */
@@ -9,6 +11,8 @@ export interface Clock {
   /** Runs `task` once the promise callbacks that are already due have run. */
   defer(task: () => void): void;
   random(): number;
+  /** The clock that a unit test has faked, if any. Times that the application sets follow it, and leases do not. */
+  faked?(): Clock | undefined;
 }
 
 export interface Timer {
@@ -20,15 +24,23 @@ export interface Timer {
 /** Node fires a longer timer at once. */
 const MAX_DELAY = 2 ** 31 - 1;
 
+type Timers = Pick<typeof timers, 'setTimeout' | 'clearTimeout'>;
+
+/** Taken now, so that fake timers which are installed later stop no renewal. */
+const REAL: Timers = { setTimeout: timers.setTimeout, clearTimeout: timers.clearTimeout };
+const { nextTick } = process;
+
 class SystemTimer implements Timer {
+  readonly #timers: Timers;
   readonly #handle: NodeJS.Timeout;
 
-  constructor(ms: number, task: () => void) {
-    this.#handle = setTimeout(task, Math.min(Math.max(Math.ceil(ms), 0), MAX_DELAY));
+  constructor(source: Timers, ms: number, task: () => void) {
+    this.#timers = source;
+    this.#handle = source.setTimeout(task, Math.min(Math.max(Math.ceil(ms), 0), MAX_DELAY));
   }
 
   cancel(): void {
-    clearTimeout(this.#handle);
+    this.#timers.clearTimeout(this.#handle);
   }
 
   holdProcess(keep: boolean): void {
@@ -39,10 +51,17 @@ class SystemTimer implements Timer {
 
 export const systemClock: Clock = {
   now: elapsed,
-  after: (ms, task) => new SystemTimer(ms, task),
-  defer: (task) => process.nextTick(task),
+  after: (ms, task) => new SystemTimer(REAL, ms, task),
+  defer: (task) => nextTick(task),
   random: Math.random,
 };
+
+/** The global timers and date, while Jest or Vitest has replaced them. */
+export function fakedClock(): Clock | undefined {
+  if (setTimeout === REAL.setTimeout && !('clock' in setTimeout)) return undefined;
+  const fake: Timers = { setTimeout, clearTimeout };
+  return { ...systemClock, now: Date.now, after: (ms, task) => new SystemTimer(fake, ms, task) };
+}
 
 /** Runs `task` once `clock` has reached `time`. Timers stop while the host is suspended, so it looks every second. */
 export function at(clock: Clock, time: number, task: () => void): Pick<Timer, 'cancel'> {
@@ -53,6 +72,20 @@ export function at(clock: Clock, time: number, task: () => void): Pick<Timer, 'c
     });
   let timer = look();
   return { cancel: () => timer.cancel() };
+}
+
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+export function sleep(ms: number, signal: AbortSignal, clock: Clock = systemClock): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = clock.after(ms, () => {
+      stopListening();
+      resolve();
+    });
+    const stopListening = onAbort(signal, () => {
+      timer.cancel();
+      resolve();
+    });
+  });
 }
 
 /** The pause before retry number `attempt`, from 0: jittered, and doubling from 20 ms up to `cap`. */

@@ -1,4 +1,6 @@
 import { uptime } from 'node:os';
+// Not the global, which fake timers replace.
+import { performance } from 'node:perf_hooks';
 
 /** A change of this many ms between the wall clock and the monotonic one is worth a system call. */
 const JUMP = 50;

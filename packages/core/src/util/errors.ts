@@ -6,17 +6,61 @@ export type LockErrorCode =
   | 'LOCK_UNSUPPORTED'
   | 'LOCK_CLOSED';
 
+/** One claim on a lock, held or waiting. */
+export interface ClaimInfo {
+  owner: string;
+  mode: 'exclusive' | 'shared';
+  /** When it was asked for, by its owner's clock. For display only. */
+  since: Date;
+  /** The fencing token that it has, or will have. Absent if the backend does not show it. */
+  token?: number;
+  label?: string;
+  permits?: number;
+  weight?: number;
+  /** It waits to be adopted, with no process behind it. */
+  detached?: true;
+}
+
+export interface LockErrorOptions {
+  cause?: unknown;
+  outage?: boolean;
+  lockName?: string;
+  holder?: ClaimInfo;
+}
+
 export class LockError extends Error {
   override readonly name = 'LockError';
   readonly code: LockErrorCode;
   /** True for a `LOCK_UNAVAILABLE` whose cause is that the backend could not be reached, not that it refused. */
   readonly outage: boolean;
+  /** The lock that it is about, if it is about one. */
+  declare readonly lockName?: string;
+  /** On a `LOCK_TIMEOUT`: who held the lock when the wait ended, or the first of them. */
+  declare readonly holder?: ClaimInfo;
 
-  constructor(code: LockErrorCode, message: string, options: { cause?: unknown; outage?: boolean } = {}) {
+  constructor(code: LockErrorCode, message: string, options: LockErrorOptions = {}) {
     super(withoutPasswords(message), options.cause === undefined ? {} : { cause: safeCopy(options.cause) });
     this.code = code;
     this.outage = options.outage ?? false;
+    if (options.lockName !== undefined) this.lockName = options.lockName;
+    if (options.holder !== undefined) this.holder = options.holder;
   }
+}
+
+/** One failure can end many calls. Each gets a copy, with the name of its own lock. */
+export function aboutLock(error: unknown, lockName: string): unknown {
+  if (!(error instanceof LockError) || error.lockName === lockName) return error;
+  const Kind = error.constructor as typeof LockError;
+  return new Kind(error.code, error.message, { ...error, cause: error.cause, lockName });
+}
+
+/**
+ * An error of ours is made in a timer or on a socket, where the stack says nothing. Call this in a `catch`
+ * after an `await`: the stack there has the functions that wait for the call, and costs nothing until then.
+ */
+export function withCallersStack(error: unknown): unknown {
+  if (error instanceof LockError) Error.captureStackTrace(error, withCallersStack);
+  return error;
 }
 
 /** A `LOCK_UNAVAILABLE` whose cause may well pass, unlike one from `refused`. */
@@ -31,13 +75,17 @@ export function invalid(message: string): LockError {
   return new LockError('LOCK_INVALID', message);
 }
 
+export function unsupported(message: string): LockError {
+  return new LockError('LOCK_UNSUPPORTED', message);
+}
+
 export function closed(): LockError {
   return new LockError('LOCK_CLOSED', 'The lock provider is closed. Connect again to take more locks.');
 }
 
 export function lost(name: string, why: string, cause?: unknown): LockError {
   const message = `Lock ${quote(name)} was lost: ${why}. Stop the work that it protected.`;
-  return new LockError('LOCK_LOST', message, { cause });
+  return new LockError('LOCK_LOST', message, { cause, lockName: name });
 }
 
 /** What a fenced write throws when the resource has already seen a later holder. */

@@ -1,0 +1,57 @@
+import type { Clock } from '../util/clock.js';
+import type { PauseMeter } from './pause-meter.js';
+
+/** A round of renewals should take no more than this share of the ttl, which leaves time to repeat it. */
+const ROUND = 1 / 4;
+/** A slow round with fewer claims than this shows distance or a stall, not load. */
+const LEAST = 1000;
+
+/** Works out from the rounds of renewals how many claims a provider can keep alive. */
+export class RenewalPace {
+  readonly #clock: Clock;
+  readonly #pauses: PauseMeter;
+  #capacity = Infinity;
+  #allowed = 0;
+  #startedAt = 0;
+  #renewed = 0;
+  /** Up to the round's latest answer. */
+  #took = 0;
+
+  constructor(clock: Clock, pauses: PauseMeter) {
+    this.#clock = clock;
+    this.#pauses = pauses;
+  }
+
+  get capacity(): number {
+    return this.#capacity;
+  }
+
+  begin(ttl: number): void {
+    this.#allowed = ttl * ROUND;
+    this.#startedAt = this.#awake;
+    this.#renewed = 0;
+    this.#took = 0;
+  }
+
+  /** A round that overruns lowers the capacity at once, since it may be long in ending. */
+  renewed(claims: number): void {
+    this.#renewed += claims;
+    this.#took = this.#awake - this.#startedAt;
+    if (this.#took > this.#allowed) this.#capacity = this.#estimate;
+  }
+
+  end(): void {
+    this.#capacity = this.#estimate;
+  }
+
+  /** A short round is mostly the wait for its first answer, and says little of the rate. */
+  get #estimate(): number {
+    if (this.#renewed < LEAST || this.#took < this.#allowed / 2) return Infinity;
+    return Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
+  }
+
+  get #awake(): number {
+    const now = this.#clock.now();
+    return now - this.#pauses.totalAt(now);
+  }
+}
