@@ -1,8 +1,19 @@
 import { createMemoryLockProvider, type LockProvider, type ProviderOptions } from '@anylock/core';
 import { invalid, notInstalled, parseLockUrl } from '@anylock/core/adapter';
 
-/** Beside these, an adapter takes settings of its own, and refuses any that it does not know. */
-export type ConnectOptions = ProviderOptions & { [adapterSetting: string]: unknown };
+/** An adapter refuses the settings of another. */
+export interface ConnectOptions extends ProviderOptions {
+  /** Redis and Redlock. False lets a throw-away server that has just started grant at once. Default true. */
+  strict?: boolean;
+  /** Redis and Redlock. Uses a server that can evict any key, at the risk of two holders. Default false. */
+  allowEviction?: boolean;
+  /** Redis. Believes a master only while there is evidence that it has not been replaced. Default true. */
+  replicaAck?: boolean;
+  /** PostgreSQL. Whether a promoted standby grants nothing for one ttl. Default true. */
+  holdOff?: boolean;
+  /** PostgreSQL. The schema of the tables. By default it follows from the search path. */
+  schema?: string;
+}
 
 type Constructor = (url: string, options?: ConnectOptions) => Promise<LockProvider>;
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { issueTicket, readTicket } from '../src/api/ticket.js';
 import { formatAddress, parseLockUrl } from '../src/kit/url.js';
 import { blockers, countAdmitted } from '../src/store/admission.js';
 import { decodeName, encodeName } from '../src/util/names.js';
@@ -14,7 +15,8 @@ const text = fc.string({
 describe('the admission rule', () => {
   const kinds = [
     { mode: 'exclusive' },
-    ...[undefined, 1, 2, 3].map((permits) => ({ mode: 'shared', permits })),
+    ...[undefined, 1, 2, 3, 8].map((permits) => ({ mode: 'shared', permits })),
+    ...[2, 3].flatMap((weight) => [3, 8].map((permits) => ({ mode: 'shared', permits, weight }))),
   ];
   const run = fc.tuple(fc.constantFrom(...kinds), fc.integer({ min: 1, max: 5 }));
   const queues = fc
@@ -23,8 +25,9 @@ describe('the admission rule', () => {
   const admits = (queue, claim) => {
     const ahead = queue.slice(0, queue.indexOf(claim));
     if (claim.mode === 'exclusive') return ahead.length === 0;
-    const alike = ahead.every(({ mode, permits }) => mode === 'shared' && permits === claim.permits);
-    return alike && ahead.length < (claim.permits ?? Infinity);
+    const all = [...ahead, claim];
+    const weights = all.reduce((sum, { weight = 1 }) => sum + weight, 0);
+    return all.every(({ mode, permits = Infinity }) => mode === 'shared' && weights <= permits);
   };
 
   test('admits exactly the claims that its definition does', () => {
@@ -48,6 +51,40 @@ describe('the admission rule', () => {
   });
 });
 
+describe('a ticket', () => {
+  const realm = { namespace: 'shop', tokenOffset: 5 };
+  const names = text.filter((name) => name !== '');
+  const invalid = expect.objectContaining({ code: 'LOCK_INVALID' });
+
+  test('is plain text that gives back its name and claim, whatever space is around it', () => {
+    fc.assert(
+      fc.property(fc.oneof(names, fc.constant('\0'.repeat(512))), (name) => {
+        const { ticket, parkedId } = issueTicket(realm, name);
+        expect(ticket).toMatch(/^[\w.-]+$/);
+        expect(readTicket(realm, ` ${ticket}\n`)).toEqual({ name, parkedId });
+      }),
+    );
+  });
+
+  test('is refused when it was cut or changed, or is anything else', () => {
+    fc.assert(
+      fc.property(names, fc.nat(), fc.anything(), (name, number, other) => {
+        const { ticket } = issueTicket(realm, name);
+        const at = number % ticket.length;
+        const changed = ticket.slice(0, at) + (ticket[at] === 'A' ? 'B' : 'A') + ticket.slice(at + 1);
+        for (const bad of [ticket.slice(0, at), changed, other])
+          expect(() => readTicket(realm, bad)).toThrow(invalid);
+      }),
+    );
+  });
+
+  test('is refused under another namespace or tokenOffset, by name', () => {
+    const { ticket } = issueTicket(realm, 'a');
+    expect(() => readTicket({ ...realm, namespace: 'other' }, ticket)).toThrow(/namespace "shop"/);
+    expect(() => readTicket({ ...realm, tokenOffset: 0 }, ticket)).toThrow(/tokenOffset 5/);
+  });
+});
+
 test('an encoded name is one safe segment, decodes to itself, and keeps its prefixes', () => {
   fc.assert(
     fc.property(text, text, (start, end) => {
@@ -65,7 +102,7 @@ describe('URL parsing', () => {
     port: fc.option(fc.integer({ min: 1, max: 65_535 }), { nil: undefined }),
   });
 
-  test('gives back what was put in, whatever the case, spaces and trailing slash', () => {
+  test('gives back what was put in, whatever the case, spaces, quotes and trailing slash', () => {
     fc.assert(
       fc.property(
         text,
@@ -76,7 +113,7 @@ describe('URL parsing', () => {
           const credentials = `${encodeURIComponent(username)}:${encodeURIComponent(password)}`;
           const list = hosts.map(formatAddress).join(',');
           const url = untidy
-            ? ` REDIS://${credentials}@${list.toUpperCase()}/2/?Lock.ttl=5s&family=4\n`
+            ? ` "REDIS://${credentials}@${list.toUpperCase()}/2/?Lock.ttl=5s&family=4"\n`
             : `redis://${credentials}@${list}/2?lock.ttl=5s&family=4`;
           const parsed = parseLockUrl(url);
           expect(parsed).toMatchObject({ scheme: 'redis', username, password, hosts, path: '/2' });

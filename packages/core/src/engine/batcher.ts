@@ -124,7 +124,7 @@ export class Batcher<C extends Batchable> {
     fill('withdraw', limit);
     const room = limit - batch.requests.length;
     if (this.#lanes.check.size > 0)
-      fill('check', limit - Math.min(this.#lanes.add.size, Math.floor(room / 2)));
+      fill('check', limit - Math.min(this.#lanes.add.size, Math.ceil(room / 2)));
     fill('add', limit);
     return batch;
   }

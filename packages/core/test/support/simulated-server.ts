@@ -22,6 +22,11 @@ export class SimulatedServer {
     return this.now() < this.#holdOffUntil;
   }
 
+  /** Not where a lease is a session's, as on ZooKeeper. */
+  get canTransfer() {
+    return !this.shared;
+  }
+
   get claims() {
     return this.queues.names().flatMap((name) => this.queues.read(name).map((entry) => ({ name, entry })));
   }
@@ -30,7 +35,7 @@ export class SimulatedServer {
   failOver() {
     this.#holdOffUntil = this.now() + this.holdOff;
     for (const { name, entry } of this.claims)
-      if (this.random() < 0.6) this.queues.withdraw({ ...entry, name });
+      if (this.random() < 0.6 || entry.host === undefined) this.queues.withdraw({ ...entry, name });
   }
 
   forceRelease(name) {

@@ -116,8 +116,16 @@ class Client {
       return lease;
     };
     return {
-      guarantees: { backend: 'simulated', fifo: true, permits: true, wake: 'push', failover: 'hold-off' },
-      batching: { size: 4, inFlight: 2 },
+      guarantees: {
+        backend: 'simulated',
+        fifo: true,
+        permits: true,
+        transfer: server.canTransfer,
+        wake: 'push',
+        failover: 'hold-off',
+      },
+      weighs: true,
+      batching: { size: 4, inFlight: 2, renewing: 3 },
       open: async () => {},
       close: async () => {
         for (const fail of this.unanswered) fail(unreachable('closed'));
@@ -125,6 +133,10 @@ class Client {
       apply: send,
       renew: (claims) => send(claims.map((claim) => ({ op: 'renew', claim }))),
       read: (name) => this.call(() => [...server.queues.read(name)]),
+      evict: (name, ids) => this.call(() => server.queues.evict(name, ids)),
+      detach: (claim, id, ms) =>
+        this.call(() => server.queues.transfer(claim.id, { ...claim, id }, undefined, ms)),
+      adopt: (id, claim) => this.call(() => server.queues.transfer(id, claim, remote, TTL)),
       ...(server.shared && { keepAlive }),
     };
   }
@@ -141,19 +153,33 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
   const server = new SimulatedServer(world, { shared: random() < 0.3, holdOff });
   const faults = [];
   const holds = [];
-  const seen = { grants: 0, losses: 0, sharedGrants: 0, holdOffs: 0, evictions: 0, handOffs: 0, crowds: 0 };
+  const seen = {
+    grants: 0,
+    losses: 0,
+    sharedGrants: 0,
+    holdOffs: 0,
+    evictions: 0,
+    handOffs: 0,
+    crowds: 0,
+    adoptions: 0,
+  };
   let running = 0;
 
-  function admit(hold) {
+  function admit(hold, giver) {
     const { name, token } = hold.lock;
-    const conflicts = (other) => other.kind !== hold.kind || !hold.kind.mode;
+    const conflicts = (other) => !other.kind.mode || !hold.kind.mode;
     // Only the token protects against a claim that was evicted.
     const rivals = server.evicted.has(token)
       ? []
       : holds.filter(({ lock }) => !server.evicted.has(lock.token));
     const earlier = rivals.filter((other) => other.lock.name === name);
-    if (earlier.some((other) => conflicts(other) && other.lock.token >= token)) faults.push('token order');
-    const crowded = (others) => others.some(conflicts) || others.length >= (hold.kind.permits ?? Infinity);
+    if (earlier.some((other) => other !== giver && conflicts(other) && other.lock.token >= token))
+      faults.push('token order');
+    const crowded = (others) => {
+      const kinds = [hold, ...others].map(({ kind }) => kind);
+      const weights = kinds.reduce((sum, { weight = 1 }) => sum + weight, 0);
+      return others.some(conflicts) || kinds.some(({ permits }) => weights > permits);
+    };
     const open = earlier.filter((other) => !other.released);
     // Before `held` is read, since reading it would tell the holder.
     if (crowded(open.filter((other) => !other.told && !other.client.frozen))) faults.push('told late');
@@ -161,7 +187,8 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
     holds.push(hold);
     seen.grants++;
     if (server.shared) seen.sharedGrants++;
-    checkHandOff(hold);
+    if (giver) seen.adoptions++;
+    else checkHandOff(hold);
   }
 
   /** A grant that the store did not announce must come from a hold that it did confirm. */
@@ -188,7 +215,8 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
       await client.sleep(longest * random());
       hold.released = true;
       const wasHeld = lock.held;
-      await lock.release();
+      if (server.canTransfer && world.now() < STORM && random() < 0.15) await handOver(hold);
+      else await lock.release();
       if (!wasHeld) faults.push('silent loss');
     } catch (error) {
       if (error.code === 'LOCK_LOST') seen.losses++;
@@ -197,6 +225,26 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
     }
     if (abort) abort.cancel();
     running--;
+  }
+
+  /** Two providers try to adopt it. */
+  async function handOver(giver) {
+    const ticket = await giver.lock.detach({ ttl: 1000 });
+    const adopt = async (index) => {
+      const client = clients[index];
+      await client.sleep(random() * 50);
+      const lock = await providers[index].adopt(ticket);
+      if (lock.token !== giver.lock.token) faults.push('token changed');
+      const hold = { lock, kind: giver.kind, client, told: false, released: false };
+      lock.signal.addEventListener('abort', () => Object.assign(hold, { told: true }));
+      admit(hold, giver);
+      if (!giver.kind.mode) client.tokens[lock.name].push(lock.token);
+      await client.sleep(20 * random());
+      hold.released = true;
+      await lock.release();
+    };
+    for (const { reason } of await Promise.allSettled([adopt(pick(0, 1, 2)), adopt(pick(0, 1, 2))]))
+      if (reason && !['LOCK_LOST', 'LOCK_UNAVAILABLE'].includes(reason.code)) faults.push(reason);
   }
 
   async function caller(client, locks) {
@@ -215,7 +263,8 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
   }
 
   const [exclusive, shared, semaphore] = [{}, { mode: 'shared' }, { mode: 'shared', permits: 2 }];
-  const kinds = pick([exclusive], [exclusive, shared], [semaphore], [exclusive, shared, semaphore]);
+  const weighted = [semaphore, { ...shared, permits: 4 }, { ...shared, permits: 4, weight: 3 }];
+  const kinds = pick([exclusive], [exclusive, shared], weighted, [exclusive, shared, ...weighted]);
   const providers = [];
   const clients = [];
   for (let index = 0; index < 3; index++) {
@@ -241,7 +290,7 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
   for (let left = pick(0, 0, 0, 2, 10); left > 0; left--)
     world.after(random() * STORM, () => server.forceRelease('a'));
 
-  await world.advance(STORM + 800 + 5000 + 1.5 * TTL + 2 * TIMEOUT);
+  await world.advance(STORM + 800 + 5000 + 1.5 * TTL + 3 * TIMEOUT);
   if (running > 0) faults.push('a call did not end');
   await world.advance(TTL);
   if (server.claims.length > 0) faults.push('orphan');

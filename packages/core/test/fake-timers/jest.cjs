@@ -1,0 +1,2 @@
+/* global jest */
+require('./cases.cjs')(globalThis, jest, () => require('../../dist/index.js'));

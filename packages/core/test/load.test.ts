@@ -1,0 +1,154 @@
+import { describe, expect, test } from 'vitest';
+import { scripted, watch } from './support/scripted.js';
+
+const granted = { state: 'granted', token: 1 };
+const byOp = ({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : granted);
+
+/** A store that answers each call after `delay`, and counts the calls that it has open. */
+async function distant(options, batching, delay) {
+  const open = { now: 0, most: 0 };
+  const later = async (requests, counted) => {
+    if (counted) open.most = Math.max(open.most, ++open.now);
+    await rig.clock.sleep(delay);
+    if (counted) open.now--;
+    return requests.map(byOp);
+  };
+  const store = { batching, apply: (requests) => later(requests), renew: (claims) => later(claims, true) };
+  const rig = await scripted(options, store);
+  return { ...rig, open };
+}
+
+const acquireMany = (locks, count, options) =>
+  Array.from({ length: count }, (_, index) => watch(locks.acquire(`name-${index}`, options)));
+
+describe('a backlog of adds', () => {
+  test('is passed by a release', async () => {
+    const { locks, reply } = await scripted({}, { batching: { size: 2, inFlight: 1 } });
+    const call = watch(locks.acquire('old'));
+    await reply(granted);
+    acquireMany(locks, 100);
+    await reply(granted);
+    const released = watch(call.value.release());
+    await reply(byOp);
+    expect(await reply(byOp)).toEqual(['withdraw old', 'add name-4']);
+    expect(released).toEqual({ value: undefined });
+  });
+
+  test('is passed by a waiter that was woken', async () => {
+    const { locks, reply, host, calls } = await scripted({}, { batching: { size: 2, inFlight: 1 } });
+    const call = watch(locks.acquire('old'));
+    await reply({ state: 'waiting', token: 1 });
+    acquireMany(locks, 100);
+    await reply(granted);
+    host.wake([...host.claims()][0].id);
+    await reply(granted);
+    expect(calls).toHaveLength(1);
+    expect(await reply(granted)).toEqual(['check old', 'add name-4']);
+    expect(call.value.held).toBe(true);
+  });
+
+  test('keeps no call past its wait and timeout, and is no outage', async () => {
+    const { locks, clock } = await distant({ ttl: 60_000 }, { size: 2, inFlight: 1 }, 100);
+    const calls = acquireMany(locks, 500, { wait: 500 });
+    await clock.advance(500 + 1000 + 300);
+    expect(calls.filter((call) => !call.value && !call.error)).toEqual([]);
+    expect(calls[0].value.held).toBe(true);
+    expect(calls.at(-1).error).toMatchObject({
+      code: 'LOCK_UNAVAILABLE',
+      outage: false,
+      lockName: 'name-499',
+    });
+    expect(calls.at(-1).error.message).toContain("behind this provider's other calls");
+  });
+});
+
+describe('renewals', () => {
+  test('go side by side, so that distance loses no hold', async () => {
+    const { locks, clock, open } = await distant({}, { size: 10, inFlight: 50, renewing: 25 }, 100);
+    const calls = acquireMany(locks, 500);
+    await clock.advance(9000);
+    expect(calls.filter(({ value }) => value.held)).toHaveLength(500);
+    expect(open.most).toBe(25);
+  });
+
+  test('that cannot keep up refuse new claims, lose no hold, and make room again', async () => {
+    const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);
+    const calls = acquireMany(locks, 10_000);
+    await clock.advance(9000);
+    const [held, refused] = [calls.filter(({ value }) => value), calls.filter(({ error }) => error)];
+    expect(held.length).toBeGreaterThan(1000);
+    expect(held.length + refused.length).toBe(10_000);
+    expect(held.filter(({ value }) => !value.held)).toEqual([]);
+    expect(refused[0].error).toMatchObject({ code: 'LOCK_UNAVAILABLE', outage: false });
+    expect(refused[0].error.message).toContain('could not renew more in time');
+
+    for (const { value } of held) value.release();
+    await clock.advance(3000);
+    const next = watch(locks.acquire('next'));
+    await clock.advance(100);
+    expect(next.value.held).toBe(true);
+  });
+});
+
+test('opening may take many timeouts, while the server answers each step', async () => {
+  const open = async () => {
+    for (let step = 0; step < 6; step++) {
+      await rig.clock.sleep(700);
+      rig.host.progress();
+    }
+  };
+  const rig = await scripted(
+    { lazy: true, ttl: 30_000 },
+    { open, apply: async (requests) => requests.map(byOp) },
+  );
+  const [call, state] = [watch(rig.locks.acquire('a')), watch(rig.locks.inspect('a'))];
+  await rig.clock.advance(4300);
+  expect(call.value.held).toBe(true);
+  expect(state.value.holders).toEqual([]);
+});
+
+describe('an idle provider', () => {
+  async function idle() {
+    const log = [];
+    const note = (entry, value) => async () => log.push(entry) && value;
+    const { locks, clock, host } = await scripted(
+      {},
+      {
+        rest: note('rest'),
+        resume: note('resume'),
+        keepAlive: note('keepAlive'),
+        read: note('read', []),
+        apply: async (requests) => log.push('apply') && requests.map(byOp),
+        renew: async (claims) => claims.map(byOp),
+      },
+    );
+    return { locks, clock, host, log };
+  }
+
+  test('rests within a ttl of its last claim, never during one, and wakes for the next call', async () => {
+    const { locks, clock, host, log } = await idle();
+    const call = watch(locks.acquire('a'));
+    await clock.advance(10_000);
+    expect(log).not.toContain('rest');
+    call.value.release();
+    await clock.advance(2000);
+    expect([log.at(-1), host.resting]).toEqual(['rest', true]);
+    log.length = 0;
+    await clock.advance(60_000);
+    expect(log).toEqual([]);
+    const next = watch(locks.acquire('a'));
+    await clock.advance(0);
+    expect(log).toEqual(['resume', 'keepAlive', 'apply']);
+    expect(next.value.held).toBe(true);
+  });
+
+  test('is not kept awake by a listener for its connection', async () => {
+    const { locks, clock, log } = await idle();
+    locks.on('disconnected', () => {});
+    await clock.advance(2000);
+    expect(log).toContain('read');
+    log.length = 0;
+    await clock.advance(60_000);
+    expect(log).toEqual([]);
+  });
+});
