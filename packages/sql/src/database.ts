@@ -14,21 +14,43 @@ export const PAGE = 500;
  */
 export interface Database {
   readonly guarantees: Guarantees;
-  readonly batching: { readonly size: number; readonly inFlight: number };
+  readonly batching: { readonly size: number; readonly inFlight: number; readonly renewing?: number };
   /** Whether grants are being pushed at this moment. */
   readonly pushing: boolean;
   /** Where the address can come to lead to another server. Pruning and sweeping keep to its `lapsedBefore`. */
   readonly failover?: Failover;
+  /**
+   * False while the tables are as 0.1.0 made them, and this role may not alter them. Plain locks work on those. The
+   * store refuses weights, labels, results and hand-over, and asks for whole queues only.
+   */
+  readonly upgraded?: boolean;
 
   open?(): Promise<void>;
+  /** As in `LockStore`. The store sweeps after `resume`, as it does after `open`. */
+  rest?(): void;
+  resume?(): Promise<void>;
   /** One call to the server, so that a frozen client holds no database lock. */
   change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
-  /** Extends live claims and reads their queues. `missed` names any that it could not extend just now. */
-  renew(claims: readonly Renewal[]): Promise<Outcome & { readonly missed: readonly string[] }>;
+  /** Extends live claims, and then reads. `missed` names any that it could not extend just now. */
+  renew(
+    claims: readonly Renewal[],
+    reading: Reading,
+  ): Promise<Outcome & { readonly missed: readonly string[] }>;
+  /** Durably, in one call. True if a live claim with that token now has the id `to`, also from an earlier call. */
+  transfer?(transfer: Transfer): Promise<boolean>;
   /** The claims of the first `PAGE` keys from `from` up to but not including `to`, by key and token. */
   scan(from: string, to: string): Promise<DetailRow[]>;
-  mark(key: string, ms: number): Promise<void>;
+  /** `value` needs no escaping, and has up to 87,382 characters. A mark without one removes the former value. */
+  mark(key: string, ms: number, value?: string): Promise<void>;
   marked(key: string): Promise<boolean>;
+  /**
+   * The value of a live mark, '' if it has none, and null if there is no such mark. 0.1.0 sets a mark anew without
+   * touching its value, so a value counts only while the expiry that was written with it is the mark's.
+   */
+  readMark?(key: string): Promise<string | null>;
+  unmark?(key: string): Promise<void>;
+  /** The first `PAGE` live marks from `from` up to but not including `to`, by key. */
+  scanMarks?(from: string, to: string): Promise<MarkRow[]>;
   /** Deletes lapsed claims and marks of every namespace. True if there may be more. */
   sweep(): Promise<boolean>;
   purge(from: string, to: string): Promise<void>;
@@ -36,8 +58,23 @@ export interface Database {
   close(): Promise<void>;
 }
 
+/** What a call reads once it has written. */
+export interface Reading {
+  /** Keys whose queues are returned. */
+  readonly look: readonly string[];
+  /**
+   * If given, only the places of these ids matter, so that a long queue need not be sent. In each queue a dialect may
+   * then leave out the rows behind the last of them. It may also fold live rows that are ahead of the first of them,
+   * other than the one directly ahead, into one: id '', token 0, the least `permits` and `left`, the sum of weights.
+   * A queue with none of these ids may be folded likewise, and no part of it left out.
+   */
+  readonly about?: readonly string[];
+  /** Claims that were admitted, and so stay admitted. Only their own rows are read, for `found`. */
+  readonly peek: readonly Renewal[];
+}
+
 /** Takes effect in this order. `removed` lists the withdrawals that found their claim live. */
-export interface Change {
+export interface Change extends Reading {
   readonly withdrawals: readonly ClaimRef[];
   /** The withdrawals are of other providers' claims, whose owners must be told. */
   readonly evicting: boolean;
@@ -45,11 +82,16 @@ export interface Change {
   readonly prune: readonly string[];
   /** One that is already there keeps its token. One that does not `queue` stays only if it is admitted. */
   readonly adds: readonly NewClaim[];
-  /** Keys whose queues are returned. */
-  readonly look: readonly string[];
 }
 
-export const NO_CHANGE: Change = { withdrawals: [], evicting: false, prune: [], adds: [], look: [] };
+export const NO_CHANGE: Change = {
+  withdrawals: [],
+  evicting: false,
+  prune: [],
+  adds: [],
+  look: [],
+  peek: [],
+};
 
 export interface ClaimRef {
   readonly key: string;
@@ -60,31 +102,69 @@ export interface Renewal extends ClaimRef {
   readonly token: number;
 }
 
+/**
+ * A row is admitted if, over it and all rows ahead, `sum(coalesce(weight, 1)) <= min(coalesce(permits, capacity))`.
+ * 0.1.0 knows only `capacity`, and shares only among equal ones. So a weighted claim has a capacity of 1.
+ */
 export interface NewClaim extends ClaimRef {
   readonly mode: LockMode;
   readonly capacity: number;
+  /** Both null unless the weight is above 1. */
+  readonly permits: number | null;
+  readonly weight: number | null;
+  /** Percent-encoded, as `owner` is: up to 768 characters. */
+  readonly label: string | null;
   readonly owner: string;
   readonly since: number;
   readonly queue: boolean;
 }
 
+/** Gives the live claim with `id` and `token` the id `to`, this owner, and a lease that ends after `ms`. */
+export interface Transfer extends Renewal {
+  readonly to: string;
+  readonly owner: string;
+  readonly ms: number;
+  /**
+   * Detaching notes in the row which hold-off was the latest. If there has been another since, adopting deletes the
+   * row and fails.
+   */
+  readonly adopting: boolean;
+}
+
 export interface Outcome {
-  /** Whole queues, in no order. */
+  /** The queues of `look`, in no order. */
   readonly rows: readonly QueueRow[];
+  /** The ids of `peek` that are live, with their token. */
+  readonly found?: readonly string[];
   /** For how many ms the server grants nothing. */
   readonly holdOff: number;
   readonly holdOffReason?: string;
 }
 
-/** `left` is what remains of the lease in ms. It has lapsed unless that is positive. */
-export type QueueRow = [key: string, id: string, token: number, capacity: number, left: number];
+/**
+ * `permits` is `coalesce(permits, capacity)`. `left` is what remains of the lease in ms. It has lapsed unless that is
+ * positive.
+ */
+export type QueueRow = [
+  key: string,
+  id: string,
+  token: number,
+  permits: number,
+  left: number,
+  weight?: number | null,
+];
 
 export type DetailRow = [
   key: string,
   id: string,
   mode: LockMode,
-  capacity: number,
+  permits: number,
   owner: string,
   since: number,
   left: number,
+  token?: number,
+  weight?: number | null,
+  label?: string | null,
 ];
+
+export type MarkRow = [key: string, left: number];

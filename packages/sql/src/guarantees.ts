@@ -1,6 +1,6 @@
 import type { Guarantees } from '@anylock/core';
 
-const POLLED = { fifo: true, permits: true, wake: 'poll', failover: 'none' } as const;
+const POLLED = { fifo: true, permits: true, transfer: true, wake: 'poll', failover: 'none' } as const;
 
 export const MYSQL_GUARANTEES: Guarantees = { backend: 'mysql', ...POLLED, failover: 'hold-off' };
 

@@ -5,6 +5,7 @@ import {
   encodeName,
   hashName,
   quote,
+  refused,
   type StoredClaim,
 } from '@anylock/core/adapter';
 import type { DetailRow, NewClaim } from './database.js';
@@ -57,16 +58,58 @@ export const EXPIRING_TABLES = ['anylock_claims', 'anylock_marks'];
 export const purge = (from: string, to: string): string =>
   EXPIRING_TABLES.map((table) => `DELETE FROM ${table} WHERE ${between(from, to)}`).join(';');
 
-/**
- * `capacity` is how many like claims may hold together, so the whole rule of admission is: all claims ahead
- * have the same capacity, and are fewer than that.
- */
-export function toNewClaim(key: string, { id, mode, permits, owner, since, queue }: Claim): NewClaim {
-  const capacity = mode === 'exclusive' ? 1 : (permits ?? UNLIMITED);
-  return { key, id, mode, capacity, owner: encodeName(owner), since: Math.round(since), queue };
+/** An exclusive claim is admitted exactly as a semaphore of one is. */
+export function toNewClaim(key: string, claim: Claim): NewClaim {
+  const { id, mode, permits = UNLIMITED, weight = 1, label, owner, since, queue } = claim;
+  const weighs = weight > 1;
+  return {
+    key,
+    id,
+    mode,
+    capacity: mode === 'exclusive' || weighs ? 1 : permits,
+    permits: weighs ? permits : null,
+    weight: weighs ? weight : null,
+    label: label ? encodeName(label) : null,
+    owner: encodeName(owner),
+    since: Math.round(since),
+    queue,
+  };
 }
 
-export function toStoredClaim([, id, mode, capacity, owner, since]: DetailRow): StoredClaim {
-  const permits = mode === 'exclusive' || capacity === UNLIMITED ? undefined : capacity;
-  return { id, mode, permits, owner: decodeName(owner), since };
+export function toStoredClaim([
+  ,
+  id,
+  mode,
+  limit,
+  owner,
+  since,
+  ,
+  token,
+  weight,
+  label,
+]: DetailRow): StoredClaim {
+  const permits = mode === 'exclusive' || limit === UNLIMITED ? undefined : limit;
+  return {
+    id,
+    mode,
+    permits,
+    owner: decodeName(owner),
+    since,
+    token,
+    ...(weight && { weight }),
+    ...(label && { label: decodeName(label) }),
+  };
+}
+
+/** A mark's value is stored in base64url, which suits every character set and needs no escaping. */
+export const encodeValue = (json: string): string => Buffer.from(json).toString('base64url');
+
+export const decodeValue = (stored: string): string => Buffer.from(stored, 'base64url').toString();
+
+/** For what the tables of 0.1.0 have no room. */
+export function notUpgraded(what: string, backend: string): Error {
+  return refused(
+    `${what} needs newer tables than those of anylock 0.1.0, and this provider could not alter them. ` +
+      `Have their owner run the script from \`anylock schema ${backend}\`. It is safe while locks are in use.`,
+  );
 }

@@ -24,14 +24,16 @@ export class QueueView {
   readonly holdOffReason: string | undefined;
   readonly queues = new Map<string, Queue>();
   readonly entries = new Map<string, Entry>();
+  readonly found: ReadonlySet<string>;
 
-  constructor({ rows, holdOff, holdOffReason }: Outcome) {
+  constructor({ rows, found, holdOff, holdOffReason }: Outcome) {
+    this.found = new Set(found);
     this.holdOff = holdOff;
     this.holdOffReason = holdOffReason;
-    for (const [key, id, token, permits, left] of [...rows].sort(([, , a], [, , b]) => a - b)) {
+    for (const [key, id, token, permits, left, weight] of [...rows].sort(([, , a], [, , b]) => a - b)) {
       const queue = this.queues.get(key) ?? { key, entries: [], admitted: 0, soonest: Infinity };
-      // An exclusive claim is admitted exactly as a semaphore of one is.
-      const entry: Entry = { id, token, left, mode: 'shared', permits, queue, index: queue.entries.length };
+      const index = queue.entries.length;
+      const entry: Entry = { id, token, left, mode: 'shared', permits, weight: weight ?? 1, queue, index };
       if (queue.entries.push(entry) === 1) this.queues.set(key, queue);
       queue.soonest = Math.min(queue.soonest, left);
       this.entries.set(id, entry);
@@ -40,12 +42,13 @@ export class QueueView {
   }
 
   /** Whether this claim would be admitted, but for lapsed ones that may not be deleted yet. */
-  onlyLapsedKeepOut({ key, capacity }: NewClaim): boolean {
+  onlyLapsedKeepOut({ key, capacity, permits, weight }: NewClaim): boolean {
     const entries = this.queues.get(key)?.entries ?? [];
     const live = entries.filter(({ left }) => left > 0);
     return (
       live.length < entries.length &&
-      countAdmitted([...live, { mode: 'shared', permits: capacity }]) > live.length
+      countAdmitted([...live, { mode: 'shared', permits: permits ?? capacity, weight: weight ?? 1 }]) >
+        live.length
     );
   }
 

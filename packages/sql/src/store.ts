@@ -3,12 +3,14 @@ import {
   type Answer,
   type Claim,
   chunks,
+  encodeName,
   type Finding,
   type Lease,
   type LockStore,
   notNow,
   type Request,
   type StoredClaim,
+  type StoredMark,
   type StoreHost,
   scheduleSweeps,
   toError,
@@ -18,11 +20,25 @@ import {
   type ClaimRef,
   type Database,
   type DetailRow,
+  type MarkRow,
   type NewClaim,
   NO_CHANGE,
   PAGE,
+  type Reading,
+  type Renewal,
+  type Transfer,
 } from './database.js';
-import { endOfPrefix, justAfter, keyOf, nameOf, toNewClaim, toStoredClaim } from './layout.js';
+import {
+  decodeValue,
+  encodeValue,
+  endOfPrefix,
+  justAfter,
+  keyOf,
+  nameOf,
+  notUpgraded,
+  toNewClaim,
+  toStoredClaim,
+} from './layout.js';
 import { Polling } from './polling.js';
 import { QueueView } from './queue-view.js';
 
@@ -31,13 +47,23 @@ const WITHDRAWN: Answer = { state: 'withdrawn' };
 const NOT_YET_FREE =
   "The last holder's lease has run out, but through a host name it takes a sixth of the ttl more to be sure.";
 
+/** After how many ms a call that needs newer tables looks again whether they are there. */
+const RECHECK_TABLES = 100;
+
+const isAdd = ({ op }: Request): boolean => op === 'add';
+const needsUpgrade = ({ op, claim }: Request): boolean =>
+  op === 'add' && (claim.label !== undefined || (claim.weight ?? 1) > 1);
+
 /** A queue is the rows of one key, in order of token. Each row carries its own lease. */
 export class SqlStore implements LockStore {
   readonly batching: Database['batching'];
+  readonly weighs = true;
   readonly #database: Database;
   readonly #host: StoreHost;
   readonly #polling: Polling;
   readonly #stopSweeping: () => void;
+  /** Claims that a reply has shown to be admitted. */
+  readonly #admitted = new WeakSet<Claim>();
   #opened = false;
 
   constructor(database: Database, host: StoreHost) {
@@ -46,7 +72,6 @@ export class SqlStore implements LockStore {
     this.#host = host;
     this.#polling = new Polling(host);
     this.#stopSweeping = scheduleSweeps(host, async (period) => {
-      // This is also how an idle provider notices that the address has moved.
       await database.failover?.prove(period / 2);
       return this.#opened && database.sweep();
     });
@@ -63,11 +88,29 @@ export class SqlStore implements LockStore {
     this.#opened = true;
   }
 
+  rest(): void {
+    this.#database.rest?.();
+  }
+
+  async resume(): Promise<void> {
+    await this.#database.resume?.();
+    // A provider that is seldom used may always be resting when a sweep is due.
+    await this.#database.sweep();
+  }
+
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    const { failover } = this.#database;
-    if (failover && requests.some(({ op }) => op === 'add')) {
+    const { failover, upgraded, guarantees } = this.#database;
+    if (!upgraded && requests.some(needsUpgrade)) {
+      // A new connection sees whether the script has been run meanwhile.
+      await failover?.prove(RECHECK_TABLES);
+      if (!this.#database.upgraded)
+        return this.#fail(requests, needsUpgrade, notUpgraded('A weight or a label', guarantees.backend));
+    }
+    if (failover && requests.some(isAdd)) {
       const error = await failover.proveForLease()?.catch(toError);
-      if (error) return this.#failAdds(requests, error);
+      // Releases and checks need no proof, so they go on while no new connection can be had.
+      if (error && requests.every(isAdd)) throw error;
+      if (error) return this.#fail(requests, isAdd, error);
     }
     const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
@@ -83,10 +126,13 @@ export class SqlStore implements LockStore {
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
-    const renewals = claims.map(({ name, id, token = 0 }) => ({ key: this.#key(name), id, token }));
+    const renewals = claims.map((claim) => this.#refOf(claim));
     await this.#database.failover?.proveForRenewal();
     const proof = this.#database.failover?.proveForLease();
-    const [[outcome], lease] = await this.#leased(() => Promise.all([this.#database.renew(renewals), proof]));
+    const reading = this.#reading(claims, true);
+    const [[outcome], lease] = await this.#leased(() =>
+      Promise.all([this.#database.renew(renewals, reading), proof]),
+    );
     const view = new QueueView(outcome);
     const missed = new Set(outcome.missed);
     return claims.map((claim) => {
@@ -125,8 +171,41 @@ export class SqlStore implements LockStore {
     return evicted;
   }
 
-  mark(name: string, ms: number): Promise<void> {
-    return this.#database.mark(this.#key(name), ms);
+  detach(claim: Claim, parkedId: string, ms: number): Promise<boolean> {
+    return this.#transfer(claim, { id: claim.id, to: parkedId, ms, adopting: false });
+  }
+
+  adopt(parkedId: string, claim: Claim): Promise<boolean> {
+    return this.#transfer(claim, { id: parkedId, to: claim.id, ms: this.#host.ttl, adopting: true });
+  }
+
+  async mark(name: string, ms: number, value?: string): Promise<void> {
+    if (value !== undefined) await this.#requireUpgrade('Keeping a result');
+    await this.#database.mark(this.#key(name), ms, value && encodeValue(value));
+  }
+
+  async readMark(name: string): Promise<{ value?: string } | undefined> {
+    if (!this.#database.readMark) return (await this.marked(name)) ? {} : undefined;
+    const stored = await this.#database.readMark(this.#key(name));
+    if (stored === null) return undefined;
+    return stored === '' ? {} : { value: decodeValue(stored) };
+  }
+
+  async unmark(name: string): Promise<void> {
+    await this.#database.unmark?.(this.#key(name));
+  }
+
+  async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    let from = this.#key(prefix);
+    const to = endOfPrefix(from);
+    for (;;) {
+      const scan = async (): Promise<MarkRow[]> => (await this.#database.scanMarks?.(from, to)) ?? [];
+      const page = await scan().catch(scan);
+      yield page.map(([key, left]) => ({ name: nameOf(key), remaining: Number(left) }));
+      const last = page[PAGE - 1];
+      if (last === undefined) return;
+      from = justAfter(last[0]);
+    }
   }
 
   marked(name: string): Promise<boolean> {
@@ -151,7 +230,11 @@ export class SqlStore implements LockStore {
     const withdrawals: ClaimRef[] = [];
     const adds: NewClaim[] = [];
     const prune = new Set<string>();
-    const look = new Set<string>();
+    const asked: Claim[] = [];
+    const left: string[] = [];
+    const { pushing } = this.#database;
+    // A poll reads for all of this provider's waiters.
+    let polls = false;
     for (const { op, claim } of requests) {
       const key = this.#key(claim.name);
       if (op === 'withdraw') withdrawals.push({ key, id: claim.id });
@@ -159,9 +242,31 @@ export class SqlStore implements LockStore {
       else if (op === 'add' && this.#host.knows(claim.id)) adds.push(toNewClaim(key, claim));
       // A try is judged only once, so delete the lapsed claims in its way first.
       if (op === 'add' && !claim.queue) prune.add(key);
-      if (op !== 'withdraw' || (!this.#database.pushing && this.#polling.hasWaited(claim))) look.add(key);
+      if (op !== 'withdraw') asked.push(claim);
+      if (op === 'add') this.#admitted.delete(claim);
+      else if (pushing) continue;
+      else if (op === 'check') polls ||= !this.#admitted.has(claim);
+      else if (this.#polling.hasWaited(claim)) left.push(key);
     }
-    return { withdrawals, evicting: false, prune: [...prune], adds, look: [...look] };
+    const { look, about, peek } = this.#reading(asked, !polls && left.length === 0);
+    const keys = left.length === 0 ? look : [...new Set([...look, ...left])];
+    return { withdrawals, evicting: false, prune: [...prune], adds, look: keys, about, peek };
+  }
+
+  /** `narrow` if no other claims' places are of interest. */
+  #reading(claims: readonly Claim[], narrow: boolean): Reading {
+    const { upgraded } = this.#database;
+    const look = new Set<string>();
+    const about: string[] = [];
+    const peek: Renewal[] = [];
+    for (const claim of claims) {
+      if (upgraded && this.#admitted.has(claim)) peek.push(this.#refOf(claim));
+      else {
+        look.add(this.#key(claim.name));
+        about.push(claim.id);
+      }
+    }
+    return { look: [...look], about: upgraded && narrow ? about : undefined, peek };
   }
 
   /** Makes the change. If that shows lapsed claims in the way, it prunes them, and repeats the tries that they kept out. */
@@ -174,16 +279,32 @@ export class SqlStore implements LockStore {
     if (prune.length === 0) return { view, removed };
     await this.#database.failover?.prove(0);
     const adds = turnedAway.filter(({ key }) => prune.includes(key));
-    const pruned = await this.#database.change({ ...NO_CHANGE, prune, adds, look: change.look });
+    const pruned = await this.#database.change({ ...change, withdrawals: [], prune, adds });
     return { view: new QueueView(pruned), removed };
   }
 
-  /** Releases and checks need no proof, so they go on while no new connection can be had. */
-  async #failAdds(requests: readonly Request[], error: Error): Promise<(Answer | Error)[]> {
-    const others = requests.filter(({ op }) => op !== 'add');
-    if (others.length === 0) throw error;
-    const answers = await this.apply(others);
-    return requests.map(({ op }) => (op === 'add' ? error : (answers.shift() ?? error)));
+  async #fail(
+    requests: readonly Request[],
+    fails: (request: Request) => boolean,
+    error: Error,
+  ): Promise<(Answer | Error)[]> {
+    const others = requests.filter((request) => !fails(request));
+    const answers = others.length > 0 ? await this.apply(others) : [];
+    return requests.map((request) => (fails(request) ? error : (answers.shift() ?? error)));
+  }
+
+  /** An old primary that runs on must not confirm a hand-over, so it needs the same proof as an add. */
+  async #transfer(claim: Claim, step: Pick<Transfer, 'id' | 'to' | 'ms' | 'adopting'>): Promise<boolean> {
+    await this.#requireUpgrade('Handing a lock over');
+    await this.#database.failover?.proveForLease();
+    const transfer = { ...this.#refOf(claim), owner: encodeName(claim.owner), ...step };
+    const [done] = await this.#leased(async () => this.#database.transfer?.(transfer));
+    return done === true;
+  }
+
+  async #requireUpgrade(what: string): Promise<void> {
+    if (!this.#database.upgraded) await this.#database.failover?.prove(RECHECK_TABLES);
+    if (!this.#database.upgraded) throw notUpgraded(what, this.guarantees.backend);
   }
 
   #leased<T>(requests: () => Promise<T>): Promise<[T, Lease?]> {
@@ -191,19 +312,32 @@ export class SqlStore implements LockStore {
   }
 
   #standing(claim: Claim, view: QueueView, lease: Lease | undefined): Answer {
+    const { holdOff, holdOffReason } = view;
+    if (view.found.has(claim.id)) {
+      const token = claim.token as number;
+      if (holdOff <= 0) return { state: 'granted', token, lease };
+      this.#admitted.delete(claim);
+      return { state: 'waiting', token, lease, holdOff, holdOffReason };
+    }
     const entry = view.entries.get(claim.id);
     if (entry === undefined || entry.left <= 0) return GONE;
     const { queue, index, token } = entry;
-    if (index < queue.admitted) return { state: 'granted', token, lease };
+    if (index < queue.admitted) {
+      this.#admitted.add(claim);
+      return { state: 'granted', token, lease };
+    }
     const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, entry, view);
     const recheckIn = Math.min(pause, Math.max(queue.soonest + this.#allowance, 0) + 1);
-    const { holdOff, holdOffReason } = view;
     const behind = queue.entries[index - 1]?.id;
     return { state: 'waiting', token, lease, holdOff, holdOffReason, recheckIn, behind };
   }
 
   get #allowance(): number {
     return this.#database.failover?.allowance ?? 0;
+  }
+
+  #refOf({ name, id, token = 0 }: Claim): Renewal {
+    return { key: this.#key(name), id, token };
   }
 
   #key(name: string): string {

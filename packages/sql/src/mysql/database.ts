@@ -117,7 +117,11 @@ export class MysqlDatabase implements Database {
       throw moved();
     }
     const holdOff = this.#holdOff.remaining(Number(marked));
-    return { rows: rows as QueueRow[], holdOff, holdOffReason: this.#holdOff.reason };
+    return {
+      rows: rows.map((row) => row.slice(0, 5)) as QueueRow[],
+      holdOff,
+      holdOffReason: this.#holdOff.reason,
+    };
   }
 
   async #select<Row>(statement: string): Promise<Row[]> {

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { LockError } from '@anylock/core';
 import { quote, refused, SilenceTimer, type StoreHost, toError } from '@anylock/core/adapter';
 
-type Parameters = Record<string, string | number>;
+type Parameters = Record<string, string | number | null>;
 
 interface Statement {
   run(parameters: Parameters): unknown;
