@@ -1,5 +1,5 @@
-import { Patience, type StoreHost, within } from '@anylock/core/adapter';
-import type { ServerSource } from './config.js';
+import { notNow, Patience, type StoreHost, within } from '@anylock/core/adapter';
+import { hasExpired, type ServerSource } from './config.js';
 import { Connection, type Driver, hungUp, type Results } from './connection.js';
 import { createKnexPool, type DriverSettings } from './driver.js';
 
@@ -7,6 +7,9 @@ type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
 
 /** For how many ms `close` waits for a last statement. */
 const CLOSE_LIMIT = 250;
+
+/** How many calls of `renew` can run side by side. */
+export const RENEWING = 4;
 
 export interface Pool<Client> {
   /** A failure ends the connection, and with it any transaction that the failure left open. */
@@ -27,7 +30,8 @@ export class Cluster<Client> {
   readonly #host: StoreHost;
   readonly #connections = new Set<Connection<Client>>();
   readonly #pools: { destroy(): Promise<unknown> }[] = [];
-  #settings: DriverSettings | undefined;
+  /** The pools that have worked since the provider opened or last rested. */
+  readonly #started = new Set<unknown>();
   #closed = false;
 
   constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
@@ -35,9 +39,9 @@ export class Cluster<Client> {
     this.#source = source;
     this.#host = host;
     this.work = this.pool(3);
-    // Core retries a renewal after half of this, on the second connection. So a silent one delays nothing, and the
+    // Core retries a renewal after half of this, on another connection. So a silent one delays nothing, and the
     // late reply of a slow one still counts.
-    this.renewals = this.pool(2, 2 * host.renewTimeout);
+    this.renewals = this.pool(RENEWING + 1, 2 * host.renewTimeout);
   }
 
   pool(max: number, limit?: number): Pool<Client> {
@@ -61,21 +65,28 @@ export class Cluster<Client> {
     const use = async <T>(work: Work<Client, T>): Promise<T> => {
       if (this.#closed) throw hungUp();
       const turn = pool.acquire();
-      const connection = await within(timeout, turn.promise, () => turn.abort());
+      // A request must not be sent long after core gave it up. But opening may take many steps, each with its own limit.
+      const connection = await (this.#started.has(pool)
+        ? within(timeout, turn.promise, () => turn.abort())
+        : turn.promise);
       // One that has been used before may have gone stale, so it must leave time to try a new one.
-      connection.limit = limit ?? (used.has(connection) ? patience.limit : timeout);
+      const mayBeStale = limit === undefined && used.has(connection);
+      connection.limit = limit ?? (mayBeStale ? patience.limit : timeout);
       const startedAt = now();
+      let failure: unknown;
       try {
         const result = await work(connection);
         patience.answered(now() - startedAt);
         used.add(connection);
+        this.#started.add(pool);
         return result;
       } catch (error) {
         connection.end();
-        throw error;
+        failure = error;
       } finally {
         pool.release(connection);
       }
+      throw mayBeStale && connection.fellSilent ? await this.#explainSilence(connection.limit) : failure;
     };
     return { use, query: (sql) => use((connection) => connection.query(sql)) };
   }
@@ -83,6 +94,17 @@ export class Cluster<Client> {
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */
   probe(work: Work<Client, Results> = (connection) => connection.prepare().then(() => [])): Promise<Results> {
     return this.#connect((connection) => work(connection).finally(() => connection.end()));
+  }
+
+  /** Hangs up once `last` is over, so that a server can sleep. Until the provider resumes, nothing is dialled. */
+  rest(last?: Promise<unknown>): void {
+    const hangUp = (): void => {
+      if (!this.#host.resting) return;
+      this.#started.clear();
+      for (const connection of this.#connections) connection.end();
+    };
+    if (last) within(this.#host.timeout / 4, last).then(hangUp, hangUp);
+    else hangUp();
   }
 
   /** `last` takes the provider's ttl off the record. If it fails, the record lapses by itself. */
@@ -93,13 +115,31 @@ export class Cluster<Client> {
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
   }
 
+  /** A statement that waits for a lock is as silent as a dead server. Only if nobody can log in is it an outage. */
+  async #explainSilence(ms: number): Promise<Error> {
+    await this.probe(async () => []);
+    return notNow(
+      `The database takes new connections, but left a statement unanswered for ${Math.round(ms)} ms. It may be overloaded, or another session may keep anylock's tables locked.`,
+    );
+  }
+
+  /** These may come from the application's own functions, whose silence says nothing of the server. */
+  #settings(): Promise<DriverSettings> {
+    const { timeout } = this.#host;
+    return new Promise((resolve, reject) => {
+      const late = (): void =>
+        reject(notNow(`The function for the credentials or connection gave no answer within ${timeout} ms.`));
+      within(timeout, this.#source.settings(), late).then(resolve, reject);
+    });
+  }
+
   async #connect<T>(first: Work<Client, T>, onSilence?: () => void): Promise<T> {
-    if (this.#settings === undefined || hasExpired(this.#settings))
-      this.#settings = await within(this.#host.timeout, this.#source.settings());
-    if (this.#closed) throw hungUp();
-    const connection = new Connection(this.#driver, this.#settings, this.#host, (silent): void => {
+    if (this.#host.resting) throw hungUp();
+    const settings = await this.#settings();
+    if (this.#closed || this.#host.resting) throw hungUp();
+    const connection = new Connection(this.#driver, settings, this.#host, (): void => {
       this.#connections.delete(connection);
-      if (silent) onSilence?.();
+      if (connection.fellSilent) onSilence?.();
     });
     this.#connections.add(connection);
     try {
@@ -110,8 +150,4 @@ export class Cluster<Client> {
       throw error;
     }
   }
-}
-
-function hasExpired({ expirationChecker }: DriverSettings): boolean {
-  return typeof expirationChecker === 'function' && expirationChecker();
 }

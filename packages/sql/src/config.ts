@@ -1,6 +1,14 @@
 import { resolve } from 'node:path';
-import { invalid, type LockUrl, parseLockUrl, quote } from '@anylock/core/adapter';
-import { type DriverSettings, loadBetterSqlite3, loadLibsql, sqliteDriverOf } from './driver.js';
+import { callbackify } from 'node:util';
+import { type CredentialSource, invalid, type LockUrl, parseLockUrl, quote } from '@anylock/core/adapter';
+import {
+  type DriverSettings,
+  knexSettingsOf,
+  loadBetterSqlite3,
+  loadLibsql,
+  poolSettingsOf,
+  sqliteDriverOf,
+} from './driver.js';
 import { mysqlSettingsOf } from './mysql/config.js';
 import { postgresSettingsOf } from './postgres/config.js';
 import type { SqliteDriver } from './sqlite/connection.js';
@@ -20,12 +28,23 @@ export interface KnexInstance {
   readonly client: { readonly config: KnexConfig };
 }
 
-export type SqlTarget = string | URL | KnexConfig | KnexInstance;
+/** A `Pool` of pg. */
+export interface PgPool {
+  readonly totalCount: number;
+  connect(): unknown;
+}
+
+/** A pool of mysql2 or mysql2/promise. */
+export interface Mysql2Pool {
+  getConnection(...args: never[]): unknown;
+}
+
+export type SqlTarget = string | URL | KnexConfig | KnexInstance | PgPool | Mysql2Pool;
 
 export interface ServerSource {
   readonly dialect: 'postgres' | 'mysql';
   readonly url?: LockUrl;
-  /** Asked again whenever the `expirationChecker` in its answer says so, as knex does it. */
+  /** Asked for each new connection. */
   settings(): Promise<DriverSettings>;
   readonly searchPath: readonly string[];
   readonly afterCreate?: (client: unknown, done: (error?: unknown) => void) => void;
@@ -60,10 +79,35 @@ const DIALECTS = new Map<unknown, SqlDialect>([
 
 export function readTarget(target: SqlTarget): Source {
   if (Object(target) !== target || target instanceof URL) return fromUrl(parseLockUrl(target));
+  const pool = poolSettingsOf(target as object);
+  if (pool) return fromPool(pool.dialect, pool.read);
   const { client } = target as KnexConfig;
   if (typeof target === 'function' && hasConfig(client)) return fromKnex(client.config, client);
   const config = target as KnexConfig;
   return fromKnex(config, typeof client === 'function' ? client.prototype : undefined);
+}
+
+/** The same source, with a user and password that are asked for each new connection. */
+export function withCredentials(
+  source: ServerSource,
+  credentials: CredentialSource | undefined,
+): ServerSource {
+  if (credentials === undefined) return source;
+  const settings = async (): Promise<DriverSettings> => {
+    const [given, { username, password }] = await Promise.all([source.settings(), credentials()]);
+    const login = { ...(username !== undefined && { user: username }), password };
+    const { connectionString, password1: _, passwordSha1: __, ...rest } = given;
+    if (typeof connectionString !== 'string') return { ...rest, ...login };
+    // pg lets its URL override all other settings, and the last parameter override the rest of the URL.
+    const separator = connectionString.includes('?') ? '&' : '?';
+    return { ...rest, ...login, connectionString: connectionString + separator + new URLSearchParams(login) };
+  };
+  return { ...source, settings };
+}
+
+/** knex's way for a connection function to say that its last answer is out of date. */
+export function hasExpired({ expirationChecker }: DriverSettings): boolean {
+  return typeof expirationChecker === 'function' && expirationChecker();
 }
 
 function hasConfig(client: unknown): client is KnexClient & KnexInstance['client'] {
@@ -80,18 +124,36 @@ function fromUrl(url: LockUrl): Source {
       throw invalid(`An sqlite: URL takes only lock.* parameters, not ${quote(key)}.`);
     return { dialect, url, file: checkFile(url.path), loadDriver: loadLibsql };
   }
-  if (url.hosts.length > 1)
-    throw invalid('An SQL URL takes one host. Give an address that always leads to the primary.');
+  if (dialect === 'mysql' && url.hosts.length > 1)
+    throw invalid('A MySQL URL takes one host. Give an address that always leads to the primary.');
   const settings = dialect === 'postgres' ? postgresSettingsOf(url) : mysqlSettingsOf(url);
   return { dialect, url, settings: async () => settings, searchPath: takeSchemas(url) };
 }
+
+function fromPool(dialect: ServerSource['dialect'], read: () => DriverSettings): Source {
+  const url = parseLockUrl(`${dialect}://?${ourParams(read())}`);
+  const { onConnect } = read();
+  return {
+    dialect,
+    url,
+    settings: async () => withPassword(read()),
+    searchPath: takeSchemas(url),
+    afterCreate:
+      typeof onConnect === 'function' ? callbackify(async (client: unknown) => onConnect(client)) : undefined,
+  };
+}
+
+/** knex and pg hide the password from a spread. */
+const withPassword = (given: DriverSettings): DriverSettings => ({ ...given, password: given.password });
 
 function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
   const name = config.client ?? config.dialect;
   const dialect = DIALECTS.get(client?.dialect ?? name);
   const { connection, searchPath, pool } = config;
   if (dialect === undefined) {
-    throw invalid('A URL, or a knex instance or config for PostgreSQL, MySQL, MariaDB or SQLite, is needed.');
+    throw invalid(
+      'A URL is needed, or a pool of pg or mysql2, or a knex instance or config for PostgreSQL, MySQL, MariaDB or SQLite.',
+    );
   }
   if (!connection)
     throw invalid('The knex config needs a `connection`, from which anylock opens connections of its own.');
@@ -105,15 +167,10 @@ function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
   const source = typeof connection === 'string' ? fromUrl(parseLockUrl(connection)) : undefined;
   if (source && source.dialect !== dialect)
     throw invalid(`The knex client is for ${dialect}, but its connection URL is for ${source.dialect}.`);
-  const settings = async (): Promise<DriverSettings> => {
-    const given = typeof connection === 'function' ? await connection() : connection;
-    if (typeof connection === 'function' && ourParams(given).size > 0)
-      throw invalid(
-        'lock.* and schema cannot come from a connection function. Pass options, and searchPath.',
-      );
-    // knex hides the password from a spread.
-    return { ...given, password: given.password };
-  };
+  const settings =
+    typeof connection === 'function'
+      ? askingFunction(async () => connection())
+      : async () => withPassword(knexSettingsOf(client) ?? (config.connection as DriverSettings));
   const url = source?.url ?? parseLockUrl(`${dialect}://?${ourParams(connection)}`);
   const schemas = takeSchemas(url);
   return {
@@ -122,6 +179,21 @@ function fromKnex(config: KnexConfig, client: KnexClient | undefined): Source {
     settings: source?.settings ?? settings,
     searchPath: [searchPath ?? source?.searchPath ?? schemas].flat(),
     afterCreate: pool && Reflect.get(pool, 'afterCreate'),
+  };
+}
+
+/** An answer is used again only for as long as its own `expirationChecker` allows. */
+function askingFunction(ask: () => Promise<DriverSettings>): ServerSource['settings'] {
+  let last: DriverSettings | undefined;
+  return async () => {
+    if (last?.expirationChecker && !hasExpired(last)) return last;
+    const given = await ask();
+    if (ourParams(given).size > 0)
+      throw invalid(
+        'lock.* and schema cannot come from a connection function. Pass options, and searchPath.',
+      );
+    last = withPassword(given);
+    return last;
   };
 }
 

@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { LockError } from '@anylock/core';
-import { type StoreHost, toError, unreachable, within } from '@anylock/core/adapter';
+import { SilenceTimer, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
 import type { ServerSource } from './config.js';
-import type { DriverSettings } from './driver.js';
+import { type DriverSettings, letProcessExit } from './driver.js';
 
 /** The rows of each statement. On MySQL, one that returns none gives a row with how many it changed. */
 export type Results = unknown[][][];
@@ -30,8 +30,6 @@ export const hungUp = (): Error => unreachable('the connection was closed');
 
 /** One connection, on which every wait ends: in a silent partition neither driver would ever give up. */
 export class Connection<Client> {
-  readonly client: Client;
-  readonly hostName: string | undefined;
   readonly settings: DriverSettings;
   /** On `host.now()`. */
   readonly dialledAt: number;
@@ -39,21 +37,26 @@ export class Connection<Client> {
   limit: number;
   readonly #driver: Driver<Client>;
   readonly #wire: Wire<Client>;
-  readonly #onEnd: (silent: boolean) => void;
+  readonly #host: StoreHost;
+  readonly #onEnd: () => void;
+  readonly #silence = new SilenceTimer(
+    () => this.limit,
+    (ms) => {
+      this.#fellSilent = true;
+      this.end(unreachable(`no answer within ${ms} ms`));
+    },
+  );
   #server: string | undefined;
   #interrupt: ((error: Error) => void) | undefined;
   #alive = true;
+  #fellSilent = false;
 
-  constructor(
-    driver: Driver<Client>,
-    settings: DriverSettings,
-    host: StoreHost,
-    onEnd: (silent: boolean) => void,
-  ) {
+  constructor(driver: Driver<Client>, settings: DriverSettings, host: StoreHost, onEnd: () => void) {
     this.settings = settings;
     this.dialledAt = host.now();
     this.#driver = driver;
     this.limit = host.timeout;
+    this.#host = host;
     this.#onEnd = onEnd;
     try {
       this.#wire = driver.dial(settings, (error) => this.end(driver.explain(toError(error))));
@@ -61,8 +64,14 @@ export class Connection<Client> {
       const message = `The driver rejects these connection settings: ${toError(cause).message}`;
       throw cause instanceof LockError ? cause : new LockError('LOCK_INVALID', message, { cause });
     }
-    this.client = this.#wire.client;
-    this.hostName = this.#wire.hostName;
+  }
+
+  get client(): Client {
+    return this.#wire.client;
+  }
+
+  get hostName(): string | undefined {
+    return this.#wire.hostName;
   }
 
   /** Which server it reached. Undefined until it is prepared. */
@@ -74,12 +83,18 @@ export class Connection<Client> {
     return this.#alive;
   }
 
+  /** It was ended because a reply did not come within `limit`. */
+  get fellSilent(): boolean {
+    return this.#fellSilent;
+  }
+
   get idle(): boolean {
     return this.#interrupt === undefined;
   }
 
   async open(afterCreate: ServerSource['afterCreate']): Promise<void> {
     await this.guard(this.#wire.connected);
+    letProcessExit(this.client as object);
     if (afterCreate) await this.guard(promisify(afterCreate)(this.client));
   }
 
@@ -94,20 +109,36 @@ export class Connection<Client> {
 
   /** Waits for something that uses this connection, for as long as the connection lives and `limit` allows. */
   guard<T>(reply: Promise<T>): Promise<T> {
-    const outcome = new Promise<T>((resolve, reject) => {
-      this.#interrupt = reject;
-      reply.then(resolve, (error: unknown) => reject(this.#driver.explain(toError(error))));
-    });
-    return within(this.limit, outcome, () => this.end(undefined, true)).finally(() => {
-      this.#interrupt = undefined;
+    return new Promise<T>((resolve, reject) => {
+      if (this.#alive) {
+        this.#interrupt = reject;
+        this.#silence.sent();
+      } else reject(hungUp());
+      reply.then(
+        (value) => {
+          this.#answered();
+          if (this.#alive) this.#host.progress();
+          resolve(value);
+        },
+        (error: unknown) => {
+          this.#answered();
+          reject(this.#driver.explain(toError(error)));
+        },
+      );
     });
   }
 
-  end(error?: Error, silent = false): void {
+  end(error?: Error): void {
     if (!this.#alive) return;
     this.#alive = false;
+    this.#silence.stop();
     this.#interrupt?.(error ?? hungUp());
     this.#wire.end();
-    this.#onEnd(silent);
+    this.#onEnd();
+  }
+
+  #answered(): void {
+    this.#interrupt = undefined;
+    this.#silence.answered();
   }
 }

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { notInstalled } from '@anylock/core/adapter';
 import type { Knex } from 'knex';
@@ -55,6 +56,9 @@ interface KnexPool<T> {
   acquire(): { promise: Promise<T>; abort(): void };
   release(resource: T): void;
   destroy(): Promise<unknown>;
+  on(event: 'startReaping', listener: () => void): void;
+  /** The timer that ends idle resources. */
+  readonly interval: NodeJS.Timeout | null;
 }
 
 /** The longest delay that Node's timers take. */
@@ -77,12 +81,40 @@ export function createKnexPool<T>(
     },
   );
   knex.initializePool();
-  return knex.pool as unknown as KnexPool<T>;
+  const made = knex.pool as unknown as KnexPool<T>;
+  made.on('startReaping', () => queueMicrotask(() => made.interval?.unref()));
+  return made;
 }
 
 /** The socket of a connection of pg or mysql2. Their own `end` waits for a server that may never answer. */
 export const socketOf = (client: object): Duplex =>
   Reflect.get(Reflect.get(client, 'connection') ?? client, 'stream');
+
+/** Also holds once TLS has wrapped the socket. An application's own stream may have no `unref`. */
+export function letProcessExit(client: object): void {
+  (socketOf(client) as Partial<Socket>).unref?.();
+}
+
+/** An application's pool, and the way to read the settings with which it would open its next connection. */
+export function poolSettingsOf(
+  target: object,
+): { dialect: 'postgres' | 'mysql'; read(): DriverSettings } | undefined {
+  const pool = target as {
+    options?: DriverSettings;
+    config?: { connectionConfig?: DriverSettings };
+    pool?: object;
+  };
+  if ('totalCount' in pool && pool.options) return { dialect: 'postgres', read: () => pool.options ?? {} };
+  if (!('getConnection' in target)) return undefined;
+  if (pool.config?.connectionConfig)
+    return { dialect: 'mysql', read: () => pool.config?.connectionConfig ?? {} };
+  // The pool of mysql2/promise wraps the other kind.
+  return pool.pool && poolSettingsOf(pool.pool);
+}
+
+/** A knex instance connects with a copy of its config's `connection`, which an application may change. */
+export const knexSettingsOf = (client: object = {}): DriverSettings | undefined =>
+  Reflect.get(client, 'connectionSettings');
 
 /** The process id that the server, or a pooler in its place, gave to a connection of pg. */
 export const processIdOf = (client: object): number => Reflect.get(client, 'processID');

@@ -1,6 +1,13 @@
 import type { LockProvider, ProviderOptions } from '@anylock/core';
-import { createLockProvider, flag, readSettings, type Settings, type StoreHost } from '@anylock/core/adapter';
-import { readTarget, type SqlTarget } from './config.js';
+import {
+  createLockProvider,
+  flag,
+  invalid,
+  readSettings,
+  type Settings,
+  type StoreHost,
+} from '@anylock/core/adapter';
+import { readTarget, type SqlTarget, withCredentials } from './config.js';
 import type { Database } from './database.js';
 import { MysqlDatabase } from './mysql/database.js';
 import { readSchema } from './postgres/config.js';
@@ -16,8 +23,8 @@ export interface SqlLockOptions extends ProviderOptions {
 }
 
 /**
- * Locks in PostgreSQL, MySQL, MariaDB or SQLite. Given a knex instance or config, it opens connections of
- * its own with the same settings, and never uses or closes the caller's.
+ * Locks in PostgreSQL, MySQL, MariaDB or SQLite. Given a pool of pg or mysql2, or a knex instance or config,
+ * it opens connections of its own with the same settings, and never uses or closes the caller's.
  */
 export async function createSqlLockProvider(
   target: SqlTarget,
@@ -32,10 +39,17 @@ export async function createSqlLockProvider(
     createLockProvider((host) => new SqlStore(createDatabase(host), host), { ...settings, origin });
   if (source.dialect === 'sqlite') {
     const settings = readSettings(options, source.url);
+    if (settings.credentials) throw invalid('SQLite has no log-in. Leave credentials out.');
     return provide(settings, (host) => new SqliteDatabase(source.loadDriver(), source.file, host));
   }
-  if (source.dialect === 'mysql')
-    return provide(readSettings(options, source.url), (host) => new MysqlDatabase(source, host));
+  if (source.dialect === 'mysql') {
+    const settings = readSettings(options, source.url);
+    return provide(
+      settings,
+      (host) => new MysqlDatabase(withCredentials(source, settings.credentials), host),
+    );
+  }
   const settings = readSettings(options, source.url, { holdOff: flag(true), schema: readSchema });
-  return provide(settings, (host) => new PostgresDatabase(source, settings, host));
+  const server = withCredentials(source, settings.credentials);
+  return provide(settings, (host) => new PostgresDatabase(server, settings, host));
 }

@@ -3,8 +3,8 @@ import type { Lease, StoreHost } from '../store/contract.js';
 
 type Host = Pick<StoreHost, 'ttl' | 'now' | 'renewTimeout'>;
 
-/** For how long a resolver may still give the old address of a host name, as a share of the ttl. */
-const CACHED_NAME = 1 / 6;
+/** For how long a resolver may still give the old address of a host name: a share of the ttl, up to `most` ms. */
+const CACHED_NAME = { share: 1 / 6, most: 30_000 };
 
 /**
  * Knows, for one server, the last moment at which it was surely the one that its address leads to.
@@ -34,7 +34,8 @@ export class ServerProof {
    */
   constructor(host: Host, hostName: string | undefined, reachesSameServer: () => Promise<boolean>) {
     this.#host = host;
-    this.allowance = hostName === undefined || isIP(hostName) ? 0 : host.ttl * CACHED_NAME;
+    const isName = hostName !== undefined && !isIP(hostName);
+    this.allowance = isName ? Math.min(host.ttl * CACHED_NAME.share, CACHED_NAME.most) : 0;
     this.#reachesSameServer = reachesSameServer;
   }
 

@@ -58,8 +58,8 @@ INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
  * just as its client was cut off; the sweeper keeps healthy connections from reaching it. MariaDB can end it sooner.
  */
 function session(timeout: number): string {
-  // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
-  const seconds = Math.max(1, Math.floor(timeout / 2000));
+  // Under the quarter of the timeout for which a connection is awaited, so that the server names the cause.
+  const seconds = Math.max(1, Math.floor(timeout / 5000));
   return `
     SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
     SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
