@@ -16,7 +16,7 @@ async function node(cwd: string, ...args: string[]): Promise<string> {
 test.for<[string, unknown, RegExp]>([
   ['nothing', undefined, /none was given/],
   ["another backend's URL", 'redis://127.0.0.1', /postgres:\/\//],
-  ['two hosts', 'postgres://u:hunter2@127.0.0.1:1,127.0.0.1:2/db', /one host/],
+  ['two hosts', 'mysql://u:hunter2@127.0.0.1:1,127.0.0.1:2/db', /one host/],
   ['a bare ttl', 'postgres://u:hunter2@127.0.0.1:1/db?ttl=5', /lock\.ttl/],
   ['no database', 'mysql://u:hunter2@127.0.0.1:1', /name a database/],
   ['holdOff on MySQL', 'mysql://u:hunter2@127.0.0.1:1/db?lock.holdOff=true', /Unknown/],
