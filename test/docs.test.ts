@@ -44,7 +44,8 @@ test('the code in the docs type-checks', () => {
   });
 });
 
-test('every link in the docs leads somewhere', () => {
+test('every link in the docs leads somewhere, in the installed package too', () => {
+  const shipped = ['README.md', 'LICENSE', ...JSON.parse(read('package.json')).files];
   const anchorsOf = (page) =>
     [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title
@@ -55,7 +56,9 @@ test('every link in the docs leads somewhere', () => {
   const broken = pages.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
-      return existsSync(join(root, target)) && (!anchor || anchorsOf(target).includes(anchor))
+      return shipped.includes(target.split('/')[0]) &&
+        existsSync(join(root, target)) &&
+        (!anchor || anchorsOf(target).includes(anchor))
         ? []
         : `${page}: ${link}`;
     }),
@@ -65,12 +68,14 @@ test('every link in the docs leads somewhere', () => {
 
 test('the table of guarantees is the one that the suite checks', () => {
   const yesNo = (value) => (value ? 'yes' : 'no');
-  for (const { backend, failover, fifo, permits, wake } of Object.values(GUARANTEES)) {
+  for (const { backend, failover, fifo, permits, wake, transfer } of Object.values(GUARANTEES)) {
     if (backend === 'memory') continue;
     const row = read('docs/guarantees.md')
       .split('\n')
       .find((line) => line.includes(`(${backend}.md)`));
-    expect(row).toContain(`| \`${failover}\` | ${yesNo(fifo)} | ${yesNo(permits)} | \`${wake}\` |`);
+    expect(row).toContain(
+      `| \`${failover}\` | ${yesNo(fifo)} | ${yesNo(permits)} | \`${wake}\` | ${yesNo(transfer)} |`,
+    );
   }
 });
 
