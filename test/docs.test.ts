@@ -35,6 +35,8 @@ test('the code in the docs type-checks', () => {
     noEmit: true,
     skipLibCheck: true,
     types: ['node'],
+    // Not among the root's own packages, which every install from git fetches.
+    paths: { bullmq: [join(root, 'packages/redis/node_modules/bullmq')] },
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
   expect(files.length).toBeGreaterThan(20);
