@@ -1,5 +1,5 @@
 import { type Claim, refused } from '@anylock/core/adapter';
-import type { Layout } from './layout.js';
+import { claimPrefix, type Layout } from './layout.js';
 import type { Session } from './lease.js';
 
 /**
@@ -7,8 +7,8 @@ import type { Session } from './lease.js';
  * transaction of over 2 MB: the followers would fail, and so would a restart.
  */
 const MAX_SESSION_BYTES = 2_000_000;
-/** What that list takes for a node beside its queue's path and the claim's id: a length, sharing and sequence. */
-const NODE_OVERHEAD = 20;
+/** What that list takes for a node beside its queue's path and its prefix: a length, a slash and a sequence. */
+const NODE_OVERHEAD = 17;
 /** How many contended names are remembered. */
 const MAX_CROWDED = 1024;
 
@@ -17,6 +17,10 @@ export interface Placement {
   readonly claim: Claim;
   /** The path of its queue. */
   queue: string;
+  /** How its node's name starts. */
+  readonly prefix: string;
+  /** Its share of `MAX_SESSION_BYTES`. */
+  readonly bytes: number;
   /** Its name in the queue. Undefined until a reply has shown it. */
   node: string | undefined;
   token: number;
@@ -62,27 +66,30 @@ export class SessionClaims {
   /** Returns an error if the session has no room. */
   add(claim: Claim): Placement | Error {
     const queue = this.#layout.queue(claim.name);
+    const prefix = claimPrefix(claim);
     const placement = {
       claim,
       queue,
+      prefix,
+      bytes: Buffer.byteLength(queue) + prefix.length + NODE_OVERHEAD,
       node: undefined,
       token: 0,
       admitted: false,
       busy: false,
       removing: false,
     };
-    if (this.#bytes + sizeOf(placement) > MAX_SESSION_BYTES) {
+    if (this.#bytes + placement.bytes > MAX_SESSION_BYTES) {
       return refused(
         `This provider has ${this.#placements.size} claims, whose paths fill the 2 MB that ZooKeeper can remove with one session. Use shorter names, or spread the locks over several providers.`,
       );
     }
-    this.#bytes += sizeOf(placement);
+    this.#bytes += placement.bytes;
     this.#placements.set(claim.id, placement);
     return placement;
   }
 
   delete(placement: Placement): void {
-    if (this.#placements.delete(placement.claim.id)) this.#bytes -= sizeOf(placement);
+    if (this.#placements.delete(placement.claim.id)) this.#bytes -= placement.bytes;
   }
 
   doubt(queue: string, now: number): void {
@@ -98,8 +105,4 @@ export class SessionClaims {
     if (!crowded) this.#crowded.delete(queue);
     else if (this.#crowded.add(queue).size > MAX_CROWDED) this.#crowded.clear();
   }
-}
-
-function sizeOf({ claim, queue }: Placement): number {
-  return Buffer.byteLength(queue) + claim.id.length + String(claim.permits ?? '').length + NODE_OVERHEAD;
 }

@@ -4,6 +4,7 @@ export const GUARANTEES: Guarantees = Object.freeze({
   backend: 'zookeeper',
   fifo: true,
   permits: true,
+  transfer: false,
   wake: 'push',
   failover: 'consensus',
 });

@@ -22,8 +22,10 @@ export interface Entry extends Sharing {
  * CHROOT/anylock:NAMESPACE       "anylock format 1"
  *   locks/BUCKET                 written by each eviction, and watched by every provider
  *     NAME                       a queue, removed when it is empty
- *       ID_SHARING_SEQUENCE      an ephemeral claim: "SINCE OWNER". SHARING is x, s, or s and the permits.
+ *       ID_SHARING_SEQUENCE      an ephemeral claim: "SINCE[.LABEL] OWNER". SHARING is x, s, or s and the permits.
+ *       ID.WofP_x_SEQUENCE       one that takes W of P permits
  *   done/BUCKET/NAME             a done-mark: for how many ms after its mtime it counts
+ *     value                      the result that was kept with it
  *   clock                        written to read the server's time
  *   swept                        written by the provider whose turn it is to sweep
  * ```
@@ -68,34 +70,51 @@ export function parseFormat(rootData: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-export function claimPrefix({ id, mode, permits }: Claim): string {
-  return `${id}_${mode === 'exclusive' ? 'x' : `s${permits ?? ''}`}_`;
+export function valuePath(mark: string): string {
+  return `${mark}/value`;
 }
 
-export function claimData({ since, owner }: Claim): string {
-  return `${since} ${owner}`;
+/** Version 0.1.0 knows no weights. It reads a weighted claim as an exclusive one, and so never overruns it. */
+export function claimPrefix({ id, mode, permits, weight = 1 }: Claim): string {
+  if (mode === 'exclusive') return `${id}_x_`;
+  return weight > 1 ? `${id}.${weight}of${permits ?? ''}_x_` : `${id}_s${permits ?? ''}_`;
 }
 
-export function parseClaim({ id, mode, permits }: Entry, data: string): StoredClaim {
+/** A label is three digits for each byte, behind a decimal point: there 0.1.0 reads it as part of a millisecond. */
+export function claimData({ since, owner, label }: Claim): string {
+  if (label === undefined) return `${Math.trunc(since)} ${owner}`;
+  const digits = Array.from(Buffer.from(label), (byte) => String(byte).padStart(3, '0'));
+  return `${Math.trunc(since)}.${digits.join('')} ${owner}`;
+}
+
+export function parseClaim({ key, sequence, ...claim }: Entry, data: string, token: number): StoredClaim {
   const space = data.indexOf(' ');
-  return { id, mode, permits, since: Number(data.slice(0, space)), owner: data.slice(space + 1) };
+  const [since, digits] = data.slice(0, space).split('.');
+  const label = digits && Buffer.from(digits.match(/.../g)?.map(Number) ?? []).toString();
+  return { ...claim, since: Number(since), owner: data.slice(space + 1), token, ...(label && { label }) };
+}
+
+const CLAIM_NODE = /^([^_]+?)(?:\.(\d+)of(\d*)_x|_(x)|_s(\d*))_(-?\d+)$/;
+
+/** Undefined for a node that is no claim. */
+export function parseEntry(key: string): Entry | undefined {
+  const [, id, weight, weightedPermits, exclusive, permits = weightedPermits, digits] =
+    CLAIM_NODE.exec(key) ?? [];
+  if (id === undefined) return undefined;
+  const number = Number(digits);
+  const entry: Entry = {
+    key,
+    id,
+    mode: exclusive ? 'exclusive' : 'shared',
+    permits: permits ? Number(permits) : undefined,
+    sequence: number >= 0 && number <= MAX_SEQUENCE ? number : Infinity,
+  };
+  return weight ? { ...entry, weight: Number(weight) } : entry;
 }
 
 /** First to last. A node that is no claim is left out. */
 export function parseQueue(nodes: readonly string[]): Entry[] {
-  const entries: Entry[] = [];
-  for (const node of nodes) {
-    const [, id, mode, permits, digits] = /^([^_]+)_([xs])(\d*)_(-?\d+)$/.exec(node) ?? [];
-    if (id === undefined) continue;
-    const sequence = Number(digits);
-    entries.push({
-      key: node,
-      id,
-      mode: mode === 'x' ? 'exclusive' : 'shared',
-      permits: permits ? Number(permits) : undefined,
-      sequence: sequence >= 0 && sequence <= MAX_SEQUENCE ? sequence : Infinity,
-    });
-  }
+  const entries = nodes.map(parseEntry).filter((entry) => entry !== undefined);
   return entries.sort((a, b) => a.sequence - b.sequence || 0);
 }
 

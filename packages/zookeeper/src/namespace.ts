@@ -1,5 +1,5 @@
-import { checkFormat, quote, refused } from '@anylock/core/adapter';
-import { type Connection, pipelined } from './connection.js';
+import { checkFormat, chunks, decodeName, encodeName, quote, refused } from '@anylock/core/adapter';
+import { type Connection, PIPELINE, pipelined } from './connection.js';
 import { ACL, type Acl } from './driver.js';
 import { explain, NO_NODE, NODE_EXISTS } from './errors.js';
 import { FORMAT, type Layout, parseFormat, ROOT_DATA } from './layout.js';
@@ -44,6 +44,18 @@ async function createNamespace(connection: Connection, layout: Layout, acl: read
   }
   const nodes = [create(layout.root, acl, ROOT_DATA), ...layout.fixed.map((fixed) => create(fixed, acl))];
   succeeded(await connection.write(nodes), NODE_EXISTS);
+}
+
+/** The names in these buckets that start with `prefix`, in order, a page at a time. */
+export async function listNames(
+  connection: Connection,
+  buckets: readonly string[],
+  prefix: string,
+): Promise<Iterable<string[]>> {
+  const start = encodeName(prefix);
+  const nodes = (await Promise.all(buckets.map((bucket) => connection.children(bucket)))).flat();
+  const names = nodes.filter((node) => node.startsWith(start)).sort();
+  return chunks(names.map(decodeName), PIPELINE);
 }
 
 export async function purgeNamespace(connection: Connection, layout: Layout): Promise<void> {

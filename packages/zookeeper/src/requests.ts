@@ -10,7 +10,7 @@ import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { type Acl, toNumber } from './driver.js';
 import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
-import { claimData, claimPrefix, type Entry, parseQueue, splitPath } from './layout.js';
+import { claimData, type Entry, parseQueue, splitPath } from './layout.js';
 import { catchUp } from './lease.js';
 import { create, enqueue, type Operation, remove, set, statOf, succeeded } from './operations.js';
 
@@ -303,8 +303,8 @@ export class RequestRunner {
     this.#claims.setCrowded(queue, false);
   }
 
-  #enqueue({ claim, queue }: Placement): Operation {
-    return enqueue(`${queue}/${claimPrefix(claim)}`, this.#context.acl, claimData(claim));
+  #enqueue({ claim, queue, prefix }: Placement): Operation {
+    return enqueue(`${queue}/${prefix}`, this.#context.acl, claimData(claim));
   }
 
   #standing({ admitted, token }: Placement, behind?: string): Answer {

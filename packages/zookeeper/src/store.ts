@@ -2,15 +2,13 @@ import { LockError } from '@anylock/core';
 import {
   type Answer,
   type Claim,
-  chunks,
-  decodeName,
-  encodeName,
   every,
   type Finding,
   type Lease,
   type LockStore,
   type Request,
   type StoredClaim,
+  type StoredMark,
   type StoreHost,
   scheduleSweeps,
   singleFlight,
@@ -19,14 +17,15 @@ import {
 import { SessionClaims } from './claims.js';
 import { Cluster } from './cluster.js';
 import type { Config } from './config.js';
-import { type Connection, PIPELINE, pipelined } from './connection.js';
+import { type Connection, pipelined } from './connection.js';
 import { diagnose } from './diagnose.js';
+import { toNumber } from './driver.js';
 import { NO_NODE, NOT_EMPTY } from './errors.js';
 import { GUARANTEES } from './guarantees.js';
 import { Layout, parseClaim, parseQueue, splitPath } from './layout.js';
 import { catchUp, TOUCH_PERIOD } from './lease.js';
-import { isMarked, writeMark } from './marks.js';
-import { openNamespace, purgeNamespace } from './namespace.js';
+import { endMark, liveMark, liveMarks, readMark, writeMark } from './marks.js';
+import { listNames, openNamespace, purgeNamespace } from './namespace.js';
 import { remove, set, succeeded } from './operations.js';
 import { type Context, RequestRunner } from './requests.js';
 import { removeOrphans, sweep } from './sweep.js';
@@ -40,8 +39,9 @@ const MAX_SWEEP_GAP = 10_000;
 /** Claims are ephemeral sequential nodes, and the session is the lease that they share. */
 export class ZooKeeperStore implements LockStore {
   readonly guarantees = GUARANTEES;
-  /** With the longest names, a batch is about 600 KB. The server drops a request of over 1 MB. */
+  /** With the longest names, a batch is about 700 KB. The server drops a request of over 1 MB. */
   readonly batching = { size: 128, inFlight: 2 };
+  readonly weighs = true;
   readonly #config: Config;
   readonly #host: StoreHost;
   readonly #layout: Layout;
@@ -96,13 +96,7 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
-    const buckets = await twice(async () => {
-      const { connection } = await this.#caughtUp();
-      return Promise.all(this.#layout.queueBuckets.map((bucket) => connection.children(bucket)));
-    });
-    const start = encodeName(prefix);
-    const nodes = buckets.flat().filter((node) => node.startsWith(start));
-    for (const names of chunks(nodes.sort().map(decodeName), PIPELINE)) {
+    for (const names of await this.#names(this.#layout.queueBuckets, prefix)) {
       // The caller may take longer over these than a connection lasts.
       const { connection } = await this.#use();
       yield* await Promise.all(
@@ -124,13 +118,26 @@ export class ZooKeeperStore implements LockStore {
     return removed.filter(Boolean).length;
   }
 
-  async mark(name: string, ms: number): Promise<void> {
+  async mark(name: string, ms: number, value?: string): Promise<void> {
     const { connection, acl } = await this.#use();
-    await writeMark(connection, this.#layout.mark(name), acl, ms);
+    await writeMark(connection, this.#layout.mark(name), acl, ms, value);
   }
 
   async marked(name: string): Promise<boolean> {
-    return isMarked((await this.#use()).connection, this.#layout, name);
+    return (await liveMark((await this.#use()).connection, this.#layout, name)) !== undefined;
+  }
+
+  async readMark(name: string): Promise<{ value?: string } | undefined> {
+    return readMark((await this.#use()).connection, this.#layout, name);
+  }
+
+  async unmark(name: string): Promise<void> {
+    await endMark((await this.#use()).connection, this.#layout.mark(name));
+  }
+
+  async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    for (const names of await this.#names(this.#layout.markBuckets, prefix))
+      yield await liveMarks((await this.#use()).connection, this.#layout, names);
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -158,6 +165,10 @@ export class ZooKeeperStore implements LockStore {
     const context = await this.#use();
     await catchUp(context.connection, this.#layout.root);
     return context;
+  }
+
+  #names(buckets: readonly string[], prefix: string): Promise<Iterable<string[]>> {
+    return twice(async () => listNames((await this.#caughtUp()).connection, buckets, prefix));
   }
 
   async #newContext(): Promise<Context> {
@@ -203,7 +214,7 @@ function twice<T>(task: () => Promise<T>): Promise<T> {
 async function readQueue(connection: Connection, queue: string): Promise<StoredClaim[]> {
   const claims = await pipelined(parseQueue(await connection.children(queue)), async (entry) => {
     const node = await connection.get(`${queue}/${entry.key}`);
-    return node ? parseClaim(entry, node.data) : [];
+    return node ? parseClaim(entry, node.data, toNumber(node.stat.czxid)) : [];
   });
   return claims.flat();
 }

@@ -3,7 +3,7 @@ import { type Connection, pipelined } from './connection.js';
 import { toNumber } from './driver.js';
 import { NO_NODE, NOT_EMPTY, OK } from './errors.js';
 import { type Layout, parseQueue } from './layout.js';
-import { hasExpired, serverTime } from './marks.js';
+import { hasExpired, removeValue, serverTime } from './marks.js';
 import { check, type Operation, remove, set, statOf, succeeded } from './operations.js';
 import type { Context } from './requests.js';
 
@@ -30,7 +30,8 @@ export async function sweep(connection: Connection, layout: Layout, period: numb
   await Promise.all([
     sweepBuckets(connection, layout.markBuckets, async (path) => {
       const mark = await connection.get(path);
-      return mark && hasExpired(mark, now) ? [stillOurTurn, remove(path, mark.stat.version)] : undefined;
+      if (mark === undefined || !hasExpired(mark, now)) return undefined;
+      return [stillOurTurn, ...removeValue(path, mark.stat), remove(path, mark.stat.version)];
     }),
     // The server refuses to remove a queue that someone has joined since.
     sweepBuckets(connection, layout.queueBuckets, async (path) =>

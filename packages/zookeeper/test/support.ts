@@ -5,6 +5,7 @@ import type { LockProvider } from '@anylock/core';
 import { askZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider } from '@anylock/zookeeper';
 import { type Client, createClient } from 'node-zookeeper-client';
+import { Connection } from '../dist/connection.js';
 
 /** A provider whose disposal does not wait for the locks that a test leaves held. */
 export async function open(...args: Parameters<typeof createZooKeeperLockProvider>): Promise<LockProvider> {
@@ -58,6 +59,19 @@ export class Admin {
     this.client.close();
     await once(this.client, 'disconnected');
   }
+}
+
+export async function dial(port: number): Promise<Connection> {
+  const connection = new Connection({
+    address: { host: '127.0.0.1', port },
+    credentials: [],
+    ttl: 20_000,
+    ticket: undefined,
+    silenceLimit: () => 20_000,
+    onChange: () => {},
+  });
+  await connection.opened;
+  return connection;
 }
 
 export function times<T>(count: number, make: (index: number) => T): T[] {

@@ -7,25 +7,12 @@ import { ACL } from '../dist/driver.js';
 import { Layout, parseQueue } from '../dist/layout.js';
 import { create, type Operation, remove } from '../dist/operations.js';
 import { sweep } from '../dist/sweep.js';
-import { Admin, metric, targetOf, times } from './support.js';
+import { Admin, dial, metric, targetOf, times } from './support.js';
 
 const server = await startLocalZooKeeper();
 afterAll(() => server.stop());
 const target = targetOf(server.url);
 const ttl = 20_000;
-
-async function dial(): Promise<Connection> {
-  const connection = new Connection({
-    address: { host: '127.0.0.1', port: server.port },
-    credentials: [],
-    ttl,
-    ticket: undefined,
-    silenceLimit: () => ttl,
-    onChange: () => {},
-  });
-  await connection.opened;
-  return connection;
-}
 
 test('watches and nodes are back where they began after contention', () =>
   Trial.run(target, async (trial) => {
@@ -152,7 +139,7 @@ test('a sweep that stalls does not remove a mark that was made since', async () 
   await using locks = await open(server.url, { namespace: 'stalled', ttl: 120_000 });
   const layout = new Layout('', 'stalled');
   await locks.runOnce('job', () => {}, { remember: 1 });
-  const [slow, quick] = await Promise.all([dial(), dial()]);
+  const [slow, quick] = await Promise.all([dial(server.port), dial(server.port)]);
   const write = slow.write.bind(slow);
   let overtaken = false;
   slow.write = async (operations) => {
@@ -224,7 +211,7 @@ test("the driver's request counter starts again before it overflows", async () =
     this.xid = 2 ** 31 - 2;
     onSocketConnected.call(this);
   };
-  const connection = await dial().finally(() => Object.assign(prototype, { onSocketConnected }));
+  const connection = await dial(server.port).finally(() => Object.assign(prototype, { onSocketConnected }));
   expect(await Promise.all(times(5, () => connection.children('/zookeeper/config')))).toEqual(
     times(5, () => []),
   );
