@@ -1,8 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { existsSync } from 'node:fs';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type AcquireOptions, elect, type Lock, type LockError, type LockProvider } from '@anylock/core';
 import { hostTime } from './history.js';
-import type { FaultProxy } from './proxy.js';
+import type { Link } from './link.js';
 import type { Recorder } from './recorder.js';
+import { endThreads } from './threads.js';
 
 /** One caller that takes a name again and again. */
 export interface Loop {
@@ -30,19 +32,29 @@ export interface Grant {
   readonly at: number;
 }
 
+/** What a holder saw while its event loop was blocked, with no await since. */
+export interface Block {
+  readonly from: number;
+  /** The last moment at which `held` was true. */
+  readonly heldUntil: number;
+  readonly held: boolean;
+  readonly aborted: boolean;
+}
+
 /** What a worker process does at its parent's word. Every hold but `holdUnwatched` goes into the history. */
 export class Commands {
   readonly #locks: LockProvider;
   readonly #recorder: Recorder;
-  readonly #proxy: FaultProxy | undefined;
-  readonly #holds = new Map<string, { lock: Lock; finish(): void }>();
+  readonly #link: Link | undefined;
+  readonly #seen = { events: [] as string[], holders: [] as string[][] };
+  readonly #holds = new Map<string, { lock: Lock; finish(end?: 'detached'): void }>();
   #controller = new AbortController();
   #churning: Promise<unknown> | undefined;
 
-  constructor(locks: LockProvider, recorder: Recorder, proxy: FaultProxy | undefined) {
+  constructor(locks: LockProvider, recorder: Recorder, link: Link | undefined) {
     this.#locks = locks;
     this.#recorder = recorder;
-    this.#proxy = proxy;
+    this.#link = link;
   }
 
   async acquire(name: string, options?: AcquireOptions): Promise<Grant> {
@@ -63,6 +75,59 @@ export class Commands {
     await lock.release();
   }
 
+  detach(name: string, ttl: number): Promise<string> {
+    const { lock, finish } = this.#hold(name);
+    finish('detached');
+    return lock.detach({ ttl });
+  }
+
+  /** `options` are those that it was acquired with, for the history. */
+  async adopt(ticket: string, options?: AcquireOptions): Promise<Grant> {
+    return this.#keep(await this.#locks.adopt(ticket), { ...options, adopted: true });
+  }
+
+  check(): Promise<void> {
+    return this.#locks.check();
+  }
+
+  /** Until `stop`, notes the owners that `watch` shows for this name, and the connection events. */
+  async follow(name: string): Promise<void> {
+    for (const event of ['connected', 'disconnected'] as const)
+      this.#locks.on(event, () => this.#seen.events.push(event));
+    for await (const { holders } of this.#locks.watch(name, { signal: this.#controller.signal }))
+      this.#seen.holders.push(holders.map(({ owner }) => owner));
+  }
+
+  seen(): { events: string[]; holders: string[][] } {
+    return this.#seen;
+  }
+
+  /**
+   * Asks for `size` free names at once, then releases `held` and asks for `taken`. Says how many of the free
+   * names had been granted when each of those two calls ended.
+   */
+  async overtake(
+    size: number,
+    held: string,
+    taken: string,
+  ): Promise<{ release: number; call: number; code?: string }> {
+    const { signal } = this.#controller;
+    let granted = 0;
+    const count = (): number => ++granted;
+    for (let index = 0; index < size; index++)
+      this.#locks.acquire(`backlog-${index}`, { signal }).then(count, () => {});
+    await nextTurn();
+    const [release, ended] = await Promise.all([
+      this.release(held).then(() => granted),
+      this.#locks.acquire(taken, { wait: 50 }).then(
+        () => ({ call: granted }),
+        ({ code }: LockError) => ({ call: granted, code }),
+      ),
+    ]);
+    this.stop();
+    return { release, ...ended };
+  }
+
   held(name: string): boolean {
     return this.#hold(name).lock.held;
   }
@@ -80,17 +145,42 @@ export class Commands {
   }
 
   /** Blocks the event loop inside `withLock`, and says what it saw straight afterwards. */
-  async stall(name: string, ms: number): Promise<{ held?: boolean; code?: string }> {
-    const seen: { held?: boolean; code?: string } = {};
+  async stall(name: string, ms: number): Promise<{ held?: boolean; code?: string; message?: string }> {
+    const seen: { held?: boolean; code?: string; message?: string } = {};
     await this.#locks
       .withLock(name, (lock) => {
-        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+        standStill(ms);
         seen.held = lock.held;
       })
       .catch((error: LockError) => {
         seen.code = error.code;
+        seen.message = error.message;
       });
     return seen;
+  }
+
+  /** Blocks the event loop for `ms`, and then until the file `gate` exists. With `cut`, the link falls silent in between. */
+  block(name: string, { ms = 0, cut = false, gate = '' }): Block {
+    const { lock } = this.#hold(name);
+    const { signal } = lock;
+    const from = hostTime();
+    let heldUntil = from;
+    const blockWhile = (condition: () => boolean): void => {
+      for (; condition(); standStill(5)) {
+        const now = hostTime();
+        if (lock.held) heldUntil = now;
+      }
+    };
+    blockWhile(() => hostTime() < from + ms);
+    if (cut) void this.link('silence');
+    // A blocked process cannot hear that its parent has died.
+    blockWhile(() => gate !== '' && !existsSync(gate) && hostTime() < from + 90_000);
+    return { from, heldUntil, aborted: signal.aborted, held: lock.held };
+  }
+
+  /** Ends the provider's thread with no warning, and says how many threads that was. */
+  crashThread(): Promise<number> {
+    return endThreads();
   }
 
   async runOnce(name: string, ms: number, remember: number): Promise<string> {
@@ -109,7 +199,7 @@ export class Commands {
           return !signal.aborted;
         },
       });
-      await sleep(2 ** 30, undefined, { signal }).catch(finish);
+      await sleep(2 ** 30, undefined, { signal }).catch(() => finish());
     };
     return elect(this.#locks, name, lead, { signal: this.#controller.signal });
   }
@@ -127,12 +217,16 @@ export class Commands {
     this.#controller = new AbortController();
   }
 
-  link(fault: LinkFault, ms = 0): void {
-    this.#ownProxy()[fault](ms);
+  link(fault: LinkFault, ms = 0): Promise<void> {
+    return this.#ownLink().call(fault, ms);
   }
 
   untilLink(sign: 'refusal' | 'held reply'): Promise<void> {
-    return this.#ownProxy().until(sign);
+    return this.#ownLink().call('until', sign);
+  }
+
+  traffic(): Promise<{ connections: number; bytes: number }> {
+    return this.#ownLink().call('traffic');
   }
 
   nextRenewal(): Promise<void> {
@@ -146,7 +240,7 @@ export class Commands {
     await this.#churning;
     for (const { finish } of this.#holds.values()) finish();
     await this.#locks.close({ grace: 0 });
-    await this.#proxy?.close();
+    await this.#link?.close();
   }
 
   async #loop({ name, options, hold, pause, rounds = Infinity }: Loop, signal: AbortSignal): Promise<void> {
@@ -170,19 +264,23 @@ export class Commands {
     }
   }
 
-  #ownProxy(): FaultProxy {
-    if (this.#proxy === undefined) throw new Error('This worker was started without a proxy');
-    return this.#proxy;
+  #ownLink(): Link {
+    if (this.#link === undefined) throw new Error('This worker was started without a proxy');
+    return this.#link;
   }
 
-  #keep(lock: Lock, options: AcquireOptions | undefined): Grant {
+  #keep(lock: Lock, options: Parameters<Recorder['watch']>[1]): Grant {
     this.#holds.set(lock.name, { lock, finish: this.#recorder.watch(lock, options) });
     return { token: lock.token, at: hostTime() };
   }
 
-  #hold(name: string): { lock: Lock; finish(): void } {
+  #hold(name: string): { lock: Lock; finish(end?: 'detached'): void } {
     const hold = this.#holds.get(name);
     if (hold === undefined) throw new Error(`This worker has not acquired ${name}`);
     return hold;
   }
+}
+
+function standStill(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }

@@ -11,7 +11,12 @@ export interface HoldRecord {
   readonly name: string;
   readonly mode: LockMode;
   readonly permits?: number;
+  readonly weight?: number;
   readonly token: number;
+  /** It began with `adopt`. The hold that it continues is the one before it with the same token. */
+  readonly adopted?: boolean;
+  /** It ended with a call of `detach`. */
+  detached?: boolean;
   /** The first and last moments at which `held` was seen to be true. */
   readonly from: number;
   until: number;
@@ -22,7 +27,7 @@ export interface HoldRecord {
 }
 
 export interface Violation {
-  readonly kind: 'overlap' | 'token order' | 'told late' | 'orphan';
+  readonly kind: 'overlap' | 'token order' | 'told late' | 'adopted twice' | 'orphan';
   readonly name: string;
   readonly detail: string;
 }
@@ -42,10 +47,10 @@ export function checkHistory(holds: Iterable<HoldRecord>, leftovers: readonly Lo
 }
 
 function checkName(holds: HoldRecord[]): Violation[] {
-  const violations: Violation[] = [];
+  const { joined, violations } = joinHandOvers(holds.sort((a, b) => a.from - b.from));
   const highestByKind = new Map<string, HoldRecord>();
   let open: HoldRecord[] = [];
-  for (const hold of holds.sort((a, b) => a.from - b.from)) {
+  for (const hold of joined) {
     const { name, id, from, token } = hold;
     open = open.filter((earlier) => Math.max(earlier.until, earlier.untoldAt) > from);
     const stillHeld = inTheWay(
@@ -62,22 +67,45 @@ function checkName(holds: HoldRecord[]): Violation[] {
     }
     for (const earlier of highestByKind.values()) {
       if (!conflict(earlier, hold) || earlier.token < token) continue;
+      if (hold.adopted && earlier.token === token) continue;
       const detail = `${id} got token ${token} after ${earlier.id} got ${earlier.token}`;
       violations.push({ kind: 'token order', name, detail });
     }
-    const kind = `${hold.mode} ${hold.permits}`;
+    const kind = `${hold.mode} ${hold.permits} ${hold.weight}`;
     if (token > (highestByKind.get(kind)?.token ?? -Infinity)) highestByKind.set(kind, hold);
     open.push(hold);
   }
   return violations;
 }
 
+/** A lock that was adopted has been taken all along, so its giver's hold is stretched up to the adopter's. */
+function joinHandOvers(inOrder: HoldRecord[]): { joined: HoldRecord[]; violations: Violation[] } {
+  const violations: Violation[] = [];
+  const latestByToken = new Map<number, HoldRecord>();
+  const joined = inOrder.map((hold) => ({ ...hold }));
+  for (const hold of joined) {
+    const giver = hold.adopted ? latestByToken.get(hold.token) : undefined;
+    if (giver?.detached) giver.until = Math.max(giver.until, hold.from);
+    else if (giver) {
+      const detail = `${hold.id} adopted token ${hold.token}, which ${giver.id} had not given up`;
+      violations.push({ kind: 'adopted twice', name: hold.name, detail });
+    }
+    latestByToken.set(hold.token, hold);
+  }
+  return { joined, violations };
+}
+
+/** Written apart from core's rule, which it is there to check. */
+function canShare(holds: HoldRecord[]): boolean {
+  const weight = holds.reduce((sum, hold) => sum + (hold.weight ?? 1), 0);
+  return holds.every(({ mode, permits = Infinity }) => mode === 'shared' && weight <= permits);
+}
+
 function conflict(a: HoldRecord, b: HoldRecord): boolean {
-  return a.mode === 'exclusive' || b.mode === 'exclusive' || a.permits !== b.permits;
+  return !canShare([a, b]);
 }
 
 function inTheWay(hold: HoldRecord, others: HoldRecord[]): HoldRecord | undefined {
-  return others.length >= (hold.permits ?? Infinity)
-    ? others[0]
-    : others.find((other) => conflict(other, hold));
+  if (canShare([...others, hold])) return undefined;
+  return others.find((other) => conflict(other, hold)) ?? others[0];
 }

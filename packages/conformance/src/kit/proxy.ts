@@ -24,9 +24,11 @@ export class FaultProxy {
   #delay = 0;
   #cutNextReply = false;
   #refusals = 0;
+  readonly #traffic = { connections: 0, bytes: 0 };
 
   private constructor(route: (client: net.Socket) => Destination | Promise<Destination>) {
     this.#server = net.createServer({ noDelay: true, allowHalfOpen: true }, async (client) => {
+      this.#traffic.connections++;
       client.on('error', () => {});
       const destination = await route(client);
       if (this.#mode === 'refusing') this.#refusals++;
@@ -43,6 +45,11 @@ export class FaultProxy {
 
   get port(): number {
     return (this.#server.address() as net.AddressInfo).port;
+  }
+
+  /** What clients have opened and sent so far. */
+  traffic(): { connections: number; bytes: number } {
+    return { ...this.#traffic };
   }
 
   /** Nothing passes either way, and every socket stays open. */
@@ -115,6 +122,7 @@ export class FaultProxy {
   #pipe(from: net.Socket, stream: Stream): void {
     this.#streams.add(stream);
     const forward = (data: Buffer | null = null): void => {
+      if (!stream.isReply) this.#traffic.bytes += data?.length ?? 0;
       stream.backlog.push({ data, dueAt: performance.now() + this.#delay });
       if (stream.timer === undefined) this.#flush(stream);
     };

@@ -22,19 +22,30 @@ export class Recorder {
     setInterval(() => this.#sample(), sampleEvery).unref();
   }
 
-  /** Returns what to call just before the release. The hold's id starts with `holder` and `#`. */
+  /** Returns what to call just before the release or `detach`. The hold's id starts with `holder` and `#`. */
   watch(
     lock: Pick<Lock, 'name' | 'token' | 'held' | 'signal'>,
-    options: AcquireOptions = {},
+    options: AcquireOptions & { adopted?: boolean } = {},
     holder = String(process.pid),
-  ): () => void {
+  ): (end?: 'detached') => void {
     // Each time is taken before `held` is read, so that a pause between the two cannot stretch a hold.
     const from = hostTime();
     if (!lock.held) return () => {};
-    const { permits, mode = permits ? 'shared' : 'exclusive' } = options;
+    const { permits, weight, adopted, mode = permits ? 'shared' : 'exclusive' } = options;
     const id = `${holder}#${this.#serial++}`;
     const { name, token } = lock;
-    const record: HoldRecord = { id, name, mode, permits, token, from, until: from, untoldAt: from };
+    const record: HoldRecord = {
+      id,
+      name,
+      mode,
+      permits,
+      weight,
+      token,
+      adopted,
+      from,
+      until: from,
+      untoldAt: from,
+    };
     const watched = { lock, record, reportedAt: from };
     this.#watched.add(watched);
     this.#report(record);
@@ -42,8 +53,9 @@ export class Recorder {
       record.toldAt = hostTime();
       this.#report(record);
     });
-    return () => {
+    return (end) => {
       const now = hostTime();
+      if (end === 'detached') record.detached = true;
       if (lock.held) record.until = now;
       this.#watched.delete(watched);
       this.#report(record);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LockProvider, LockState, ProviderOptions } from '@anylock/core';
+import type { LockProvider, ProviderOptions } from '@anylock/core';
 import { purge } from '@anylock/core/adapter';
 import { checkHistory, type HoldRecord, type Violation } from './history.js';
 import type { WorkerOptions } from './messages.js';
@@ -45,25 +45,26 @@ export class Trial {
     }
   }
 
+  /** What each of its providers starts from. */
+  get options(): ProviderOptions {
+    return { namespace: this.namespace, ttl: this.ttl, ...(this.target.thread && { thread: true }) };
+  }
+
   get crashes(): string[] {
     return this.#workers.flatMap((worker) => worker.crash ?? []);
   }
 
   async connect(options?: ProviderOptions): Promise<LockProvider> {
-    const provider = await openTarget(this.target, { namespace: this.namespace, ttl: this.ttl, ...options });
+    const provider = await openTarget(this.target, { ...this.options, ...options });
     this.#providers.push(provider);
     return provider;
   }
 
   async spawn(options?: WorkerOptions): Promise<Worker> {
-    const worker = await Worker.start(
-      this.target,
-      { namespace: this.namespace, ttl: this.ttl, ...options },
-      (hold) => {
-        this.holds.set(hold.id, hold);
-        this.grantedAt.set(hold.name, Math.max(hold.from, this.grantedAt.get(hold.name) ?? 0));
-      },
-    );
+    const worker = await Worker.start(this.target, { ...this.options, ...options }, (hold) => {
+      this.holds.set(hold.id, hold);
+      this.grantedAt.set(hold.name, Math.max(hold.from, this.grantedAt.get(hold.name) ?? 0));
+    });
     this.#workers.push(worker);
     return worker;
   }
@@ -86,7 +87,7 @@ export class Trial {
   async freeze(worker: Worker): Promise<void> {
     worker.freeze();
     if (this.target.reach !== 'host') return;
-    const probe = await this.connect({ timeout: this.ttl / 8, lazy: true });
+    const probe = await this.connect({ timeout: this.ttl / 8, lazy: true, ...this.#noThread });
     await until('the worker is frozen outside a transaction', async () => {
       worker.freeze();
       await sleep(10);
@@ -114,14 +115,19 @@ export class Trial {
     }
   }
 
+  /** For the trial's own providers, which are not under test. A release that has no such option would refuse it. */
+  get #noThread(): ProviderOptions {
+    return this.target.thread ? { thread: false } : {};
+  }
+
   #observe(): Promise<LockProvider> {
-    this.#observer ??= this.connect({ lazy: true });
+    this.#observer ??= this.connect({ lazy: true, ...this.#noThread });
     return this.#observer;
   }
 }
 
-export async function collect(states: AsyncIterable<LockState>): Promise<LockState[]> {
-  const all: LockState[] = [];
-  for await (const state of states) all.push(state);
+export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) all.push(item);
   return all;
 }

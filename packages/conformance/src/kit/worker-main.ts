@@ -1,12 +1,14 @@
 import { toError } from '@anylock/core/adapter';
 import { Commands } from './commands.js';
-import { interceptConnections } from './intercept.js';
+import { Link } from './link.js';
 import type { Order, Report, WorkerOptions } from './messages.js';
 import { Recorder } from './recorder.js';
+import { skewClock } from './skew.js';
 import { openTarget, type Target } from './target.js';
+import { prepareThreads } from './threads.js';
 
 let commands: Commands | undefined;
-let closed = false;
+let leaving = false;
 
 function send(report: Report): void {
   if (process.connected) process.send?.(report, undefined, undefined, () => {});
@@ -16,7 +18,8 @@ async function open(target: Pick<Target, 'url' | 'module'>, options: WorkerOptio
   const { proxy, skew, timeZone, ...providerOptions } = options;
   if (timeZone) process.env.TZ = timeZone;
   if (skew) skewClock(skew);
-  const link = proxy ? await interceptConnections() : undefined;
+  if (options.thread) prepareThreads({ skew });
+  const link = proxy ? await Link.start(options.thread) : undefined;
   commands = new Commands(
     await openTarget(target, providerOptions),
     new Recorder((hold) => send({ hold })),
@@ -24,20 +27,11 @@ async function open(target: Pick<Target, 'url' | 'module'>, options: WorkerOptio
   );
 }
 
-function skewClock(skew: number): void {
-  const realNow = Date.now;
-  Date.now = () => realNow() + skew;
-  globalThis.Date = new Proxy(Date, {
-    construct: (target, args, newTarget) =>
-      Reflect.construct(target, args.length > 0 ? args : [Date.now()], newTarget),
-  });
-}
-
 process.on('message', async ({ id, command, args }: Order) => {
   try {
+    leaving ||= command === 'leave';
     const method = commands ? Reflect.get(commands, command) : open;
-    const value = await Reflect.apply(method, commands, args);
-    closed ||= command === 'close';
+    const value = leaving ? undefined : await Reflect.apply(method, commands, args);
     send({ id, value });
   } catch (thrown) {
     const error = toError(thrown);
@@ -51,5 +45,5 @@ process.on('message', async ({ id, command, args }: Order) => {
   }
 });
 
-// After `close` the process must end by itself. Otherwise its parent has died, and it must not linger.
-process.on('disconnect', () => closed || process.exit(1));
+// After `leave` the process must end by itself. Otherwise its parent has died, and it must not linger.
+process.on('disconnect', () => leaving || process.exit(1));

@@ -91,6 +91,12 @@ export class Worker {
   /** Closes its provider, and waits for the process to end by itself. */
   async close(): Promise<number | string | null> {
     await this.call('close');
+    return this.leave();
+  }
+
+  /** Closes nothing, and waits for the process to end by itself. */
+  async leave(): Promise<number | string | null> {
+    await this.#send('leave', []);
     this.#ending = true;
     this.#child.disconnect();
     return this.exited;

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import type { LockErrorCode, LockProvider, ProviderOptions } from '@anylock/core';
+import type { Feature } from '../kit/target.js';
 import type { Trial } from '../kit/trial.js';
 
-export type Need = 'fifo' | 'permits' | 'no permits' | 'processes' | 'network';
+export type Ability = 'fifo' | 'permits' | 'transfer' | 'processes' | 'network' | Feature;
+export type Need = Ability | `no ${Ability}`;
 
 export interface Case {
   readonly name: string;
@@ -18,6 +20,9 @@ export function cases(needs: readonly Need[], byName: Record<string, Case['run']
 
 /** A ttl that no test outlasts, for showing that something does not wait for a lease to run out. */
 export const LONG_TTL = 20_000;
+
+/** Well under `LONG_TTL`: what happens within this did not wait for a lease to run out. */
+export const PROMPTLY = LONG_TTL / 4;
 
 /** Two providers, as two processes would have. */
 export function rivals(trial: Trial, options?: ProviderOptions): Promise<[LockProvider, LockProvider]> {
@@ -34,6 +39,10 @@ export function isLost(call: Promise<unknown>, message?: RegExp): Promise<void> 
 
 export function isInvalid(call: Promise<unknown>, message?: RegExp): Promise<void> {
   return rejectsWith(call, 'LOCK_INVALID', message);
+}
+
+export function isUnsupported(call: Promise<unknown>, message?: RegExp): Promise<void> {
+  return rejectsWith(call, 'LOCK_UNSUPPORTED', message);
 }
 
 export function aborted(signal: AbortSignal): Promise<unknown> {

@@ -20,7 +20,7 @@ export const leaving: Case[] = Object.entries(CALLS).map(([what, call]) => ({
     const locks = await trial.connect();
     await locks.acquire('taken');
     const { module, url } = trial.target;
-    const options = { namespace: trial.namespace, ttl: LONG_TTL, timeout: 60_000 };
+    const options = { ...trial.options, ttl: LONG_TTL, timeout: 60_000 };
     const program = `const [path, url, options] = JSON.parse(process.env.TARGET);
       const end = (error) => { fs.writeSync(1, String(error)); process.exit(0); };
       require(path).connect(url, options).then(async (locks) => { ${call} });`;

@@ -100,8 +100,11 @@ export const loss = [
     },
 
     async 'after a blocked event loop, held is false before any await and the call is lost'(trial) {
-      const worker = await trial.spawn();
-      assert.deepEqual(await worker.call('stall', 'a', trial.ttl * 2), { held: false, code: 'LOCK_LOST' });
+      const worker = await trial.spawn({ thread: false });
+      const { message = '', ...seen } = await worker.call('stall', 'a', trial.ttl * 2);
+      assert.deepEqual(seen, { held: false, code: 'LOCK_LOST' });
+      const blocked = Number(/event loop was blocked.* (\d+) ms.*thread: true/.exec(message)?.[1]);
+      assert.ok(blocked > trial.ttl * 1.5, message);
       await worker.call('acquire', 'a');
     },
   }),

@@ -1,34 +1,9 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LockProvider } from '@anylock/core';
-import type { LinkFault } from '../kit/commands.js';
 import { Fleet, seededRandom } from '../kit/fleet.js';
 import { hostTime } from '../kit/history.js';
-import type { WorkerOptions } from '../kit/messages.js';
-import type { Trial } from '../kit/trial.js';
-import type { Worker } from '../kit/worker.js';
-import { cases, isLost, LONG_TTL, rejectsWith } from './case.js';
-
-/** Well under `LONG_TTL`: what happens within this did not wait for a lease to run out. */
-const PROMPTLY = LONG_TTL / 4;
-
-/** A worker behind a proxy, with its connections already open. */
-async function proxied(trial: Trial, options?: WorkerOptions): Promise<Worker> {
-  const worker = await trial.spawn({ proxy: true, ...options });
-  await worker.call('acquire', 'a');
-  await worker.call('release', 'a');
-  await trial.untilClaims('a', 0);
-  return worker;
-}
-
-/** A provider with a sound link, and a proxied worker. */
-function rivalAndProxied(trial: Trial, options?: WorkerOptions): Promise<[LockProvider, Worker]> {
-  return Promise.all([trial.connect(), proxied(trial, options)]);
-}
-
-async function link(worker: Worker, ...faults: LinkFault[]): Promise<void> {
-  for (const fault of faults) await worker.call('link', fault);
-}
+import { cases, isLost, LONG_TTL, PROMPTLY, rejectsWith } from './case.js';
+import { link, proxied, rivalAndProxied } from './proxied.js';
 
 export const network = [
   ...cases(['network'], {

@@ -8,7 +8,10 @@ import type { Script } from './patience-main.js';
 /** The defaults. An adapter may derive its time limits from a short `ttl`, which would hide these faults. */
 const SETTINGS = { ttl: 30_000, timeout: 5000 };
 
-/** Plays a scene on an event loop of its own, while this one holds the name `taken`. */
+/**
+ * Plays a scene on an event loop of its own, while this one holds the name `taken`. The scene's providers never
+ * have a thread, since its pause stands for a freeze, which stops their sockets and timers too.
+ */
 async function play(trial: Trial, scene: Script['scene'], pause: number): Promise<void> {
   await (await trial.connect({ ttl: LONG_TTL })).acquire('taken');
   const { url, module } = trial.target;

@@ -59,15 +59,6 @@ export const sharing = [
       );
       assert.equal(room.most, 3);
     },
-
-    async 'claims with different permits do not share'(trial) {
-      const locks = await trial.connect();
-      await locks.acquire('a', { permits: 2 });
-      for (const options of [{ permits: 3 }, shared, {}])
-        assert.equal(await locks.tryAcquire('a', options), null);
-      assert.ok(await locks.tryAcquire('a', { permits: 2 }));
-      assert.equal(await locks.forceRelease('a'), 2);
-    },
   }),
   ...cases(['permits', 'fifo'], {
     async 'any holder of a semaphore makes room for exactly one waiter'(trial) {

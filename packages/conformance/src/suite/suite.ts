@@ -1,18 +1,26 @@
-import type { Target } from '../kit/target.js';
+import { FEATURES, hasFeature, type Target } from '../kit/target.js';
 import { Trial } from '../kit/trial.js';
+import { admission } from './admission.js';
+import { backlog } from './backlog.js';
 import type { Need } from './case.js';
 import { closing } from './closing.js';
 import { exclusion } from './exclusion.js';
+import { handOver } from './hand-over.js';
+import { idle } from './idle.js';
 import { leaving } from './leaving.js';
 import { loss } from './loss.js';
 import { names } from './names.js';
 import { network } from './network.js';
+import { observing } from './observing.js';
 import { once } from './once.js';
 import { patience } from './patience.js';
 import { recipes } from './recipes.js';
 import { reentry } from './reentry.js';
+import { results } from './results.js';
 import { sharing } from './sharing.js';
+import { thread } from './thread.js';
 import { waiting } from './waiting.js';
+import { weights } from './weights.js';
 
 export interface ConformanceTest {
   readonly name: string;
@@ -23,13 +31,21 @@ export interface ConformanceTest {
 const CASES = [
   patience,
   network.toReversed(),
+  thread,
   recipes,
+  idle,
+  handOver,
+  backlog,
+  observing,
   loss,
   exclusion,
   closing,
   leaving,
   sharing,
+  admission,
+  weights,
   once,
+  results,
   waiting,
   names,
   reentry,
@@ -45,14 +61,17 @@ const CASES = [
  */
 export function conformanceTests(target: Target): ConformanceTest[] {
   const { guarantees, reach = 'network' } = target;
-  const has: Record<Need, boolean> = {
+  const abilities: Record<string, boolean | undefined> = {
     fifo: guarantees.fifo,
     permits: guarantees.permits,
-    'no permits': !guarantees.permits,
+    transfer: guarantees.transfer,
     processes: reach !== 'process',
     network: reach === 'network',
+    ...Object.fromEntries(FEATURES.map((feature) => [feature, hasFeature(target, feature)])),
   };
-  return CASES.filter(({ needs }) => needs.every((need) => has[need])).map(({ name, run }) => ({
+  const isMet = (need: Need): boolean =>
+    need.startsWith('no ') ? !abilities[need.slice(3)] : !!abilities[need];
+  return CASES.filter(({ needs }) => needs.every(isMet)).map(({ name, run }) => ({
     name,
     run: () => Trial.run(target, run),
   }));

@@ -1,0 +1,21 @@
+import assert from 'node:assert/strict';
+import { cases, LONG_TTL } from './case.js';
+import { link, rivalAndProxied } from './proxied.js';
+
+/** Many times what any adapter has in flight. Most of it is cancelled before it is sent. */
+const BACKLOG = 20_000;
+
+export const backlog = cases(['network'], {
+  async 'a release overtakes a backlog of calls, and a call behind it ends by its wait and timeout'(trial) {
+    const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
+    await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
+    await worker.call('link', 'delay', 150);
+    const { release, call, code } = await worker.call('overtake', BACKLOG, 'mine', 'taken');
+    assert.deepEqual((await locks.inspect('mine')).holders, []);
+    assert.ok(release < BACKLOG / 2, `The release waited for ${release} grants`);
+    assert.ok(call < BACKLOG, 'The call waited for the whole backlog');
+    assert.match(String(code), /^LOCK_(TIMEOUT|UNAVAILABLE)$/);
+    await link(worker, 'heal');
+    await worker.close();
+  },
+});

@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LockProvider } from '@anylock/core';
+import { within } from '@anylock/core/adapter';
+import type { Trial } from '../kit/trial.js';
+import type { Worker } from '../kit/worker.js';
+import { cases, LONG_TTL } from './case.js';
+import { link } from './proxied.js';
+
+/** Waits in a queue and writes a mark, so that every connection and chore of the adapter has started. */
+async function useFully(trial: Trial, rival: LockProvider, worker: Worker): Promise<void> {
+  const lock = await rival.acquire('a');
+  assert.equal(await worker.call('tryAcquire', 'a'), null);
+  const queued = worker.call('acquire', 'a');
+  await trial.untilClaims('a', 1, 1);
+  await lock.release();
+  assert.ok((await queued).token > lock.token);
+  await worker.call('release', 'a');
+  assert.equal(await worker.call('runOnce', `job ${lock.token}`, 0, 60_000), 'ran');
+}
+
+export const idle = [
+  ...cases(['network', 'rest'], {
+    async 'an idle provider sends nothing, not even after a hang-up, and its next call works'(trial) {
+      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy: true })]);
+      await useFully(trial, locks, worker);
+      await sleep(trial.ttl);
+      const before = await worker.call('traffic');
+      assert.ok(before.bytes > 0);
+      await sleep(trial.ttl * 0.6);
+      await link(worker, 'reset');
+      await sleep(trial.ttl * 0.6);
+      assert.deepEqual(await worker.call('traffic'), before);
+      await useFully(trial, locks, worker);
+      await worker.call('acquire', 'a');
+      await worker.call('nextRenewal');
+      await worker.call('release', 'a');
+    },
+  }),
+  ...cases(['processes', 'rest'], {
+    async 'a provider with no claim lets its process exit, though nobody closed it'(trial) {
+      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ ttl: LONG_TTL })]);
+      await useFully(trial, locks, worker);
+      assert.equal(await within(4000, worker.leave()), 0);
+    },
+  }),
+  ...cases(['processes'], {
+    async 'a process that is frozen between calls carries on with every guarantee'(trial) {
+      const proxy = (trial.target.reach ?? 'network') === 'network';
+      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy })]);
+      await useFully(trial, locks, worker);
+      if (proxy) await link(worker, 'forget');
+      await trial.freeze(worker);
+      await sleep(trial.ttl * 1.2);
+      worker.resume();
+      await useFully(trial, locks, worker);
+    },
+  }),
+  ...cases(['no rest'], {
+    async 'an adapter that never rests works after an idle time'(trial) {
+      const [locks, rival] = await Promise.all([trial.connect(), trial.connect()]);
+      await locks.withLock('a', () => {});
+      await Promise.all([rival.acquire('a'), sleep(trial.ttl)]);
+      assert.equal(await locks.tryAcquire('a'), null);
+      assert.ok(await locks.tryAcquire('b'));
+    },
+  }),
+];
