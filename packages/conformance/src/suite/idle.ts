@@ -46,12 +46,10 @@ export const idle = [
   }),
   ...cases(['processes'], {
     async 'a process that is frozen between calls carries on with every guarantee'(trial) {
-      const proxy = (trial.target.reach ?? 'network') === 'network';
-      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy })]);
+      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn()]);
       await useFully(trial, locks, worker);
-      if (proxy) await link(worker, 'forget');
       await trial.freeze(worker);
-      await sleep(trial.ttl * 1.2);
+      await sleep(trial.ttl * 1.5); // Past any session of its own.
       worker.resume();
       await useFully(trial, locks, worker);
     },

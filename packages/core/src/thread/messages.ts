@@ -18,7 +18,7 @@ export interface WorkerSetup {
   readonly recipe: Recipe;
   readonly maxBlock: number;
   readonly hasCredentials: boolean;
-  /** One counter, which the main thread raises for as long as its event loop turns. */
+  /** Two integers, at the places in `PULSE`. */
   readonly heartbeat: SharedArrayBuffer;
   readonly clock: ClockReading;
 }

@@ -1,5 +1,8 @@
 import { systemClock } from '../util/clock.js';
 
+/** The main thread raises `beats` while its event loop turns. The worker sets `stopped` while it is past `maxBlock`. */
+export const PULSE = { beats: 0, stopped: 1 } as const;
+
 export function heartbeatPeriod(maxBlock: number): number {
   return Math.min(100, maxBlock / 8);
 }
@@ -38,10 +41,11 @@ export class Pulse {
   #schedule(): void {
     const from = systemClock.now();
     systemClock.after(this.#period, () => {
-      const count = Atomics.load(this.#counter, 0);
+      const count = Atomics.load(this.#counter, PULSE.beats);
       const step = Math.min(systemClock.now() - from, 4 * this.#period);
       this.#stillFor = count === this.#seen ? this.#stillFor + step : 0;
       this.#seen = count;
+      Atomics.store(this.#counter, PULSE.stopped, Number(this.isPastMaxBlock));
       this.#onTick();
       this.#schedule();
     });

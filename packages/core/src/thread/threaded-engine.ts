@@ -132,7 +132,9 @@ export class ThreadedEngine implements EnginePort, LinkListener {
 
   explainExpiry({ deadline }: Grant): string {
     const causes = 'the backend was silent or failing, or the whole process was frozen';
-    return WHY[deadline] ?? `its lease was not renewed in time, because ${causes}`;
+    // A deadline can pass here a moment before the worker has written why it was not moved.
+    const code = deadline >= 0 && this.#link?.isPastMaxBlock ? ENDED.maxBlock : deadline;
+    return WHY[code] ?? `its lease was not renewed in time, because ${causes}`;
   }
 
   watchConnection(watching: boolean): void {

@@ -4,7 +4,7 @@ import { systemClock, type Timer } from '../util/clock.js';
 import { messageOf } from '../util/errors.js';
 import { outbox, type ToMain, type ToWorker, type WorkerSetup } from './messages.js';
 import { type Recipe, workerFile } from './origin.js';
-import { heartbeatPeriod } from './pulse.js';
+import { heartbeatPeriod, PULSE } from './pulse.js';
 import { readClocks, SharedTimes } from './shared-times.js';
 
 export interface LinkListener {
@@ -19,15 +19,15 @@ export class WorkerLink {
   readonly send = outbox<ToWorker>((messages) => this.#worker.postMessage([readClocks(), messages]));
   readonly #worker: Worker;
   readonly #freeSlots: number[] = [];
+  readonly #pulse = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
   #heartbeat: Timer | undefined;
   #ended = false;
 
   constructor(recipe: Recipe, { maxBlock, credentials }: Settings, listener: LinkListener) {
-    const heartbeat = new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT);
     const workerData: WorkerSetup = {
       recipe,
       maxBlock,
-      heartbeat,
+      heartbeat: this.#pulse.buffer as SharedArrayBuffer,
       hasCredentials: !!credentials,
       clock: readClocks(),
     };
@@ -46,7 +46,12 @@ export class WorkerLink {
         this.#end();
         listener.crashed(failure === undefined ? `exit code ${code}` : messageOf(failure));
       });
-    this.#beat(new Int32Array(heartbeat), heartbeatPeriod(maxBlock));
+    this.#beat(heartbeatPeriod(maxBlock));
+  }
+
+  /** The worker has stopped renewing, and has not yet seen that this thread runs again. */
+  get isPastMaxBlock(): boolean {
+    return Atomics.load(this.#pulse, PULSE.stopped) === 1;
   }
 
   holdProcess(keep: boolean): void {
@@ -81,9 +86,9 @@ export class WorkerLink {
     this.#heartbeat?.cancel();
   }
 
-  #beat(counter: Int32Array, period: number): void {
-    Atomics.add(counter, 0, 1);
-    this.#heartbeat = systemClock.after(period, () => this.#beat(counter, period));
+  #beat(period: number): void {
+    Atomics.add(this.#pulse, PULSE.beats, 1);
+    this.#heartbeat = systemClock.after(period, () => this.#beat(period));
     this.#heartbeat.holdProcess(false);
   }
 }
