@@ -25,6 +25,7 @@ export { blockers, countAdmitted } from './store/admission.js';
 export type * from './store/contract.js';
 export type { Origin } from './thread/origin.js';
 export { chunks } from './util/chunks.js';
+export { ChurningMap } from './util/churning-map.js';
 export { backoff, type Clock, type Timer } from './util/clock.js';
 export {
   invalid,

@@ -42,7 +42,7 @@ export class Batcher<C extends Batchable> {
   readonly #listener: BatchListener<C>;
   readonly #lanes = { withdraw: new Lane<C>(), check: new Lane<C>(), add: new Lane<C>() };
   #size = 0;
-  readonly #flying = new Set<Batch<C>>();
+  readonly #flying: Batch<C>[] = [];
   #flushDue = false;
   #pause: Timer | undefined;
   #failures = 0;
@@ -78,8 +78,8 @@ export class Batcher<C extends Batchable> {
   readonly #flush = (): void => {
     this.#flushDue = false;
     const { size, inFlight } = this.#gateway.store.batching;
-    while (this.#size > 0 && !this.#pause && this.#flying.size < inFlight) {
-      const share = Math.ceil(this.#size / (inFlight - this.#flying.size));
+    while (this.#size > 0 && !this.#pause && this.#flying.length < inFlight) {
+      const share = Math.ceil(this.#size / (inFlight - this.#flying.length));
       const refused: [C, Error][] = [];
       const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
       if (batch.requests.length > 0) this.#send(batch);
@@ -135,7 +135,7 @@ export class Batcher<C extends Batchable> {
   }
 
   #send(batch: Batch<C>): void {
-    this.#flying.add(batch);
+    this.#flying.push(batch);
     const sentAt = this.#clock.now();
     const { length } = batch.requests;
     this.#gateway
@@ -150,7 +150,7 @@ export class Batcher<C extends Batchable> {
   }
 
   #onReply(batch: Batch<C>, answers: (Answer | Error)[], sentAt: number): void {
-    this.#flying.delete(batch);
+    this.#flying.splice(this.#flying.indexOf(batch), 1);
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {
       this.heardAt = this.#clock.now();
@@ -168,7 +168,7 @@ export class Batcher<C extends Batchable> {
   }
 
   #onFailure(batch: Batch<C>, error: unknown): void {
-    this.#flying.delete(batch);
+    this.#flying.splice(this.#flying.indexOf(batch), 1);
     this.error = error;
     const again: Record<Request['op'], C[]> = { withdraw: [], check: [], add: [] };
     for (const { claim } of batch.requests) {

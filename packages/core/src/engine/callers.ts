@@ -1,5 +1,6 @@
 import type { Settings } from '../kit/settings.js';
 import type { StoredClaim } from '../store/contract.js';
+import { ChurningMap } from '../util/churning-map.js';
 import type { Clock } from '../util/clock.js';
 import { closed, refused } from '../util/errors.js';
 import { CallQueue, FRONT_SIZE } from './call-queue.js';
@@ -26,7 +27,7 @@ export class Callers implements CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly #emit: Emit;
-  readonly #queues = new Map<string, CallQueue>();
+  readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
   #pending = 0;
   #announcedHoldOff = -Infinity;

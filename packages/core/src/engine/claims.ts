@@ -1,6 +1,7 @@
 import type { Settings } from '../kit/settings.js';
 import { within } from '../kit/silence.js';
 import type { Answer, Request } from '../store/contract.js';
+import { ChurningMap, type ReadonlyChurningMap } from '../util/churning-map.js';
 import type { Clock } from '../util/clock.js';
 import { PassingFault, refused } from '../util/errors.js';
 import { Batcher, type BatchListener } from './batcher.js';
@@ -18,7 +19,7 @@ const USABLE = 1 / 5;
 
 /** Moves each of a provider's claims through its states as the store answers. Others name a claim by its id. */
 export class Claims implements BatchListener<LiveClaim> {
-  readonly #all = new Map<string, LiveClaim>();
+  readonly #all = new ChurningMap<string, LiveClaim>();
   readonly #handedOver = new Set<string>();
   readonly #batchers = new Map<number, Batcher<LiveClaim>>();
   readonly #gateway: Gateway;
@@ -45,7 +46,7 @@ export class Claims implements BatchListener<LiveClaim> {
     this.#watchdog = new Watchdog(this, gateway, clock, settings, pauses, emit);
   }
 
-  get all(): ReadonlyMap<string, ClaimView> {
+  get all(): ReadonlyChurningMap<string, ClaimView> {
     return this.#all;
   }
 

@@ -1,6 +1,7 @@
 import type { Settings } from '../kit/settings.js';
 import type { Answer } from '../store/contract.js';
 import { chunks } from '../util/chunks.js';
+import type { ReadonlyChurningMap } from '../util/churning-map.js';
 import type { Clock, Timer } from '../util/clock.js';
 import { type ClaimView, MARGIN } from './claim.js';
 import type { Emit } from './events.js';
@@ -9,7 +10,7 @@ import type { PauseMeter } from './pause-meter.js';
 import { RenewalPace } from './renewal-pace.js';
 
 interface Watched {
-  readonly all: ReadonlyMap<string, ClaimView>;
+  readonly all: ReadonlyChurningMap<string, ClaimView>;
   wake(id: string): void;
   renewed(id: string, answer: Answer, sentAt: number): void;
 }
