@@ -11,7 +11,7 @@ export {
   traitsOf,
 } from './api/traits.js';
 export { every, scheduleSweeps } from './kit/chores.js';
-export type { CredentialSource, Credentials } from './kit/credentials.js';
+export { type CredentialSource, type Credentials, readCredentials } from './kit/credentials.js';
 export { checkFormat } from './kit/format.js';
 export { QueueWatcher } from './kit/queue-watcher.js';
 export { Patience, Rotation } from './kit/rotation.js';

@@ -5,11 +5,16 @@ import { Server, type ServerSettings } from './server.js';
 /** How often a provider tries to reach a lost server, in ms. */
 const RECONNECT_EVERY = 200;
 
+interface Tended {
+  tend(): Promise<void>;
+}
+
 /** The servers that a provider has connected to, one for each address. */
 export class Cluster {
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #byAddress = new Map<string, Server>();
+  #parts: readonly Tended[] = [];
   #chores: (() => void)[] = [];
   #closed = false;
 
@@ -26,6 +31,7 @@ export class Cluster {
     if (this.#closed) throw unreachable('the provider is closed');
     let server = this.#byAddress.get(addressOf(endpoint));
     if (!server?.isUsable()) {
+      if (this.#host.resting) throw unreachable('the provider is resting');
       server = new Server(endpoint, this.#host, this.#settings, server);
       this.#byAddress.set(server.address, server);
     }
@@ -34,9 +40,22 @@ export class Cluster {
   }
 
   /** Has these, and no earlier ones, look after their servers in the background. */
-  tend(parts: readonly { tend(): Promise<void> }[]): void {
+  tend(parts: readonly Tended[]): void {
     for (const stop of this.#chores) stop();
-    this.#chores = this.#closed ? [] : parts.map((part) => every(RECONNECT_EVERY, () => part.tend()));
+    this.#parts = this.#closed ? [] : parts;
+    this.#chores = this.#parts.map((part) =>
+      every(RECONNECT_EVERY, async () => this.#host.resting || part.tend()),
+    );
+  }
+
+  /** Hangs up, and looks after nothing until `resume`. */
+  rest(): void {
+    for (const stop of this.#chores) stop();
+    for (const server of this.#byAddress.values()) server.close();
+  }
+
+  resume(): void {
+    this.tend(this.#parts);
   }
 
   /** Hangs up once these have taken their leave. */

@@ -1,4 +1,7 @@
+import type { Socket } from 'node:net';
+import { LockError } from '@anylock/core';
 import {
+  type CredentialSource,
   formatAddress,
   Patience,
   refused,
@@ -8,20 +11,28 @@ import {
   unreachable,
 } from '@anylock/core/adapter';
 import type { Redis, RedisOptions } from 'ioredis';
-import { loadDriver, sendStrings } from './driver.js';
-import { BAD_LOGIN, explainReply, explainSocket, isReply, NO_RIGHT, NOT_NOW } from './errors.js';
+import { loadDriver, onSocket, sendStrings } from './driver.js';
+import { BAD_LOGIN, explainReply, explainSocket, isReply, NO_RIGHT, NOT_NOW, wrongMode } from './errors.js';
 import type { Script } from './lua/script.js';
+import type { Login, Mode } from './options.js';
+import { Probe } from './probe.js';
+import { tlsFor } from './tls.js';
+
+export type Place = Pick<RedisOptions, 'host' | 'port' | 'path'>;
 
 /** Where a server is, and how to log in. */
-export type Endpoint = Pick<
-  RedisOptions,
-  'host' | 'port' | 'path' | 'family' | 'tls' | 'keepAlive' | 'Connector' | 'username' | 'password' | 'db'
-> & {
-  /** What to do if the log-in is refused, where that is not obvious. */
-  readonly loginFix?: string;
-};
+export interface Endpoint extends Place, Pick<RedisOptions, 'family' | 'keepAlive' | 'Connector' | 'db'> {
+  /** What the URL says that the server is. */
+  readonly mode: Mode;
+  readonly secure: boolean;
+  /** For a server that was discovered: the hosts that were asked for it. */
+  readonly announcedBy?: readonly string[];
+  /** The addresses at which this provider has heard Redis. Trouble there is no mistake in the URL. */
+  readonly answered: Set<string>;
+  login(): Login;
+}
 
-export function addressOf({ path, host = 'localhost', port }: Endpoint): string {
+export function addressOf({ path, host = 'localhost', port }: Place): string {
   return path || formatAddress({ host, port });
 }
 
@@ -48,33 +59,50 @@ const ONE_SOCKET = {
   maintNotifications: 'disabled',
 } as const;
 
-/** One socket to one server, for as long as it answers. */
+/** One socket to one server, for as long as it answers. It never keeps the process alive. */
 export class Connection {
   readonly address: string;
   /** Resolves once logged in. */
   readonly ready: Promise<void>;
+  readonly #endpoint: Endpoint;
   readonly #redis: Redis;
   readonly #silence: SilenceTimer;
   readonly #onClose: ((reason: Error) => void) | undefined;
-  readonly #badLogin: string;
+  /** Only until the first answer, at an address that has never given one. */
+  #probe: Probe | undefined;
   #closedBy: Error | undefined;
   #repliesDue = 0;
+  #step: 'dialling' | 'asking for credentials' | 'open' | 'logged in' = 'dialling';
 
   constructor(endpoint: Endpoint, patience: Patience, onClose?: (reason: Error) => void) {
-    // The driver's own log-in prints warnings, and carries on in database 0 if SELECT fails.
-    const { username, password, db, loginFix = 'Check the user name and password.', ...socket } = endpoint;
+    const { host = 'localhost', port, path, family, keepAlive, Connector } = endpoint;
+    const login = endpoint.login();
+    const tls = login.tls && tlsFor(login.tls, host, endpoint.announcedBy);
     this.address = addressOf(endpoint);
-    this.#badLogin = `Redis at ${this.address} did not accept the log-in. ${loginFix}`;
+    this.#endpoint = endpoint;
     this.#onClose = onClose;
     const giveUp = (ms: number): void => {
       patience.silent();
-      this.close(unreachable(`${this.address} did not answer in ${ms} ms`));
+      // That is no outage: the server has taken the connection.
+      if (this.#step === 'asking for credentials') this.close(new Error(`no credentials came in ${ms} ms`));
+      else this.close(unreachable(`${this.address} did not answer in ${ms} ms`));
     };
     this.#silence = new SilenceTimer(() => patience.limit, giveUp);
-    this.#redis = new (loadDriver().Redis)({ ...socket, ...ONE_SOCKET })
-      .on('error', (error) => this.close(explainSocket(this.address, error)))
-      .on('close', () => this.close());
-    this.ready = this.#open(endpoint);
+    // The driver's own log-in prints warnings, and carries on in database 0 if SELECT fails. So it gets neither.
+    this.#redis = new (loadDriver().Redis)({
+      host,
+      port,
+      path,
+      family,
+      keepAlive,
+      Connector,
+      tls,
+      ...ONE_SOCKET,
+    })
+      .on('error', (error) => void this.#broke(error))
+      .on('close', () => void this.#broke());
+    onSocket(this.#redis, (socket) => this.#watch(socket, patience.limit));
+    this.ready = this.#open(login);
     this.ready.catch((error: unknown) => this.close(toError(error)));
   }
 
@@ -90,11 +118,16 @@ export class Connection {
     return this.#await(this.#redis.call(command, args));
   }
 
-  /** Undefined if this user or this server does not allow the command. */
+  /**
+   * Undefined if this user or this server does not allow the command, in whatever words. But doing without INFO
+   * costs a guarantee, so only a known wording counts for that: a proxy's passing error must not.
+   */
   callIfAllowed<T>(command: string, ...args: (string | number)[]): Promise<T | undefined> {
-    return this.#await(this.#redis.call(command, args), (error) =>
-      NO_RIGHT.test(error.message) ? undefined : this.#rethrow(error),
-    );
+    return this.#await(this.#redis.call(command, args), (error) => {
+      const passing = NOT_NOW.test(error.message) || BAD_LOGIN.test(error.message);
+      const forbidden = !passing && (command !== 'info' || NO_RIGHT.test(error.message));
+      return forbidden ? undefined : this.#rethrow(error);
+    });
   }
 
   run<T>({ sha, source }: Script, keys: readonly string[], args: readonly string[]): Promise<T> {
@@ -120,11 +153,19 @@ export class Connection {
     this.#redis.on('message', listener);
   }
 
+  /** For a command that was refused: rejects with the fix if the server is not of the kind that the URL says. */
+  async checkMode(): Promise<void> {
+    const info = await this.call<string>('info', 'server').catch(() => '');
+    const mode = /^(?:redis|server)_mode:(\w+)/m.exec(info)?.[1];
+    if (mode && mode !== this.#endpoint.mode) throw wrongMode(this.address, mode, this.#endpoint.secure);
+  }
+
   /** Whatever is pending rejects with the first reason given. */
   close(reason: Error = unreachable(`the connection to ${this.address} was closed`)): void {
     if (this.#closedBy) return;
     this.#closedBy = reason;
     this.#silence.stop();
+    this.#probe?.stop();
     this.#redis.disconnect();
     this.#onClose?.(reason);
   }
@@ -133,38 +174,108 @@ export class Connection {
   #await<T>(reply: Promise<unknown>, onRefusal: (error: Error) => unknown = this.#rethrow): Promise<T> {
     this.#repliesDue++;
     this.#silence.sent();
-    const answered = (value: unknown): unknown => {
+    const settled = (): void => {
       this.#repliesDue--;
       this.#silence.answered();
+    };
+    const answered = (value: unknown): unknown => {
+      settled();
+      if (this.#probe && this.#step !== 'dialling') this.#heardRedis();
       return value;
     };
-    return reply.then(answered, (error: Error) => {
-      answered(undefined);
-      if (isReply(error)) return onRefusal(error);
+    return reply.then(answered, async (error: Error) => {
+      if (isReply(error)) return onRefusal(answered(error) as Error);
+      settled();
+      if (this.#probe) await this.#broke(error);
       throw this.#closedBy ?? unreachable(error);
     }) as Promise<T>;
   }
 
-  async #open({ username, password, db }: Endpoint): Promise<void> {
+  #watch(socket: Socket, limit: number): void {
+    // A stream from the application's own Connector may be no socket.
+    socket.unref?.();
+    const { host, port, family, path, Connector, mode, secure, answered } = this.#endpoint;
+    if (path || Connector || answered.has(this.address)) return;
+    socket.once('connect', () => {
+      const target = { address: this.address, host, port: Number(port), family, mode, secure };
+      if (!this.closed) this.#probe = new Probe(target, limit, (mistake) => this.close(mistake));
+    });
+  }
+
+  #heardRedis(): void {
+    this.#probe?.stop();
+    this.#probe = undefined;
+    this.#endpoint.answered.add(this.address);
+  }
+
+  async #broke(error?: Error): Promise<void> {
+    const reason = error && explainSocket(this.address, error);
+    if (this.#probe && !(reason instanceof LockError)) await this.#probe.explain(error);
+    this.close(reason);
+  }
+
+  async #open(login: Login): Promise<void> {
     await this.#await(this.#redis.connect());
+    const given = login.credentials && (await this.#ask(login.credentials));
+    const username = given?.username ?? login.username;
+    const password = given?.password ?? login.password;
+    this.#step = 'open';
     if (username || password) {
-      const login = this.#redis.call('auth', [...(username ? [username] : []), password ?? '']);
-      await this.#await(login, (error) => {
+      const reply = this.#redis.call('auth', [...(username ? [username] : []), password ?? '']);
+      const accepted = await this.#await(reply, (error) => {
         if (/without any password configured|no password is set/.test(error.message)) return;
         // Any other reply may quote the password.
-        throw NOT_NOW.test(error.message) ? unreachable(error) : refused(this.#badLogin);
+        throw NOT_NOW.test(error.message) ? unreachable(error) : this.#badLogin();
       });
+      if (accepted) this.#step = 'logged in';
     }
-    if (!db) return;
-    await this.call('select', db).catch((error: Error) => {
-      if (!isReply(error)) throw error;
+    if (this.#endpoint.db) await this.#select(this.#endpoint.db);
+  }
+
+  /** Under the time limit of any other step, and for no longer than the connection lasts. */
+  async #ask(credentials: CredentialSource): ReturnType<CredentialSource> {
+    this.#step = 'asking for credentials';
+    this.#silence.sent();
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#redis.once('end', () => reject(this.#closedBy ?? unreachable(`${this.address} hung up`)));
+        credentials().then(resolve, reject);
+      });
+    } finally {
+      this.#silence.answered();
+    }
+  }
+
+  #select(db: number): Promise<void> {
+    return this.#await(this.#redis.call('select', [db]), async (error) => {
+      if (NOT_NOW.test(error.message) || BAD_LOGIN.test(error.message)) this.#rethrow(error);
+      await this.checkMode();
+      if (error.message.startsWith('NOPERM')) this.#rethrow(error);
       throw refused(`Redis at ${this.address} has no database ${db}. Choose another.`, error);
     });
   }
 
+  #badLogin(): Error {
+    const fix =
+      this.#endpoint.mode === 'sentinel'
+        ? "A Sentinel's log-in goes in sentinelPassword and sentinelUsername."
+        : 'Check the user name and password.';
+    return refused(`Redis at ${this.address} did not accept the log-in. ${fix}`);
+  }
+
   readonly #rethrow = (error: Error): never => {
+    const { mode, secure, announcedBy } = this.#endpoint;
+    if (BAD_LOGIN.test(error.message)) {
+      if (this.#step !== 'logged in') throw this.#badLogin();
+      // A token has run out under this connection. The next one logs in afresh.
+      this.close(unreachable(`the log-in at ${this.address} has expired`));
+      throw this.#closedBy;
+    }
+    // Where INFO is refused, this is the first sign of a Cluster.
+    if (error.message.startsWith('MOVED') && mode === 'standalone' && !announcedBy)
+      throw wrongMode(this.address, 'cluster', secure);
     // The server has become a replica since this connection was made.
     if (error.message.startsWith('READONLY')) this.close();
-    throw BAD_LOGIN.test(error.message) ? refused(this.#badLogin) : explainReply(this.address, error);
+    throw explainReply(this.address, error);
   };
 }

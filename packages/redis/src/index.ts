@@ -1,4 +1,4 @@
-export type { RedisTarget, RedlockTarget } from './config.js';
+export type { RedisClient, RedisTarget, RedlockTarget } from './config.js';
 export { type Fence, fencedCall, fencedSet } from './fence.js';
 export {
   createRedisLockProvider,

@@ -9,6 +9,7 @@ import {
   type RedlockTarget,
   readRedlockTarget,
   readTarget,
+  urlOf,
 } from './config.js';
 import { loadDriver } from './driver.js';
 import { RedlockStore } from './redlock/store.js';
@@ -18,15 +19,15 @@ export type RedisLockOptions = ProviderOptions & Partial<RedisSettings>;
 export type RedlockOptions = ProviderOptions & Partial<RedlockSettings>;
 
 /**
- * Locks on one Redis server, on Sentinel or on Cluster. From a client it takes only the addresses and
- * credentials: it opens connections of its own, and never uses or closes the client.
+ * Locks on one Redis server, on Sentinel or on Cluster. From a client of ioredis, iovalkey or node-redis it takes
+ * only the settings: it opens connections of its own, and never uses or closes the client.
  */
 export async function createRedisLockProvider(
   given: RedisTarget,
   options?: RedisLockOptions,
 ): Promise<LockProvider> {
-  const { target, url } = readTarget(given);
-  const settings = readSettings(options, url, REDIS_READERS);
+  const settings = readSettings(options, urlOf(given), REDIS_READERS);
+  const target = readTarget(given, settings.credentials);
   loadDriver();
   const origin = { folder: () => __dirname, name: 'createRedisLockProvider', target: given, options };
   return createLockProvider((host) => new RedisStore(host, target, settings), { ...settings, origin });
@@ -37,8 +38,8 @@ export async function createRedlockProvider(
   given: RedlockTarget,
   options?: RedlockOptions,
 ): Promise<LockProvider> {
-  const { nodes, url } = readRedlockTarget(given);
-  const settings = readSettings(options, url, REDLOCK_READERS);
+  const settings = readSettings(options, urlOf(given), REDLOCK_READERS);
+  const nodes = readRedlockTarget(given, settings.credentials);
   loadDriver();
   const origin = { folder: () => __dirname, name: 'createRedlockProvider', target: given, options };
   return createLockProvider((host) => new RedlockStore(host, nodes, settings), { ...settings, origin });

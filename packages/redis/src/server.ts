@@ -1,7 +1,7 @@
 import type { LockError } from '@anylock/core';
-import { every, type Patience, refused, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
+import { every, type Patience, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
 import { addressOf, Connection, type Endpoint, patienceOf } from './connection.js';
-import { canEvict, isReplica } from './errors.js';
+import { canEvict, isReplica, wrongMode } from './errors.js';
 import { type Info, parseInfo } from './info.js';
 
 const HEARTBEAT = 1000;
@@ -169,10 +169,7 @@ export class Server {
     await this.readInfo();
     this.#extraPatience.answered(this.#host.now() - this.dialledAt);
     const { info, address } = this;
-    if (info && info.mode !== this.#settings.mode) {
-      const scheme = info.mode === 'standalone' ? 'redis' : `redis+${info.mode}`;
-      throw refused(`Redis at ${address} runs in ${info.mode} mode. Reach it with a ${scheme}:// URL.`);
-    }
+    if (info && info.mode !== this.#settings.mode) throw wrongMode(address, info.mode, this.endpoint.secure);
     this.hasWorked = true;
     const seconds = info?.promotion === '' ? info.uptime : await this.#oldestReplicaLink();
     this.#heardAt = this.#host.now();

@@ -1,5 +1,5 @@
 import type { RedisOptions } from 'ioredis';
-import type { Endpoint } from '../connection.js';
+import type { Endpoint, Place } from '../connection.js';
 
 export interface Location {
   readonly endpoint: Endpoint;
@@ -16,6 +16,8 @@ export interface Locator {
    */
   vouch?(slot: number, address: string, notBefore: number): Promise<number>;
   dropIdleConnections?(): void;
+  /** Hangs up. The next question dials again. */
+  rest?(): void;
   close?(): void;
 }
 
@@ -24,7 +26,7 @@ export function fixedLocator(endpoint: Endpoint): Locator {
 }
 
 /** Turns an address that a server announced into the one by which this process reaches it. */
-export function translate(natMap: RedisOptions['natMap'], host: string, port: number): Endpoint {
+export function translate(natMap: RedisOptions['natMap'], host: string, port: number): Place {
   const key = `${host}:${port}`;
   return (typeof natMap === 'function' ? natMap(key) : natMap?.[key]) ?? { host, port };
 }

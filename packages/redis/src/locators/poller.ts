@@ -25,12 +25,17 @@ export abstract class Poller<T> {
   dropIdleConnections(): void {
     if (this.#host.now() - this.#heardAt < IDLE) return;
     this.#heardAt = Infinity;
-    for (const { connection } of this.#members.values()) connection.close();
+    this.#hangUp();
+  }
+
+  rest(): void {
+    this.#last = undefined;
+    this.#hangUp();
   }
 
   close(): void {
     this.#closed = true;
-    for (const { connection } of this.#members.values()) connection.close();
+    this.#hangUp();
   }
 
   protected abstract endpoints(): readonly Endpoint[];
@@ -51,8 +56,13 @@ export abstract class Poller<T> {
     }
   }
 
+  #hangUp(): void {
+    for (const { connection } of this.#members.values()) connection.close();
+  }
+
   async #askAll(): Promise<T[]> {
     if (this.#closed) throw unreachable('the provider is closed');
+    if (this.#host.resting) throw unreachable('the provider is resting');
     const endpoints = new Map(this.endpoints().map((endpoint) => [addressOf(endpoint), endpoint]));
     const earlier = this.#members;
     for (const [address, { connection }] of earlier) if (!endpoints.has(address)) connection.close();

@@ -1,6 +1,7 @@
 import { quote, refused, type StoreHost, unreachable } from '@anylock/core/adapter';
 import type { SentinelTarget } from '../config.js';
 import { addressOf, type Connection, type Endpoint } from '../connection.js';
+import { wrongMode } from '../errors.js';
 import { type Location, type Locator, translate } from './locator.js';
 import { Poller } from './poller.js';
 
@@ -42,7 +43,7 @@ export class SentinelLocator extends Poller<View> implements Locator {
     return this.#target.sentinels;
   }
 
-  protected async ask(sentinel: Connection): Promise<View> {
+  protected async ask(sentinel: Connection, { secure }: Endpoint): Promise<View> {
     const { name, natMap, login } = this.#target;
     const [fields, named, informed] = await Promise.all([
       sentinel.call<string[]>('sentinel', 'master', name).catch((error: Error) => {
@@ -54,7 +55,11 @@ export class SentinelLocator extends Poller<View> implements Locator {
       // In a failover this names the new master before the fields above do.
       sentinel.call<[string, string]>('sentinel', 'get-master-addr-by-name', name),
       sentinel.call('sentinel', 'ckquorum', name).then(Boolean, () => false),
-    ]);
+    ]).catch(async (error: Error) => {
+      if (!/unknown command/i.test(error.message)) throw error;
+      await sentinel.checkMode();
+      throw wrongMode(sentinel.address, 'standalone', secure);
+    });
     const field = (key: string): string => String(fields[fields.lastIndexOf(key) + 1]);
     const [host, port] = named;
     const switched = host === field('ip') && port === field('port');

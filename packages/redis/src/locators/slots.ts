@@ -1,6 +1,7 @@
-import { refused, type StoreHost, unreachable } from '@anylock/core/adapter';
+import { type StoreHost, unreachable } from '@anylock/core/adapter';
 import type { ClusterTarget } from '../config.js';
 import { addressOf, type Connection, type Endpoint } from '../connection.js';
+import { NO_RIGHT, wrongMode } from '../errors.js';
 import { type Location, type Locator, translate } from './locator.js';
 import { Poller } from './poller.js';
 
@@ -47,9 +48,11 @@ export class SlotLocator extends Poller<View> implements Locator {
     const [ranges, state] = await Promise.all([
       node.call<SlotRange[]>('cluster', 'slots'),
       node.call<string>('cluster', 'info'),
-    ]).catch((error: Error) => {
-      if (!error.message.includes('cluster support disabled')) throw error;
-      throw refused(`Redis at ${node.address} is not part of a cluster. Reach it with a redis:// URL.`);
+    ]).catch(async (error: Error) => {
+      if (error.message.includes('cluster support disabled'))
+        throw wrongMode(node.address, 'standalone', endpoint.secure);
+      if (NO_RIGHT.test(error.message)) await node.checkMode();
+      throw error;
     });
     const view: View = new Map();
     if (!state.includes('cluster_state:ok')) return view;
