@@ -2,7 +2,7 @@ packages:
   - packages/*
 # Nothing here needs its install script: binaries come inside the packages.
 ignoredBuiltDependencies:
-  - '@prisma/engines'
+  - "@prisma/engines"
   - cpu-features
   - esbuild
   - prisma

@@ -1,3 +1,4 @@
+export { checkFunction, checkOptions, checkSignal } from './api/call.js';
 export type { DoneMark } from './api/marks.js';
 export { createLockProvider } from './api/provider.js';
 export {
@@ -24,11 +25,14 @@ export { type Address, formatAddress, type LockUrl, parseLockUrl } from './kit/u
 export { blockers, countAdmitted } from './store/admission.js';
 export type * from './store/contract.js';
 export type { Origin } from './thread/origin.js';
+export { anyOf, onAbort } from './util/abort.js';
 export { chunks } from './util/chunks.js';
 export { ChurningMap } from './util/churning-map.js';
 export { backoff, type Clock, type Timer } from './util/clock.js';
 export {
+  hasCode,
   invalid,
+  messageOf,
   notInstalled,
   notNow,
   printable,
@@ -39,5 +43,5 @@ export {
   unreachable,
   unsupported,
 } from './util/errors.js';
-export { decodeName, encodeName, hashName } from './util/names.js';
+export { checkName, checkText, decodeName, encodeName, hashName } from './util/names.js';
 export { choice, duration, flag, integer, type Reader, readDuration } from './util/values.js';

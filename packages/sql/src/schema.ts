@@ -1,8 +1,9 @@
 import { invalid, quote } from '@anylock/core/adapter';
 import { readTarget, type SqlDialect } from './config.js';
+import { fenceScript } from './fence-script.js';
 import { SCHEMA as mysql } from './mysql/sql.js';
 import { postgresSettingsOf, readSchema, searchPathIn } from './postgres/config.js';
-import { literal, locationOf } from './postgres/location.js';
+import { type Location, literal, locationOf } from './postgres/location.js';
 import { setUpScript } from './postgres/schema.js';
 import { SCHEMA as sqlite } from './sqlite/sql.js';
 
@@ -20,16 +21,28 @@ export interface SchemaOptions {
  * await knex.raw(schemaSql('postgres', { url: process.env.DATABASE_URL }));
  */
 export function schemaSql(dialect: SqlDialect, options: SchemaOptions = {}): string {
+  const location = readLocation(dialect, options);
+  if (location) return setUpScript(location);
+  return dialect === 'mysql' ? mysql : sqlite;
+}
+
+/** The script that creates only the table of `fence`, for a database that does not keep the locks themselves. */
+export function fenceSchemaSql(dialect: SqlDialect, options: SchemaOptions = {}): string {
+  return fenceScript(dialect, readLocation(dialect, options));
+}
+
+/** Checks the arguments. Only PostgreSQL has a location. */
+function readLocation(dialect: SqlDialect, options: SchemaOptions): Location | undefined {
   const { schema, url, ...unknown } = options;
   for (const key of Object.keys(unknown)) throw invalid(`Unknown option ${quote(key)}. Known: schema, url.`);
-  if (dialect === 'postgres') return postgresScript(schema, url);
+  if (dialect === 'postgres') return postgresLocation(schema, url);
   if (dialect !== 'mysql' && dialect !== 'sqlite')
     throw invalid(`The dialect must be postgres, mysql or sqlite, not ${quote(String(dialect))}.`);
   if (schema !== undefined) throw invalid('Only PostgreSQL takes a schema.');
-  return { mysql, sqlite }[dialect];
+  return undefined;
 }
 
-function postgresScript(schema: string | undefined, url: string | URL = 'postgres://'): string {
+function postgresLocation(schema: string | undefined, url: string | URL = 'postgres://'): Location {
   const source = readTarget(url);
   if (source.dialect !== 'postgres' || !source.url)
     throw invalid('The script for postgres needs a postgres:// URL.');
@@ -38,5 +51,5 @@ function postgresScript(schema: string | undefined, url: string | URL = 'postgre
   // Of all the spellings, only this one reaches the server.
   const sent = searchPathIn({ options: source.url.params.get('options') });
   const serverPath = sent ? literal(sent) : "current_setting('search_path')";
-  return setUpScript(locationOf(readSchema(schema ?? inUrl, 'schema'), source.searchPath, spelt, serverPath));
+  return locationOf(readSchema(schema ?? inUrl, 'schema'), source.searchPath, spelt, serverPath);
 }

@@ -40,7 +40,7 @@ export function locationOf(
  * The schemas that a search path names, existing or not, with the companion of each. The cast to `name` cuts a
  * name to 63 bytes, so a companion's is first padded by the length of its suffix.
  */
-function schemasOn(path: string): string {
+export function schemasOn(path: string): string {
   return `(
     SELECT rank, name, given = '$user' AS personal, CASE
         WHEN name = 'public' THEN 'anylock'
