@@ -18,8 +18,10 @@ test.concurrent('the flash sale sells exactly its striped stock', async () => {
 
 test.concurrent('each cron tick runs once across three replicas, and never beside another', async () => {
   const { stdout, stderr } = await example('cron').done;
-  expect([stdout.match(/tick \d(?= starts)/g).sort(), stderr]).toEqual([['tick 0', 'tick 1', 'tick 2'], '']);
-  expect(stdout).toMatch(/^(tick (\d) starts.*\ntick \2 ends\n){3}$/);
+  const started = stdout.match(/^\S+(?= starts)/gm);
+  expect([[...new Set(started)], stderr]).toEqual([started, '']);
+  expect(stdout.replace(/^.* is skipped .*\n/gm, '')).toMatch(/^((\S+) starts.*\n\2 ends\n){3,}$/);
+  expect(stdout).toContain('is skipped (overlap)');
 });
 
 test.concurrent('transfers in both directions add up', async () => {
