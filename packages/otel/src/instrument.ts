@@ -1,5 +1,6 @@
 import type { LockProvider } from '@anylock/core';
 import { type Attributes, type MeterProvider, metrics, type TracerProvider, trace } from '@opentelemetry/api';
+import { recordGauges } from './gauges.js';
 import { recordMetrics } from './metrics.js';
 import { recordSpans } from './spans.js';
 
@@ -21,8 +22,10 @@ export function instrument(locks: LockProvider, options: InstrumentOptions = {})
       ...(label !== undefined && { 'anylock.group': label }),
     };
   };
+  const meter = meterProvider.getMeter('anylock');
   const stops = [
-    ...recordMetrics(locks, meterProvider.getMeter('anylock'), labels),
+    recordGauges(locks, meter, labels),
+    ...recordMetrics(locks, meter, labels),
     ...recordSpans(locks, tracerProvider.getTracer('anylock'), labels),
   ];
   return () => {

@@ -32,11 +32,8 @@ async function setUp({
   const tracerProvider = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
   const locks = switchable(await connect(url, { reentrant: true, ...options }), policy);
   onTestFinished(() => locks.close({ grace: 0 }));
-  const stop = instrument(locks, {
-    group,
-    tracerProvider,
-    meterProvider: new MeterProvider({ readers: [reader] }),
-  });
+  const meterProvider = new MeterProvider({ readers: [reader] });
+  const stop = instrument(locks, { group, tracerProvider, meterProvider });
   const points = async (name) => {
     const { metrics } = (await reader.collect()).resourceMetrics.scopeMetrics[0] ?? { metrics: [] };
     return metrics.find(({ descriptor }) => descriptor.name === name)?.dataPoints ?? [];
@@ -48,6 +45,7 @@ async function setUp({
   return {
     locks,
     stop,
+    meterProvider,
     points,
     byOutcome,
     tracer: tracerProvider.getTracer('test'),
@@ -135,4 +133,40 @@ test("each wait and hold is a span under its own caller's, and a lost hold is an
     ['anylock.wait', 'first', false],
     ['anylock.wait', 'second', false],
   ]);
+});
+
+test('the gauges show held and waiting claims and the oldest hold, summed over providers', async () => {
+  const { locks, points, meterProvider } = await setUp({ reentrant: false });
+  const other = await connect(`memory:${randomUUID()}`);
+  instrument(other, { meterProvider });
+  const gauges = async () => {
+    const values = [];
+    for (const name of ['claims.held', 'claims.waiting', 'hold.oldest'])
+      values.push(...(await points(`anylock.${name}`)).map(({ value }) => value));
+    return values;
+  };
+  expect(await gauges()).toEqual([0, 0, 0]);
+
+  const before = performance.now();
+  const first = await locks.acquire('a');
+  await sleep(50);
+  await other.acquire('b');
+  const second = locks.acquire('a');
+  const [held, waiting, oldest] = await gauges();
+  expect([held, waiting]).toEqual([2, 1]);
+  expect(oldest).toBeGreaterThan(0.045);
+  expect(oldest).toBeLessThanOrEqual((performance.now() - before) / 1000);
+
+  await first.release();
+  await (await second).release();
+  await other.close({ grace: 0 });
+  expect(await gauges()).toEqual([0, 0, 0]);
+});
+
+test('no listener is added that would keep an idle provider probing its backend', async () => {
+  await using locks = await connect(`memory:${randomUUID()}`);
+  const events = [];
+  instrument({ ...locks, on: (event, listener) => events.push(event) && locks.on(event, listener) });
+  expect(events).toContain('acquired');
+  expect(events.filter((event) => /connected/.test(event))).toEqual([]);
 });
