@@ -34,6 +34,7 @@ test('the code in the docs type-checks', () => {
     strict: true,
     noEmit: true,
     skipLibCheck: true,
+    experimentalDecorators: true,
     types: ['node'],
     // Not among the root's own packages, which every install from git fetches.
     paths: { bullmq: [join(root, 'packages/redis/node_modules/bullmq')] },
