@@ -41,6 +41,7 @@ export class Tick {
   #openAt: number;
   /** Some replica has the tick in hand, so it is worth waiting for even after the next one has come. */
   #begun = false;
+  #stoodBy = false;
   /** `left` means that the job did not end under its lock, and that the tick is now for other replicas. */
   #outcome: 'ended' | 'skipped' | 'missed' | 'left' | undefined;
 
@@ -89,6 +90,7 @@ export class Tick {
       if (result.ran || result.reason === 'done') return;
       this.#checkRemembered();
       this.#begun = true;
+      this.#stoodBy = true;
     }
   }
 
@@ -126,9 +128,9 @@ export class Tick {
     }
   }
 
-  /** Whoever holds the name with no tick as a label, such as a run by hand, counts as earlier. */
+  /** A holder with no tick as its label is other code, or our dead runner on an adapter that stores no labels. */
   #isEarlier({ label = '' }: ClaimInfo): boolean {
-    return !LABEL.test(label) || label < this.#key;
+    return LABEL.test(label) ? label < this.#key : !this.#stoodBy;
   }
 
   #skip(): void {
