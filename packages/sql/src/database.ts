@@ -66,9 +66,12 @@ export interface Reading {
    * If given, only the places of these ids matter, so that a long queue need not be sent. In each queue a dialect may
    * then leave out the rows behind the last of them. It may also fold live rows that are ahead of the first of them,
    * other than the one directly ahead, into one: id '', token 0, the least `permits` and `left`, the sum of weights.
+   * Or the nearest live row ahead may carry those three for itself and all live ones before it.
    * A queue with none of these ids may be folded likewise, and no part of it left out.
    */
   readonly about?: readonly string[];
+  /** The key of each of `about`. */
+  readonly aboutKeys?: readonly string[];
   /** Claims that were admitted, and so stay admitted. Only their own rows are read, for `found`. */
   readonly peek: readonly Renewal[];
 }

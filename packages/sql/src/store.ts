@@ -248,25 +248,26 @@ export class SqlStore implements LockStore {
       else if (op === 'check') polls ||= !this.#admitted.has(claim);
       else if (this.#polling.hasWaited(claim)) left.push(key);
     }
-    const { look, about, peek } = this.#reading(asked, !polls && left.length === 0);
+    const { look, about, aboutKeys, peek } = this.#reading(asked, !polls && left.length === 0);
     const keys = left.length === 0 ? look : [...new Set([...look, ...left])];
-    return { withdrawals, evicting: false, prune: [...prune], adds, look: keys, about, peek };
+    return { withdrawals, evicting: false, prune: [...prune], adds, look: keys, about, aboutKeys, peek };
   }
 
   /** `narrow` if no other claims' places are of interest. */
   #reading(claims: readonly Claim[], narrow: boolean): Reading {
     const { upgraded } = this.#database;
-    const look = new Set<string>();
+    const keys: string[] = [];
     const about: string[] = [];
     const peek: Renewal[] = [];
     for (const claim of claims) {
       if (upgraded && this.#admitted.has(claim)) peek.push(this.#refOf(claim));
       else {
-        look.add(this.#key(claim.name));
+        keys.push(this.#key(claim.name));
         about.push(claim.id);
       }
     }
-    return { look: [...look], about: upgraded && narrow ? about : undefined, peek };
+    const look = keys.length > 1 ? [...new Set(keys)] : keys;
+    return { look, about: upgraded && narrow ? about : undefined, aboutKeys: keys, peek };
   }
 
   /** Makes the change. If that shows lapsed claims in the way, it prunes them, and repeats the tries that they kept out. */

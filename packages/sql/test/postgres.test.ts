@@ -227,7 +227,7 @@ test('a client that reads no replies keeps no lock on the server, however long i
       .pipe(client);
     client.on('close', () => upstream.destroy());
     client.on('data', (data) => {
-      if (stalled || !data.includes('.anylock2_change(')) return;
+      if (stalled || !/\.anylock2_(change|take)\(/.test(String(data))) return;
       // Unread, the reply backs up into the server.
       stalled = client;
       upstream.unpipe(client).pause();
@@ -239,7 +239,8 @@ test('a client that reads no replies keeps no lock on the server, however long i
   await using deaf = await createSqlLockProvider(through, { timeout: 60_000 });
   const name = 'é'.repeat(256);
   const knex = knexIn(context, empty);
-  const readers = `SELECT ?, 'x-' || i, i, 'shared', 2147483647, '', 0, now() + interval '1 hour' FROM generate_series(1, 8000) i`;
+  // Live ones would be folded into one row.
+  const readers = `SELECT ?, 'x-' || i, i, 'shared', 2147483647, '', 0, now() FROM generate_series(1, 8000) i`;
   await knex.raw(`INSERT INTO anylock.anylock_claims ${readers}`, [`anylock/${encodeURIComponent(name)}`]);
   const call = deaf.acquire(name, { mode: 'shared' });
   await until(

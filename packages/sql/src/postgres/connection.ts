@@ -1,10 +1,11 @@
 import type { StoreHost } from '@anylock/core/adapter';
-import type { Client, QueryArrayResult } from 'pg';
+import type { Client } from 'pg';
 import type { ServerSource } from '../config.js';
-import type { Connection, Driver, Results, Wire } from '../connection.js';
-import { type DriverSettings, loadPg, processIdOf, removeQueryTimeout, socketOf } from '../driver.js';
+import type { Connection, Driver, Wire } from '../connection.js';
+import { type DriverSettings, processIdOf } from '../driver.js';
 import { type Failover, moved } from '../failover.js';
 import { checkTables } from '../layout.js';
+import { Dialler } from './dial.js';
 import { explain, readOnly } from './errors.js';
 import {
   type Arrival,
@@ -16,27 +17,34 @@ import {
   settleOrigin,
 } from './failover.js';
 import { ownSettings, setUp } from './setup.js';
-import { preamble, Statements } from './sql.js';
+import { lastingPreamble, preamble, Statements } from './sql.js';
 
 export interface PostgresSettings {
   readonly holdOff: boolean;
   readonly schema: string | undefined;
 }
 
-const AS_TEXT = { getTypeParser: () => String };
+/** After how many ms an owner whose upgrade of the tables failed tries again. Each try may delay others. */
+const UPGRADE_AGAIN = 10_000;
 
-/** Lets the lack of a table or of its schema pass. */
+/** Lets the lack of a table, a function or their schema pass. */
 function unlessMissing(error: Error & { code?: string }): undefined {
-  if (error.code !== '42P01' && error.code !== '3F000') throw error;
+  const { code } = (error.cause ?? error) as typeof error;
+  if (code !== '42P01' && code !== '42883' && code !== '3F000') throw error;
 }
 
 export class PostgresDriver implements Driver<Client> {
-  readonly #pg = loadPg();
+  readonly #dialler: Dialler;
   readonly #source: ServerSource;
   readonly #settings: PostgresSettings;
   readonly #host: StoreHost;
   readonly #failover: Failover | undefined;
+  /** The time limit that each session of our own has been set up for. */
+  readonly #limits = new WeakMap<Connection<Client>, number>();
   #sql: Statements | undefined;
+  #upgradeAt = Infinity;
+  /** Until one connection has found the tables, the others wait for it. */
+  #first: Promise<string> | undefined;
   /** Behind a pooler the session has whatever role another client has set. */
   #setRole = '';
   /** What the latest connection reached, and when it was dialled, on `host.now()`. */
@@ -49,11 +57,16 @@ export class PostgresDriver implements Driver<Client> {
     this.#source = source;
     this.#settings = settings;
     this.#host = host;
+    this.#dialler = new Dialler(host, () => this.#latest !== undefined);
   }
 
-  /** A pooler makes up the process id that it gives its client. Listening through one succeeds, and hears nothing. */
-  get pooled(): boolean {
+  /** Poolers make up the process id that they give their clients. So do some proxies that pool nothing. */
+  get proxied(): boolean {
     return this.#youngest !== undefined;
+  }
+
+  get upgraded(): boolean {
+    return this.#sql?.outdated === false;
   }
 
   get holdOffReason(): string {
@@ -67,26 +80,7 @@ export class PostgresDriver implements Driver<Client> {
   }
 
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client> {
-    const client = new this.#pg.Client({
-      fallback_application_name: 'anylock',
-      ...settings,
-      connectionTimeoutMillis: 0,
-    });
-    removeQueryTimeout(client);
-    client.on('error', onEnd);
-    return {
-      client,
-      hostName: client.host.startsWith('/') ? undefined : client.host,
-      connected: client.connect(),
-      async query(text: string): Promise<Results> {
-        const reply = await client.query({ text, rowMode: 'array', types: AS_TEXT });
-        return [reply as QueryArrayResult].flat().map(({ rows }) => rows);
-      },
-      end(): void {
-        client.end().catch(() => {});
-        socketOf(client).destroy();
-      },
-    };
+    return this.#dialler.dial(settings, onEnd);
   }
 
   /** For a connection that is prepared. */
@@ -94,8 +88,19 @@ export class PostgresDriver implements Driver<Client> {
     return this.#call(connection, statement(this.#sql as Statements), connection.server);
   }
 
-  /** On every connection, since it may lead to another server, which may even have missed the tables. */
   async prepare(connection: Connection<Client>): Promise<string> {
+    if (this.#latest === undefined && this.#first === undefined) {
+      this.#first = this.#prepare(connection).finally(() => {
+        this.#first = undefined;
+      });
+      return this.#first;
+    }
+    await this.#first;
+    return this.#prepare(connection);
+  }
+
+  /** On every connection, since it may lead to another server, which may even have missed the tables. */
+  async #prepare(connection: Connection<Client>): Promise<string> {
     const { holdOff } = this.#settings;
     let [sql, arrival] = await this.#reach(connection);
     const { server } = arrival;
@@ -132,12 +137,21 @@ export class PostgresDriver implements Driver<Client> {
     const call = <T>(statements: string): Promise<T> => this.#call(connection, statements);
     const known = this.#sql;
     const arrival = known && (await call<Arrival>(arrive(known, holdOff)).catch(unlessMissing));
-    if (known && arrival?.format && arrival.outdated === known.outdated) return [known, arrival];
+    const upgradeDue = this.#host.now() > this.#upgradeAt;
+    if (known && arrival?.format && arrival.outdated === known.outdated && !upgradeDue)
+      return [known, arrival];
+    this.#upgradeAt = Infinity;
     const { hooked, setRole } = await ownSettings(connection, call, this.#source);
     this.#setRole = setRole;
-    const tables = await setUp(connection, call, this.#source, schema, hooked);
-    const sql = new Statements(tables.schema, tables.outdated, holdOff, this.#host);
-    return [sql, await call(arrive(sql, holdOff))];
+    const find = async (emptied: boolean): Promise<[Statements, Arrival]> => {
+      const tables = await setUp(connection, call, this.#source, schema, hooked, emptied);
+      if (tables.outdated && tables.owned) this.#upgradeAt = this.#host.now() + UPGRADE_AGAIN;
+      const sql = new Statements(tables.schema, tables.outdated, holdOff, this.#host);
+      return [sql, await call(arrive(sql, holdOff))];
+    };
+    const reached = await find(false);
+    // A dump of the schema alone, or a TRUNCATE of every table, leaves out the row that the script writes.
+    return reached[1].format === null ? find(true) : reached;
   }
 
   #met(server: string, age: number): void {
@@ -145,17 +159,23 @@ export class PostgresDriver implements Driver<Client> {
     if (since > (this.#youngest?.since ?? -Infinity)) this.#youngest = { server, since };
   }
 
+  /** A failure would undo these settings, but it also ends the connection. */
+  #setUpSession(connection: Connection<Client>, limit: number): string {
+    if (this.#limits.get(connection) === limit) return '';
+    this.#limits.set(connection, limit);
+    return lastingPreamble(limit);
+  }
+
   /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
   async #call<T>(connection: Connection<Client>, statements: string, server?: string): Promise<T> {
     const youngest = this.#youngest;
     const guard = youngest ? dropStaleSession(youngest.server, this.#host.now() - youngest.since) : '';
     const isOwnSession = connection.server !== undefined && !youngest;
-    const results = await connection.query(
-      preamble(Math.min(this.#host.timeout, connection.limit)) +
-        guard +
-        (isOwnSession ? '' : this.#setRole) +
-        statements,
-    );
+    const limit = Math.min(this.#host.timeout, connection.limit);
+    const before = isOwnSession
+      ? this.#setUpSession(connection, limit)
+      : preamble(limit) + guard + this.#setRole;
+    const results = await connection.query(before + statements);
     if (youngest) {
       // The preamble has two statements, and the guard answers in its second.
       const [reached, age] = results[3]?.[0] ?? [];

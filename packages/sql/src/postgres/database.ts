@@ -1,16 +1,19 @@
 import type { Guarantees } from '@anylock/core';
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
-import { Cluster, type Pool } from '../cluster.js';
+import { Cluster, type Pool, RENEWING } from '../cluster.js';
 import type { ServerSource } from '../config.js';
 import {
   type Change,
   type Database,
   type DetailRow,
+  type MarkRow,
   NO_CHANGE,
   type Outcome,
   type QueueRow,
+  type Reading,
   type Renewal,
+  type Transfer,
 } from '../database.js';
 import { Failover } from '../failover.js';
 import { postgresGuarantees } from '../guarantees.js';
@@ -19,17 +22,22 @@ import { findingsOf } from './diagnose.js';
 import { PING, type Statements } from './sql.js';
 import { Watcher } from './watcher.js';
 
-type Reply = [holdOff: number, ids: string[], rows: QueueRow[] | null];
+/** `ids` are those withdrawn, or those that a renewal missed. The renewal of 0.1.0 gives those that it extended. */
+type Reply = [holdOff: number, ids: string[] | null, rows: QueueRow[] | null, gone?: string[] | null];
+
+/** The record of a provider's ttl lasts a minute. Past this many ms it is refreshed before a claim is made. */
+const RECORD_AGE = 45_000;
 
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
-  readonly batching = { size: 256, inFlight: 2 };
+  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING };
   readonly failover: Failover | undefined;
   readonly #host: StoreHost;
   readonly #driver: PostgresDriver;
   readonly #cluster: Cluster<Client>;
   readonly #watcher: Watcher;
-  #recorded = false;
+  /** When this provider's ttl was last put on record, on `host.now()`. */
+  #recordedAt: number | undefined;
 
   constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost) {
     this.guarantees = postgresGuarantees(false, settings.holdOff);
@@ -42,38 +50,74 @@ export class PostgresDatabase implements Database {
       );
     this.#driver = new PostgresDriver(source, settings, host, this.failover);
     this.#cluster = new Cluster(this.#driver, source, host);
-    this.#watcher = new Watcher(this.#cluster.pool(1), host);
+    this.#watcher = new Watcher(this.#cluster.pool(1), this.#cluster.work, host);
   }
 
   get pushing(): boolean {
     return this.#watcher.listening;
   }
 
+  get upgraded(): boolean {
+    return this.#driver.upgraded;
+  }
+
+  /** Opens its connections side by side, which counts where the server is far away. */
   async open(): Promise<void> {
-    const pooled = await this.#cluster.work.use(async () => this.#driver.pooled);
-    this.guarantees = postgresGuarantees(pooled, this.failover !== undefined);
-    if (!pooled) await this.#watcher.listen();
+    const [hears] = await Promise.all([
+      this.#watcher.start(() => this.#driver.proxied),
+      this.#cluster.work.use(async () => {}),
+      this.#cluster.renewals.use(async () => {}),
+    ]);
+    this.guarantees = postgresGuarantees(!hears, this.failover !== undefined);
+  }
+
+  rest(): void {
+    this.#watcher.stop();
+    this.#cluster.rest(this.failover && this.#call((sql) => sql.keepTtl()));
+  }
+
+  resume(): Promise<void> {
+    return this.open();
   }
 
   async change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const reply = await this.#call<Reply>((sql) => sql.change(change, this.#lapsedBefore));
-    return { ...(await this.#outcome(reply, change.look, this.#cluster.work)), removed: reply[1] };
+    if (change.adds.length > 0 && this.#recordIsOld) await this.sweep();
+    const reply = await this.#call<Reply | number>((sql) => sql.change(change, this.#lapsedBefore));
+    if (typeof reply === 'number') return alone(change, reply, this.#host.ttl);
+    return { ...(await this.#outcome(reply, change, this.#cluster.work)), removed: reply[1] ?? [] };
   }
 
-  async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const reply = await this.#call<Reply>((sql) => sql.renew(claims), this.#cluster.renewals);
-    const renewed = new Set(reply[1]);
-    const missed = claims.map(({ id }) => id).filter((id) => !renewed.has(id));
-    const keys = claims.map(({ key }) => key);
-    return { ...(await this.#outcome(reply, keys, this.#cluster.renewals)), missed };
+  async renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
+    const { renewals } = this.#cluster;
+    const reply = await this.#call<Reply>((sql) => sql.renew(claims, reading), renewals);
+    const [, ids, , gone] = reply;
+    const missed = gone === undefined ? without(claims, ids) : (ids ?? []);
+    return { ...(await this.#outcome(reply, reading, renewals)), missed };
+  }
+
+  async transfer(transfer: Transfer): Promise<boolean> {
+    if (this.#recordIsOld) await this.sweep();
+    return this.#call((sql) => sql.transfer(transfer));
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
     return this.#call((sql) => sql.scan(from, to));
   }
 
-  async mark(key: string, ms: number): Promise<void> {
-    await this.#call((sql) => sql.mark(key, ms));
+  async mark(key: string, ms: number, value?: string): Promise<void> {
+    await this.#call((sql) => sql.mark(key, ms, value));
+  }
+
+  readMark(key: string): Promise<string | null> {
+    return this.#call((sql) => sql.readMark(key));
+  }
+
+  async unmark(key: string): Promise<void> {
+    await this.#call((sql) => sql.unmark(key));
+  }
+
+  scanMarks(from: string, to: string): Promise<MarkRow[]> {
+    return this.#call((sql) => sql.scanMarks(from, to));
   }
 
   marked(key: string): Promise<boolean> {
@@ -82,11 +126,14 @@ export class PostgresDatabase implements Database {
 
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
+    const sentAt = this.#host.now();
     const [more] = await Promise.all([
       this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore)),
       this.#cluster.renewals.query(PING),
     ]);
-    this.#recorded = this.failover !== undefined;
+    if (this.failover) this.#recordedAt = sentAt;
+    // Only a new connection sees that the tables have been upgraded, and nothing else opens one.
+    else if (!this.upgraded) this.#cluster.probe().catch(() => {});
     return more;
   }
 
@@ -100,8 +147,16 @@ export class PostgresDatabase implements Database {
 
   close(): Promise<void> {
     this.#watcher.stop();
-    // No claim under this ttl is held any more, so it need not lengthen a hold-off.
-    return this.#cluster.close(this.#recorded ? this.#call((sql) => sql.forgetTtl()) : undefined);
+    // No claim under this ttl is held any more, so it need not lengthen a hold-off. Nobody works under a detached
+    // claim, and its adopter has a record of its own.
+    return this.#cluster.close(
+      this.#recordedAt === undefined ? undefined : this.#call((sql) => sql.forgetTtl()),
+    );
+  }
+
+  /** As after the process was frozen. */
+  get #recordIsOld(): boolean {
+    return this.#recordedAt !== undefined && this.#host.now() - this.#recordedAt > RECORD_AGE;
   }
 
   get #lapsedBefore(): number {
@@ -109,14 +164,31 @@ export class PostgresDatabase implements Database {
   }
 
   /** Reads the queues again if they were too long to come with the reply to a write. */
-  async #outcome(reply: Reply, look: readonly string[], pool: Pool<Client>): Promise<Outcome> {
-    const [holdOff, , rows] = reply[2]
+  async #outcome(
+    reply: Reply,
+    { look, about, aboutKeys, peek }: Reading,
+    pool: Pool<Client>,
+  ): Promise<Outcome> {
+    const again: Change = { ...NO_CHANGE, look, about, aboutKeys, peek };
+    const [holdOff, , rows, gone] = reply[2]
       ? reply
-      : await this.#call<Reply>((sql) => sql.change({ ...NO_CHANGE, look }, -Infinity), pool);
-    return { holdOff, holdOffReason: this.#driver.holdOffReason, rows: rows ?? [] };
+      : await this.#call<Reply>((sql) => sql.change(again, -Infinity), pool);
+    const found = gone === undefined ? undefined : without(peek, gone);
+    return { holdOff, holdOffReason: this.#driver.holdOffReason, rows: rows ?? [], found };
   }
 
   #call<T>(statement: (sql: Statements) => string, pool = this.#cluster.work): Promise<T> {
     return pool.use((connection) => this.#driver.call<T>(connection, statement));
   }
+}
+
+/** The outcome for a claim that had its name to itself: it was added with this token, or withdrawn. */
+function alone({ adds, withdrawals }: Change, token: number, ttl: number): Outcome & { removed: string[] } {
+  const rows = adds.map(({ key, id, capacity }): QueueRow => [key, id, token, capacity, ttl]);
+  return { holdOff: 0, rows, removed: withdrawals.map(({ id }) => id) };
+}
+
+function without(claims: readonly Renewal[], ids: readonly string[] | null): string[] {
+  const left = new Set(ids);
+  return claims.map(({ id }) => id).filter((id) => !left.has(id));
 }

@@ -6,6 +6,8 @@ export interface Description {
   readonly schema: string;
   readonly otherSchemas: string[];
   readonly outdated: boolean;
+  readonly aurora: boolean;
+  readonly neon: boolean;
   readonly fsync: boolean;
   readonly autovacuum: boolean;
   readonly standbys: number;
@@ -16,6 +18,7 @@ export interface Description {
 export function findingsOf(server: Description, { wake, failover }: Guarantees): Finding[] {
   const { version, schema, otherSchemas, outdated, fsync, autovacuum, standbys, synchronous, missingRights } =
     server;
+  const { aurora, neon } = server;
   const exposed = failover === 'none' && standbys > 0 && !synchronous;
   return [
     { subject: 'server', detail: `PostgreSQL ${version}, with the tables in schema ${schema}` },
@@ -29,14 +32,17 @@ export function findingsOf(server: Description, { wake, failover }: Guarantees):
     {
       subject: 'functions',
       detail: outdated
-        ? 'those of 0.1.0, which do not guard against an old primary that runs on'
+        ? 'those of 0.1.0, with no weights, labels, results or hand-over, and no guard against an old primary that runs on'
         : 'up to date',
       ...(outdated && { fix: "Have the tables' owner run the script from `anylock schema postgres`." }),
     },
     {
       subject: 'durability',
-      detail: `fsync is ${fsync ? 'on' : 'off'}`,
-      ...(!fsync && { fix: 'Set fsync = on, or a power cut can lose claims that are held.' }),
+      // Neon always runs without it, and confirms a commit once its own storage has it.
+      detail: neon
+        ? "left to Neon's storage, which cannot be checked from here"
+        : `fsync is ${fsync ? 'on' : 'off'}`,
+      ...(!fsync && !neon && { fix: 'Set fsync = on, or a power cut can lose claims that are held.' }),
     },
     {
       subject: 'vacuum',
@@ -45,7 +51,9 @@ export function findingsOf(server: Description, { wake, failover }: Guarantees):
     },
     {
       subject: 'replicas',
-      detail: `${standbys} connected, ${synchronous ? 'synchronous' : 'asynchronous'}; a promoted one ${failover === 'none' ? 'grants at once' : 'holds off for one ttl'}`,
+      detail: aurora
+        ? 'not visible on Aurora; they share its storage, but the failover of a Global Database may go unnoticed'
+        : `${standbys} connected, ${synchronous ? 'synchronous' : 'asynchronous'}; a promoted one ${failover === 'none' ? 'grants at once' : 'holds off for one ttl'}`,
       ...(exposed && { fix: 'Remove lock.holdOff=false, or a failover can give a lock two holders.' }),
     },
     {

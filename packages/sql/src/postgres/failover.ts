@@ -1,5 +1,5 @@
+import { CLOCK_MICROSECONDS, WAL_TIMELINE } from './functions.js';
 import { literal } from './location.js';
-import { CLOCK_MICROSECONDS } from './schema.js';
 import type { Statements } from './sql.js';
 
 // The first rule of failover: a server that may have missed claims grants nothing until they would have run out.
@@ -18,7 +18,7 @@ import type { Statements } from './sql.js';
 //    client, so it outlasts every lease from a server to which the address led before.
 
 /** Tells servers apart, even two copies of one. */
-const SERVER = `(date_part('epoch', pg_postmaster_start_time()) * 1000000)::bigint::text`;
+export const SERVER = `(date_part('epoch', pg_postmaster_start_time()) * 1000000)::bigint::text`;
 
 /**
  * For how many ms the session has existed. Behind a pooler, that is when the pooler dialled its own address. Only the
@@ -66,9 +66,9 @@ export function isOutdated(schema: string): string {
   )`;
 }
 
-export function arrive({ schema }: Statements, holdOff: boolean): string {
+export function arrive({ schema, outdated }: Statements, holdOff: boolean): string {
   const history = `,
-    'history', left(pg_walfile_name('0/1'), 8) || (
+    'history', ${outdated ? WAL_TIMELINE : `${schema}.anylock2_timeline()`} || (
       SELECT date_part('epoch', since)::bigint FROM ${schema}.anylock_ttls WHERE namespace = ${ORIGIN} AND ${INTACT}
     ),
     'promoted', (SELECT date_part('epoch', max(promoted)) FROM ${schema}.anylock_meta),

@@ -1,5 +1,6 @@
-import { PAGE } from '../database.js';
+import { FENCE_TABLE } from '../fence-table.js';
 import { FORMAT } from '../layout.js';
+import { CLOCK_MICROSECONDS, FUNCTIONS, LOCK_CLASS, UNUSED } from './functions.js';
 import {
   existingSchema,
   firstCompanion,
@@ -9,22 +10,6 @@ import {
   SETS,
   standIn,
 } from './location.js';
-
-/** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
-const LOCK_CLASS = 0x616e796c;
-
-export const CLOCK_MICROSECONDS = `(date_part('epoch', clock_timestamp()) * 1000000)::bigint`;
-
-/** Ties a function to the schema in which the script makes it, whatever the caller's search path. */
-const IN_SCHEMA = 'SET search_path FROM CURRENT';
-
-/** Plans are cached, and the tables swing between empty and large, so only the plan by index is left open. */
-const BY_INDEX = `SET plan_cache_mode = force_generic_plan SET jit = off
-SET enable_seqscan = off SET enable_bitmapscan = off`;
-
-/** A grant or a renewal that a crash could undo would let a second holder in. */
-export const COMMIT_DURABLY = `set_config('synchronous_commit',
-    coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)`;
 
 const TABLES = `
 CREATE TABLE IF NOT EXISTS anylock_claims (
@@ -44,7 +29,8 @@ CREATE TABLE IF NOT EXISTS anylock_marks (
   expires timestamptz      NOT NULL
 );
 
-CREATE INDEX IF NOT EXISTS anylock_marks_expires ON anylock_marks (expires);
+-- IF NOT EXISTS would lock the table before it looks.
+IF to_regclass('anylock_marks_expires') IS NULL THEN CREATE INDEX anylock_marks_expires ON anylock_marks (expires); END IF;
 
 -- The ttl of each provider, from which a promoted standby knows how long to hold off.
 CREATE TABLE IF NOT EXISTS anylock_ttls (
@@ -68,239 +54,52 @@ PERFORM setval('anylock_tokens', ${CLOCK_MICROSECONDS})
 FROM anylock_tokens WHERE NOT is_called;
 `;
 
-/** The timeline of tables that were made on a server past its first, until they are first used. */
-const UNUSED = `'00000000'`;
-/** A row of `anylock_ttls`, whose `since` is the start of the hold-off for that first use. */
-const FIRST_USE = `'/first-use'`;
-
-const HOLD_OFF = `
--- For how many ms nothing may be granted, because this server may have missed claims as a standby.
-CREATE OR REPLACE FUNCTION anylock2_hold_off(space text, lease interval) RETURNS float8
-LANGUAGE plpgsql ${IN_SCHEMA} AS $$
-DECLARE
-  current_timeline text;
-  meta record;
-  longest interval;
-BEGIN
-  IF space IS NULL THEN RETURN 0; END IF;
-  current_timeline := left(pg_walfile_name('0/1'), 8);
-  SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
-  IF meta.timeline <> current_timeline THEN
-    UPDATE anylock_meta SET timeline = current_timeline, promoted = clock_timestamp()
-    WHERE id = 1 AND timeline <> current_timeline;
-    -- Every other caller waits on that row, so no token is drawn before this jump past the lost ones.
-    IF FOUND THEN
-      PERFORM setval('anylock_tokens',
-        greatest(nextval('anylock_tokens'), ${CLOCK_MICROSECONDS}));
-      -- The records that count now must still count if this server fails over too before they have been waited out.
-      UPDATE anylock_ttls SET expires = clock_timestamp() + ttl
-      WHERE expires > coalesce(pg_last_xact_replay_timestamp(), 'epoch') AND expires < clock_timestamp() + ttl;
-      INSERT INTO anylock_ttls SELECT ${FIRST_USE}, '0', promoted + interval '1 day', promoted FROM anylock_meta
-      WHERE meta.timeline = ${UNUSED} ON CONFLICT DO NOTHING;
+/** It rewrites no row, and processes of 0.1.0 never see the columns. */
+const NEW_COLUMNS = `
+-- What the tables of 0.1.0 lack. Requests queue behind an ALTER that waits, so it gives up soon, and lets them by.
+FOR attempt IN 1..3 LOOP
+  EXIT WHEN (
+    SELECT count(*) = 2 FROM pg_attribute
+    WHERE (attrelid, attname) IN (('anylock_claims'::regclass, 'detached'), ('anylock_marks'::regclass, 'value_expires'))
+  );
+  BEGIN
+    PERFORM set_config('lock_timeout', '250', true);
+    ALTER TABLE anylock_claims
+      ADD IF NOT EXISTS permits  integer,     -- with a weight, whose capacity of 1 keeps 0.1.0 out
+      ADD IF NOT EXISTS weight   integer,     -- only if above 1
+      ADD IF NOT EXISTS label    text,        -- percent-encoded
+      ADD IF NOT EXISTS detached timestamptz; -- anylock_meta.promoted, as it was when the claim was detached
+    ALTER TABLE anylock_marks
+      ADD IF NOT EXISTS value         text,        -- JSON, in base64url
+      ADD IF NOT EXISTS value_expires timestamptz; -- unless this equals expires, 0.1.0 has set the mark anew
+    PERFORM set_config('lock_timeout', former_timeout, true);
+  EXCEPTION WHEN lock_not_available THEN
+    IF attempt = 3 THEN
+      RAISE lock_not_available USING
+        MESSAGE = 'Another session, such as a backup, has the tables of anylock open. Nothing was changed. Run this again later.';
     END IF;
-    SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
-  END IF;
-  -- No ttl is longer than this.
-  IF meta.promoted < clock_timestamp() - interval '24 hours' THEN RETURN 0; END IF;
-  -- A record that ran out before the end of what the standby received was not refreshed, so its provider had gone.
-  -- A newcomer has no claim that could have been missed, but others like it may, so it holds only itself off.
-  -- A first use seldom follows a failover, so one that comes over a minute after that does not.
-  SELECT greatest(
-    max(ttl) FILTER (WHERE since <= meta.promoted AND expires > coalesce(pg_last_xact_replay_timestamp(), 'epoch')),
-    CASE WHEN coalesce(min(since) FILTER (WHERE ttl = lease), now()) < meta.promoted + interval '1 minute'
-      OR NOT EXISTS (SELECT FROM anylock_ttls WHERE namespace = ${FIRST_USE} AND since = meta.promoted) THEN lease END
-  ) INTO longest FROM anylock_ttls WHERE namespace = space;
-  RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + date_trunc('milliseconds', longest) - clock_timestamp()));
-END $$;
+    PERFORM pg_sleep(0.05);
+  END;
+END LOOP;
 `;
 
-const QUEUES = `(
-    SELECT coalesce(json_agg(json_build_array(name, id, token, capacity,
-      1000 * date_part('epoch', expires - clock))), '[]')
-    FROM anylock_claims WHERE name = ANY (look)
-  )`;
-
-/**
- * The server sends a reply before it commits. One that overfills the socket of a frozen or cut-off client would
- * keep the transaction's locks for as long, so longer queues are left out, to be read by a call that locks nothing.
- */
-const TOO_LONG = 'octet_length(queues::text) > 16000';
-
-const REMOVE = `
--- Deletes the claims with these ids, and those under these names that had lapsed by "proven", and tells those
--- whom that admits. Returns the ids of the ones that were live.
-CREATE OR REPLACE FUNCTION anylock2_remove(
-  names text[], ids text[], clock timestamptz, proven timestamptz, may_grant boolean
-) RETURNS text[]
-LANGUAGE plpgsql ${IN_SCHEMA} AS $$
-DECLARE
-  removed anylock_claims[];
-  live text[];
-  others_stay boolean;
+const META = `
+-- A server past its first timeline may have been promoted just now, having missed an earlier run of this script,
+-- so its first use holds off too.
 BEGIN
-  WITH deleted AS (
-    DELETE FROM anylock_claims claim
-    WHERE name = ANY (names) AND (expires <= least(clock, proven) OR id = ANY (ids))
-    RETURNING claim, id, expires
-  )
-  SELECT array_agg(claim), array_agg(id) FILTER (WHERE expires > clock),
-    count(*) < (SELECT count(*) FROM anylock_claims WHERE name = ANY (names))
-  INTO removed, live, others_stay FROM deleted;
-
-  IF removed IS NOT NULL AND others_stay AND may_grant THEN
-    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id || ' ' || token)
-    FROM (
-      SELECT id, token, stays,
-        count(*) FILTER (WHERE stays) OVER front <= capacity
-          AND min(capacity) FILTER (WHERE stays) OVER front = max(capacity) FILTER (WHERE stays) OVER front
-          AS is_admitted,
-        count(*) OVER front <= capacity AND min(capacity) OVER front = max(capacity) OVER front
-          AS was_admitted
-      FROM (
-        SELECT name, id, token, capacity, true AS stays FROM anylock_claims WHERE name = ANY (names)
-        UNION ALL
-        SELECT name, id, token, capacity, false FROM unnest(removed)
-      ) claims
-      WINDOW front AS (PARTITION BY name ORDER BY token)
-    ) queue
-    WHERE stays AND is_admitted AND NOT was_admitted;
-  END IF;
-  RETURN coalesce(live, '{}');
-END $$;
-`;
-
-const CHANGE = `
--- Applies one batch. Returns the hold-off, the ids of the live claims that it removed, and the queues of "look".
-CREATE OR REPLACE FUNCTION anylock2_change(
-  space text, lease interval, buckets integer[], thinned text[], withdrawn text[], evicting boolean,
-  add_names text[], add_ids text[], add_modes text[], add_capacities integer[], add_times bigint[],
-  add_owner text, tries integer[], look text[], proven timestamptz
-) RETURNS json
-LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
-DECLARE
-  hold_off float8 := anylock2_hold_off(space, lease);
-  kept integer := cardinality(add_ids);
-  removed text[] := '{}';
-  queues json := '[]';
-  clock timestamptz;
-  bucket integer;
-  try integer;
-  ignored text; -- assigning to it is far cheaper than PERFORM
-BEGIN
-  FOREACH bucket IN ARRAY buckets LOOP
-    ignored := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
-  END LOOP;
-  clock := clock_timestamp();
-
-  IF thinned <> '{}' THEN
-    removed := anylock2_remove(thinned, withdrawn, clock, proven, hold_off = 0);
-  END IF;
-  IF evicting THEN
-    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(removed) id;
-  END IF;
-
-  IF kept > 0 THEN
-    INSERT INTO anylock_claims AS claim (name, id, token, mode, capacity, owner, since, expires)
-    SELECT add_names[i], add_ids[i], nextval('anylock_tokens'), add_modes[i], add_capacities[i],
-      add_owner, add_times[i], clock + lease
-    FROM generate_series(1, kept) i
-    ON CONFLICT (name, id) DO UPDATE
-    SET expires = greatest(claim.expires, excluded.expires),
-      token = CASE WHEN claim.expires > clock THEN claim.token ELSE excluded.token END;
-  END IF;
-  -- A try stays only if it is admitted. One by one, so that a refused try is not in the way of the next.
-  FOREACH try IN ARRAY tries LOOP
-    DELETE FROM anylock_claims claim
-    WHERE name = add_names[try] AND id = add_ids[try] AND (hold_off > 0 OR (
-      SELECT count(*) >= claim.capacity OR bool_or(ahead.capacity <> claim.capacity)
-      FROM anylock_claims ahead WHERE ahead.name = claim.name AND ahead.token < claim.token
-    ));
-    IF FOUND THEN kept := kept - 1; END IF;
-  END LOOP;
-
-  IF kept > 0 OR evicting THEN
-    ignored := ${COMMIT_DURABLY};
-  ELSE
-    -- A release that a crash undoes only keeps others waiting, so it need not wait for the disk.
-    ignored := set_config('synchronous_commit', 'off', true);
-  END IF;
-
-  IF look <> '{}' THEN
-    queues := ${QUEUES};
-    IF buckets <> '{}' AND ${TOO_LONG} THEN queues := NULL; END IF;
-  END IF;
-  RETURN json_build_array(hold_off, removed, queues);
-END $$;
-`;
-
-const RENEW = `
--- Extends live claims. Returns the hold-off, the ids that it extended, and the queues of "look".
-CREATE OR REPLACE FUNCTION anylock2_renew(space text, lease interval, look text[], ids text[], tokens bigint[])
-RETURNS json
-LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} SET enable_hashjoin = off SET enable_mergejoin = off AS $$
-DECLARE
-  hold_off float8 := anylock2_hold_off(space, lease);
-  clock timestamptz := clock_timestamp();
-  renewed text[];
-  queues json;
-BEGIN
-  -- Waiting for a row could deadlock with a batch. The caller tries a skipped one again.
-  WITH extended AS (
-    UPDATE anylock_claims claim SET expires = greatest(claim.expires, clock + lease)
-    FROM unnest(look, ids, tokens) AS wanted (name, id, token), LATERAL (
-      SELECT name, id FROM anylock_claims
-      WHERE name = wanted.name AND id = wanted.id AND token = wanted.token AND expires > clock
-      FOR UPDATE SKIP LOCKED
-    ) live
-    WHERE claim.name = live.name AND claim.id = live.id
-    RETURNING claim.id
-  )
-  SELECT coalesce(array_agg(id), '{}') INTO renewed FROM extended;
-  PERFORM ${COMMIT_DURABLY};
-  queues := ${QUEUES};
-  IF ${TOO_LONG} THEN queues := NULL; END IF;
-  RETURN json_build_array(hold_off, renewed, queues);
-END $$;
-`;
-
-const SWEEP = `
--- Deletes some of what has lapsed, and says whether there may be more. Also records that "lease" is in use, and
--- whether there are claims under it.
-CREATE OR REPLACE FUNCTION anylock2_sweep(space text, lease interval, claiming boolean, proven timestamptz)
-RETURNS boolean
-LANGUAGE plpgsql ${IN_SCHEMA} AS $$
-DECLARE
-  clock timestamptz := clock_timestamp();
-  claims integer;
-  marks integer;
-BEGIN
-  IF space IS NOT NULL THEN
-    PERFORM anylock2_hold_off(space, lease);
-    INSERT INTO anylock_ttls AS known VALUES (space, lease, clock + lease * claiming::integer + interval '1 minute')
-    ON CONFLICT (namespace, ttl) DO UPDATE SET expires = greatest(known.expires, excluded.expires);
-    -- A standby may have missed that a ttl was still in use, so none is forgotten during its hold-off.
-    DELETE FROM anylock_ttls WHERE ctid = ANY (ARRAY(
-      SELECT ctid FROM anylock_ttls
-      WHERE expires <= clock AND (SELECT promoted FROM anylock_meta) + ttl <= clock FOR UPDATE SKIP LOCKED
-    ));
-  END IF;
-  DELETE FROM anylock_claims WHERE ctid = ANY (ARRAY(
-    SELECT ctid FROM anylock_claims WHERE expires <= least(clock, proven) LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
-  ));
-  GET DIAGNOSTICS claims = ROW_COUNT;
-  DELETE FROM anylock_marks WHERE ctid = ANY (ARRAY(
-    SELECT ctid FROM anylock_marks WHERE expires <= clock LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
-  ));
-  GET DIAGNOSTICS marks = ROW_COUNT;
-  RETURN greatest(claims, marks) = ${PAGE};
-END $$;
+  first_timeline := substring(anylock2_timeline() FROM '^00000001$|^aurora$');
+EXCEPTION WHEN raise_exception THEN
+  NULL; -- such a server works with lock.holdOff=false
+END;
+INSERT INTO anylock_meta VALUES (1, ${FORMAT}, coalesce(first_timeline, ${UNUSED}), 'epoch') ON CONFLICT DO NOTHING;
 `;
 
 const REVOKE_DEFAULTS = `
 -- Default privileges are meant for the application's tables. On these they would let a stranger delete claims.
 FOR object, stranger IN
   SELECT 'TABLE ' || oid::regclass, grantee FROM pg_class JOIN aclexplode(relacl) ON grantee <> relowner
-  WHERE new_tables AND relname ~ '^anylock_(claims|marks|ttls|meta|tokens)$' AND pg_table_is_visible(oid)
+  WHERE (new_tables AND relname ~ '^anylock_(claims|marks|ttls|meta|tokens)$' OR new_fences AND relname = 'anylock_fences')
+    AND pg_table_is_visible(oid)
   UNION
   SELECT 'SCHEMA ' || oid::regnamespace, grantee FROM pg_namespace JOIN aclexplode(nspacl) ON grantee <> nspowner
   WHERE new_schema AND nspname = target
@@ -315,18 +114,23 @@ END LOOP;
  */
 export function setUpScript(location: Location): string {
   return `-- The tables and functions of anylock for PostgreSQL, format ${FORMAT}. Safe to run again.
+-- It also upgrades those of 0.1.0, while locks are in use.
 -- It reports their schema. If that is "anylock", the application's role then needs only:
 --   GRANT USAGE ON SCHEMA anylock TO app;
 --   GRANT SELECT, INSERT, UPDATE, DELETE ON anylock.anylock_claims, anylock.anylock_marks, anylock.anylock_ttls, anylock.anylock_meta TO app;
 --   GRANT USAGE, UPDATE ON SEQUENCE anylock.anylock_tokens TO app;
+--   GRANT SELECT, INSERT, UPDATE ON anylock.anylock_fences TO app;
 DO $script$
 DECLARE
   former_path text := current_setting('search_path');
+  former_timeout text := current_setting('lock_timeout');
   wanted name := ${location.schema ?? firstCompanion(location.path)};
   target name;
   stand_in text;
   new_schema boolean;
   new_tables boolean;
+  new_fences boolean;
+  first_timeline text;
   object text;
   stranger oid;
 BEGIN
@@ -345,17 +149,13 @@ IF NOT has_schema_privilege(target, 'USAGE') THEN
   RAISE insufficient_privilege USING MESSAGE = format('permission denied for schema %s', target);
 END IF;
 PERFORM set_config('search_path', format('%I, pg_temp', target), true);
-${TABLES}
+new_fences := to_regclass('anylock_fences') IS NULL;
+${TABLES}${FENCE_TABLE.postgres}
 -- So that roles whose paths lead to the same companion make no second set, though this schema is not on theirs.
 IF new_tables AND target <> wanted THEN
   EXECUTE format('COMMENT ON TABLE anylock_meta IS %L', '${IN_PLACE_OF}' || wanted);
 END IF;
-${REVOKE_DEFAULTS}${HOLD_OFF}${REMOVE}${CHANGE}${RENEW}${SWEEP}
--- A server past its first timeline may have been promoted just now, having missed an earlier run of this script,
--- so its first use holds off too.
-INSERT INTO anylock_meta VALUES (1, ${FORMAT},
-  CASE left(pg_walfile_name('0/1'), 8) WHEN '00000001' THEN '00000001' ELSE ${UNUSED} END, 'epoch')
-ON CONFLICT DO NOTHING;
+${REVOKE_DEFAULTS}${FUNCTIONS}${META}${NEW_COLUMNS}
 PERFORM set_config('search_path', former_path, true);
 RAISE NOTICE 'The tables of anylock are in schema %.', quote_ident(target);
 END $script$;

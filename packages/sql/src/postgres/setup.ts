@@ -6,7 +6,7 @@ import type { Connection } from '../connection.js';
 import { processIdOf } from '../driver.js';
 import { searchPathIn } from './config.js';
 import { isOutdated } from './failover.js';
-import { existingSchema, identifier, literal, locationOf, releasedTablesOn, SETS } from './location.js';
+import { existingSchema, literal, locationOf, releasedTablesOn, SETS } from './location.js';
 import { setUpScript } from './schema.js';
 
 /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
@@ -27,13 +27,19 @@ export interface OwnSettings {
   readonly setRole: string;
 }
 
-/** Finds the tables. It makes them if there are none, and brings their functions up to date if it may. */
+interface Found {
+  readonly tables: Tables | null;
+  readonly onSessionPath: string | null;
+}
+
+/** Finds the tables. It makes them if there are none, or they were `emptied`, and upgrades them if it may. */
 export async function setUp(
   connection: Connection<Client>,
   call: Call,
   source: ServerSource,
   schema: string | undefined,
   hooked: string | undefined,
+  emptied: boolean,
 ): Promise<Tables> {
   const serverPath = hooked
     ? literal(hooked)
@@ -45,35 +51,30 @@ export async function setUp(
     serverPath,
   );
   const find = `
-    SELECT coalesce((
+    SELECT json_build_object('tables', (
       SELECT json_build_object('schema', place, 'outdated', ${isOutdated('home')},
         'owned', pg_has_role(owner, 'USAGE') AND has_schema_privilege(home, 'CREATE'))
       FROM ${SETS} WHERE place = ${existingSchema(location)}
-    ), 'null')`;
-  const runScript = (): Promise<Tables> => call(setUpScript(location) + find);
+    ), 'onSessionPath', ${releasedTablesOn("current_setting('search_path')")})`;
+  const runScript = async (): Promise<Tables> =>
+    (await call<Found>(setUpScript(location) + find)).tables as Tables;
+  const findAgain = async (): Promise<Tables | null> => (await call<Found>(find)).tables;
 
-  const found = await call<Tables | null>(find);
-  if (found === null) {
-    if (!schema && source.searchPath.length === 0) await checkSessionPath(call);
+  const { tables, onSessionPath } = await call<Found>(find);
+  if (tables === null) {
+    // 0.1.0 followed a pooler's own SET, such as PgBouncer's `connect_query`, which we cannot tell from a client's.
+    if (onSessionPath && !schema && source.searchPath.length === 0)
+      throw refused(
+        `anylock 0.1.0 has tables in schema ${quote(onSessionPath)}, to which only a SET in the pooler's session leads. Say with lock.schema whether to use those or others, and give every process the same, also those that use them now.`,
+      );
     // A role with other rights may have made them meanwhile.
-    return runScript().catch(async (error) => (await call<Tables | null>(find)) ?? Promise.reject(error));
+    return runScript().catch(async (error) => (await findAgain()) ?? Promise.reject(error));
   }
-  // A dump of the schema alone, or a TRUNCATE of every table, leaves out the row that the script writes.
-  if (await call(`SELECT to_json(count(*) = 0) FROM ${identifier(found.schema)}.anylock_meta`))
-    return runScript();
+  if (emptied) return runScript();
   // If an event trigger or a lock is in the way, the functions of 0.1.0 still serve.
-  return found.outdated && found.owned ? runScript().catch(() => found) : found;
-}
-
-/** 0.1.0 followed a pooler's own SET, such as PgBouncer's `connect_query`, which we cannot tell from a client's. */
-async function checkSessionPath(call: Call): Promise<void> {
-  const place = await call<string>(
-    `SELECT to_json(coalesce(${releasedTablesOn("current_setting('search_path')")}, ''))`,
-  );
-  if (place)
-    throw refused(
-      `anylock 0.1.0 has tables in schema ${quote(place)}, to which only a SET in the pooler's session leads. Say with lock.schema whether to use those or others.`,
-    );
+  return tables.outdated && tables.owned
+    ? runScript().catch(async () => (await findAgain()) ?? tables)
+    : tables;
 }
 
 export async function ownSettings(

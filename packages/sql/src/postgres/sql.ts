@@ -1,8 +1,16 @@
 import { hashName, type StoreHost } from '@anylock/core/adapter';
-import { type Change, PAGE, type Renewal } from '../database.js';
+import {
+  type Change,
+  type ClaimRef,
+  type NewClaim,
+  PAGE,
+  type Reading,
+  type Renewal,
+  type Transfer,
+} from '../database.js';
 import { between, bucketsOf, plain, text } from '../layout.js';
+import { COMMIT_DURABLY, PERMITS } from './functions.js';
 import { identifier, literal, SETS } from './location.js';
-import { COMMIT_DURABLY } from './schema.js';
 
 // Each call is one simple query, which the server runs as one transaction with no further word from the
 // client. It needs no prepared statement or session setting, so it also works through a pooler. Each gives
@@ -11,10 +19,18 @@ import { COMMIT_DURABLY } from './schema.js';
 /** Few enough that their advisory locks cannot fill the server's lock table. Part of the stored format. */
 const BUCKETS = 1024;
 
-/** Goes before every call. Under a stricter isolation level a batch would not see what it had waited for. */
+/**
+ * Goes before a call. Under a stricter isolation level a batch would not see what it had waited for. `timeout` is how
+ * long the client waits: the server gives up sooner, so that a lock that is stuck there does not look like an outage.
+ */
 export function preamble(timeout: number): string {
-  // Shorter than the client waits, so that a lock that is stuck on the server does not look like an outage.
   return `SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${Math.ceil(timeout / 2)};`;
+}
+
+/** The same for this call and all later ones, where the session is our own. */
+export function lastingPreamble(timeout: number): string {
+  return `SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET default_transaction_isolation = 'read committed';
+    SET lock_timeout = ${Math.ceil(timeout / 2)};`;
 }
 
 export const PING = 'SELECT 1';
@@ -23,7 +39,7 @@ export const PING = 'SELECT 1';
 export class Statements {
   /** Quoted. */
   readonly schema: string;
-  /** Only the functions of 0.1.0 are there, and this role may not add today's. */
+  /** The tables and functions are those of 0.1.0, and this provider could not upgrade them. */
   readonly outdated: boolean;
   /** The key of this provider's row in `anylock_ttls`. */
   readonly ttlKey: string;
@@ -41,33 +57,48 @@ export class Statements {
   }
 
   /** `lapsedBefore`, in ms on the server's clock, spares the claims that lapsed later. */
-  change({ withdrawals, evicting, prune, adds, look }: Change, lapsedBefore: number): string {
-    const addKeys = adds.map(({ key }) => key);
-    const thinned = [...withdrawals.map(({ key }) => key), ...prune];
-    const values = [
-      numbers(bucketsOf([...thinned, ...addKeys], BUCKETS)),
-      texts(thinned),
-      texts(withdrawals.map(({ id }) => id)),
-      evicting,
-      texts(addKeys),
-      texts(adds.map(({ id }) => id)),
-      texts(adds.map(({ mode }) => mode)),
-      numbers(adds.map(({ capacity }) => capacity)),
-      numbers(adds.map(({ since }) => since)),
-      text(adds[0]?.owner ?? ''),
-      numbers(adds.flatMap(({ queue }, index) => (queue ? [] : index + 1))),
-      texts(look),
-    ];
-    return this.#call('change', values, [time(lapsedBefore)]);
+  change(change: Change, lapsedBefore: number): string {
+    if (this.outdated) return this.#releasedChange(change);
+    const { withdrawals, evicting, prune, adds, peek } = change;
+    const weighs = adds.some(({ weight }) => weight !== null);
+    return (
+      this.#lone(change, lapsedBefore) ??
+      this.#call('change', [
+        time(lapsedBefore),
+        numbers(bucketsOf([...keysOf(withdrawals), ...prune, ...keysOf(adds)], BUCKETS)),
+        texts(keysOf(withdrawals)),
+        texts(idsOf(withdrawals)),
+        evicting,
+        texts(prune),
+        ...added(adds),
+        numbers(weighs ? adds.map(({ permits }) => permits) : []),
+        numbers(weighs ? adds.map(({ weight }) => weight) : []),
+        `'{${adds.some(({ label }) => label) ? adds.map(({ label }) => (label ? `"${plain(label)}"` : 'NULL')) : ''}}'`,
+        texts(idsOf(adds.filter(({ queue }) => !queue))),
+        ...places(change),
+        ...refs(peek),
+      ])
+    );
   }
 
-  renew(claims: readonly Renewal[]): string {
-    const [keys, ids] = [texts(claims.map(({ key }) => key)), texts(claims.map(({ id }) => id))];
-    return this.#call('renew', [keys, ids, numbers(claims.map(({ token }) => token))], []);
+  renew(claims: readonly Renewal[], reading: Reading): string {
+    return this.#call('renew', this.outdated ? refs(claims) : [...refs(claims), ...places(reading)]);
+  }
+
+  transfer({ key, id, token, to, owner, ms, adopting }: Transfer): string {
+    const from = [bucketOf(key), text(key), text(id), token];
+    return this.#call('transfer', [...from, text(to), text(owner), `${ms} * interval '1 ms'`, adopting]);
   }
 
   sweep(claiming: boolean, lapsedBefore: number): string {
-    return `${this.#call('sweep', [], [claiming, time(lapsedBefore)])}::text`;
+    return `${this.#call('sweep', this.outdated ? [] : [claiming, time(lapsedBefore)])}::text`;
+  }
+
+  /** For a provider that falls silent, and may take a lock again before a standby has heard that it is back. */
+  keepTtl(): string {
+    return `
+      UPDATE ${this.schema}.anylock_ttls SET expires = greatest(expires, clock_timestamp() + interval '1 day')
+      WHERE (namespace, ttl) = (${this.ttlKey}); SELECT 'true'`;
   }
 
   forgetTtl(): string {
@@ -76,20 +107,51 @@ export class Statements {
 
   scan(from: string, to: string): string {
     const claims = `${this.schema}.anylock_claims`;
+    const [permits, more] = this.outdated ? ['capacity', ''] : [PERMITS, ', weight, label'];
     return `
-      SELECT coalesce(json_agg(json_build_array(name, id, mode, capacity, owner, since,
-        1000 * date_part('epoch', expires - clock_timestamp())) ORDER BY name, token), '[]')
+      SELECT coalesce(json_agg(json_build_array(name, id, mode, ${permits}, owner, since,
+        1000 * date_part('epoch', expires - clock_timestamp()), token${more}) ORDER BY name, token), '[]')
       FROM ${claims}
       WHERE name = ANY (ARRAY(
         SELECT DISTINCT name FROM ${claims} WHERE ${between(from, to)} ORDER BY name LIMIT ${PAGE}
       ))`;
   }
 
-  mark(key: string, ms: number): string {
+  mark(key: string, ms: number, value: string | undefined): string {
+    const [columns, values, updates] =
+      value === undefined
+        ? ['', '', this.outdated ? '' : ', value = NULL']
+        : [
+            ', value, value_expires',
+            `, ${text(value)}, ends`,
+            ', value = excluded.value, value_expires = excluded.expires',
+          ];
     return `
-      INSERT INTO ${this.schema}.anylock_marks VALUES (${text(key)}, clock_timestamp() + ${ms} * interval '1 ms')
-      ON CONFLICT (name) DO UPDATE SET expires = excluded.expires;
+      INSERT INTO ${this.schema}.anylock_marks (name, expires${columns})
+      SELECT ${text(key)}, ends${values} FROM (SELECT clock_timestamp() + ${ms} * interval '1 ms' AS ends) lease
+      ON CONFLICT (name) DO UPDATE SET expires = excluded.expires${updates};
       SELECT to_json(${COMMIT_DURABLY})`;
+  }
+
+  /** Reads the row as JSON, since another process may add the columns at any time. */
+  readMark(key: string): string {
+    return `SELECT coalesce((
+      SELECT to_json(coalesce(CASE WHEN fields -> 'value_expires' = fields -> 'expires' THEN fields ->> 'value' END, ''))
+      FROM ${this.schema}.anylock_marks mark, to_jsonb(mark) fields WHERE name = ${text(key)} AND expires > clock_timestamp()
+    ), 'null')`;
+  }
+
+  unmark(key: string): string {
+    return `DELETE FROM ${this.schema}.anylock_marks WHERE name = ${text(key)}; SELECT to_json(${COMMIT_DURABLY})`;
+  }
+
+  scanMarks(from: string, to: string): string {
+    return `
+      SELECT coalesce(json_agg(json_build_array(name, 1000 * date_part('epoch', expires - now())) ORDER BY name), '[]')
+      FROM (
+        SELECT name, expires FROM ${this.schema}.anylock_marks WHERE ${between(from, to)} AND expires > now()
+        ORDER BY name LIMIT ${PAGE}
+      ) page`;
   }
 
   marked(key: string): string {
@@ -114,6 +176,8 @@ export class Statements {
         'schema', ${literal(this.schema)}::regnamespace,
         'otherSchemas', ARRAY(SELECT quote_ident(place) FROM ${SETS} WHERE home <> ${literal(this.schema)}::regnamespace),
         'outdated', ${this.outdated},
+        'aurora', EXISTS (SELECT FROM pg_proc WHERE proname = 'aurora_version'),
+        'neon', current_setting('neon.timeline_id', true) IS NOT NULL,
         'fsync', current_setting('fsync')::boolean,
         'autovacuum', current_setting('autovacuum')::boolean,
         'standbys', (SELECT count(*) FROM pg_stat_replication),
@@ -130,14 +194,67 @@ export class Statements {
       )`;
   }
 
-  /** The functions of 0.1.0 lack the `added` arguments, and find their tables by the caller's search path. */
-  #call(name: string, values: unknown[], added: unknown[]): string {
-    const { schema } = this;
-    const all = [this.#caller, ...values];
-    return this.outdated
-      ? `SET LOCAL search_path = ${schema}, pg_temp; SELECT ${schema}.anylock_${name}(${all.join(', ')})`
-      : `SELECT ${schema}.anylock2_${name}(${all.concat(added).join(', ')})`;
+  /** The commonest batches have shorter functions. Their reply is a number if the name had no other claim. */
+  #lone(
+    { withdrawals, evicting, prune, adds, look, about, peek }: Change,
+    lapsedBefore: number,
+  ): string | undefined {
+    if (withdrawals.length + adds.length !== 1 || peek.length > 0 || evicting) return undefined;
+    const [[old], [add]] = [withdrawals, adds];
+    if (old && prune.length + look.length === 0)
+      return this.#call('free', [bucketOf(old.key), text(old.key), text(old.id)]);
+    if (!add || about?.length !== 1 || prune.length !== Number(!add.queue) || add.label || add.weight)
+      return undefined;
+    const { key, id, mode, capacity, since, owner, queue } = add;
+    const claim = [text(key), text(id), text(mode), capacity, since, text(owner), queue];
+    return this.#call('take', [queue ? 'NULL' : time(lapsedBefore), bucketOf(key), ...claim]);
   }
+
+  /** The function of 0.1.0 reads whole queues only. */
+  #releasedChange({ withdrawals, evicting, prune, adds, look, peek }: Change): string {
+    const thinned = [...keysOf(withdrawals), ...prune];
+    return this.#call('change', [
+      numbers(bucketsOf([...thinned, ...keysOf(adds)], BUCKETS)),
+      texts(thinned),
+      texts(idsOf(withdrawals)),
+      evicting,
+      ...added(adds),
+      numbers(adds.flatMap(({ queue }, index) => (queue ? [] : index + 1))),
+      texts([...look, ...keysOf(peek)]),
+    ]);
+  }
+
+  /** The functions of 0.1.0 find their tables by the caller's search path. */
+  #call(name: string, values: unknown[]): string {
+    const { schema } = this;
+    const call = `${name}(${[this.#caller, ...values].join()})`;
+    return this.outdated
+      ? `SET LOCAL search_path = ${schema}, pg_temp; SELECT ${schema}.anylock_${call}`
+      : `SELECT ${schema}.anylock2_${call}`;
+  }
+}
+
+const keysOf = (claims: readonly ClaimRef[]): string[] => claims.map(({ key }) => key);
+const idsOf = (claims: readonly ClaimRef[]): string[] => claims.map(({ id }) => id);
+const bucketOf = (key: string): number => hashName(key) % BUCKETS;
+
+function refs(claims: readonly Renewal[]): string[] {
+  return [texts(keysOf(claims)), texts(idsOf(claims)), numbers(claims.map(({ token }) => token))];
+}
+
+function added(adds: readonly NewClaim[]): string[] {
+  return [
+    texts(keysOf(adds)),
+    texts(idsOf(adds)),
+    texts(adds.map(({ mode }) => mode)),
+    numbers(adds.map(({ capacity }) => capacity)),
+    numbers(adds.map(({ since }) => since)),
+    text(adds[0]?.owner ?? ''),
+  ];
+}
+
+function places({ look, about, aboutKeys }: Reading): string[] {
+  return about && aboutKeys ? [texts(aboutKeys), texts(about)] : [texts(look), 'NULL'];
 }
 
 /** No key, id or mode is empty or the word NULL, so none needs quotes. */
@@ -145,8 +262,8 @@ function texts(values: readonly string[]): string {
   return `'{${values.map(plain).join()}}'`;
 }
 
-function numbers(values: readonly number[]): string {
-  return `'{${values.join()}}'`;
+function numbers(values: readonly (number | null)[]): string {
+  return `'{${values.map((value) => value ?? 'NULL').join()}}'`;
 }
 
 function time(ms: number): string {

@@ -7,34 +7,81 @@ import { plain } from '../layout.js';
 const TEND_EVERY = 500;
 const PING_EVERY = 5000;
 
+/** One for all providers, since a pooler's session may be left listening on it. */
+const TRIAL_CHANNEL = 'anylock_trial';
+
 /** Hears of this provider's grants (`id token`) and evictions (`id`) on a channel of its own. */
 export class Watcher {
-  readonly stop: () => void;
   readonly #pool: Pool<Client>;
+  readonly #sender: Pool<Client>;
   readonly #host: StoreHost;
   #connection: Connection<Client> | undefined;
   #heardAt = -Infinity;
+  #hears: boolean | undefined;
+  #stopTending: (() => void) | undefined;
 
-  /** The pool has one connection, which only this uses. */
-  constructor(pool: Pool<Client>, host: StoreHost) {
+  /** `pool` has one connection, which only this uses. */
+  constructor(pool: Pool<Client>, sender: Pool<Client>, host: StoreHost) {
     this.#pool = pool;
+    this.#sender = sender;
     this.#host = host;
-    this.stop = every(TEND_EVERY, async () => {
-      if (this.#connection && (!this.listening || host.now() - this.#heardAt > PING_EVERY))
-        await this.listen();
-    });
   }
 
   get listening(): boolean {
     return this.#connection?.alive === true;
   }
 
+  /** Listens, and says whether that is of any use. `proxied` is asked once there is a connection. */
+  async start(proxied: () => boolean): Promise<boolean> {
+    this.#hears ??= await this.#pool.use(async (connection) => {
+      if (!proxied() || (await this.#hearsTrial(connection))) return true;
+      connection.end();
+      return false;
+    });
+    if (!this.#hears) return false;
+    await this.#listen();
+    this.#stopTending ??= every(TEND_EVERY, async () => {
+      if (!this.listening || this.#host.now() - this.#heardAt > PING_EVERY) await this.#listen();
+    });
+    return true;
+  }
+
+  stop(): void {
+    this.#stopTending?.();
+    this.#stopTending = undefined;
+    this.#connection = undefined;
+  }
+
+  /**
+   * Listening through a pooler in transaction mode succeeds, and hears nothing. A session of our own gives us another's
+   * notification before its next reply. A pooler may do the same by chance, so it must happen twice.
+   */
+  async #hearsTrial(connection: Connection<Client>): Promise<boolean> {
+    const { clientId } = this.#host;
+    const senders: number[] = [];
+    connection.client.on('notification', ({ channel, payload, processId }) => {
+      if (channel === TRIAL_CHANNEL && payload === clientId) senders.push(processId);
+    });
+    const session = async (statement: string): Promise<number> =>
+      Number((await connection.query(`${statement}; SELECT pg_backend_pid()`)).at(-1)?.[0]?.[0]);
+    const own = await session(`LISTEN ${TRIAL_CHANNEL}`);
+    let hears = true;
+    for (let round = 1; hears && round <= 2; round++) {
+      await this.#sender.query(`NOTIFY ${TRIAL_CHANNEL}, '${plain(clientId)}'`);
+      hears = (await session('SELECT')) === own && senders.length === round && !senders.includes(own);
+    }
+    await connection.query(`UNLISTEN ${TRIAL_CHANNEL}`);
+    return hears;
+  }
+
   /** Listening again does no harm, and shows that the connection is not silently cut. */
-  listen(): Promise<void> {
+  #listen(): Promise<void> {
     return this.#pool.use(async (connection) => {
       const former = this.#connection;
       if (connection !== former)
-        connection.client.on('notification', ({ payload = '' }) => this.#hear(payload));
+        connection.client.on('notification', ({ channel, payload = '' }) => {
+          if (channel !== TRIAL_CHANNEL) this.#hear(payload);
+        });
       await connection.query(`LISTEN "anylock_${plain(this.#host.clientId)}"`);
       this.#connection = connection;
       this.#heardAt = this.#host.now();

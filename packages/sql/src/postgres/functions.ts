@@ -1,0 +1,432 @@
+import { PAGE } from '../database.js';
+
+// The functions that do the work of each request, so that it is one call to the server.
+
+/** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
+export const LOCK_CLASS = 0x616e796c;
+
+export const CLOCK_MICROSECONDS = `(date_part('epoch', clock_timestamp()) * 1000000)::bigint`;
+
+/** Every promotion changes it. */
+export const WAL_TIMELINE = `left(pg_walfile_name('0/1'), 8)`;
+
+/**
+ * Ties a function to the schema in which the script makes it, whatever the caller's search path. One that only our
+ * other functions call has their settings.
+ */
+const IN_SCHEMA = 'SET search_path FROM CURRENT';
+
+/** Plans are cached, and the tables swing between empty and large, so only the plan by index is left open. */
+const BY_INDEX = `SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off`;
+const BY_KEY = `${BY_INDEX} SET enable_hashjoin = off SET enable_mergejoin = off`;
+
+/** A grant or a renewal that a crash could undo would let a second holder in. */
+export const COMMIT_DURABLY = `set_config('synchronous_commit',
+    coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true)`;
+
+/** A release that a crash undoes only keeps others waiting, so it need not wait for the disk. */
+const COMMIT_SOON = `set_config('synchronous_commit', 'off', true)`;
+
+/** A claim is admitted if, over it and all ahead of it, the sum of the weights fits the least of the permits. */
+export const PERMITS = 'coalesce(permits, capacity)';
+const WEIGHT = 'coalesce(weight, 1)';
+
+/** The timeline of tables that were made on a server past its first, until they are first used. */
+export const UNUSED = `'00000000'`;
+/** A row of `anylock_ttls`, whose `since` is the start of the hold-off for that first use. */
+const FIRST_USE = `'/first-use'`;
+
+/** The ways in which a server says that it lacks one of PostgreSQL's own functions. */
+const LACKING =
+  'feature_not_supported OR object_not_in_prerequisite_state OR undefined_function OR insufficient_privilege';
+
+const TIMELINE = `
+-- Changes with each failover that may have lost commits. The servers of an Aurora cluster share their storage.
+CREATE OR REPLACE FUNCTION anylock2_timeline() RETURNS text
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN ${WAL_TIMELINE};
+EXCEPTION WHEN ${LACKING} THEN
+  IF pg_is_in_recovery() THEN RAISE read_only_sql_transaction; END IF;
+  IF EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = 'aurora_version') THEN RETURN 'aurora'; END IF;
+  RAISE 'anylock needs pg_walfile_name to notice a failover, and this server says: %. Let this role call it, or set lock.holdOff=false if no failover here can lose a commit.',
+    SQLERRM;
+END $$;
+`;
+
+const HOLD_OFF = `
+-- For how many ms nothing may be granted, because this server may have missed claims as a standby.
+CREATE OR REPLACE FUNCTION anylock2_hold_off(space text, lease interval) RETURNS float8
+LANGUAGE plpgsql AS $$
+DECLARE
+  current_timeline text;
+  meta record;
+  replayed timestamptz;
+  longest interval;
+BEGIN
+  IF space IS NULL THEN RETURN 0; END IF;
+  current_timeline := anylock2_timeline();
+  SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
+  -- No ttl is longer than this.
+  IF meta.timeline = current_timeline AND meta.promoted < clock_timestamp() - interval '24 hours' THEN RETURN 0; END IF;
+  BEGIN
+    replayed := coalesce(pg_last_xact_replay_timestamp(), 'epoch');
+  EXCEPTION WHEN ${LACKING} THEN
+    replayed := 'epoch';
+  END;
+  IF meta.timeline <> current_timeline THEN
+    UPDATE anylock_meta SET timeline = current_timeline, promoted = clock_timestamp()
+    WHERE id = 1 AND timeline <> current_timeline;
+    -- Every other caller waits on that row, so no token is drawn before this jump past the lost ones.
+    IF FOUND THEN
+      PERFORM setval('anylock_tokens',
+        greatest(nextval('anylock_tokens'), ${CLOCK_MICROSECONDS}));
+      -- The records that count now must still count if this server fails over too before they have been waited out.
+      UPDATE anylock_ttls SET expires = clock_timestamp() + ttl
+      WHERE expires > replayed AND expires < clock_timestamp() + ttl;
+      INSERT INTO anylock_ttls SELECT ${FIRST_USE}, '0', promoted + interval '1 day', promoted FROM anylock_meta
+      WHERE meta.timeline = ${UNUSED} ON CONFLICT DO NOTHING;
+    END IF;
+    SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
+  END IF;
+  -- A record that ran out before the end of what the standby received was not refreshed, so its provider had gone.
+  -- A newcomer has no claim that could have been missed, but others like it may, so it holds only itself off.
+  -- A first use seldom follows a failover, so one that comes over a minute after that does not.
+  SELECT greatest(
+    max(ttl) FILTER (WHERE since <= meta.promoted AND expires > replayed),
+    CASE WHEN coalesce(min(since) FILTER (WHERE ttl = lease), now()) < meta.promoted + interval '1 minute'
+      OR NOT EXISTS (SELECT FROM anylock_ttls WHERE namespace = ${FIRST_USE} AND since = meta.promoted) THEN lease END
+  ) INTO longest FROM anylock_ttls WHERE namespace = space;
+  RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + date_trunc('milliseconds', longest) - clock_timestamp()));
+END $$;
+`;
+
+const QUEUE_ROWS = `coalesce(json_agg(json_build_array(name, id, token, permits,
+    1000 * date_part('epoch', expires - clock), weight)), '[]')`;
+
+const QUEUES = `
+-- The queues of these names. If "ids" is given, it has a claim for each of "names", and only their places matter.
+CREATE OR REPLACE FUNCTION anylock2_queues(names text[], ids text[], clock timestamptz) RETURNS json
+LANGUAGE plpgsql AS $$
+DECLARE
+  short integer := 2 * cardinality(ids) + 16;
+  queues json;
+  total integer;
+BEGIN
+  SELECT ${QUEUE_ROWS}, count(*) INTO queues, total
+  FROM (
+    SELECT name, id, token, ${PERMITS} AS permits, weight, expires
+    FROM anylock_claims WHERE name = ANY (names) LIMIT short
+  ) claims;
+  IF ids IS NULL OR total < short THEN RETURN queues; END IF;
+
+  -- The nearest live claim ahead of the first that matters stands for all live ones up to there.
+  SELECT ${QUEUE_ROWS} INTO queues
+  FROM (
+    SELECT asked.name AS key, min(token) AS first, CASE WHEN count(token) = count(*) THEN max(token) END AS last
+    FROM unnest(names, ids) AS asked (name, id) LEFT JOIN anylock_claims USING (name, id) GROUP BY asked.name
+  ) span, LATERAL (
+    SELECT max(token) AS nearest, min(${PERMITS}) AS room, sum(${WEIGHT}) AS taken, min(expires) AS soonest
+    FROM anylock_claims WHERE name = key AND (token < first) IS NOT FALSE AND expires > clock
+  ) ahead, LATERAL (
+    SELECT name, id, token,
+      CASE token WHEN nearest THEN room ELSE ${PERMITS} END AS permits,
+      CASE token WHEN nearest THEN taken ELSE weight END AS weight,
+      CASE token WHEN nearest THEN soonest ELSE expires END AS expires
+    FROM anylock_claims
+    WHERE name = key AND ((token >= nearest) IS NOT FALSE OR expires <= clock) AND (token <= last) IS NOT FALSE OFFSET 0
+  ) claims;
+  RETURN queues;
+END $$;
+`;
+
+/**
+ * The server sends a reply before it commits. One that overfills the socket of a frozen or cut-off client would
+ * keep the transaction's locks for as long, so longer queues are left out, to be read by a call that locks nothing.
+ */
+const TOO_LONG = 'octet_length(queues::text) > 16000';
+
+/** The ids of these claims that are not live. */
+const goneOf = (claims: string): string => `ARRAY(
+    SELECT id FROM ${claims} WHERE NOT EXISTS (
+      SELECT FROM anylock_claims WHERE name = wanted.name AND id = wanted.id AND token = wanted.token AND expires > clock
+    )
+  )`;
+
+const ANNOUNCE = `
+-- Tells those who are admitted now that these claims have been deleted.
+CREATE OR REPLACE FUNCTION anylock2_announce(removed anylock_claims[]) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id || ' ' || token)
+  FROM (
+    SELECT name AS key, sum(${WEIGHT}) AS freed, min(${PERMITS}) AS room FROM unnest(removed) GROUP BY name
+  ) thinned, LATERAL (
+    -- If they all fitted before, nobody was waiting.
+    SELECT FROM anylock_claims WHERE name = key HAVING sum(${WEIGHT}) + freed > least(min(${PERMITS}), room)
+  ) crowded, LATERAL (
+    SELECT id, token, stays,
+      sum(weight) FILTER (WHERE stays) OVER front <= min(permits) FILTER (WHERE stays) OVER front AS is_admitted,
+      sum(weight) OVER front <= min(permits) OVER front AS was_admitted
+    FROM (
+      SELECT id, token, ${PERMITS} AS permits, ${WEIGHT} AS weight, true AS stays FROM anylock_claims WHERE name = key
+      UNION ALL
+      SELECT id, token, ${PERMITS}, ${WEIGHT}, false FROM unnest(removed) WHERE name = key
+    ) claims
+    WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
+  ) queue
+  WHERE stays AND is_admitted AND NOT was_admitted;
+  RETURN FOUND;
+END $$;
+`;
+
+const CHANGE = `
+-- Applies one batch, and deletes the claims under "pruned" that had lapsed by "proven". Returns the hold-off, the ids
+-- of the live claims that it withdrew, the queues of "look", and which of the peeked claims are gone.
+CREATE OR REPLACE FUNCTION anylock2_change(
+  space text, lease interval, proven timestamptz, buckets integer[],
+  withdrawn_names text[], withdrawn_ids text[], evicting boolean, pruned text[],
+  add_names text[], add_ids text[], add_modes text[], add_capacities integer[], add_times bigint[], add_owner text,
+  add_permits integer[], add_weights integer[], add_labels text[], tries text[],
+  look text[], about text[], peek_names text[], peek_ids text[], peek_tokens bigint[]
+) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_KEY} AS $$
+DECLARE
+  hold_off float8 := anylock2_hold_off(space, lease);
+  kept integer := cardinality(add_ids);
+  removed anylock_claims[];
+  live text[];
+  gone text[];
+  queues json := '[]';
+  clock timestamptz;
+  bucket integer;
+  entry record;
+  key text;
+  taken bigint;
+  room integer;
+  ignored text; -- assigning to it is far cheaper than PERFORM
+BEGIN
+  FOREACH bucket IN ARRAY buckets LOOP
+    ignored := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
+  END LOOP;
+  clock := clock_timestamp();
+
+  IF withdrawn_ids <> '{}' THEN
+    WITH deleted AS (
+      DELETE FROM anylock_claims claim USING unnest(withdrawn_names, withdrawn_ids) AS unwanted (name, id)
+      WHERE claim.name = unwanted.name AND claim.id = unwanted.id RETURNING claim, claim.id, expires
+    )
+    SELECT array_agg(claim), array_agg(id) FILTER (WHERE expires > clock) INTO removed, live FROM deleted;
+  END IF;
+  IF pruned <> '{}' THEN
+    WITH deleted AS (
+      DELETE FROM anylock_claims claim WHERE name = ANY (pruned) AND expires <= least(clock, proven) RETURNING claim
+    )
+    SELECT removed || array_agg(claim) INTO removed FROM deleted;
+  END IF;
+  IF removed IS NOT NULL AND hold_off = 0 THEN ignored := anylock2_announce(removed); END IF;
+  IF evicting THEN
+    PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(live) id;
+  END IF;
+
+  IF kept > 0 THEN
+    INSERT INTO anylock_claims AS claim (name, id, token, mode, capacity, owner, since, expires, permits, weight, label)
+    SELECT add_names[i], add_ids[i], nextval('anylock_tokens'), add_modes[i], add_capacities[i],
+      add_owner, add_times[i], clock + lease, add_permits[i], add_weights[i], add_labels[i]
+    FROM generate_series(1, kept) i
+    ON CONFLICT (name, id) DO UPDATE
+    SET expires = greatest(claim.expires, excluded.expires),
+      token = CASE WHEN claim.expires > clock THEN claim.token ELSE excluded.token END;
+  END IF;
+  -- A try stays only if it is admitted. One by one, so that a refused try is not in the way of the next.
+  IF tries <> '{}' THEN
+    FOR entry IN
+      SELECT name, id, ${PERMITS} AS permits, ${WEIGHT} AS weight
+      FROM anylock_claims WHERE name = ANY (pruned) ORDER BY name, token
+    LOOP
+      IF entry.name IS DISTINCT FROM key THEN key := entry.name; taken := 0; room := NULL; END IF;
+      IF (hold_off > 0 OR taken + entry.weight > least(room, entry.permits)) AND entry.id = ANY (tries) THEN
+        DELETE FROM anylock_claims WHERE name = entry.name AND id = entry.id;
+        kept := kept - 1;
+      ELSE
+        taken := taken + entry.weight;
+        room := least(room, entry.permits);
+      END IF;
+    END LOOP;
+  END IF;
+  IF kept > 0 OR evicting THEN ignored := ${COMMIT_DURABLY};
+  ELSE ignored := ${COMMIT_SOON};
+  END IF;
+
+  IF look <> '{}' THEN
+    queues := anylock2_queues(look, about, clock);
+    IF buckets <> '{}' AND ${TOO_LONG} THEN queues := NULL; END IF;
+  END IF;
+  IF peek_ids <> '{}' THEN
+    gone := ${goneOf('unnest(peek_names, peek_ids, peek_tokens) AS wanted (name, id, token)')};
+  END IF;
+  RETURN json_build_array(hold_off, live, queues, gone);
+END $$;
+`;
+
+const TAKE = `
+-- A batch of one plain add, as anylock2_change would apply it, but quicker where the name is free.
+CREATE OR REPLACE FUNCTION anylock2_take(
+  space text, lease interval, proven timestamptz, bucket integer,
+  key text, new_id text, new_mode text, new_capacity integer, new_time bigint, new_owner text, queue boolean
+) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
+DECLARE
+  drawn bigint;
+  ignored text;
+BEGIN
+  IF anylock2_hold_off(space, lease) = 0 THEN
+    ignored := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
+    INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires)
+    SELECT key, new_id, nextval('anylock_tokens'), new_mode, new_capacity, new_owner, new_time, clock_timestamp() + lease
+    WHERE NOT EXISTS (SELECT FROM anylock_claims WHERE name = key) RETURNING token INTO drawn;
+    IF FOUND THEN
+      IF current_setting('synchronous_commit') = 'off' THEN ignored := ${COMMIT_DURABLY}; END IF;
+      RETURN drawn::text;
+    END IF;
+  END IF;
+  RETURN anylock2_change(space, lease, proven, ARRAY[bucket], '{}', '{}', false,
+    CASE WHEN queue THEN '{}' ELSE ARRAY[key] END,
+    ARRAY[key], ARRAY[new_id], ARRAY[new_mode], ARRAY[new_capacity], ARRAY[new_time], new_owner, NULL, NULL, NULL,
+    CASE WHEN queue THEN '{}' ELSE ARRAY[new_id] END, ARRAY[key], ARRAY[new_id], '{}', '{}', '{}');
+END $$;
+`;
+
+const FREE = `
+-- A batch of one withdrawal, likewise quicker where nobody else has a claim on the name.
+CREATE OR REPLACE FUNCTION anylock2_free(space text, lease interval, bucket integer, key text, old_id text) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
+DECLARE
+  ignored text := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
+BEGIN
+  DELETE FROM anylock_claims WHERE name = key AND id = old_id AND expires > clock_timestamp()
+    AND NOT EXISTS (SELECT FROM anylock_claims WHERE name = key AND id <> old_id);
+  IF FOUND THEN
+    ignored := ${COMMIT_SOON};
+    RETURN '0';
+  END IF;
+  RETURN anylock2_change(space, lease, NULL, ARRAY[bucket], ARRAY[key], ARRAY[old_id], false, '{}',
+    '{}', '{}', '{}', '{}', '{}', NULL, NULL, NULL, NULL, '{}', '{}', NULL, '{}', '{}', '{}');
+END $$;
+`;
+
+const RENEW = `
+-- Extends live claims. Returns the hold-off, the ids that it missed, the queues of "look", and the ids that are gone.
+CREATE OR REPLACE FUNCTION anylock2_renew(
+  space text, lease interval, names text[], ids text[], tokens bigint[], look text[], about text[]
+) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_KEY} AS $$
+DECLARE
+  hold_off float8 := anylock2_hold_off(space, lease);
+  clock timestamptz := clock_timestamp();
+  renewed text[];
+  missed text[];
+  gone text[];
+  queues json := '[]';
+BEGIN
+  -- Waiting for a row could deadlock with a batch. The caller tries a skipped one again.
+  WITH extended AS (
+    UPDATE anylock_claims claim SET expires = greatest(claim.expires, clock + lease)
+    FROM unnest(names, ids, tokens) AS wanted (name, id, token), LATERAL (
+      SELECT name, id FROM anylock_claims
+      WHERE name = wanted.name AND id = wanted.id AND token = wanted.token AND expires > clock
+      FOR UPDATE SKIP LOCKED
+    ) live
+    WHERE claim.name = live.name AND claim.id = live.id
+    RETURNING claim.id
+  )
+  SELECT coalesce(array_agg(id), '{}') INTO renewed FROM extended;
+  PERFORM ${COMMIT_DURABLY};
+  IF cardinality(renewed) < cardinality(ids) THEN
+    missed := ARRAY(SELECT unnest(ids) EXCEPT SELECT unnest(renewed));
+    gone := ${goneOf('unnest(names, ids, tokens) AS wanted (name, id, token)')};
+  END IF;
+  IF look <> '{}' THEN
+    queues := anylock2_queues(look, about, clock);
+    IF ${TOO_LONG} THEN queues := NULL; END IF;
+  END IF;
+  RETURN json_build_array(hold_off, missed, queues, gone);
+END $$;
+`;
+
+const TRANSFER = `
+-- Detaches or adopts a claim, which keeps its place. Says whether it is now live as "to_id".
+CREATE OR REPLACE FUNCTION anylock2_transfer(
+  space text, lease interval, bucket integer, key text, from_id text, its_token bigint,
+  to_id text, to_owner text, length interval, adopting boolean
+) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_KEY} AS $$
+DECLARE
+  hold_off float8 := anylock2_hold_off(space, lease);
+  ignored text := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
+  clock timestamptz := clock_timestamp();
+  latest timestamptz := (SELECT promoted FROM anylock_meta WHERE id = 1);
+  stale anylock_claims;
+BEGIN
+  ignored := ${COMMIT_DURABLY};
+  -- This server may have missed an adoption. The hold-off has outlasted that adopter's lease, or will.
+  DELETE FROM anylock_claims
+  WHERE adopting AND name = key AND id = from_id AND token = its_token AND detached IS DISTINCT FROM latest
+  RETURNING * INTO stale;
+  IF FOUND AND hold_off = 0 THEN ignored := anylock2_announce(ARRAY[stale]); END IF;
+
+  UPDATE anylock_claims
+  SET id = to_id, owner = to_owner, expires = clock + length, detached = CASE WHEN NOT adopting THEN latest END
+  WHERE name = key AND id = from_id AND token = its_token AND expires > clock;
+  RETURN to_json(EXISTS (
+    SELECT FROM anylock_claims WHERE name = key AND id = to_id AND token = its_token AND expires > clock
+  ));
+END $$;
+`;
+
+const SWEEP = `
+-- Deletes some of what has lapsed, and says whether there may be more. Also records that "lease" is in use, and
+-- whether there are claims under it.
+CREATE OR REPLACE FUNCTION anylock2_sweep(space text, lease interval, claiming boolean, proven timestamptz)
+RETURNS boolean
+LANGUAGE plpgsql ${IN_SCHEMA} AS $$
+DECLARE
+  clock timestamptz := clock_timestamp();
+  claims integer;
+  marks integer;
+BEGIN
+  IF space IS NOT NULL THEN
+    PERFORM anylock2_hold_off(space, lease);
+    INSERT INTO anylock_ttls AS known VALUES (space, lease, clock + lease * claiming::integer + interval '1 minute')
+    ON CONFLICT (namespace, ttl) DO UPDATE SET expires = greatest(known.expires, excluded.expires);
+    -- A standby may have missed that a ttl was still in use, so none is forgotten during its hold-off.
+    DELETE FROM anylock_ttls WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM anylock_ttls
+      WHERE expires <= clock AND (SELECT promoted FROM anylock_meta) + ttl <= clock FOR UPDATE SKIP LOCKED
+    ));
+  END IF;
+  DELETE FROM anylock_claims WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM anylock_claims WHERE expires <= least(clock, proven) LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+  ));
+  GET DIAGNOSTICS claims = ROW_COUNT;
+  DELETE FROM anylock_marks WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM anylock_marks WHERE expires <= clock LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
+  ));
+  GET DIAGNOSTICS marks = ROW_COUNT;
+  RETURN greatest(claims, marks) = ${PAGE};
+END $$;
+`;
+
+export const FUNCTIONS = [
+  TIMELINE,
+  HOLD_OFF,
+  QUEUES,
+  ANNOUNCE,
+  CHANGE,
+  TAKE,
+  FREE,
+  RENEW,
+  TRANSFER,
+  SWEEP,
+].join('');
