@@ -158,6 +158,109 @@ async function honoursLeases(old, today) {
   });
 }
 
+/** How many of `count` tries in a row are granted. */
+async function grantsOf(locks, count, name, options) {
+  let granted = 0;
+  for (let turn = 0; turn < count; turn++) if (await locks.tryAcquire(name, options)) granted++;
+  return granted;
+}
+
+async function keepsToShares(old, today) {
+  const released = await old.connect();
+  const locks = await today.connect({ owner: OWNER });
+  const label = `${OWNER}\0\n|`;
+  const names = ['labelled', 'reader'];
+  await locks.acquire('labelled', { label });
+  await locks.acquire('reader', { ...SHARED, label });
+  expect(await released.tryAcquire('labelled', SHARED)).toBeNull();
+  await released.withLock('reader', idle, { ...SHARED, wait: 0 });
+  if (old.target.guarantees.permits) {
+    names.push('heavy', 'lower', 'higher', 'behind');
+    // The release may find each of these simply busy.
+    await locks.acquire('heavy', { permits: 4, weight: 3, label });
+    expect(await grantsOf(released, 3, 'heavy', { permits: 4 })).toBeLessThanOrEqual(1);
+    expect(await locks.tryAcquire('heavy', { permits: 4, weight: 2 })).toBeNull();
+    expect(await grantsOf(released, 2, 'heavy', { permits: 1 })).toBe(0);
+    expect(await grantsOf(released, 2, 'heavy', { permits: 3 })).toBe(0);
+    await locks.acquire('lower', PERMITS);
+    expect(await grantsOf(released, 3, 'lower', { permits: 4 })).toBeLessThanOrEqual(1);
+
+    await released.acquire('higher', PERMITS);
+    expect(await grantsOf(locks, 3, 'higher', { permits: 4 })).toBe(1);
+    expect(await released.tryAcquire('higher', PERMITS)).toBeNull();
+
+    const light = await released.acquire('behind', { permits: 4 });
+    const heavy = locks.acquire('behind', { permits: 4, weight: 4 });
+    await today.untilClaims('behind', 1, 1);
+    expect(await released.tryAcquire('behind', { permits: 4 })).toBeNull();
+    await light.release();
+    await heavy;
+  }
+  const found = await listed(released);
+  expect(Object.keys(found).sort()).toEqual(names.toSorted());
+  for (const name of names) {
+    const { holders, waiters } = await released.inspect(name);
+    expect(
+      [...holders, ...waiters].map(({ owner }) => owner),
+      name,
+    ).toContain(OWNER);
+    expect(await released.tryAcquire(name), name).toBeNull();
+  }
+  // The release has rewritten some of these queues by now.
+  expect((await locks.inspect('reader')).holders).toMatchObject([{ label }]);
+  expect(await released.forceRelease('labelled')).toBe(1);
+}
+
+async function seesResultsAsDone(old, today) {
+  const released = await old.connect();
+  const locks = await today.connect();
+  const keep = { ...HOUR, keep: true };
+  for (const [index, value] of [{ id: OWNER }, 0, '', null, 'x'.repeat(65_534)].entries()) {
+    await locks.runOnce(`job ${index}`, () => value, keep);
+    expect(await released.runOnce(`job ${index}`, idle, HOUR)).toEqual(DONE);
+    expect(await locks.runOnce(`job ${index}`, idle, keep)).toEqual({ ...DONE, value });
+  }
+  await locks.forget('job 0');
+  await locks.runOnce('brief', () => 'stale', { keep: true, remember: 300 });
+  for (const name of ['job 0', 'brief']) {
+    await until('the release has run it', async () => (await released.runOnce(name, idle, HOUR)).ran);
+    expect(await locks.runOnce(name, idle, keep)).toEqual(DONE);
+    expect(await locks.forget(name)).toBe(true);
+    expect(await released.runOnce(name, idle, HOUR)).toEqual({ ran: true });
+  }
+  expect(await listed(released)).toEqual({});
+}
+
+async function waitsForDetached(old, today) {
+  const ttl = 3000;
+  const released = await old.connect({ ttl });
+  const [giver, adopter] = await Promise.all([today.connect({ ttl }), today.connect()]);
+  const detach = async (name, ms, options?) => (await giver.acquire(name, options)).detach({ ttl: ms });
+  const [kept, forced] = [await detach('kept', '30d'), await detach('forced', '10m')];
+  await detach('heavy', '10m', { permits: 3, weight: 2 });
+  const startedAt = performance.now();
+  const lapsed = await detach('lapsed', ttl * 1.5);
+  await giver.close();
+  let entered = false;
+  const waiter = released.withLock('kept', ({ token }) => {
+    entered = true;
+    return token;
+  });
+  await released.withLock('lapsed', idle);
+  expect(performance.now() - startedAt).toBeGreaterThan(ttl * 1.49);
+  // A provider that starts may sweep.
+  const latecomer = await old.connect({ ttl });
+  expect(Object.keys(await listed(latecomer)).sort()).toEqual(['forced', 'heavy', 'kept']);
+  expect(await grantsOf(latecomer, 2, 'heavy', { permits: 3 })).toBeLessThanOrEqual(1);
+  expect(await latecomer.forceRelease('forced')).toBe(1);
+  for (const ticket of [lapsed, forced])
+    await expect(adopter.adopt(ticket)).rejects.toMatchObject({ code: 'LOCK_LOST' });
+  const lock = await adopter.adopt(kept);
+  expect([await latecomer.tryAcquire('kept'), entered]).toEqual([null, false]);
+  await lock.release();
+  expect(await waiter).toBeGreaterThan(lock.token);
+}
+
 async function takesTurns(old, today) {
   // The release sets the database up, but today's code is the first in this namespace.
   await (await old.connect({ namespace: `${old.namespace}.other` })).close();
@@ -170,10 +273,16 @@ async function takesTurns(old, today) {
       options,
     })),
   ].map((loop) => ({ ...loop, hold: 10, pause: 20 }));
+  const onMixed = (...shares) =>
+    old.target.guarantees.permits ? shares.map((options) => ({ ...loops[0], name: 'mixed', options })) : [];
+  const own = new Map([
+    [old, onMixed({ permits: 4 }, { permits: 4 }, PERMITS)],
+    [today, onMixed({ permits: 4, weight: 3, label: OWNER }, { permits: 4, weight: 2 }, { permits: 3 })],
+  ]);
   const running = [];
   for (const version of [today, old]) {
     const worker = await version.spawn();
-    running.push({ worker, churning: worker.call('churn', loops) });
+    running.push({ worker, churning: worker.call('churn', [...loops, ...own.get(version)]) });
     await until('it has been granted a lock', () => version.holds.size > 0, 60_000);
   }
   const changesOfHands = (name) =>
@@ -184,7 +293,7 @@ async function takesTurns(old, today) {
       .filter((isOld, index, all) => index > 0 && isOld !== all[index - 1]).length;
   await until(
     'each name has gone from one version to the other many times',
-    () => loops.every(({ name }) => changesOfHands(name) >= 30),
+    () => [...loops, ...own.get(old)].every(({ name }) => changesOfHands(name) >= 30),
     60_000,
   );
   await Promise.all(running.flatMap(({ worker, churning }) => [worker.call('stop'), churning]));
@@ -197,6 +306,12 @@ const PROMISES = {
   "each version wakes the other's waiters, and can force its holders out": wakesAndEvicts,
   "each version honours the other's renewals, and outlasts its dead holders": honoursLeases,
   "a released process that starts after today's takes turns with it": takesTurns,
+  'the release reads labelled and weighted claims, and overruns no weight or changed limit': keepsToShares,
+  'a kept result is "done" to the release, whose own marks show no stale result': seesResultsAsDone,
+};
+
+const WITH_TRANSFER = {
+  'the release waits for a detached claim until it is adopted, lapses or is forced out': waitsForDetached,
 };
 
 for (const release of RELEASES) {
@@ -207,7 +322,8 @@ for (const release of RELEASES) {
         server = await backend.start();
       });
       afterAll(() => server?.stop());
-      for (const [promise, body] of Object.entries(PROMISES))
+      const promises = { ...(backend.guarantees.transfer && WITH_TRANSFER), ...PROMISES };
+      for (const [promise, body] of Object.entries(promises))
         test(promise, () => sideBySide(release, backend, server.url, body));
     });
   }
