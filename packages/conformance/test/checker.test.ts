@@ -27,6 +27,26 @@ describe('on a written history', () => {
     expect(kinds(hold(1, 0, 5, two), hold(2, 1, 9, two), hold(3, 6, 9, two))).toEqual([]);
   });
 
+  test('weights must fit the smallest limit among those who hold at once', () => {
+    const share = (permits, weight?) => ({ mode: 'shared', permits, weight });
+    expect(kinds(hold(1, 0, 9, share(4, 3)), hold(2, 1, 9, share(4)))).toEqual([]);
+    expect(kinds(hold(2, 0, 9, two), hold(1, 1, 9, share(5)))).toEqual([]);
+    expect(kinds(hold(1, 0, 9, share(4, 3)), hold(2, 1, 9, share(4, 2)))).toEqual(['overlap']);
+    expect(kinds(hold(1, 0, 9, two), hold(2, 1, 9, share(5)), hold(3, 2, 9, shared))).toEqual(['overlap']);
+    expect(kinds(hold(2, 0, 1, share(4, 3)), hold(1, 2, 3, share(4, 2)))).toEqual(['token order']);
+  });
+
+  test('a hand-over keeps its token, has one adopter, and leaves no gap', () => {
+    const [given, adopted] = [{ detached: true }, { adopted: true }];
+    const giver = hold(1, 0, 1, given);
+    expect(kinds(giver, hold(1, 3, 4, { ...given, ...adopted }), hold(1, 6, 7, adopted))).toEqual([]);
+    expect(kinds(giver, hold(2, 3, 4))).toEqual([]);
+    expect(kinds(giver, hold(1, 3, 4, adopted), hold(1, 6, 7, adopted))).toEqual(['adopted twice']);
+    expect(kinds(giver, hold(2, 2, 3), hold(1, 5, 6, adopted))).toEqual(['overlap', 'token order']);
+    const readers = [hold(1, 0, 1, { ...two, ...given }), hold(2, 2, 4, two), hold(3, 3, 4, two)];
+    expect(kinds(...readers, hold(1, 5, 6, { ...two, ...adopted }))).toEqual(['overlap']);
+  });
+
   test('each kind of violation is found', () => {
     expect(kinds(hold(1, 0, 5), hold(2, 4, 9, shared))).toEqual(['overlap']);
     expect(kinds(hold(1, 0, 9, two), hold(2, 1, 9, two), hold(3, 2, 9, two))).toEqual(['overlap']);

@@ -38,7 +38,7 @@ export const weights = [
       const [one, two] = await rivals(trial);
       const light = await one.acquire('a', { permits: 3 });
       const heavy = two.acquire('a', { permits: 3, weight: 3 });
-      await trial.untilClaims('a', 1, 1);
+      await Promise.race([heavy, trial.untilClaims('a', 1, 1)]);
       assert.equal(await one.tryAcquire('a', { permits: 3 }), null);
       const later = [1, 2].map((weight) => one.acquire('a', { permits: 3, weight }));
       await trial.untilClaims('a', 1, 3);
