@@ -1,5 +1,8 @@
 import type { HoldRecord, Violation } from '@anylock/conformance';
 
+/** In the name of a provider that has `thread: true`. */
+export const ON_THREAD = ' on a thread';
+
 export interface Problem {
   readonly kind:
     | Violation['kind']
@@ -55,11 +58,19 @@ export function checkJobs(events: readonly JobEvent[], marksAtRisk: readonly Spa
   return problems;
 }
 
-/** For a server fault that should cost no lock: finds losses since `from` in any process but the one that was struck. */
-export function checkLosses(holds: Iterable<HoldRecord>, from: number, struck: readonly string[]): Problem[] {
+/**
+ * For a server fault that should cost no lock: finds losses since `from` in any process but the one that was
+ * struck, and in that one too for a provider on a thread, if the client fault `sparesThreads`.
+ */
+export function checkLosses(
+  holds: Iterable<HoldRecord>,
+  from: number,
+  struck: readonly string[],
+  sparesThreads = false,
+): Problem[] {
+  const isExcused = (id: string): boolean =>
+    struck.some((label) => id.startsWith(`${label}/`)) && !(sparesThreads && id.includes(ON_THREAD));
   return [...holds]
-    .filter(
-      ({ id, toldAt = -Infinity }) => toldAt > from && !struck.some((label) => id.startsWith(`${label}/`)),
-    )
+    .filter(({ id, toldAt = -Infinity }) => toldAt > from && !isExcused(id))
     .map(({ id, name }) => ({ kind: 'needless loss', name, detail: `${id} lost its lock` }));
 }

@@ -1,4 +1,6 @@
+import { rm } from 'node:fs/promises';
 import type { LinkFault } from '@anylock/conformance';
+import { scratchFolder } from '@anylock/testbed';
 import type { Crew } from './crew.js';
 
 export interface ClientFault {
@@ -6,6 +8,8 @@ export interface ClientFault {
   readonly network: boolean;
   /** Whether it keeps a holder from renewing while it lasts. Such a fault sometimes outlasts the lease. */
   readonly cutsOff: boolean;
+  /** Whether a provider with `thread: true` should keep its locks through it. */
+  readonly sparesThreads?: boolean;
   /** Resolves once the fault is in force, with the way to end it. It stays in force until then. */
   strike(crew: Crew): Promise<() => Promise<unknown>>;
 }
@@ -59,6 +63,16 @@ export const CLIENT_FAULTS: Record<string, ClientFault> = {
       const member = crew.victim;
       await member.call('skew', (Math.random() * 2 - 1) * 3_600_000);
       return () => member.call('skew', 0);
+    },
+  },
+  'blocked event loop': {
+    network: false,
+    cutsOff: true,
+    sparesThreads: true,
+    async strike(crew) {
+      const gate = scratchFolder('block');
+      await crew.victim.call('block', gate);
+      return () => rm(gate, { recursive: true });
     },
   },
 };

@@ -2,11 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hostTime } from '@anylock/conformance';
 import { History } from './history.js';
 import { Member } from './member.js';
-import type { CrowdKind, Setup } from './workload.js';
+import { type CrowdKind, RELAYED, type Setup } from './workload.js';
 
 const CREW_SIZE = 3;
 /** Every member has one of each: always at work, used by crowds, and connected but seldom used. */
 const PROVIDERS = ['busy', 'crowded', 'idle'];
+/** The first this many members have their busy provider on a thread. */
+const THREADED = 2;
+/** A provider rests within this share of its ttl. */
+const RESTS_AFTER = 0.7;
 /** A provider gives claims to 32 callers of a name, and parks the rest. */
 const CROWD = { inVictim: 40, inRival: 8 };
 const MANY_NAMES = 100;
@@ -40,6 +44,9 @@ export class Crew {
   readonly #settings: CrewSettings;
   readonly #members: Member[] = [];
   readonly #everyone = new Set<Member>();
+  /** When each member's idle provider last finished a call. */
+  readonly #idleSince = new WeakMap<Member, number>();
+  #handsOver = false;
   #spawned = 0;
 
   constructor(settings: CrewSettings) {
@@ -59,12 +66,18 @@ export class Crew {
     return this.#members[0] as Member;
   }
 
+  /** Whether the backend has `detach` and `adopt`. */
+  get handsOver(): boolean {
+    return this.#handsOver;
+  }
+
   bystander(turn: number): Member {
     return this.#members[1 + (turn % (CREW_SIZE - 1))] as Member;
   }
 
   async start(): Promise<void> {
     await Promise.all(Array.from({ length: CREW_SIZE }, (_, index) => this.enlist(index)));
+    this.#handsOver = (await this.victim.call('canHandOver', 'busy')) ?? false;
   }
 
   /** Resolves once every provider has had a lock, which on a new server can take a hold-off. */
@@ -82,16 +95,20 @@ export class Crew {
   async enlist(index: number): Promise<void> {
     const member = this.spawn(index === 0);
     this.#members[index] = member;
-    const opened = PROVIDERS.map((id, offset) => this.open(member, id, 'shared', this.#spawned + offset));
+    this.#idleSince.set(member, hostTime());
+    const threaded = index < THREADED && !this.#settings.released;
+    const opened = PROVIDERS.map((id, offset) =>
+      this.open(member, id, 'shared', this.#spawned + offset, threaded && id === 'busy'),
+    );
     member.call('churn', 'busy');
     await Promise.all(opened);
   }
 
   /** A process with no provider yet. */
   spawn(proxy = false): Member {
-    const { module, url, keys } = this.#settings;
+    const { module, url, released } = this.#settings;
     const member = new Member(
-      { module, url, keys, proxy, label: `process ${++this.#spawned}` },
+      { module, url, released, proxy, label: `process ${++this.#spawned}` },
       this.history,
     );
     this.#everyone.add(member);
@@ -106,9 +123,49 @@ export class Crew {
   }
 
   /** `turn` chooses the ttl. */
-  open(member: Member, id: string, namespace: 'shared' | 'lone', turn: number): Promise<void> {
+  open(
+    member: Member,
+    id: string,
+    namespace: 'shared' | 'lone',
+    turn: number,
+    thread = false,
+  ): Promise<void> {
     const { ttls } = this.#settings;
-    return member.call('open', id, { namespace, ...(ttls.length > 0 && { ttl: ttls[turn % ttls.length] }) });
+    return member.call('open', id, {
+      namespace,
+      ...(thread && { thread }),
+      ...(ttls.length > 0 && { ttl: ttls[turn % ttls.length] }),
+    });
+  }
+
+  /** Whether its idle provider has been unused for long enough to rest. */
+  isResting(member: Member): boolean {
+    return hostTime() - (this.#idleSince.get(member) ?? Infinity) > RESTS_AFTER * this.longestTtl;
+  }
+
+  /** Notes that `call` is a use of the member's idle provider. */
+  async whileAwake<T>(member: Member, call: Promise<T>): Promise<T> {
+    this.#idleSince.delete(member);
+    const result = await call;
+    this.#idleSince.set(member, hostTime());
+    return result;
+  }
+
+  /** Until `signal` aborts, has one member after another detach a lock, and two others race for each ticket. */
+  async relay(signal: AbortSignal): Promise<void> {
+    const anyone = (): Member => this.#members[Math.floor(Math.random() * CREW_SIZE)] as Member;
+    const pause = (most: number): Promise<void> => sleep(Math.random() * most, undefined, { signal });
+    const handOver = async (): Promise<void> => {
+      const parcel = await anyone().call('give', 'busy', RELAYED, this.shortestTtl / 2);
+      await pause(1000);
+      if (parcel)
+        for (const id of ['busy', 'crowded']) anyone().call('take', id, parcel, Math.random() * 1500);
+    };
+    while (this.#handsOver) {
+      // A giver that is frozen or cut off must not stop the others.
+      await Promise.race([handOver(), sleep(this.shortestTtl, undefined, { signal })]);
+      await pause(3000);
+    }
   }
 
   /** Sets a crowd in the victim on one name, and a few rivals in another process. */

@@ -11,7 +11,7 @@ export class History implements Witness {
   /** When each name was last granted. */
   readonly grantedAt = new Map<string, number>();
   /** What `problems` last went through. */
-  readonly checked = { grants: 0, jobsRun: 0 };
+  readonly checked = { grants: 0, jobsRun: 0, handOvers: 0 };
   readonly #jobs: JobEvent[] = [];
   readonly #notes: Note[] = [];
   readonly #problems: Problem[] = [];
@@ -37,6 +37,7 @@ export class History implements Witness {
   problems(complete: number): Problem[] {
     const jobs = this.#jobs.filter(({ at }) => at < complete);
     this.checked.grants = this.holds.size;
+    this.checked.handOvers = [...this.holds.values()].filter(({ adopted }) => adopted).length;
     this.checked.jobsRun = jobs.filter(({ what }) => what === 'started').length;
     return [...checkHistory(this.holds.values()), ...checkJobs(jobs, this.marksAtRisk), ...this.#problems];
   }
@@ -47,9 +48,15 @@ export class History implements Witness {
     const time = (at: number): string => ((at - from) / 1000).toFixed(3);
     const holds = [...this.holds.values()]
       .filter(({ name, until }) => (names.has(name) || names.has(undefined)) && until > from)
-      .map(({ id, name, mode, token, from: at, until, toldAt }) => {
+      .map(({ id, name, mode, permits, weight = 1, token, from: at, until, toldAt, adopted, detached }) => {
         const told = toldAt === undefined ? '' : `, told of its loss at ${time(toldAt)}`;
-        return { at, who: id, text: `holds ${name} (${mode}, token ${token}) until ${time(until)}${told}` };
+        const share = permits === undefined ? mode : `${weight} of ${permits} permits`;
+        const end = `${time(until)}${detached ? ', and detaches it' : ''}${told}`;
+        return {
+          at,
+          who: id,
+          text: `${adopted ? 'adopts' : 'holds'} ${name} (${share}, token ${token}) until ${end}`,
+        };
       });
     const jobs = this.#jobs
       .filter(({ job }) => names.has(job))

@@ -70,7 +70,7 @@ async function main(): Promise<void> {
     copies: values.copies === undefined ? undefined : integer(1, 1, 100)(values.copies, '--copies'),
     parallel: integer(PARALLEL, 1, 1000)(values.parallel, '--parallel'),
     module: released ? await releasedModule() : require.resolve('@anylock/connect'),
-    keys: !released,
+    released,
   });
   console.error(`Seed ${seed}`);
 

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { interceptConnections } from '@anylock/conformance';
+import { Link } from '@anylock/conformance';
 import type { Order, Report } from './member.js';
 import { type Setup, Workload } from './workload.js';
 
@@ -8,8 +8,8 @@ function send(report: Report): void {
 }
 
 const setup: Setup = JSON.parse(process.env.ANYLOCK_CHAOS_SETUP ?? '');
-const proxy = setup.proxy ? interceptConnections() : Promise.resolve(undefined);
-const ready = proxy.then((link) => new Workload(setup, link, (seen) => send({ seen })));
+const starting = Promise.all(setup.proxy ? [Link.start(false), Link.start(true)] : []);
+const ready = starting.then((links) => new Workload(setup, links, (seen) => send({ seen })));
 
 process.on('message', async ({ id, command, args }: Order) => {
   const workload = await ready;

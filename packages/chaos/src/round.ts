@@ -6,6 +6,7 @@ import type { Calls, Crew } from './crew.js';
 import type { Script } from './deck.js';
 import type { Member } from './member.js';
 import { costsNoLock, mayLoseMarks, runsOn } from './topologies.js';
+import type { Parcel } from './workload.js';
 
 /** Fresh locks are taken quickly at the start of a server fault, when a replica may lag, and then slowly. */
 const FRESH_LOCKS = { quick: 8, quickPause: 200, slowPause: 2000 };
@@ -30,8 +31,10 @@ export interface Played {
 /**
  * One server fault and one client fault, with holders and rivals placed where a wrong grant would show:
  * 1. The process to be struck takes a long hold, a long job, and a lone hold in a namespace that no other
- *    provider has open. A bystander takes a long hold too, and each queues behind the other.
- * 2. Both faults strike. Meanwhile crowds, fresh locks, idle providers and newcomers arrive.
+ *    provider has open. A bystander takes a long hold too, and each queues behind the other. A lock is
+ *    detached, and a rival queues behind that.
+ * 2. Both faults strike. Meanwhile crowds, fresh locks, idle providers and newcomers arrive. The ticket is
+ *    offered as the server fault begins, again as it ends, and once more when both faults are over.
  * 3. The holders keep all that they have not lost until both faults are over.
  * 4. Every caller, and every provider in use, must then be served within the bound.
  */
@@ -46,6 +49,7 @@ export class Round {
   readonly #bystander: Member;
   readonly #calls: Calls = new Map();
   #newcomer: Member | undefined;
+  #parcel: Parcel | undefined;
 
   constructor(crew: Crew, script: Script, server: ServerFault, number: number) {
     this.#crew = crew;
@@ -76,7 +80,12 @@ export class Round {
     span.until = hostTime();
     if (costsNoLock(server)) {
       await crew.gather();
-      for (const loss of checkLosses(crew.history.holds.values(), span.from, struck))
+      for (const loss of checkLosses(
+        crew.history.holds.values(),
+        span.from,
+        struck,
+        this.#client.sparesThreads,
+      ))
         crew.history.found(loss);
     }
     return { overlapped, took, recovery };
@@ -88,17 +97,35 @@ export class Round {
     const provider = this.#script.turn % 4 < 2 ? 'busy' : 'crowded';
     this.#crew.open(holder, 'lone holder', 'lone', this.#script.turn);
     const taken = await this.#crew.served(
-      new Map([
+      new Map<Promise<unknown>, string>([
         [holder.call('keep', provider, 'long'), `${holder.label}/${provider} on long`],
         [bystander.call('keep', 'busy', 'undisturbed'), `${bystander.label}/busy on undisturbed`],
         [holder.call('keep', 'lone holder', 'long'), `${holder.label}/lone holder`],
         [holder.call('keepJob', 'busy', 'long job', this.#number), `${holder.label}/busy on the long job`],
+        [this.#detach(), `${holder.label}/crowded on the parcel`],
       ]),
     );
     if (!taken) return false;
     this.#visit(bystander, 'busy', 'long');
     this.#visit(holder, 'busy', 'undisturbed');
+    if (this.#parcel) this.#visit(bystander, 'crowded', `parcel ${this.#number}`);
     return true;
+  }
+
+  /** For longer than any hold-off, so that a server which missed the adoption still has the detached claim after it. */
+  async #detach(): Promise<void> {
+    if (!this.#crew.handsOver) return;
+    this.#parcel = await this.#holder.call(
+      'give',
+      'crowded',
+      `parcel ${this.#number}`,
+      10 * this.#crew.bound,
+    );
+  }
+
+  #offerTicket(member: Member, ms: number): void {
+    if (!this.#parcel) return;
+    this.#calls.set(member.call('take', 'busy', this.#parcel, ms), `${member.label}/busy on the ticket`);
   }
 
   async #strike(): Promise<Omit<Played, 'recovery'>> {
@@ -150,12 +177,17 @@ export class Round {
     const fresh = async (): Promise<void> => {
       for (let count = 0; !over.signal.aborted; count++) {
         this.#contendFresh(count);
+        if (count === 1) this.#offerTicket(this.#crew.bystander(this.#script.turn + 1), Infinity);
         await pause(count < FRESH_LOCKS.quick ? FRESH_LOCKS.quickPause : FRESH_LOCKS.slowPause);
       }
     };
     await Promise.all([this.#server.strike(length).finally(() => over.abort()), fresh()]);
     const until = hostTime();
     history.note(`${server} is over`);
+    this.#offerTicket(this.#crew.victim, Infinity);
+    // These have slept through the fault, and know nothing of it.
+    for (const member of this.#crew.members)
+      if (this.#crew.isResting(member)) this.#visit(member, 'idle', 'long');
     const newcomer = await arrived;
     if (!earlyRivals) this.#rivalLoneHold(newcomer);
     return { from, until };
@@ -165,9 +197,12 @@ export class Round {
   #contendFresh(count: number): void {
     const name = `fresh ${count}`;
     const holder = count % 2 ? this.#crew.bystander(this.#script.turn + 1) : this.#crew.victim;
-    const rivalled = holder
-      .call('keep', 'busy', name, 0.6 * this.#crew.shortestTtl)
-      .then((granted) => (granted ? this.#bystander.call('visit', 'busy', name) : undefined));
+    // A replica may also miss all that a provider writes when it wakes.
+    const wakes = count === 2 && this.#crew.isResting(holder);
+    const kept = holder.call('keep', wakes ? 'idle' : 'busy', name, 0.6 * this.#crew.shortestTtl);
+    const rivalled = (wakes ? this.#crew.whileAwake(holder, kept) : kept).then((granted) =>
+      granted ? this.#bystander.call('visit', 'busy', name) : undefined,
+    );
     this.#calls.set(rivalled, `${this.#bystander.label}/busy on ${name}`);
   }
 
@@ -203,6 +238,7 @@ export class Round {
       this.#visit(member, 'crowded', 'mutex');
     }
     this.#visitJob(this.#bystander);
+    this.#offerTicket(this.#bystander, 0);
     return crew.served(this.#calls);
   }
 
@@ -219,7 +255,11 @@ export class Round {
   }
 
   #visit(member: Member, provider: string, name: string): void {
-    this.#calls.set(member.call('visit', provider, name), `${member.label}/${provider} on ${name}`);
+    const call = member.call('visit', provider, name);
+    this.#calls.set(
+      provider === 'idle' ? this.#crew.whileAwake(member, call) : call,
+      `${member.label}/${provider} on ${name}`,
+    );
   }
 
   #visitJob(member: Member): void {

@@ -48,6 +48,10 @@ export class Row {
     return this.storms.reduce((sum, { crew }) => sum + crew.history.checked.jobsRun, 0);
   }
 
+  get handOvers(): number {
+    return this.storms.reduce((sum, { crew }) => sum + crew.history.checked.handOvers, 0);
+  }
+
   /** A client fault on a store with no server is not a pair. */
   get pairs(): number {
     return this.strikes.filter(({ server }) => server !== undefined).length;

@@ -50,6 +50,7 @@ export class Storm {
     try {
       if (!(await crew.warmUp())) return await look();
       this.#pace(director, pacing.signal).catch(() => {});
+      crew.relay(pacing.signal).catch(() => {});
       for (let number = 0; ; number++) {
         script = director.next();
         if (script === undefined) break;

@@ -6,14 +6,24 @@ import { USUAL_ROWS } from './topologies.js';
 
 export type Result = Pick<
   Row,
-  'name' | 'grants' | 'jobsRun' | 'pairs' | 'coverage' | 'violations' | 'strikes'
+  'name' | 'grants' | 'jobsRun' | 'handOvers' | 'pairs' | 'coverage' | 'violations' | 'strikes'
 >;
 
 /** Each table's lines, as cells. The first cell is the topology. */
 export type Tables = Record<keyof typeof HEADS, string[][]>;
 
 const HEADS = {
-  counts: ['Topology', 'Seed', 'Minutes', 'Grants', 'Jobs run', 'Pairs', 'Different pairs', 'Violations'],
+  counts: [
+    'Topology',
+    'Seed',
+    'Minutes',
+    'Grants',
+    'Jobs run',
+    'Hand-overs',
+    'Pairs',
+    'Different pairs',
+    'Violations',
+  ],
   'server faults': ['Topology', 'Server faults'],
   'client faults': ['Topology', ...Object.keys(CLIENT_FAULTS)],
 };
@@ -21,11 +31,11 @@ const SECTIONS = Object.keys(HEADS) as (keyof Tables)[];
 
 export function tabulate(results: readonly Result[], seed: number, elapsed: number): Tables {
   return {
-    counts: results.map(({ name, grants, jobsRun, pairs, coverage, violations }) => [
+    counts: results.map(({ name, grants, jobsRun, handOvers, pairs, coverage, violations }) => [
       name,
       String(seed),
       (elapsed / 60_000).toFixed(0),
-      ...[grants, jobsRun, pairs].map(withCommas),
+      ...[grants, jobsRun, handOvers, pairs].map(withCommas),
       `${coverage.struck} of ${coverage.of}`,
       withCommas(violations),
     ]),
@@ -75,7 +85,7 @@ function totals({ counts }: Tables): string {
     const column = HEADS.counts.indexOf(head);
     return withCommas(counts.reduce((total, cells) => total + Number(cells[column]?.replaceAll(',', '')), 0));
   };
-  return `${sum('Grants')} grants, ${sum('Jobs run')} jobs run, ${sum('Pairs')} fault pairs, ${sum('Violations')} violations.`;
+  return `${sum('Grants')} grants, ${sum('Jobs run')} jobs run, ${sum('Hand-overs')} hand-overs, ${sum('Pairs')} fault pairs, ${sum('Violations')} violations.`;
 }
 
 function cell(strikes: Strike[]): string {

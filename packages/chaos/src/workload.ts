@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { type FaultProxy, type HoldRecord, hostTime, type LinkFault, Recorder } from '@anylock/conformance';
+import { existsSync } from 'node:fs';
+import { type HoldRecord, hostTime, type Link, type LinkFault, Recorder } from '@anylock/conformance';
 import type { AcquireOptions, Lock, LockError, LockProvider, ProviderOptions } from '@anylock/core';
-import type { JobEvent } from './checks.js';
+import { type JobEvent, ON_THREAD } from './checks.js';
 
 export interface Setup {
   /** The path of a module that exports `connect`. */
@@ -10,8 +11,8 @@ export interface Setup {
   readonly label: string;
   /** Whether its connections go through a fault proxy, which doubles their cost. */
   readonly proxy: boolean;
-  /** Whether the build's `runOnce` takes a `key`. Without, each key is a name of its own. */
-  readonly keys: boolean;
+  /** Whether the build is release 0.1.0, which has no keys for jobs, weights, hand-over or thread. */
+  readonly released: boolean;
 }
 
 /** What a provider said or threw, kept as evidence. */
@@ -27,6 +28,13 @@ export interface Observations {
   readonly notes: Note[];
 }
 
+/** A detached lock, on its way from one process to another. */
+export interface Parcel {
+  readonly ticket: string;
+  readonly token: number;
+  readonly options: AcquireOptions;
+}
+
 export type CrowdKind = 'mutex' | 'read-write' | 'semaphore';
 
 interface Client {
@@ -40,12 +48,14 @@ interface Client {
 
 interface Request {
   readonly name: string;
-  readonly options?: AcquireOptions;
+  readonly options?: AcquireOptions & { adopted?: boolean };
   /** How long to hold it, unless `signal` aborts or the lock is lost. */
   readonly ms: number;
   readonly signal: AbortSignal;
   onGrant?(): void;
 }
+
+export const RELAYED = 'relayed';
 
 const SAMPLE_EVERY = 100;
 const REPORT_EVERY = 2000;
@@ -54,8 +64,17 @@ const VISIT = 30;
 /** A new job falls due this often, and callers ask for any of the latest few. */
 const JOBS = { every: 8000, latest: 5, remember: 3_600_000 };
 
+interface Caller {
+  readonly name: string;
+  readonly options?: AcquireOptions;
+  /** Asks for a random share each time. */
+  readonly weighted?: boolean;
+  readonly hold: number;
+  readonly pause: number;
+}
+
 /** The callers of a busy provider. Each holds for up to `hold` ms, and then rests for up to `pause`. */
-const CALLERS: readonly { name: string; options?: AcquireOptions; hold: number; pause: number }[] = [
+const CALLERS: readonly Caller[] = [
   { name: 'mutex', hold: 300, pause: 5000 },
   { name: 'mutex', hold: 20, pause: 15_000, options: { wait: 20 } },
   { name: 'mutex', hold: 20, pause: 15_000, options: { wait: 0 } },
@@ -64,24 +83,28 @@ const CALLERS: readonly { name: string; options?: AcquireOptions; hold: number; 
   { name: 'read-write', hold: 100, pause: 12_000 },
   { name: 'read-write', hold: 600, pause: 8000, options: { mode: 'shared' } },
   { name: 'semaphore', hold: 5000, pause: 5000, options: { permits: 2 } },
+  { name: 'weighted', hold: 2500, pause: 3000, weighted: true },
+  // Those that wait while this name is handed over.
+  { name: RELAYED, hold: 100, pause: 8000, weighted: true },
 ];
 
 /** Inside a client process: its providers, and what they do at the parent's word. Every hold is recorded. */
 export class Workload {
   readonly #setup: Setup;
-  readonly #proxy: FaultProxy | undefined;
+  readonly #links: readonly Link[];
   readonly #report: (seen: Observations) => void;
   readonly #clients = new Map<string, Client>();
   readonly #holds = new Set<HoldRecord>();
   readonly #jobs: JobEvent[] = [];
   readonly #notes: Note[] = [];
   readonly #recorder = new Recorder((hold) => this.#holds.add(hold), SAMPLE_EVERY);
+  #hasThread = false;
   readonly #realNow = Date.now;
   #keeping = controller();
 
-  constructor(setup: Setup, proxy: FaultProxy | undefined, report: (seen: Observations) => void) {
+  constructor(setup: Setup, links: readonly Link[], report: (seen: Observations) => void) {
     this.#setup = setup;
-    this.#proxy = proxy;
+    this.#links = links;
     this.#report = report;
     setInterval(() => this.flush(), REPORT_EVERY);
   }
@@ -89,7 +112,8 @@ export class Workload {
   /** The provider is lazy, so that it can be made in the middle of an outage. */
   async open(id: string, options: ProviderOptions): Promise<void> {
     const { module, url, label } = this.#setup;
-    const who = `${label}/${id}${options.ttl ? ` (ttl ${options.ttl})` : ''}`;
+    const who = `${label}/${id}${options.thread ? ON_THREAD : ''}${options.ttl ? ` (ttl ${options.ttl})` : ''}`;
+    this.#hasThread ||= !!options.thread;
     const locks = require(module).connect(url, { ...options, owner: who, lazy: true });
     const client: Client = { who, namespace: options.namespace, locks, stopping: controller() };
     this.#clients.set(id, client);
@@ -117,10 +141,20 @@ export class Workload {
         await rest(Math.random() * pause, signal);
       }
     };
+    const callers = CALLERS.filter(({ options, weighted }) =>
+      weighted ? permits && !this.#setup.released : permits || !options?.permits,
+    );
     const recentJob = (): number => Math.floor(hostTime() / JOBS.every - Math.random() * JOBS.latest);
     await Promise.all([
-      ...CALLERS.filter(({ options }) => permits || !options?.permits).map(({ name, options, hold, pause }) =>
-        repeat(pause, () => this.#hold(client, { name, options, ms: Math.random() * hold, signal })),
+      ...callers.map(({ name, options, weighted, hold, pause }) =>
+        repeat(pause, () =>
+          this.#hold(client, {
+            name,
+            options: weighted ? randomShare() : options,
+            ms: Math.random() * hold,
+            signal,
+          }),
+        ),
       ),
       repeat(8000, () =>
         this.#runOnce(client, recentJob(), { name: 'job', ms: Math.random() * 800, signal }),
@@ -162,6 +196,59 @@ export class Workload {
     return this.#keep((request) => this.#runOnce(this.#client(id), key, { ...request, name, ms: Infinity }));
   }
 
+  async canHandOver(id: string): Promise<boolean> {
+    return (await this.#client(id).locks).guarantees.transfer === true;
+  }
+
+  /** One attempt to take a name and detach it for `ttl`. The relayed name is taken with a random share. */
+  async give(id: string, name: string, ttl: number): Promise<Parcel | undefined> {
+    const client = this.#client(id);
+    const { signal } = client.stopping;
+    const options = name === RELAYED ? randomShare() : {};
+    try {
+      const lock = await (await client.locks).acquire(name, { ...options, signal });
+      await this.#work(client, lock, { name, options, ms: VISIT, signal }, 'detached');
+      const ticket = await lock.detach({ ttl });
+      // The history must have the giver before any adopter.
+      this.flush();
+      return { ticket, token: lock.token, options };
+    } catch (error) {
+      return this.#tolerate(client, error as LockError, signal);
+    }
+  }
+
+  /**
+   * Tries to adopt until it has the lock or is told that the ticket is spent, and then resolves. It goes on
+   * holding for `ms` or until `letGo`.
+   */
+  async take(id: string, { ticket, token, options }: Parcel, ms: number): Promise<void> {
+    const client = this.#client(id);
+    const { signal } = client.stopping;
+    const keeping = this.#keeping.signal;
+    const tolerate = (error: LockError): undefined => this.#tolerate(client, error, signal);
+    const hold = async (lock: Lock): Promise<void> => {
+      await this.#work(client, lock, {
+        name: lock.name,
+        options: { ...options, adopted: true },
+        ms,
+        signal: keeping,
+      });
+      await lock.release().catch(tolerate);
+    };
+    await persist(signal, async () => {
+      try {
+        const lock = await (await client.locks).adopt(ticket);
+        if (lock.token !== token) throw new Error(`Token ${token} was adopted as ${lock.token}`);
+        // Nobody awaits this, so an error is left to end the process.
+        void hold(lock);
+        return true;
+      } catch (error) {
+        tolerate(error as LockError);
+        return (error as LockError).code === 'LOCK_LOST';
+      }
+    });
+  }
+
   letGo(): void {
     this.#keeping.abort();
     this.#keeping = controller();
@@ -174,9 +261,21 @@ export class Workload {
     await persist(signal, () => this.#runOnce(client, key, { name, ms: VISIT, signal }), 4 * RETRY_PAUSE);
   }
 
-  link(fault: LinkFault, ms = 0): void {
-    if (this.#proxy === undefined) throw new Error(`${this.#setup.label} has no proxy`);
-    this.#proxy[fault](ms);
+  async link(fault: LinkFault, ms = 0): Promise<void> {
+    const [here, onThread] = this.#links;
+    if (here === undefined) throw new Error(`${this.#setup.label} has no proxy`);
+    await Promise.all([here.call(fault, ms), this.#hasThread && onThread?.call(fault, ms)]);
+  }
+
+  /** Soon after it has answered, blocks the event loop for as long as the file exists, still reading `held`. */
+  block(file: string): void {
+    const parent = process.ppid;
+    setImmediate(() => {
+      while (existsSync(file) && process.ppid === parent) {
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, SAMPLE_EVERY);
+        this.#recorder.sample();
+      }
+    });
   }
 
   /** Sets the wall clock this far from the true time. */
@@ -190,12 +289,15 @@ export class Workload {
     for (const { stopping } of this.#clients.values()) stopping.abort();
   }
 
-  /** Who has a claim on what. */
+  /** Who has a claim on what. A detached claim is left out, since it is meant to outlast its giver. */
   async claims(id: string): Promise<{ name: string; owners: string[] }[]> {
     const found = [];
     for await (const { name, holders, waiters } of (await this.#client(id).locks).list())
-      found.push({ name, owners: [...holders, ...waiters].map((claim) => claim.owner) });
-    return found;
+      found.push({
+        name,
+        owners: [...holders, ...waiters].flatMap(({ owner, detached }) => (detached ? [] : owner)),
+      });
+    return found.filter(({ owners }) => owners.length > 0);
   }
 
   flush(): void {
@@ -250,7 +352,7 @@ export class Workload {
       // The mark may outlive this process, so the parent must hear first.
       this.flush();
     };
-    const { keys } = this.#setup;
+    const keys = !this.#setup.released;
     const options = { remember: JOBS.remember, signal, ...(keys && { key: String(key) }) };
     const result = await (await client.locks)
       .runOnce(keys ? name : `${name} ${key}`, work, options)
@@ -264,6 +366,7 @@ export class Workload {
     { who, namespace }: Client,
     lock: Lock,
     { options, ms, signal, onGrant }: Request,
+    end?: 'detached',
   ): Promise<void> {
     const seen = {
       name: `${namespace}/${lock.name}`,
@@ -276,7 +379,7 @@ export class Workload {
     const finish = this.#recorder.watch(seen, options, who);
     onGrant?.();
     await rest(ms, signal, lock.signal);
-    finish();
+    finish(end);
   }
 
   /** Faults explain a loss, an outage and a long wait. Any other error is the library's own. */
@@ -298,6 +401,11 @@ export class Workload {
     if (client === undefined) throw new Error(`${this.#setup.label} has no provider ${id}`);
     return client;
   }
+}
+
+/** Of two limits, as in a rolling deploy. */
+function randomShare(): AcquireOptions {
+  return { permits: Math.random() < 0.7 ? 5 : 3, weight: 1 + Math.floor(Math.random() * 3) };
 }
 
 function controller(): AbortController {

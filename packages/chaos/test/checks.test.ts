@@ -41,13 +41,20 @@ describe.concurrent('in a storm on a real Redis', () => {
   };
 
   /** The kinds of problem in the first round that has any. */
-  async function found({ flaw = 'none', fault = (_node) => {}, rounds = 1, script = {}, settings = {} }) {
+  async function found({
+    flaw = 'none',
+    fault = (_node) => {},
+    rounds = 1,
+    script = {},
+    settings = {},
+    look = (_holds) => {},
+  }) {
     const node = await RedisNode.start();
     const round = { ...SCRIPT, ...script };
     const url = settings.module ? node.url : `${node.url}#${flaw}`;
     const storm = new Storm(
       { url, faults: { [round.server]: async () => fault(node) } },
-      { module: `${import.meta.dirname}/flawed.cjs`, keys: true, ttls: [4000], ...settings },
+      { module: `${import.meta.dirname}/flawed.cjs`, released: false, ttls: [4000], ...settings },
     );
     try {
       await storm.crew.start();
@@ -56,6 +63,7 @@ describe.concurrent('in a storm on a real Redis', () => {
         played() {},
         behind: () => false,
       });
+      look([...storm.crew.history.holds.values()]);
       return [...new Set(finding?.problems.map(({ kind }) => kind))];
     } finally {
       await node.stop();
@@ -64,18 +72,32 @@ describe.concurrent('in a storm on a real Redis', () => {
 
   const restart = (node) => node.restart('empty');
 
-  test('a provider with no flaw passes', async () => {
-    expect(await found({})).toEqual([]);
+  test('a provider with no flaw passes, with a hand-over, mixed limits and a blocked event loop', async () => {
+    const look = (holds) => {
+      expect(holds.some(({ adopted }) => adopted)).toBe(true);
+      expect(holds.some(({ name }) => name === 'shared/weighted')).toBe(true);
+      expect(holds.some(({ id, name }) => id.includes('on a thread') && name === 'shared/long')).toBe(true);
+    };
+    expect(await found({ script: { client: 'blocked event loop' }, look })).toEqual([]);
+  });
+
+  test('a thread that does not keep its locks through a block is found', async () => {
+    const script = { client: 'blocked event loop', shares: { ...SCRIPT.shares, overlap: 1 } };
+    expect(await found({ flaw: 'no-thread', script })).toContain('needless loss');
+  });
+
+  test('a ticket that works twice is found', async () => {
+    expect(await found({ flaw: 'ticket-never-spent' })).toContain('adopted twice');
   });
 
   test('release 0.1.0 shows two holders when a restart meets a cut-off holder', async () => {
-    const settings = { module: await releasedModule(), keys: false, ttls: [15_000] };
+    const settings = { module: await releasedModule(), released: true, ttls: [15_000] };
     const script = { server: 'empty restart', client: 'silence' };
     expect(await found({ fault: restart, script, settings })).toContain('overlap');
   });
 
   test('a job that is marked though it lost its lock is found', async () => {
-    const settings = { module: await releasedModule(), keys: false, ttls: [4000] };
+    const settings = { module: await releasedModule(), released: true, ttls: [4000] };
     const script = { server: 'empty restart' };
     expect(await found({ fault: restart, script, settings })).toContain('marked though lost');
   });

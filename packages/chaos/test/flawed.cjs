@@ -26,18 +26,32 @@ const FLAWS = {
     locks.acquire('forgotten', { mode: 'shared' }).catch(() => {});
     return {};
   },
+  'no-thread': () => ({}),
+  'ticket-never-spent': (locks) => ({
+    async acquire(name, options) {
+      const lock = await locks.acquire(name, options);
+      const { token, signal } = lock;
+      const detach = () => lock.release().then(() => JSON.stringify({ name, token }));
+      return { name, token, signal, held: true, detach };
+    },
+    async adopt(ticket) {
+      return { ...JSON.parse(ticket), held: true, signal: new AbortController().signal, async release() {} };
+    },
+  }),
   'plain-error': () => ({ runOnce: () => Promise.reject(new TypeError('not a LockError')) }),
 };
 
 /** The flaw is named after a `#` in the URL. */
 exports.connect = async (target, options) => {
   const [url, flaw] = target.split('#');
-  const locks = await connect(url, options);
+  const locks = await connect(url, { ...options, ...(flaw === 'no-thread' && { thread: false }) });
   return {
     guarantees: locks.guarantees,
     on: (...args) => locks.on(...args),
     list: () => locks.list(),
     close: () => locks.close({ grace: 0 }),
+    acquire: (...args) => locks.acquire(...args),
+    adopt: (...args) => locks.adopt(...args),
     withLock: (...args) => locks.withLock(...args),
     runOnce: (...args) => locks.runOnce(...args),
     ...FLAWS[flaw](locks),

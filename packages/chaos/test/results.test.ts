@@ -35,6 +35,7 @@ test("a rerun of one topology replaces its own lines in the page, and the page's
     grants,
     violations,
     jobsRun: 0,
+    handOvers: 0,
     pairs: 0,
     coverage: { struck: 1, of: 1 },
     strikes: [{ server: 'restart', client: 'delay', recovery: 1500 }],
@@ -45,7 +46,7 @@ test("a rerun of one topology replaces its own lines in the page, and the page's
   writeTables(file, tabulate([result('etcd', 2000, 0)], 2, 0));
   const after = readFileSync(file, 'utf8').split('\n');
   expect(after.filter((line, index) => line !== before[index])).toEqual([
-    `${USUAL_ROWS.length + 1},000 grants, 0 jobs run, 0 fault pairs, 0 violations.`,
-    '| etcd | 2 | 0 | 2,000 | 0 | 0 | 1 of 1 | 0 |',
+    `${USUAL_ROWS.length + 1},000 grants, 0 jobs run, 0 hand-overs, 0 fault pairs, 0 violations.`,
+    '| etcd | 2 | 0 | 2,000 | 0 | 0 | 0 | 1 of 1 | 0 |',
   ]);
 });

@@ -21,7 +21,7 @@ test.concurrent('a topology that cannot start or stop fails the run, and costs n
     copies: 1,
     parallel: 1,
     module: `${import.meta.dirname}/../../connect`,
-    keys: true,
+    released: false,
   });
   await run.play();
   expect(run.shortfalls).toEqual(['sqlite did not stop', 'redis was given up', 'no round on redis']);

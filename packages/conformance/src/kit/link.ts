@@ -25,7 +25,7 @@ export class Link {
     this.#channel = proxy ? undefined : listen((reply: Reply) => this.#pending.get(reply.id)?.(reply));
   }
 
-  /** Call before connecting. With `thread`, the process must have one threaded provider. */
+  /** Call before connecting. With `thread`, an order reaches only the threads that run by then. */
   static async start(thread = false): Promise<Link> {
     if (!thread) return new Link(await interceptConnections());
     prepareThreads({ proxy: true });

@@ -19,7 +19,7 @@ export class Recorder {
 
   constructor(report: (record: HoldRecord) => void, sampleEvery = 10) {
     this.#report = report;
-    setInterval(() => this.#sample(), sampleEvery).unref();
+    setInterval(() => this.sample(), sampleEvery).unref();
   }
 
   /** Returns what to call just before the release or `detach`. The hold's id starts with `holder` and `#`. */
@@ -62,7 +62,8 @@ export class Recorder {
     };
   }
 
-  #sample(): void {
+  /** A timer calls this. So should a holder that blocks the event loop. */
+  sample(): void {
     const now = hostTime();
     for (const watched of this.#watched) {
       const { lock, record } = watched;
