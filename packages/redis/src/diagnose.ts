@@ -1,23 +1,40 @@
 import type { Finding } from '@anylock/core/adapter';
+import { cureForEviction } from './eviction.js';
 import type { Server } from './server.js';
 import type { Forecast } from './shard.js';
 
 /** What holds for any server, alone or as a Redlock node. */
-export function diagnoseServer({ address, info }: Server): Finding[] {
+export function diagnoseServer(server: Server): Finding[] {
+  const { address, info } = server;
+  const eviction = { subject: 'eviction', ...diagnoseEviction(server) };
   if (info === undefined) {
-    const detail = `${address} refuses INFO, so a restart, a failover or an eviction policy can go unnoticed`;
-    return [{ subject: 'rights', detail, fix: 'Allow it: ACL SETUSER NAME +info' }];
+    const detail = `${address} refuses INFO, so a restart or a failover can go unnoticed`;
+    return [{ subject: 'rights', detail, fix: 'Allow it: ACL SETUSER NAME +info' }, eviction];
   }
-  const eviction = info.eviction
-    ? {
-        detail: `${address} can evict a held lock (${info.eviction})`,
-        fix: 'Set maxmemory-policy to noeviction.',
-      }
-    : { detail: `${address} evicts no keys` };
+  const detail = `${address} runs ${info.version}`;
+  if (info.runId) return [{ subject: 'server', detail }, eviction];
+  const risk = `${detail}, but shows no run_id, so a restart from saved data or a failover can go unnoticed`;
   return [
-    { subject: 'server', detail: `${address} runs Redis ${info.version}` },
-    { subject: 'eviction', ...eviction },
+    { subject: 'server', detail: risk, fix: 'Fence the writes that must not be made twice.' },
+    eviction,
   ];
+}
+
+function diagnoseEviction({ address, info, keeping }: Server): Omit<Finding, 'subject'> {
+  const policy = info?.policy;
+  if (keeping === 'expiring') return { detail: `${address} evicts no keys` };
+  if (keeping === 'lasting' && policy)
+    return { detail: `${address} evicts only keys with an expiry (${policy}), and locks there have none` };
+  if (keeping === 'lasting') {
+    return {
+      detail: `${address} hides its eviction policy. Locks there have no expiry, but allkeys-* would evict them`,
+      fix: "Check in the service's console that maxmemory-policy is noeviction or volatile-*.",
+    };
+  }
+  return {
+    detail: `${address} ${policy ? `can evict a held lock (${policy})` : 'hides its eviction policy, and may evict a held lock'}`,
+    fix: cureForEviction(policy),
+  };
 }
 
 export function diagnoseHoldOffs(forecasts: readonly Forecast[], strict: boolean): Finding[] {
@@ -49,7 +66,8 @@ export async function diagnoseReplicas(
   replicaAck: boolean,
 ): Promise<Finding> {
   const subject = 'replicas';
-  if (!info?.replicas) return { subject, detail: `${address} shows no replica in step` };
+  if (!info) return { subject, detail: `${address} does not say whether it has replicas` };
+  if (!info.replicas) return { subject, detail: `${address} shows no replica in step` };
   const detail = `${address} has ${info.replicas} in step`;
   if (!replicaAck) {
     const risk = `${detail}, but a master that is replaced and runs on can keep granting`;

@@ -1,5 +1,6 @@
 import type { LockError } from '@anylock/core';
 import { notNow, refused, unreachable } from '@anylock/core/adapter';
+import { cureForEviction } from './eviction.js';
 import { type Mode, schemeFor } from './options.js';
 
 export const BAD_LOGIN = /^(WRONGPASS|NOAUTH|ERR invalid password)/;
@@ -81,7 +82,7 @@ export function isReplica(address: string, hasWorked: boolean): Error {
 export function canEvict(address: string, policy: string): LockError {
   return refused(
     `Redis at ${address} has a memory limit and the policy ${policy}, so it can evict a held lock. ` +
-      'Set maxmemory-policy to noeviction, or accept the risk of two holders with lock.allowEviction=true.',
+      `${cureForEviction(policy)} Or accept the risk of two holders with lock.allowEviction=true.`,
   );
 }
 

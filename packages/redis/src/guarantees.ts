@@ -4,6 +4,7 @@ export const REDIS: Guarantees = Object.freeze({
   backend: 'redis',
   fifo: true,
   permits: true,
+  transfer: true,
   wake: 'push',
   failover: 'hold-off',
 });
@@ -12,6 +13,7 @@ export const REDLOCK: Guarantees = Object.freeze({
   backend: 'redlock',
   fifo: false,
   permits: false,
+  transfer: false,
   wake: 'poll',
   failover: 'majority',
 });

@@ -1,6 +1,22 @@
 import type { LockStore } from '@anylock/core/adapter';
-import { lockPattern, nameOf, namespacePattern } from './layout.js';
+import { type Kind, nameOf, namespacePattern, patternOf } from './layout.js';
 import type { Server } from './server.js';
+
+/** The names that have a key of this kind on one of the servers, each once. A page may be empty. */
+export async function* scanNames(
+  servers: Iterable<Server>,
+  namespace: string,
+  kind: Kind,
+  prefix: string,
+): AsyncIterable<string[]> {
+  const seen = new Set<string>();
+  for (const { main, escapesBraces } of servers) {
+    for (const escaped of escapesBraces ? [false, true] : [false]) {
+      for await (const keys of main.scan(patternOf(namespace, kind, prefix, escaped)))
+        yield keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
+    }
+  }
+}
 
 /** Reads from `store` each lock whose key is on one of the servers. */
 export async function* listLocks(
@@ -9,14 +25,10 @@ export async function* listLocks(
   namespace: string,
   prefix: string,
 ): ReturnType<LockStore['list']> {
-  const seen = new Set<string>();
-  for (const { main } of await servers) {
-    for await (const keys of main.scan(lockPattern(namespace, prefix))) {
-      // Core skips this, and takes it as a sign of life during a long scan that finds little.
-      yield { name: '', claims: [] };
-      const names = keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
-      yield* await Promise.all(names.map(async (name) => ({ name, claims: await store.read(name) })));
-    }
+  for await (const names of scanNames(await servers, namespace, 'lock', prefix)) {
+    // Core skips this, and takes it as a sign of life during a long scan that finds little.
+    yield { name: '', claims: [] };
+    yield* await Promise.all(names.map(async (name) => ({ name, claims: await store.read(name) })));
   }
 }
 

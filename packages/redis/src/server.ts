@@ -2,6 +2,7 @@ import type { LockError } from '@anylock/core';
 import { every, type Patience, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
 import { addressOf, Connection, type Endpoint, patienceOf } from './connection.js';
 import { canEvict, isReplica, wrongMode } from './errors.js';
+import { type Keeping, keepingOf } from './eviction.js';
 import { type Info, parseInfo } from './info.js';
 
 const HEARTBEAT = 1000;
@@ -35,6 +36,9 @@ export class Server {
   attachments = 0;
   /** Why it must take no new claim, if it must not. */
   refusal: LockError | undefined;
+  keeping: Keeping = 'lasting';
+  /** Whether a name's own braces would move its key to another slot. */
+  escapesBraces = false;
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #listeners = new Map<string, (message: string) => void>();
@@ -45,6 +49,7 @@ export class Server {
   #acks: Connection | undefined;
   #stopHeartbeat: (() => void) | undefined;
   #heardAt = Infinity;
+  #mayIndex = true;
   /** When it is known to have been a master already. */
   #masterSince = Infinity;
 
@@ -107,6 +112,19 @@ export class Server {
     }
   }
 
+  /**
+   * Whether it is the server that a marker names, and has handed that marker's slot on as a master. One that loses a
+   * slot in a failover becomes a replica, and is a master again only by a new promotion.
+   */
+  async hasHandedOn(marker: string, named: string): Promise<boolean> {
+    const { runId, promotion } = this.info ?? {};
+    if (promotion ? named !== `${runId} ${promotion}` : !named.startsWith(`${runId} `)) return false;
+    const reply = await this.main.call('exists', marker).catch(toError);
+    if (!(reply instanceof Error && reply.message.includes('MOVED'))) return false;
+    await this.readInfo();
+    return true;
+  }
+
   /** False if this user may not use the channel. */
   async subscribe(channel: string, listener: (message: string) => void): Promise<boolean> {
     if (this.#subscriber === undefined) {
@@ -133,13 +151,18 @@ export class Server {
     const { runId, promotion, syncs } = this.info ?? { ...info, syncs: 0 };
     if (info.runId !== runId || (info.promotion && info.promotion !== promotion))
       throw unreachable(`${this.address} has changed its role`);
-    this.refusal =
-      info.eviction && !this.#settings.allowEviction ? canEvict(this.address, info.eviction) : undefined;
     // CONFIG RESETSTAT clears the count of syncs, but not the backlog that is kept for replicas.
     const attachments = this.attachments + Math.max(info.syncs - syncs, 0);
-    this.attachments = Math.max(attachments, info.connected, Number(info.hasBacklog));
+    this.attachments = Math.max(attachments, info.connected, Number(info.hasBacklog || !info.countsSyncs));
     this.info = info;
     this.infoAt = askedAt;
+    this.#chooseKeeping();
+  }
+
+  /** What a greeting has found of this user's rights. */
+  foundRights(mayIndex: boolean): void {
+    this.#mayIndex = mayIndex;
+    this.#chooseKeeping();
   }
 
   close(reason?: Error): void {
@@ -149,6 +172,12 @@ export class Server {
 
   get #connections(): (Connection | undefined)[] {
     return [this.main, this.#subscriber, ...this.#extras];
+  }
+
+  #chooseKeeping(): void {
+    this.keeping = keepingOf(this.info, this.#mayIndex);
+    const unsafe = this.keeping === 'evictable' && this.info?.evicts && !this.#settings.allowEviction;
+    this.refusal = unsafe ? canEvict(this.address, String(this.info?.policy)) : undefined;
   }
 
   #checkOpen(): void {
@@ -166,7 +195,9 @@ export class Server {
 
   async #open(): Promise<void> {
     await this.main.ready;
+    this.#host.progress();
     await this.readInfo();
+    this.#host.progress();
     this.#extraPatience.answered(this.#host.now() - this.dialledAt);
     const { info, address } = this;
     if (info && info.mode !== this.#settings.mode) throw wrongMode(address, info.mode, this.endpoint.secure);

@@ -1,13 +1,16 @@
 import { type Lease, type StoreHost, singleFlight, unreachable, within } from '@anylock/core/adapter';
 import type { Cluster } from './cluster.js';
+import type { Keeping } from './eviction.js';
 import { Failover, type FailoverOptions } from './failover.js';
-import type { Layout } from './layout.js';
+import { escapeBraces, type Layout } from './layout.js';
 import { LeaseProof } from './lease.js';
 import type { Location } from './locators/locator.js';
-import { BATCH, type Result } from './lua/batch.js';
+import { BATCH, LASTING_BATCH } from './lua/batch.js';
 import { type Greeting, type Marker, parseStamp } from './lua/marker.js';
+import { Op, type Result } from './lua/ops.js';
 import type { Server } from './server.js';
 import type { Steps } from './steps.js';
+import { Sweeper } from './sweep.js';
 
 /** The least time that Sentinels or cluster nodes get to name another master while the known one answers. */
 const MIN_LOCATE_TIME = 300;
@@ -25,6 +28,9 @@ export interface Master {
   readonly subscribed: boolean;
   /** What it said when it was last greeted. */
   readonly marker: Marker;
+  /** How keys were kept then, and how many the server had evicted. */
+  readonly keeping: Keeping;
+  readonly evicted: number | undefined;
 }
 
 export interface Reply {
@@ -56,6 +62,7 @@ export class Shard {
   readonly #host: StoreHost;
   readonly #options: ShardOptions;
   readonly #failover: Failover;
+  readonly #sweeper: Sweeper;
   readonly #ttl: string;
   readonly #greet = singleFlight(() => this.#findAndGreet());
   #last: Master | undefined;
@@ -71,6 +78,10 @@ export class Shard {
     this.#host = host;
     this.#options = options;
     this.#failover = new Failover(host, options);
+    this.#sweeper = new Sweeper(this.layout, async (steps) => {
+      const master = this.#last as Master;
+      return (await this.#send(master, steps, undefined, false)).results;
+    });
     this.#ttl = String(host.ttl);
   }
 
@@ -113,7 +124,12 @@ export class Shard {
 
   async close(): Promise<void> {
     const server = this.#last?.server;
-    if (server?.isUsable()) await within(CLOSE_TIME, this.#failover.takeOffRecord(server)).catch(() => {});
+    if (server?.isUsable()) await within(CLOSE_TIME, this.#takeLeave(server)).catch(() => {});
+  }
+
+  async #takeLeave(server: Server): Promise<void> {
+    const marker = (await this.#failover.takeOffRecord(server))?.[1];
+    if (Array.isArray(marker)) await this.#sweeper.sweep(marker[8]);
   }
 
   async #greetAndSend(steps: Steps, renewTimeout: number | undefined): Promise<Reply> {
@@ -131,10 +147,14 @@ export class Shard {
 
   #send(master: Master, steps: Steps, renewTimeout: number | undefined, mayRetry: boolean): Promise<Reply> {
     const { server, era, proof } = master;
-    const keys = [this.layout.marker, ...steps.keys, ...this.layout.migrationGuard];
+    const { marker, index, migrationGuard } = this.layout;
+    const lasting = server.keeping === 'lasting' || steps.ops[0] === Op.sweep;
+    const keys = [marker, ...(server.escapesBraces ? steps.keys.map(escapeBraces) : steps.keys)];
+    if (lasting) keys.push(index);
+    if (migrationGuard) keys.push(migrationGuard);
     const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
     const sentAt = this.#host.now();
-    const sent = server.main.run<Result[] | number | null>(BATCH, keys, args);
+    const sent = server.main.run<Result[] | number | null>(lasting ? LASTING_BATCH : BATCH, keys, args);
     if (steps.aboutClaims) {
       this.#claimedAt = sentAt;
       // Starts any gathering of evidence now, beside the request.
@@ -179,8 +199,11 @@ export class Shard {
     return claim !== undefined;
   }
 
-  #isGreetingDue({ server, marker: [, , mostReplicas] }: Master): boolean {
+  #isGreetingDue({ server, marker, keeping, evicted }: Master): boolean {
+    const [, , mostReplicas, , , , , , , , exposed] = marker;
     return (
+      server.keeping !== keeping ||
+      (exposed === 1 && server.info?.evicted !== evicted) ||
       this.#host.now() - this.#greetedAt > this.#failover.period ||
       Number(server.info?.replicas) > mostReplicas ||
       (this.#failover.hasLongTtl && this.#mayClaim && !this.#isClaiming)
@@ -204,7 +227,8 @@ export class Shard {
     const known = last?.server === server;
     const claiming = this.#isClaiming;
     if (this.#failover.hasLongTtl && !claiming) this.#mayClaim = false;
-    const replication = server.info?.replication;
+    const { replication, evicted } = server.info ?? {};
+    const { keeping } = server;
     const sentAt = this.#host.now();
     const earlier = (): Greeting['earlier'] => last && this.#report(last);
     const [marker, subscribed] = await Promise.all([
@@ -213,15 +237,18 @@ export class Shard {
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
     ]);
-    const [era, , , , mayClaim] = marker;
+    const [era, , , , mayClaim, , , , due, expiriesLeft] = marker;
     const changed = !known || last.era !== era;
     const proof = changed ? new LeaseProof(server, this.#host, this.#options) : last.proof;
     proof.update(marker, replication);
-    this.#last = { server, era, subscribed, proof, marker };
+    this.#last = { server, era, subscribed, proof, marker, keeping, evicted };
     this.#mayClaim = mayClaim === 1;
     this.#greetedAt = sentAt;
     this.#heardAt = this.#host.now();
-    if (changed && last) this.#host.wakeAll();
+    if (last && (changed || keeping !== last.keeping)) this.#host.wakeAll();
+    void this.#sweeper.sweep(due);
+    if (expiriesLeft && server.keeping === 'lasting' && server.info?.policy)
+      void this.#sweeper.removeExpiries(server);
     return this.#last;
   }
 

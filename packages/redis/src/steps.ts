@@ -1,9 +1,16 @@
 import type { StoredClaim } from '@anylock/core/adapter';
 import { parseClaim } from './layout.js';
-import { Op, type Result } from './lua/batch.js';
+import { Op, type Result } from './lua/ops.js';
 
-/** About a millisecond of the server's time, during which it serves nobody else. */
-export const BATCHING = { size: 512, inFlight: 2 };
+/**
+ * A batch is about a millisecond of the server's time, during which it serves nobody else. Calls do not wait for
+ * each other's answers, so a renewal has at most `inFlight` others' batches ahead of it on the wire.
+ */
+export const BATCHING = { size: 512, inFlight: 2, renewing: 16 };
+/** Its end, in ms since 1970, is still a safe integer. */
+const LONGEST = 2 ** 52;
+
+const ABOUT_CLAIMS: readonly Op[] = [Op.queue, Op.try, Op.check, Op.renew, Op.adopt, Op.settle];
 
 /** What one call of the batch script is to do. */
 export class Steps {
@@ -15,16 +22,20 @@ export class Steps {
 
   add(op: Op, key: string, argument = ''): this {
     this.ops += op;
-    this.aboutClaims ||= op === Op.queue || op === Op.try || op === Op.check || op === Op.renew;
+    this.aboutClaims ||= ABOUT_CLAIMS.includes(op);
     this.keys.push(key);
     this.args.push(argument);
     return this;
   }
 }
 
+export function markArgument(ms: number, value: string | undefined): string {
+  return value === undefined ? wholeMs(ms) : `${wholeMs(ms)} ${value}`;
+}
+
 /** PX takes whole milliseconds. */
 export function wholeMs(ms: number): string {
-  return String(Math.min(Math.ceil(ms), Number.MAX_SAFE_INTEGER));
+  return String(Math.min(Math.ceil(ms), LONGEST));
 }
 
 export function toClaims(result: Result | undefined): StoredClaim[] {

@@ -7,6 +7,7 @@ import {
   type LockStore,
   type Request,
   type StoredClaim,
+  type StoredMark,
   type StoreHost,
 } from '@anylock/core/adapter';
 import { Cluster } from './cluster.js';
@@ -16,15 +17,15 @@ import { outOfMemory } from './errors.js';
 import { warnOfStrict } from './failover.js';
 import { gather, isAnswer } from './gather.js';
 import { REDIS, WITHOUT_CHANNELS, WITHOUT_INFO } from './guarantees.js';
-import { listLocks, purgeKeys } from './keyspace.js';
-import { clusterLayouts, formatClaim, Layout } from './layout.js';
+import { listLocks, purgeKeys, scanNames } from './keyspace.js';
+import { clusterLayouts, formatClaim, Layout, suffixOf, withoutSuffix } from './layout.js';
 import { fixedLocator, type Locator } from './locators/locator.js';
 import { SentinelLocator } from './locators/sentinel.js';
 import { SlotLocator } from './locators/slots.js';
-import { FULL, NO, Op, type Result, type Waiting, YES } from './lua/batch.js';
+import { type FoundMark, FULL, NO, Op, type Result, type Waiting, YES } from './lua/ops.js';
 import type { Server } from './server.js';
 import { type Reply, Shard } from './shard.js';
-import { BATCHING, Steps, toClaims, wholeMs } from './steps.js';
+import { BATCHING, markArgument, Steps, toClaims, wholeMs } from './steps.js';
 
 /** How often a waiter asks where hand-offs cannot be pushed, in ms. */
 const POLL_EVERY = 25;
@@ -38,6 +39,7 @@ const WITHDRAWN: Answer = { state: 'withdrawn' };
 export class RedisStore implements LockStore {
   guarantees: Guarantees = REDIS;
   readonly batching = BATCHING;
+  readonly weighs = true;
   readonly #host: StoreHost;
   readonly #settings: RedisSettings;
   readonly #locator: Locator;
@@ -54,9 +56,10 @@ export class RedisStore implements LockStore {
     this.#settings = settings;
     this.#locator = locator;
     this.#cluster = cluster;
+    const masters = (): Promise<Server[]> => this.#masters();
     this.#shards = layouts.map((layout) => {
       const onNews = (news: string): void => this.#hear(shard, news);
-      const shard: Shard = new Shard(host, { layout, locator, cluster, strict, replicaAck, onNews });
+      const shard: Shard = new Shard(host, { layout, locator, cluster, strict, replicaAck, masters, onNews });
       return shard;
     });
   }
@@ -76,6 +79,20 @@ export class RedisStore implements LockStore {
     this.#cluster.tend(this.#shards);
   }
 
+  rest(): void {
+    this.#cluster.rest();
+    this.#locator.rest?.();
+  }
+
+  /** It starts as a new provider would, but for the markers that it remembers. */
+  async resume(): Promise<void> {
+    this.#cluster.resume();
+    await gather(
+      this.#shards.map((shard) => shard.open()),
+      { quorum: 1, grace: 0, enough: () => true },
+    );
+  }
+
   partition(name: string): number {
     return this.#shards.length === 1 ? 0 : hashName(name) % this.#shards.length;
   }
@@ -85,8 +102,9 @@ export class RedisStore implements LockStore {
     const steps = new Steps();
     for (const { op, claim } of requests) {
       const key = shard.layout.lock(claim.name);
-      if (op === 'add') steps.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, claim.id));
-      else steps.add(op === 'check' ? Op.check : Op.withdraw, key, claim.id);
+      const id = claim.id + suffixOf(claim);
+      if (op === 'add') steps.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, id));
+      else steps.add(op === 'check' ? Op.check : Op.withdraw, key, id);
     }
     const reply = await shard.run(steps);
     if (this.#settings.strict && reply.holdOff > 0 && steps.aboutClaims) warnOfStrict(reply);
@@ -102,7 +120,8 @@ export class RedisStore implements LockStore {
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const shard = this.#shardOf(claims[0]?.name ?? '');
     const steps = new Steps();
-    for (const { name, id } of claims) steps.add(Op.renew, shard.layout.lock(name), id);
+    for (const claim of claims)
+      steps.add(Op.renew, shard.layout.lock(claim.name), claim.id + suffixOf(claim));
     const reply = await shard.run(steps, this.#host.renewTimeout);
     const trusted = reply.master.proof.isFresh();
     return claims.map((_, step) => toAnswer('check', reply.results[step], reply, trusted));
@@ -124,15 +143,43 @@ export class RedisStore implements LockStore {
     return ids.filter((_, step) => results[step] === YES).length;
   }
 
-  async mark(name: string, ms: number): Promise<void> {
-    const shard = this.#shardOf(name);
-    const { master } = await shard.run(new Steps().add(Op.mark, shard.layout.doneMark(name), wholeMs(ms)));
-    await shard.replicate(master);
+  detach(claim: Claim, parkedId: string, ms: number): Promise<boolean> {
+    return this.#transfer(Op.detach, claim, claim.id, parkedId, ms);
+  }
+
+  adopt(parkedId: string, claim: Claim): Promise<boolean> {
+    return this.#transfer(Op.adopt, claim, parkedId, claim.id, this.#host.ttl);
+  }
+
+  async mark(name: string, ms: number, value?: string): Promise<void> {
+    const { master } = await this.#onMark(Op.mark, name, markArgument(ms, value));
+    await this.#shardOf(name).replicate(master);
   }
 
   async marked(name: string): Promise<boolean> {
-    const shard = this.#shardOf(name);
-    return (await shard.run(new Steps().add(Op.marked, shard.layout.doneMark(name)))).results[0] === YES;
+    return (await this.#onMark(Op.marked, name)).results[0] !== NO;
+  }
+
+  async readMark(name: string): Promise<{ value?: string } | undefined> {
+    const [found] = (await this.#onMark(Op.readMark, name)).results;
+    return found === NO ? undefined : { value: (found as FoundMark)[1] };
+  }
+
+  async unmark(name: string): Promise<void> {
+    const { master } = await this.#onMark(Op.unmark, name);
+    await this.#shardOf(name).replicate(master);
+  }
+
+  async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    for await (const names of scanNames(await this.#servers(), this.#host.namespace, 'done', prefix)) {
+      const marks = await Promise.all(
+        names.map(async (name) => ({
+          name,
+          remaining: Number((await this.#onMark(Op.marked, name)).results[0]),
+        })),
+      );
+      yield marks.filter(({ remaining }) => remaining > 0);
+    }
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -164,6 +211,27 @@ export class RedisStore implements LockStore {
     return this.#shards[this.partition(name)] as Shard;
   }
 
+  #onMark(op: Op, name: string, argument?: string): Promise<Reply> {
+    const shard = this.#shardOf(name);
+    return shard.run(new Steps().add(op, shard.layout.doneMark(name), argument));
+  }
+
+  async #transfer(op: Op, claim: Claim, from: string, to: string, ms: number): Promise<boolean> {
+    const shard = this.#shardOf(claim.name);
+    const suffix = suffixOf(claim);
+    const argument = `${from}${suffix} ${claim.token} ${wholeMs(ms)} ${formatClaim(claim, to + suffix)}`;
+    return (await shard.run(new Steps().add(op, shard.layout.lock(claim.name), argument))).results[0] === YES;
+  }
+
+  /** Greets none, since it is a greeting that asks. */
+  async #masters(): Promise<Server[]> {
+    const reached = this.#shards.map(async ({ layout }) =>
+      this.#cluster.at((await this.#locator.locate(layout.slot)).endpoint),
+    );
+    await gather(reached, { quorum: 1, grace: OPEN_GRACE });
+    return this.#cluster.live;
+  }
+
   async #servers(): Promise<Set<Server>> {
     const masters = await Promise.all(this.#shards.map((shard) => shard.open()));
     return new Set(masters.map((master) => master.server));
@@ -175,7 +243,7 @@ export class RedisStore implements LockStore {
     const [stamp, ...words] = news.split(' ');
     const trusted = master !== undefined && master.proof.stamp === stamp && master.proof.isFresh();
     for (let index = 0; index < words.length; index += 2) {
-      const id = String(words[index]);
+      const id = withoutSuffix(String(words[index]));
       const token = Number(words[index + 1]);
       if (trusted && token > 0) this.#host.grant(id, token);
       else this.#host.wake(id);
@@ -207,5 +275,13 @@ function toAnswer(
   }
   const [token, leaseEndsIn, behind] = result as Waiting;
   const recheckIn = master.subscribed ? leaseEndsIn : Math.min(leaseEndsIn, POLL_EVERY);
-  return { state: 'waiting', token, lease, holdOff, holdOffReason, recheckIn, behind };
+  return {
+    state: 'waiting',
+    token,
+    lease,
+    holdOff,
+    holdOffReason,
+    recheckIn,
+    behind: behind && withoutSuffix(behind),
+  };
 }

@@ -120,17 +120,17 @@ test('an oddly set up client leads to the same locks as a URL, and is left open'
   expect(await client.ping()).toBe('PONG');
 });
 
-test('a server that can evict is refused with the fix, unless the risk is accepted', async () => {
+test('a server that can evict any key is refused with the fix, unless the risk is accepted', async () => {
   await using running = await connect(node.url);
   const holder = await running.acquire('held');
   onTestFinished(
     async () => void (await node.call('CONFIG', 'SET', 'maxmemory', 0, 'maxmemory-policy', 'noeviction')),
   );
-  await node.call('CONFIG', 'SET', 'maxmemory-policy', 'volatile-lru');
+  await node.call('CONFIG', 'SET', 'maxmemory-policy', 'allkeys-lru');
   await handOff(node.url);
 
   await node.call('CONFIG', 'SET', 'maxmemory', '1gb');
-  const refusal = /^refused: .*volatile-lru.*noeviction.*lock\.allowEviction=true/;
+  const refusal = /^refused: .*allkeys-lru.*noeviction.*lock\.allowEviction=true/;
   expect(await failure(connect(node.url))).toMatch(refusal);
   await until('a running provider refuses too', async () =>
     refusal.test(await failure(running.withLock('b', () => {}))),

@@ -1,4 +1,5 @@
 import { FORMAT } from '../layout.js';
+import { SWEEP_SIZE } from './ops.js';
 import { CLOCK, HELPERS, script } from './script.js';
 
 const PRELUDE = `local call, marker = redis.call, KEYS[1]${CLOCK}${HELPERS}`;
@@ -12,6 +13,13 @@ export interface Greeting {
   readonly runId: string;
   /** Differs for each promotion from replica to master. Empty if there has been none. */
   readonly promotion: string;
+  /** What a replica of this server would show as its `promotion`. */
+  readonly history: string;
+  /** Whether it shows any sign of having followed a master, however long ago. */
+  readonly hasFollowed: boolean;
+  readonly clustered: boolean;
+  /** On a Cluster: the server that is known to have handed the slot over as a master, or '' for none. */
+  readonly migratedFrom?: string;
   /** For how long, at least, no other server has been the master of this data. */
   readonly masterFor: number;
   /** Whether clients find the master by its address alone, which can move long after a promotion. */
@@ -41,6 +49,12 @@ export interface Greeting {
   readonly replicas: number;
   /** Changes whenever a replica comes or goes. */
   readonly replication: string;
+  /** Whether its keys have expiries, because the server's policy evicts nothing. */
+  readonly trustsExpiries: boolean;
+  /** How many keys the server has evicted, and whether its policy lets it evict more. */
+  readonly evicted: number;
+  readonly evicts: boolean;
+  readonly escapesBraces: boolean;
 }
 
 /**
@@ -57,6 +71,13 @@ export type Marker = [
   /** The hold-off that a claim of this client's would meet. */
   holdOff: number,
   cause: string,
+  /** Whether this user has the commands of the index. Only on the first greeting of a connection. */
+  mayIndex: 0 | 1,
+  /** The first keys that are due to be swept. */
+  due: string[],
+  /** Whether keys with expiries may be left, and whether any of them may be a live claim. */
+  expiriesLeft: 0 | 1,
+  exposed: 0 | 1,
 ];
 
 /** Version 0.1 writes only the first two parts. */
@@ -65,22 +86,35 @@ export function parseStamp(stamp: string): { shortestTtl: number; longestTtl: nu
   return { shortestTtl, longestTtl, revision };
 }
 
-/** Null if a client has left this server for another, and the caller is on a connection from before that. */
-export type Greeted = [format: number, marker?: Marker] | null;
+/**
+ * Null if a client has left this server for another, and the caller is on a connection from before that. In place of
+ * the marker, "RUN_ID PROMOTION" names the server that had it before, and asks for `migratedFrom`.
+ */
+export type Greeted = [format: number, marker?: Marker | string] | null;
 
 /** Why claims may be missing. The marker keeps it as "ERA CAUSE". */
-export type Cause = 'empty' | 'copy' | 'wiped' | 'elsewhere' | 'returned';
+export type Cause =
+  | 'empty'
+  | 'follower'
+  | 'copy'
+  | 'wiped'
+  | 'elsewhere'
+  | 'returned'
+  | 'evicted'
+  | 'rehashed';
 
 /** For HSET, on a server that its address no longer leads to. No batch runs until the next era. */
 export const REPLACED = ['runId', 'replaced', 'era', '0', 'stamp', '', 'open', ''];
 
 /** Past this many records of its ttl or a longer one, a client shares a record, so that a greeting stays cheap. */
 const CROWD = 64;
+/** For how many ms a failover still counts the ttl of a provider that has gone quiet without closing. */
+const IDLE_RECORD = 86_400_000;
 
 /**
  * Brings the marker up to date, and starts a hold-off if claims may have been lost. The steps are those in
- * failover.ts. An era lasts for as long as one server keeps one marker. KEYS: the marker and the spare key.
- * ARGV: a `Greeting` as JSON.
+ * failover.ts. An era lasts for as long as one server keeps one marker. KEYS: the marker, the spare key and
+ * the index. ARGV: a `Greeting` as JSON.
  */
 export const GREET = script(`${PRELUDE}
 local client = cjson.decode(ARGV[1])
@@ -94,8 +128,12 @@ if digits(micros) ~= string.format('%.0f', micros) then return redis.error_reply
 allowWrites()
 
 -- Redis does not undo a script that a missing right stops half-way, so each command is tried here first.
+local spare, index, mayIndex = KEYS[2], KEYS[3], false
+local function isAllowed(...)
+  local reply = redis.pcall(...)
+  return type(reply) ~= 'table' or not reply.err
+end
 if client.justConnected then
-  local spare = KEYS[2]
   call('SET', spare, 1, 'PX', 1000)
   for _, command in ipairs({ 'MGET', 'EXISTS', 'PTTL', 'DEL' }) do call(command, spare) end
   call('HGET', spare, 'field')
@@ -103,13 +141,20 @@ if client.justConnected then
   call('HDEL', spare, 'field')
   call('PEXPIRE', spare, 1)
   call('HINCRBY', marker, 'replicas', 0)
+  mayIndex = isAllowed('ZADD', spare, 0, 'key') and isAllowed('ZRANGEBYSCORE', spare, 0, 0) and isAllowed('ZREM', spare, 'key')
+  call('DEL', spare)
 end
 
 local moved = stored.format and (wasReplaced or (client.runId ~= '' and stored.runId ~= ''
   and (client.runId ~= stored.runId or (client.promotion ~= '' and client.promotion ~= stored.promotion))))
 
+local isHeir = moved and stored.history == stored.runId .. ' ' .. client.promotion and client.promotion ~= ''
+local former = moved and client.clustered and not isHeir and stored.runId .. ' ' .. (stored.promotion or '')
+if former and not client.migratedFrom then return { ${FORMAT}, former } end
+local migrated = former and former == client.migratedFrom
+
 -- Step 1: the ttls that others have on record.
-local longestTtl, shortestTtl, records = 0, 1e9, 0
+local longestTtl, shortestTtl, records, idleTtl = 0, 1000000000, 0, 0
 for field, onRecordUntil in pairs(stored) do
   local ttl = tonumber(string.match(field, '^ttl:(%d+)'))
   -- In another server's marker, a record may look lapsed only because the copy is old.
@@ -118,6 +163,16 @@ for field, onRecordUntil in pairs(stored) do
     if ttl >= client.ttl then records = records + 1 end
   elseif ttl then
     call('HDEL', marker, field)
+    -- Its provider may be resting, and a replica may miss the record that it makes when it wakes.
+    if field ~= client.record and ttl <= ${LONG_TTL} and not string.find(field, 'lost') then
+      call('HSET', marker, 'idle:' .. digits(ttl), digits(now + ${IDLE_RECORD}))
+    end
+  elseif string.find(field, '^idle:') then
+    if tonumber(onRecordUntil) > now then
+      idleTtl = math.max(idleTtl, tonumber(string.sub(field, 6)))
+    else
+      call('HDEL', marker, field)
+    end
   end
 end
 
@@ -134,20 +189,27 @@ end
 local function holdOffFor(ttl)
   if since + ttl <= math.max(now, holdOffEnd) then return end
   holdOffEnd, longestTtl = since + ttl, math.max(longestTtl, ttl)
-  call('HSET', marker, 'ttl:' .. ttl .. ':lost', holdOffEnd)
+  call('HSET', marker, 'ttl:' .. digits(ttl) .. ':lost', digits(holdOffEnd))
 end
 
 -- Step 2: the marker is missing, or is another server's.
 if not stored.format then
   era, stored.replicas = digits(micros), 0
-  lostAt(now - client.masterFor, client.promotion == '' and 'empty' or 'copy')
+  if client.byAddress and client.hasFollowed then
+    lostAt(now, client.masterFor < client.ttl and 'copy' or 'follower')
+  else
+    lostAt(now - client.masterFor, client.promotion == '' and 'empty' or 'copy')
+  end
   if client.ifUnmarked > 0 then holdOffEnd = now + client.ifUnmarked end
-  unclaimed = client.strict or cause ~= 'empty'
+  unclaimed = client.strict or cause == 'copy'
   call('HSET', marker, 'format', ${FORMAT})
 elseif moved then
-  local otherMayRunOn = client.byAddress and (client.promotion ~= '' or stored.replicas ~= '0')
-  lostAt((wasReplaced or otherMayRunOn) and now or now - client.masterFor, wasReplaced and 'returned' or 'copy')
-  holdOffFor(longestTtl)
+  local otherMayRunOn = client.byAddress and (client.hasFollowed or stored.replicas ~= '0')
+  local timeUnknown = wasReplaced or otherMayRunOn or (former and not migrated)
+  lostAt(timeUnknown and now or now - client.masterFor, wasReplaced and 'returned' or 'copy')
+  holdOffFor(math.max(longestTtl, idleTtl))
+  local origin = string.match(stored.origin or '', '^' .. era .. ' (%d+)') or era
+  if migrated then call('HSET', marker, 'origin', digits(micros) .. ' ' .. origin) end
   stored.previousEra, stored.replicas, era = era, 0, digits(micros)
   stored.previousRevision = string.match(stored.stamp, '/.*/.*/(%d+)') or 0
   call('HSET', marker, 'previousEra', stored.previousEra, 'previousRevision', stored.previousRevision)
@@ -168,9 +230,25 @@ if earlier and earlier.era ~= era then
   end
 end
 
--- Step 4: a lost claim may have had the same ttl as this client's.
+-- Step 4: the server's settings have changed under live claims.
+local exposedUntil = tonumber(stored.exposedUntil or 0)
+if exposedUntil > now and client.evicts and client.evicted > 0 and client.evicted ~= tonumber(stored.evicted) then
+  lostAt(now, 'evicted')
+  holdOffFor(longestTtl)
+  exposedUntil = 0
+elseif client.trustsExpiries then
+  exposedUntil, stored.expiriesLeft = math.max(exposedUntil, now + client.recordFor), '1'
+  call('HSET', marker, 'expiriesLeft', 1, 'evicted', digits(client.evicted))
+end
+local braces = client.escapesBraces and 'escaped' or 'kept'
+if stored.braces and stored.braces ~= braces then
+  lostAt(now, 'rehashed')
+  holdOffFor(longestTtl)
+end
+
+-- Step 5: a lost claim may have had the same ttl as this client's.
 local mayBeginAnew = client.ttl <= ${LONG_TTL} and cause ~= 'unknown' and since + client.ttl > now
-local addsTtl = (client.strict or (cause ~= 'empty' and cause ~= 'unknown'))
+local addsTtl = (client.strict or (cause ~= 'empty' and cause ~= 'follower' and cause ~= 'unknown'))
   and (mayBeginAnew or unclaimed or holdOffEnd > now)
 if client.claiming and addsTtl then
   holdOffFor(client.ttl)
@@ -179,26 +257,32 @@ end
 
 if client.recordFor > 0 then
   longestTtl, shortestTtl = math.max(longestTtl, client.ttl), math.min(shortestTtl, client.ttl)
-  call('HSET', marker, records < ${CROWD} and client.record or 'ttl:' .. client.ttl, now + client.recordFor)
+  call('HSET', marker, records < ${CROWD} and client.record or 'ttl:' .. digits(client.ttl), digits(now + client.recordFor))
 end
 
 -- Tokens are drawn slower than one a microsecond. So a counter that starts from the clock, at the end of any
 -- hold-off, is above all that a lost or replaced server has drawn.
-local counter = math.max(stored.counter or 0, micros, holdOffEnd * 1000)
-local ttls = era .. '/' .. shortestTtl .. '/' .. longestTtl .. '/'
+local counter = math.max(tonumber(stored.counter or 0), micros, holdOffEnd * 1000)
+local ttls = string.format('%s/%d/%d/', era, shortestTtl, longestTtl)
 local stamp = string.sub(stored.stamp or '', 1, #ttls) == ttls and stored.stamp or ttls .. digits(micros)
-local replicas = math.max(stored.replicas, client.replicas)
-local steadySince = stored.replication == client.replication and stored.steadySince or now
+local replicas = math.floor(math.max(tonumber(stored.replicas), client.replicas))
+local steadySince = stored.replication == client.replication and tonumber(stored.steadySince) or now
 
 if client.runId ~= '' or not stored.format or wasReplaced then
-  call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion)
+  call('HSET', marker, 'runId', client.runId, 'promotion', client.promotion,
+    'history', client.runId .. ' ' .. client.history)
 end
 call('HSET', marker, 'era', era, 'stamp', stamp, 'open', holdOffEnd <= now and stamp or '',
-  'since', since, 'cause', era .. ' ' .. cause, 'unclaimed', unclaimed and 1 or 0, 'holdOffEnd', holdOffEnd,
+  'since', digits(since), 'cause', era .. ' ' .. cause, 'unclaimed', unclaimed and 1 or 0,
+  'holdOffEnd', digits(holdOffEnd), 'exposedUntil', digits(exposedUntil), 'braces', braces,
   'counter', digits(counter), 'replicas', replicas, 'replication', client.replication, 'steadySince', steadySince)
 local mayClaim = client.claiming or (client.recordFor > 0 and not addsTtl)
-local holdOff = math.max(holdOffEnd, addsTtl and since + client.ttl or 0, now) - now
-return { ${FORMAT}, { era, stamp, replicas, now - steadySince, mayClaim and 1 or 0, holdOff, era .. ' ' .. cause } }
+local holdOff = math.floor(math.max(holdOffEnd, addsTtl and since + client.ttl or 0, now) - now)
+local due = call('EXISTS', index) == 1 and redis.pcall('ZRANGEBYSCORE', index, 0, digits(now), 'LIMIT', 0, ${SWEEP_SIZE}) or {}
+return { ${FORMAT}, {
+  era, stamp, replicas, now - steadySince, mayClaim and 1 or 0, holdOff, era .. ' ' .. cause,
+  mayIndex and 1 or 0, due.err and {} or due, stored.expiriesLeft and 1 or 0, exposedUntil > now and 1 or 0,
+} }
 `);
 
 /** Makes a write for WAIT to speak for. KEYS: the marker and the spare key. */
@@ -212,5 +296,5 @@ call('DEL', KEYS[2])
 export const LEASES_LEFT = script(`${PRELUDE}
 local state = call('HMGET', marker, 'leasesEnd', 'stamp')
 local left = math.max((state[1] or 0) - now, 0)
-return math.min(left, string.match(state[2] or '', '/.*/(%d+)/') or left)
+return math.min(left, tonumber(string.match(state[2] or '', '/.*/(%d+)/') or left))
 `);

@@ -1,3 +1,6 @@
+/** As a queue's `expiry`: its key has none. No lease ends later, so version 0.1 never gives it one either. */
+export const FOREVER = '9000000000000000';
+
 /**
  * The queue of a name that has more than one claim: a hash, in which each step costs the same at any length.
  *
@@ -5,18 +8,23 @@
  * - `<ticket>`: the id of the waiter that has it.
  * - `queue`: the header, whose fields are those of the table in `newQueue`.
  *
- * Needs `now`, `holdOffEnd` and `tell` from the script that includes it.
+ * Version 0.1 runs its own script on these keys. It admits a waiter when there is no holder, or when the waiter's
+ * sharing is the header's and is not "x". So a weighted claim's sharing is "x", and so is the header's while the
+ * holders differ. That version drops the tally from each header that it writes, so a tally that is there is right.
+ *
+ * Needs `now`, `holdOffEnd`, `index` and `tell` from the script that includes it.
  */
 export const QUEUE = `
 local function newQueue(key)
   return {
     key = key,
     size = 0, holders = 0,
-    sharing = 'x',      -- how the holders share
+    sharing = 'x',       -- how the holders share, if all do so alike
     first = 1, last = 0, -- the waiters' tickets; those who left leave gaps
-    due = now + 1e9,    -- no lease ends before this
-    expiry = 0,         -- nor after this
+    due = now + 1000000000, -- no lease ends before this
+    expiry = index and ${FOREVER} or 0, -- nor after this
     sweptFor = holdOffEnd,
+    taken = 0, limits = {}, -- the tally: the holders' weight, and how many of them have each limit
   }
 end
 
@@ -38,63 +46,92 @@ local function entriesOf(queue)
   return entries
 end
 
+-- A claim's weight and its limit, which is nil if it has none, and 0 if it is exclusive.
+local function shareOf(entry)
+  if entry.sharing ~= 'x' then return 1, tonumber(entry.sharing) end
+  local weight, permits = string.match(entry.id, '^[^.]+%.w(%d+)of(%d+)')
+  if weight then return tonumber(weight), tonumber(permits) end
+  return 1, 0
+end
+
+local function tally(queue, entry, times)
+  if not queue.limits then return end
+  local weight, limit = shareOf(entry)
+  queue.taken = queue.taken + times * weight
+  if not limit then return end
+  local count = (queue.limits[limit] or 0) + times
+  queue.limits[limit] = count > 0 and count or nil
+end
+
 local function put(queue, entry)
   call('HSET', queue.key, entry.id, string.format('%s %d %s ', entry.token, entry.expiry, entry.ticket) .. entry.claim)
   queue.changed = true
   if entry.expiry < queue.due then queue.due = entry.expiry end
-  if entry.expiry > queue.expiry then queue.expiry, queue.extended = entry.expiry, true end
+  if entry.expiry > queue.expiry then queue.expiry, queue.expiryMoved = entry.expiry, true end
 end
 
 local function remove(queue, entry)
   call('HDEL', queue.key, entry.id, entry.ticket)
   queue.size, queue.changed = queue.size - 1, true
-  if entry.ticket == '0' then queue.holders = queue.holders - 1 end
+  if entry.ticket ~= '0' then return end
+  queue.holders = queue.holders - 1
+  if queue.holders == 0 then queue.taken, queue.limits = 0, {} else tally(queue, entry, -1) end
 end
 
 local function hold(queue, entry)
-  entry.ticket, queue.holders, queue.sharing = '0', queue.holders + 1, entry.sharing
+  queue.sharing = (queue.holders == 0 or queue.sharing == entry.sharing) and entry.sharing or 'x'
+  entry.ticket, queue.holders = '0', queue.holders + 1
+  tally(queue, entry, 1)
   put(queue, entry)
 end
 
-local function enqueue(queue, entry)
-  if queue.size == queue.holders then queue.first = queue.last + 1 end
-  queue.last = queue.last + 1
-  entry.ticket = digits(queue.last)
-  call('HSET', queue.key, entry.ticket, entry.id)
-  put(queue, entry)
-end
-
--- The admission rule, for the claim that is first after the holders. Sharing is "x" (exclusive), "s" (shared
--- with no limit) or a number of permits.
-local function hasRoom(queue, sharing)
+-- The admission rule, for the claim that is first after the holders.
+local function hasRoom(queue, weight, limit)
   if holdOffEnd > now then return false end
   if queue.holders == 0 then return true end
-  return sharing == queue.sharing and sharing ~= 'x' and (sharing == 's' or queue.holders < tonumber(sharing))
+  if limit == 0 then return false end
+  if not queue.limits then
+    queue.taken, queue.limits, queue.changed = 0, {}, true
+    if queue.sharing ~= 'x' then
+      tally(queue, { sharing = queue.sharing }, queue.holders)
+    else
+      for _, entry in ipairs(entriesOf(queue)) do
+        if entry.ticket == '0' then tally(queue, entry, 1) end
+      end
+    end
+  end
+  local taken = queue.taken + weight
+  for theirs in pairs(queue.limits) do
+    if taken > theirs then return false end
+  end
+  return not limit or taken <= limit
 end
 
 -- Removes lapsed claims. A waiter from before the last hold-off goes too: the earlier server may since have
 -- granted higher tokens than its own.
 local function sweep(queue)
-  queue.due, queue.first, queue.sweptFor, queue.changed = now + 1e9, queue.last + 1, holdOffEnd, true
+  local last = 0
+  queue.due, queue.first, queue.sweptFor, queue.changed = now + 1000000000, queue.last + 1, holdOffEnd, true
   for _, entry in ipairs(entriesOf(queue)) do
     local waits = entry.ticket ~= '0'
     if entry.expiry <= now or (waits and tonumber(entry.token) < holdOffEnd * 1000) then
       remove(queue, entry)
     else
-      queue.due = math.min(queue.due, entry.expiry)
+      queue.due, last = math.min(queue.due, entry.expiry), math.max(last, entry.expiry)
       if waits then queue.first = math.min(queue.first, tonumber(entry.ticket)) end
     end
   end
+  if last < queue.expiry and queue.expiry < ${FOREVER} then queue.expiry, queue.expiryMoved = last, true end
 end
 
--- Hands off to each waiter that may now enter.
+-- Hands off to each waiter that may now enter. While even the lightest could not, none is looked at.
 local function admit(queue)
   local gaps = 0
-  while queue.size > queue.holders and queue.first <= queue.last and hasRoom(queue, queue.sharing) do
+  while queue.size > queue.holders and queue.first <= queue.last and (not queue.limits or hasRoom(queue, 1)) do
     local id = call('HGET', queue.key, queue.first)
     if id then
       local entry = find(queue, id)
-      if not hasRoom(queue, entry.sharing) then return end
+      if not hasRoom(queue, shareOf(entry)) then return end
       call('HDEL', queue.key, entry.ticket)
       queue.first = queue.first + 1
       hold(queue, entry)
@@ -108,13 +145,21 @@ local function admit(queue)
 end
 
 local function loadQueue(key, header)
-  local size, holders, sharing, first, last, due, expiry, sweptFor =
-    string.match(header, '(%d+) (%d+) (%S+) (%d+) (%d+) (%d+) (%d+) (%d+)')
+  local size, holders, sharing, first, last, due, expiry, sweptFor, taken, limits =
+    string.match(header, '(%d+) (%d+) (%S+) (%d+) (%d+) (%d+) (%d+) (%d+) ?(%d*)(.*)')
   local queue = {
     key = key, size = tonumber(size), holders = tonumber(holders), sharing = sharing,
     first = tonumber(first), last = tonumber(last),
     due = tonumber(due), expiry = tonumber(expiry), sweptFor = tonumber(sweptFor),
+    taken = tonumber(taken) or 0, limits = (taken ~= '' or holders == '0') and {} or nil,
   }
+  for limit, count in string.gmatch(limits, '(%d+):(%d+)') do queue.limits[tonumber(limit)] = tonumber(count) end
+  if queue.expiry == ${FOREVER} then
+    queue.indexedFor = queue.due
+  elseif index then
+    call('PERSIST', key)
+    queue.expiry, queue.changed = ${FOREVER}, true
+  end
   if queue.due <= now or queue.sweptFor ~= holdOffEnd then sweep(queue) end
   admit(queue)
   return queue
@@ -123,10 +168,16 @@ end
 local function saveQueue(queue)
   if queue.size == 0 then
     call('DEL', queue.key)
-  elseif queue.changed then
-    call('HSET', queue.key, 'queue', string.format('%d %d %s %d %d %d %d %d',
-      queue.size, queue.holders, queue.sharing, queue.first, queue.last, queue.due, queue.expiry, queue.sweptFor))
-    if queue.extended then call('PEXPIRE', queue.key, math.max(queue.expiry - now, 1)) end
+    if index then call('ZREM', index, queue.key) end
+    return
   end
+  if index and queue.indexedFor ~= queue.due then call('ZADD', index, digits(queue.due), queue.key) end
+  if not queue.changed then return end
+  local header = string.format(queue.limits and '%d %d %s %d %d %d %d %d %d' or '%d %d %s %d %d %d %d %d',
+    queue.size, queue.holders, queue.sharing, queue.first, queue.last, queue.due, queue.expiry, queue.sweptFor,
+    queue.taken)
+  for limit, count in pairs(queue.limits or {}) do header = string.format('%s %d:%d', header, limit, count) end
+  call('HSET', queue.key, 'queue', header)
+  if queue.expiryMoved then call('PEXPIRE', queue.key, digits(math.max(queue.expiry - now, 1))) end
 end
 `;

@@ -5,6 +5,10 @@ export interface Script {
   readonly sha: string;
 }
 
+/**
+ * Scripts run under Lua 5.1, and under Dragonfly's 5.4, which tells whole numbers from floats and gives `math.max`
+ * no strings. So text goes through `tonumber`, and a number becomes text only through `digits`.
+ */
 export function script(source: string): Script {
   return { source, sha: createHash('sha1').update(source).digest('hex') };
 }
@@ -12,7 +16,7 @@ export function script(source: string): Script {
 /** Reads the server's time, as `micros` and as `now` in milliseconds. Needs `call`. */
 export const CLOCK = `
 local time = call('TIME')
-local micros = time[1] * 1e6 + time[2]
+local micros = time[1] * 1000000 + time[2]
 local now = math.floor(micros / 1000)
 `;
 

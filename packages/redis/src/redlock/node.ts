@@ -2,8 +2,8 @@ import { chunks, type StoreHost, toError } from '@anylock/core/adapter';
 import type { Cluster } from '../cluster.js';
 import type { Endpoint } from '../connection.js';
 import { fixedLocator } from '../locators/locator.js';
-import { Op } from '../lua/batch.js';
 import { LEASES_LEFT } from '../lua/marker.js';
+import { Op } from '../lua/ops.js';
 import { type Master, type Reply, Shard, type ShardOptions } from '../shard.js';
 import { BATCHING, Steps } from '../steps.js';
 
@@ -43,6 +43,12 @@ export class Node {
     return master;
   }
 
+  /** What was known before a rest says nothing of now. */
+  wake(): Promise<Master> {
+    this.#down = undefined;
+    return this.shard.open();
+  }
+
   async tend(): Promise<void> {
     try {
       await this.shard.tend();
@@ -72,16 +78,20 @@ export class Node {
     return main.run(LEASES_LEFT, [this.shard.layout.marker], []);
   }
 
-  async #send(steps: Steps, limit?: number): Promise<Reply> {
+  #send(steps: Steps, limit?: number): Promise<Reply> {
     if (this.#pending++ === 0) this.#heardAt = this.#host.now();
-    try {
-      const reply = await this.shard.run(steps, limit);
-      this.#heardAt = this.#host.now();
-      return reply;
-    } finally {
-      this.#pending--;
-    }
+    const reply = this.shard.run(steps, limit);
+    reply.then(this.#answered, this.#failed);
+    return reply;
   }
+
+  readonly #answered = (): void => {
+    if (--this.#pending > 0) this.#heardAt = this.#host.now();
+  };
+
+  readonly #failed = (): void => {
+    this.#pending--;
+  };
 
   #remember(claims: readonly Placed[]): void {
     for (const [id, key] of claims) if (this.#leftovers.size < MAX_LEFTOVERS) this.#leftovers.set(id, key);

@@ -8,6 +8,7 @@ import {
   type Request,
   refused,
   type StoredClaim,
+  type StoredMark,
   type StoreHost,
   toError,
   unreachable,
@@ -19,14 +20,15 @@ import { diagnoseHoldOffs, diagnoseServer } from '../diagnose.js';
 import { warnOfStrict } from '../failover.js';
 import { gather, isAnswer, type Outcome } from '../gather.js';
 import { REDLOCK, WITHOUT_INFO } from '../guarantees.js';
-import { listLocks, purgeKeys } from '../keyspace.js';
-import { formatClaim, Layout } from '../layout.js';
-import { NO, Op, YES } from '../lua/batch.js';
+import { listLocks, purgeKeys, scanNames } from '../keyspace.js';
+import { formatClaim, Layout, suffixOf } from '../layout.js';
+import { NO, NOTE_COVERS, Op } from '../lua/ops.js';
 import type { Server } from '../server.js';
 import type { Reply } from '../shard.js';
-import { BATCHING, Steps, toClaims, wholeMs } from '../steps.js';
+import { BATCHING, Steps, toClaims } from '../steps.js';
+import { Marks } from './marks.js';
 import { Node, type Placed } from './node.js';
-import { count, explainDefeat, leaseOf, majorityOf, type Votes } from './votes.js';
+import { count, explainDefeat, leaseOf, majorityOf, mergeClaims, type Votes } from './votes.js';
 
 /** The longest that the rest of the nodes get once a majority has answered, in ms. */
 const MAX_NODE_TIMEOUT = 300;
@@ -51,10 +53,13 @@ export class RedlockStore implements LockStore {
   readonly #layout: Layout;
   readonly #cluster: Cluster;
   readonly #nodes: readonly Node[];
+  readonly #marks: Marks;
   readonly #strict: boolean;
   readonly #quorum: number;
   /** Each sending of an add has an id of its own, so that clearing up after one cannot undo the next. */
   readonly #resends = new WeakMap<Claim, number>();
+  /** Every node has noted the leases that begin before this time. */
+  #notedUntil = -Infinity;
 
   constructor(host: StoreHost, endpoints: readonly Endpoint[], { strict, allowEviction }: RedlockSettings) {
     const layout = new Layout(host.namespace, 'rl');
@@ -67,6 +72,7 @@ export class RedlockStore implements LockStore {
     this.#nodes = endpoints.map(
       (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
     );
+    this.#marks = new Marks(layout, (steps, decided) => this.#send(steps, decided).outcomes);
     this.#strict = strict;
     this.#quorum = majorityOf(endpoints.length);
   }
@@ -78,6 +84,18 @@ export class RedlockStore implements LockStore {
     this.#cluster.tend(this.#nodes);
   }
 
+  rest(): void {
+    this.#cluster.rest();
+  }
+
+  async resume(): Promise<void> {
+    this.#cluster.resume();
+    await this.#gather(
+      this.#nodes.map((node) => node.wake()),
+      () => true,
+    );
+  }
+
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const steps = new Steps();
     const placed = requests.map(({ op, claim }): Placed => {
@@ -87,8 +105,11 @@ export class RedlockStore implements LockStore {
       else steps.add(op === 'check' ? Op.check : Op.withdraw, key, id);
       return [id, key];
     });
-    if (requests.some(({ op }) => op === 'add')) this.#noteLeases(steps);
+    const now = requests.some(({ op }) => op === 'add') ? this.#host.now() : -Infinity;
+    const notes = now > this.#notedUntil;
+    if (notes) this.#noteLeases(steps);
     const round = this.#vote(steps, requests);
+    if (notes) this.#trackNote(round, now);
     let answers: (Answer | Error)[] = [];
     try {
       const outcomes = await round.outcomes;
@@ -121,10 +142,11 @@ export class RedlockStore implements LockStore {
     const round = this.#send(new Steps().add(Op.read, this.#layout.lock(name)));
     const replies = (await round.outcomes).filter(isAnswer);
     const needed = Math.max(1, this.#quorum - (this.#nodes.length - replies.length));
-    const copies = new Map<string, number>();
-    return replies
-      .flatMap(({ results }) => toClaims(results[0]))
-      .filter(({ id }) => copies.set(id, (copies.get(id) ?? 0) + 1).get(id) === needed);
+    return mergeClaims(
+      replies.flatMap(({ results }) => toClaims(results[0])),
+      needed,
+      this.#quorum,
+    );
   }
 
   list(prefix: string): ReturnType<LockStore['list']> {
@@ -139,15 +161,29 @@ export class RedlockStore implements LockStore {
     return ids.filter((_, step) => count(outcomes, step, false).yes > 0).length;
   }
 
-  async mark(name: string, ms: number): Promise<void> {
-    await this.#vote(new Steps().add(Op.mark, this.#layout.doneMark(name), wholeMs(ms))).outcomes;
+  mark(name: string, ms: number, value?: string): Promise<void> {
+    return this.#marks.write(name, ms, value);
   }
 
-  /** One node's word is enough, since the others may have been down or wiped. */
   async marked(name: string): Promise<boolean> {
-    const found = (outcomes: readonly Outcome<Reply>[]): boolean =>
-      outcomes.some((reply) => isAnswer(reply) && reply.results[0] === YES);
-    return found(await this.#send(new Steps().add(Op.marked, this.#layout.doneMark(name)), found).outcomes);
+    return (await this.#marks.find(name)) !== undefined;
+  }
+
+  readMark(name: string): Promise<{ value?: string } | undefined> {
+    return this.#marks.find(name);
+  }
+
+  unmark(name: string): Promise<void> {
+    return this.#marks.remove(name);
+  }
+
+  async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    for await (const names of scanNames(await this.#servers(), this.#host.namespace, 'done', prefix)) {
+      const marks = await Promise.all(
+        names.map(async (name) => ({ name, remaining: (await this.#marks.find(name))?.remaining ?? 0 })),
+      );
+      yield marks.filter(({ remaining }) => remaining > 0);
+    }
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -192,6 +228,14 @@ export class RedlockStore implements LockStore {
     steps.add(Op.note, this.#layout.marker, String(counter));
   }
 
+  /** A note costs a node more than a claim does. So one that all of them have taken serves for a while. */
+  #trackNote({ replies }: Round, sentAt: number): void {
+    const covered = (): void => {
+      this.#notedUntil = Math.max(this.#notedUntil, sentAt + NOTE_COVERS);
+    };
+    Promise.all(replies).then(covered, () => {});
+  }
+
   /**
    * A token is the greatest that the majority drew. A majority that has the claim must count at least that
    * far, so that the next holder, who must pass one of those nodes, draws a greater one. Where they did not
@@ -206,8 +250,9 @@ export class RedlockStore implements LockStore {
     let highest = 0;
     for (const step of unsettled) {
       const [id, key] = placed[step] as Placed;
-      steps.add(Op.check, key, id);
-      highest = Math.max(highest, (verdicts[step] as Granted).token);
+      const { token } = verdicts[step] as Granted;
+      steps.add(Op.settle, key, `${id} ${token}`);
+      highest = Math.max(highest, token);
     }
     // Past what the next batch has drawn meanwhile, so that the counters end up equal and stay in step.
     this.#noteLeases(steps, highest + 2 * (placed.length + 1));
@@ -229,9 +274,12 @@ export class RedlockStore implements LockStore {
     answers: readonly (Answer | Error)[],
   ): void {
     const failed = (step: number): boolean => requests[step]?.op === 'add' && !isGranted(answers[step]);
+    const anyFailed = requests.some((_, step) => failed(step));
+    if (!anyFailed && !requests.some(({ op }) => op === 'withdraw')) return;
     for (const [index, node] of this.#nodes.entries()) {
       replies[index]?.then(
-        ({ results }) => node.discard(placed.filter((_, step) => failed(step) && results[step] !== NO)),
+        ({ results }) =>
+          anyFailed && node.discard(placed.filter((_, step) => failed(step) && results[step] !== NO)),
         () => node.discard(placed.filter((_, step) => failed(step) || requests[step]?.op === 'withdraw')),
       );
     }
@@ -239,7 +287,7 @@ export class RedlockStore implements LockStore {
 
   #idOf(claim: Claim): string {
     const resends = this.#resends.get(claim);
-    return resends ? `${claim.id}.${resends}` : claim.id;
+    return (resends ? `${claim.id}.${resends}` : claim.id) + suffixOf(claim);
   }
 
   #nextId(claim: Claim, key: string): string {

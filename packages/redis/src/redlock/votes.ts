@@ -1,7 +1,7 @@
-import type { Answer, Lease } from '@anylock/core/adapter';
+import type { Answer, Lease, StoredClaim } from '@anylock/core/adapter';
 import { outOfMemory } from '../errors.js';
 import { isAnswer, type Outcome } from '../gather.js';
-import { FULL, NO } from '../lua/batch.js';
+import { FULL, NO } from '../lua/ops.js';
 import type { Reply } from '../shard.js';
 
 /** How the nodes that have answered stand on one step of a batch. */
@@ -38,6 +38,25 @@ export function count(outcomes: readonly Outcome<Reply>[], step: number, isNew: 
   votes.won = votes.yes >= majorityOf(outcomes.length);
   votes.lost = outcomes.length - votes.no < majorityOf(outcomes.length);
   return votes;
+}
+
+/** The claims of which there are `needed` copies. Each has its token, unless the copies leave that in doubt. */
+export function mergeClaims(copies: readonly StoredClaim[], needed: number, majority: number): StoredClaim[] {
+  const byId = new Map<string, { claim: StoredClaim; tokens: StoredClaim['token'][] }>();
+  for (const claim of copies) {
+    const known = byId.get(claim.id);
+    if (known) known.tokens.push(claim.token);
+    else byId.set(claim.id, { claim, tokens: [claim.token] });
+  }
+  return [...byId.values()]
+    .filter(({ tokens }) => tokens.length >= needed)
+    .map(({ claim, tokens }) => {
+      const enough = Math.min(majority, tokens.length);
+      return {
+        ...claim,
+        token: tokens.find((one) => tokens.filter((other) => other === one).length >= enough),
+      };
+    });
 }
 
 /** The lease that ends first, which is right for whichever nodes make up a majority. */
