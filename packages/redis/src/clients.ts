@@ -43,7 +43,10 @@ function fromIoCluster(client: Cluster): Options {
 
 function fromNodeRedis(client: NodeRedis): Options {
   const options = nodeRedisOptionsOf(client);
-  if (!options) throw invalid('A node-redis pool does not show its settings. Pass a client, or the URL.');
+  if (!options)
+    throw invalid(
+      'A node-redis pool, and a sentinel before version 6, do not show their settings. Pass the URL.',
+    );
   const { rootNodes, defaults = {}, sentinelRootNodes, name } = options;
   const natMap = options.nodeAddressMap;
   if (rootNodes) return clusterOf(rootNodes.map(fromNode), fromNode(defaults), natMap, 'localhost');

@@ -9,10 +9,20 @@ import {
   type StoreHost,
   toError,
   unreachable,
+  within,
 } from '@anylock/core/adapter';
 import type { Redis, RedisOptions } from 'ioredis';
 import { loadDriver, onSocket, sendStrings } from './driver.js';
-import { BAD_LOGIN, explainReply, explainSocket, isReply, NO_RIGHT, NOT_NOW, wrongMode } from './errors.js';
+import {
+  BAD_LOGIN,
+  explainReply,
+  explainSocket,
+  isReply,
+  NO_RIGHT,
+  NOT_NOW,
+  noCredentials,
+  wrongMode,
+} from './errors.js';
 import type { Script } from './lua/script.js';
 import type { Login, Mode } from './options.js';
 import { Probe } from './probe.js';
@@ -59,6 +69,9 @@ const ONE_SOCKET = {
   maintNotifications: 'disabled',
 } as const;
 
+/** The share of a connection's time limit that the application gets to come up with credentials. */
+const CREDENTIALS_SHARE = 0.8;
+
 /** One socket to one server, for as long as it answers. It never keeps the process alive. */
 export class Connection {
   readonly address: string;
@@ -72,7 +85,7 @@ export class Connection {
   #probe: Probe | undefined;
   #closedBy: Error | undefined;
   #repliesDue = 0;
-  #step: 'dialling' | 'asking for credentials' | 'open' | 'logged in' = 'dialling';
+  #step: 'dialling' | 'open' | 'logged in' = 'dialling';
 
   constructor(endpoint: Endpoint, patience: Patience, onClose?: (reason: Error) => void) {
     const { host = 'localhost', port, path, family, keepAlive, Connector } = endpoint;
@@ -83,9 +96,7 @@ export class Connection {
     this.#onClose = onClose;
     const giveUp = (ms: number): void => {
       patience.silent();
-      // That is no outage: the server has taken the connection.
-      if (this.#step === 'asking for credentials') this.close(new Error(`no credentials came in ${ms} ms`));
-      else this.close(unreachable(`${this.address} did not answer in ${ms} ms`));
+      this.close(unreachable(`${this.address} did not answer in ${ms} ms`));
     };
     this.#silence = new SilenceTimer(() => patience.limit, giveUp);
     // The driver's own log-in prints warnings, and carries on in database 0 if SELECT fails. So it gets neither.
@@ -102,7 +113,7 @@ export class Connection {
       .on('error', (error) => void this.#broke(error))
       .on('close', () => void this.#broke());
     onSocket(this.#redis, (socket) => this.#watch(socket, patience.limit));
-    this.ready = this.#open(login);
+    this.ready = this.#open(login, patience);
     this.ready.catch((error: unknown) => this.close(toError(error)));
   }
 
@@ -214,9 +225,9 @@ export class Connection {
     this.close(reason);
   }
 
-  async #open(login: Login): Promise<void> {
+  async #open(login: Login, patience: Patience): Promise<void> {
     await this.#await(this.#redis.connect());
-    const given = login.credentials && (await this.#ask(login.credentials));
+    const given = login.credentials && (await this.#ask(login.credentials, patience));
     const username = given?.username ?? login.username;
     const password = given?.password ?? login.password;
     this.#step = 'open';
@@ -232,18 +243,17 @@ export class Connection {
     if (this.#endpoint.db) await this.#select(this.#endpoint.db);
   }
 
-  /** Under the time limit of any other step, and for no longer than the connection lasts. */
-  async #ask(credentials: CredentialSource): ReturnType<CredentialSource> {
-    this.#step = 'asking for credentials';
-    this.#silence.sent();
-    try {
-      return await new Promise((resolve, reject) => {
-        this.#redis.once('end', () => reject(this.#closedBy ?? unreachable(`${this.address} hung up`)));
-        credentials().then(resolve, reject);
-      });
-    } finally {
-      this.#silence.answered();
-    }
+  /** Lasts no longer than the connection. A slow function is no outage, so this gives up before core would call it one. */
+  #ask(credentials: CredentialSource, patience: Patience): ReturnType<CredentialSource> {
+    const limit = Math.round(patience.limit * CREDENTIALS_SHARE);
+    const answer: ReturnType<CredentialSource> = new Promise((resolve, reject) => {
+      this.#redis.once('end', () => reject(this.#closedBy ?? unreachable(`${this.address} hung up`)));
+      credentials().then(resolve, reject);
+    });
+    return within(limit, answer, () => {
+      patience.silent();
+      this.close(noCredentials(limit));
+    }).catch((error: unknown) => Promise.reject(this.#closedBy ?? error));
   }
 
   #select(db: number): Promise<void> {

@@ -51,6 +51,10 @@ export function explainSocket(address: string, error: NodeJS.ErrnoException): Er
   );
 }
 
+export function noCredentials(ms: number): Error {
+  return notNow(`The credentials function gave no answer in ${ms} ms. Speed it up, or raise the timeout.`);
+}
+
 export function needsTls(address: string, mode: Mode): LockError {
   return refused(`Redis at ${address} takes only TLS. Start the URL with ${schemeFor(mode, true)}.`);
 }

@@ -1,87 +1,165 @@
-import { readFileSync } from 'node:fs';
-import { Trial, until } from '@anylock/conformance';
-import { freePort, makeCertificates, RedisNode } from '@anylock/testbed';
-import { expect, test, vi } from 'vitest';
-import { openThrowAwayRedis as connect, failure, scoped, targetAt } from './support.js';
+import { copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { connect as dial } from 'node:net';
+import { createServer } from 'node:tls';
+import { certificateFor, makeCertificates, scratchFolder } from '@anylock/testbed';
+import { afterAll, describe, expect, test } from 'vitest';
+import { anylock } from '../../cli/test/command.js';
+import {
+  expectHoldThroughReconnect,
+  expectSameLocks,
+  listening,
+  startNode,
+  startSentinelOf,
+  startSmallCluster,
+} from './deployments.js';
+import { openThrowAwayRedis as connect, failure, openThrowAwayRedlock } from './support.js';
 
 const files = makeCertificates();
-// Node reads this as it starts, so workers trust the authority and this process does not.
-vi.stubEnv('NODE_EXTRA_CA_CERTS', files.ca);
+const named = certificateFor('localhost', files);
+const stranger = certificateFor('other.test', files);
+const selfSigned = certificateFor('self.test');
+const ca = `tls.ca=${files.ca}`;
+const UNTRUSTED = /^refused: The certificate .* is not trusted.*tls\.ca/;
 
-async function startSecure(config: string[] = [], sentinel = false) {
-  const tlsPort = await freePort();
-  const tls = [
-    `tls-port ${tlsPort}`,
-    `tls-cert-file ${files.cert}`,
-    `tls-key-file ${files.key}`,
-    `tls-ca-cert-file ${files.ca}`,
-    'tls-auth-clients no',
-    'tls-replication yes',
-  ];
-  const node = scoped(await RedisNode.start({ config: [...tls, ...config], sentinel }));
-  return Object.assign(node, { tlsPort, secure: `127.0.0.1:${tlsPort}` });
-}
+const [node, namedNode, strangeNode] = await Promise.all(
+  [files, named, stranger].map((own) => startNode(own)),
+);
+afterAll(() => Promise.all([node, namedNode, strangeNode].map((each) => each.stop())));
 
-function lockInWorker(url: string): Promise<void> {
-  return Trial.run(targetAt(url), async (trial) => {
-    const worker = await trial.spawn();
-    await worker.call('acquire', 'a');
-    expect(await worker.call('tryAcquire', 'a')).toBeNull();
+describe.concurrent('one server', () => {
+  test('a private authority is trusted only when it is given, and an unknown one is no outage', async () => {
+    for (const url of [
+      `rediss://${node.secure}`,
+      `redis://${node.secure}?ssl=true`,
+      `valkeys://${node.secure}`,
+    ])
+      expect(await failure(connect(url))).toMatch(UNTRUSTED);
+    await expectSameLocks(`rediss://${node.secure}?${ca}`, node.url);
+    await expectSameLocks(`"valkeys://${node.secure}?${ca}"`, `valkey://${node.address}`);
+    await expectSameLocks({ host: 'localhost', port: node.tlsPort, tls: { ca: readFileSync(files.ca) } });
   });
-}
 
-test.concurrent('rediss:// works with a trusted certificate, and an unknown one is no outage', async () => {
-  await using node = await startSecure();
-  expect(await failure(connect(`rediss://${node.secure}`))).toMatch(/^refused: .*certificate/);
-  expect(await failure(connect(`redis://${node.secure}?ssl=true`))).toMatch(/^refused: .*certificate/);
-  await lockInWorker(`rediss://${node.secure}`);
-  await using locks = await connect({
-    host: 'localhost',
-    port: node.tlsPort,
-    tls: { ca: readFileSync(files.ca) },
+  test.for([
+    ['tls.ca', `?${ca}&`, {}],
+    ['NODE_EXTRA_CA_CERTS', '?', { NODE_EXTRA_CA_CERTS: files.ca }],
+  ])('the command takes the authority from %s', async ([name, query, env]) => {
+    const url = `rediss://${node.secure}${query}lock.strict=false`;
+    expect(await anylock(['run', name, '--', 'true'], { url, env })).toMatchObject({ status: 0, stderr: '' });
   });
-  expect(await locks.tryAcquire('a')).not.toBeNull();
+
+  test('the certificate must list the host, or tls.servername', async () => {
+    const url = `rediss://${strangeNode.secure}?${ca}`;
+    expect(await failure(connect(url))).toMatch(UNTRUSTED);
+    expect(await failure(connect(`rediss://${namedNode.secure}?${ca}`))).toMatch(UNTRUSTED);
+    await expectSameLocks(`${url}&tls.servername=other.test`);
+  });
+
+  test('a self-signed certificate needs its file or an explicit opt-out, which no hint suggests', async () => {
+    await using own = await startNode(selfSigned);
+    const url = `rediss://${own.secure}`;
+    for (const query of ['', '?ssl_cert_reqs=none', '?rejectUnauthorized=false', '?tls=false']) {
+      const outcome = await failure(connect(url + query));
+      expect(outcome).toMatch(UNTRUSTED);
+      expect(outcome).not.toMatch(/rejectUnauthorized/);
+    }
+    await expectSameLocks(
+      `${url}?tls.rejectUnauthorized=false`,
+      `${url}?tls.ca=${selfSigned.cert}&tls.servername=self.test`,
+    );
+  });
+
+  test('an endpoint that routes by name gets the name on every connection', async () => {
+    const names = [];
+    const router = createServer(
+      { cert: readFileSync(files.cert), key: readFileSync(files.key) },
+      (client) => {
+        names.push(client.servername);
+        if (client.servername !== 'localhost') return void client.destroy();
+        const server = dial(node.port, '127.0.0.1').on('error', () => {});
+        client
+          .on('error', () => {})
+          .pipe(server)
+          .pipe(client);
+      },
+    );
+    await using endpoint = await listening(router);
+    await expectSameLocks(`rediss://localhost:${endpoint.port}?${ca}`, node.url);
+    expect(new Set(names)).toEqual(new Set(['localhost']));
+  });
+
+  test('a client certificate is asked for by name, and its files are read again for each connection', async () => {
+    await using own = await startNode(files, 'tls-auth-clients yes', 'user app on nopass ~* &* +@all');
+    const folder = scratchFolder('client');
+    const install = ({ cert, key }) => {
+      copyFileSync(cert, `${folder}/cert.pem`);
+      copyFileSync(key, `${folder}/key.pem`);
+    };
+    const bare = `rediss://app:x@${own.secure}?${ca}`;
+    const url = `${bare}&tls.cert=${folder}/cert.pem&tls.key=${folder}/key.pem`;
+    expect(await failure(connect(bare))).toMatch(/^refused: .*tls\.cert and tls\.key/);
+    install(selfSigned);
+    expect(await failure(connect(url))).toMatch(/^refused: .*tls\.cert and tls\.key/);
+
+    await using locks = await connect(url, { lazy: true, ttl: 6000 });
+    install(named);
+    const lock = await locks.acquire('a');
+    rmSync(`${folder}/key.pem`);
+    await expectHoldThroughReconnect(locks, lock, [own], 'app');
+  });
+
+  test.for([
+    [`redis://127.0.0.1:1?${ca}`, /needs TLS.*rediss:\/\//],
+    [`redis+cluster://127.0.0.1:1?${ca}`, /rediss\+cluster:\/\//],
+    ['redis://127.0.0.1:1?sslmode=require', /"sslmode".*rediss:\/\//],
+    ['redis://127.0.0.1:1?ssl_cert_reqs=required', /rediss:\/\//],
+    ['rediss://127.0.0.1:1?tls.authority=x', /Known: tls\.ca/],
+    ['rediss://127.0.0.1:1?tls.ca=/no/such/file', /cannot be read/],
+    [`rediss://127.0.0.1:1?tls.ca=${files.key}`, /no certificate/],
+    [`rediss://127.0.0.1:1?tls.cert=${files.cert}&tls.key=${named.key}`, /not a certificate and its key/],
+  ])('bad TLS settings are invalid: %#', async ([url, message]) => {
+    expect(await failure(connect(url))).toMatch(new RegExp(`^LOCK_INVALID: .*${message.source}`));
+  });
 });
 
-test.concurrent('rediss+sentinel:// reaches the Sentinel and the master by TLS', async () => {
-  await using master = await startSecure();
-  await using sentinel = await startSecure([`sentinel monitor main 127.0.0.1 ${master.tlsPort} 1`], true);
-  const rights = ['+sentinel|master', '+sentinel|get-master-addr-by-name', '+sentinel|ckquorum'];
-  await sentinel.call('ACL', 'SETUSER', 'ask', 'on', '>secret', ...rights);
-  await lockInWorker(
-    `rediss+sentinel://${sentinel.secure}/main?sentinelUsername=ask&sentinelPassword=secret`,
-  );
+describe.concurrent('servers that are announced by address', () => {
+  test("a Cluster's nodes may show the endpoint's certificate", async () => {
+    await using cluster = await startSmallCluster(named);
+    const rights = ['~*', '&*', '+@all', '-cluster', '+cluster|slots', '+cluster|info'];
+    await cluster.call('ACL', 'SETUSER', 'app', 'on', '>secret', ...rights);
+    await expectSameLocks(
+      `rediss+cluster://app:secret@localhost:${cluster.tlsPort}?${ca}`,
+      `valkeys+cluster://${cluster.secure}?${ca}&tls.servername=localhost`,
+    );
+  });
+
+  test("a master may show its Sentinel's certificate or its own, and no other", async () => {
+    const through = (sentinel, login = '') =>
+      `rediss+sentinel://localhost:${sentinel.tlsPort}/main?${ca}${login}`;
+    await using ofNamed = await startSentinelOf(namedNode, named);
+    const rights = ['+sentinel|master', '+sentinel|get-master-addr-by-name', '+sentinel|ckquorum'];
+    await ofNamed.call('ACL', 'SETUSER', 'ask', 'on', '>secret', ...rights);
+    await expectSameLocks(through(ofNamed, '&sentinelUsername=ask&sentinelPassword=secret'), namedNode.url);
+
+    await using ofOwn = await startSentinelOf(node, stranger);
+    const tls = { ca: readFileSync(files.ca) };
+    const sentinels = [{ host: 'localhost', port: ofOwn.tlsPort }];
+    const sentinelTLS = { ...tls, servername: 'other.test' };
+    await expectSameLocks(
+      { sentinels, name: 'main', tls, sentinelTLS, enableTLSForSentinelMode: true },
+      node.url,
+    );
+
+    await using ofStranger = await startSentinelOf(strangeNode, named);
+    expect(await failure(connect(through(ofStranger)))).toMatch(UNTRUSTED);
+  });
 });
 
-test.concurrent('rediss+cluster:// reaches the nodes that it discovers by TLS', async () => {
-  await using node = await startSecure([
-    'cluster-enabled yes',
-    'tls-cluster yes',
-    `cluster-port ${await freePort()}`,
-  ]);
-  await node.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16_383);
-  await node.call(
-    'ACL',
-    'SETUSER',
-    'app',
-    'on',
-    '>secret',
-    '~*',
-    '&*',
-    '+@all',
-    '-cluster',
-    '+cluster|slots',
-    '+cluster|info',
-  );
-  await until('the cluster is up', async () =>
-    (await node.call('CLUSTER', 'INFO')).includes('cluster_state:ok'),
-  );
-  await lockInWorker(`rediss+cluster://app:secret@${node.secure}`);
-});
-
-test.concurrent('redlocks:// reaches each node by TLS', async () => {
-  await using first = await startSecure();
-  await using second = await startSecure();
-  await using third = await startSecure();
-  await lockInWorker(`redlocks://${first.secure},${second.secure},${third.secure}`);
+test.concurrent('redlocks:// reaches each node by TLS, and checks each certificate', async () => {
+  await using first = await startNode(files);
+  await using second = await startNode(files);
+  await using third = await startNode(files);
+  const url = `redlocks://${first.secure},${second.secure},${third.secure}`;
+  expect(await failure(openThrowAwayRedlock(url))).toMatch(UNTRUSTED);
+  const plain = [first.url, second.url, third.url];
+  await expectSameLocks(`${url}?${ca}`, plain, openThrowAwayRedlock);
 });

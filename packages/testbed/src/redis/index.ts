@@ -7,6 +7,7 @@ import { startRestartableRedis } from './single.js';
 
 export { RedisNode } from './node.js';
 export { startReplica } from './replication.js';
+export { certificateFor, startSecureRedis } from './secure.js';
 export { startRedis } from './single.js';
 export { ClusterTopology, MovableRedis, SentinelTopology, startRedlock };
 
