@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
+import { until } from '@anylock/conformance';
 import { fencedCall, fencedSet } from '@anylock/redis';
 import { certificateFor, makeCertificates } from '@anylock/testbed';
 import ioredis from 'ioredis';
@@ -227,7 +228,7 @@ describe.concurrent("the application's client", () => {
     const credentialsProvider = { type: 'streaming-credentials-provider', subscribe };
     await using _ = await connect(redis6.createClient({ url: single.url, credentialsProvider }));
     expect(await single.call('CLIENT', 'KILL', 'USER', username)).toBeGreaterThan(0);
-    await expect.poll(() => subscribed - disposed).toBe(0);
+    await until('each subscription has ended', () => subscribed === disposed);
   });
 
   test("a client's TLS is verified as its own library would", async () => {
