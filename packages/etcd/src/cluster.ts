@@ -66,7 +66,7 @@ export class Cluster {
     const token = await this.#token;
     const reached = new Set<string>();
     const ask = async (endpoint: Endpoint): Promise<void> => {
-      if (this.#closed) return;
+      if (this.#closed || this.#host.resting) return;
       const connection = new Connection(endpoint, this.#config, () => this.#members.limit);
       this.#others.add(connection);
       const reply = await connection.call('range', { key, serializable: true }, token).catch(() => undefined);
@@ -86,8 +86,17 @@ export class Cluster {
 
   close(): void {
     this.#closed = true;
-    for (const connection of [this.#connection, ...this.#others])
-      connection?.close(new Error('the provider is closed'));
+    this.hangUp();
+  }
+
+  /** The next call connects again, to the same member. */
+  hangUp(): void {
+    for (const connection of [this.#connection, ...this.#others]) connection?.close(this.#ended);
+    this.#connection = undefined;
+  }
+
+  get #ended(): Error {
+    return new Error(`the provider is ${this.#closed ? 'closed' : 'idle'}`);
   }
 
   async #sendSigned<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {
@@ -128,6 +137,7 @@ export class Cluster {
     const reply = await within(timeout, connection.call(method, request, token), () =>
       connection.giveUp(timeout),
     );
+    this.#host.progress();
     if (writes) this.#lastWriteAnswered = true;
     // A member with a slow disk still reads promptly, so a read shows recovery only when nothing else is owed.
     if (writes || (this.#lastWriteAnswered && connection.idle)) this.#members.answered(now() - sentAt);
@@ -135,7 +145,7 @@ export class Cluster {
   }
 
   #connect(): Connection {
-    if (this.#closed) throw new Error('the provider is closed');
+    if (this.#closed || this.#host.resting) throw this.#ended;
     const failure = this.#connection?.failure;
     if (this.#connection && !failure) return this.#connection;
     if (failure) this.#members.moveOn();

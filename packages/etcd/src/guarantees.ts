@@ -6,4 +6,5 @@ export const GUARANTEES: Guarantees = Object.freeze({
   permits: true,
   wake: 'push',
   failover: 'consensus',
+  transfer: true,
 });

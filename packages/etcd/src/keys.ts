@@ -1,12 +1,25 @@
 import type { Claim, StoreHost } from '@anylock/core/adapter';
 import type { Layout } from './layout.js';
 
+/** Names share this many series, so that retiring a key gives few other names a new one. */
+const SERIES = 1024;
+
 interface Slot {
   readonly claim: Claim;
   readonly series: number;
   readonly index: number;
+  /** Set once the key may hold another's claim under the same token: on a detach, and for an adoption. */
+  sharedKey: Buffer | undefined;
   /** The token with which its claim was admitted. That is for good, so a check then reads only this key. */
-  admittedWith?: number;
+  admittedWith: number | undefined;
+  /** How many batches it has been in, if it is a try. */
+  tries: number;
+}
+
+/** A name's indexes below `size` are in use, but for those in `free`. */
+interface Indexes {
+  size: number;
+  free: number[] | undefined;
 }
 
 /**
@@ -21,10 +34,9 @@ export class KeyPool {
   readonly #layout: Layout;
   /** By claim id. */
   readonly #slots = new Map<string, Slot>();
-  /** For each name, which indexes are in use. */
-  readonly #taken = new Map<string, boolean[]>();
+  readonly #indexes = new Map<string, Indexes>();
   readonly #finished: Claim[] = [];
-  #series = 0;
+  readonly #series = new Map<number, number>();
 
   constructor(host: StoreHost, layout: Layout) {
     this.#host = host;
@@ -32,15 +44,39 @@ export class KeyPool {
   }
 
   keyOf(claim: Claim): Buffer {
-    const { series, index } = this.#slots.get(claim.id) ?? this.#take(claim);
-    return this.#layout.claim(claim.name, `${this.#host.clientId}-${series}-${index}`);
+    const { series, index, sharedKey } = this.#slotOf(claim);
+    return sharedKey ?? this.#layout.claim(claim, `${this.#host.clientId}-${series}-${index}`);
+  }
+
+  /** How many claims this provider has on the name. */
+  count(name: string): number {
+    const indexes = this.#indexes.get(name);
+    return indexes ? indexes.size - (indexes.free?.length ?? 0) : 0;
   }
 
   /** No later claim will get this claim's key. */
   retire(claim: Claim): Buffer {
-    const key = this.keyOf(claim);
-    if (this.#slots.get(claim.id)?.series === this.#series) this.#series++;
-    return key;
+    const { series } = this.#slotOf(claim);
+    if (series === this.#seriesOf(claim.name)) this.#series.set(bucketOf(claim.name), series + 1);
+    return this.keyOf(claim);
+  }
+
+  /** The key passes from one provider to another. From here on, a removal must also name the value that it means. */
+  share(claim: Claim, key: Buffer): void {
+    this.#slotOf(claim).sharedKey = key;
+  }
+
+  isShared({ id }: Claim): boolean {
+    return this.#slots.get(id)?.sharedKey !== undefined;
+  }
+
+  noteTry(claim: Claim): void {
+    this.#slotOf(claim).tries++;
+  }
+
+  /** Whether it was in an earlier batch, whose outcome is not known. */
+  isInDoubt(claim: Claim): boolean {
+    return this.#slotOf(claim).tries > 1;
   }
 
   admit({ id, token }: { id: string; token: number }): void {
@@ -72,29 +108,41 @@ export class KeyPool {
     return new Set(stored.map(({ claim }) => this.keyOf(claim).toString()));
   }
 
-  #take(claim: Claim): Slot {
-    const taken = this.#taken.get(claim.name) ?? [];
-    const free = taken.indexOf(false);
+  #seriesOf(name: string): number {
+    return this.#series.size === 0 ? 0 : (this.#series.get(bucketOf(name)) ?? 0);
+  }
+
+  #slotOf(claim: Claim): Slot {
+    const known = this.#slots.get(claim.id);
+    if (known) return known;
+    const indexes = this.#indexes.get(claim.name) ?? { size: 0, free: undefined };
+    if (indexes.size === 0) this.#indexes.set(claim.name, indexes);
+    const index = indexes.free?.pop() ?? indexes.size++;
     const slot = {
       claim,
-      series: this.#series,
-      index: free < 0 ? taken.length : free,
+      series: this.#seriesOf(claim.name),
+      index,
+      sharedKey: undefined,
       admittedWith: undefined,
+      tries: 0,
     };
-    // A literal takes no more memory than its one element.
-    if (taken.length === 0) this.#taken.set(claim.name, [true]);
-    else taken[slot.index] = true;
     this.#slots.set(claim.id, slot);
     return slot;
   }
 
   #free({ id, name }: Claim): void {
     const slot = this.#slots.get(id);
-    const taken = this.#taken.get(name);
-    if (slot === undefined || taken === undefined || this.#host.knows(id)) return;
+    const indexes = this.#indexes.get(name);
+    if (slot === undefined || indexes === undefined || this.#host.knows(id)) return;
     this.#slots.delete(id);
-    taken[slot.index] = false;
-    while (taken.at(-1) === false) taken.pop();
-    if (taken.length === 0) this.#taken.delete(name);
+    if (this.count(name) === 1) this.#indexes.delete(name);
+    else if (indexes.free) indexes.free.push(slot.index);
+    else indexes.free = [slot.index];
   }
+}
+
+function bucketOf(name: string): number {
+  let hash = 0;
+  for (let index = 0; index < name.length; index++) hash = (hash * 31 + name.charCodeAt(index)) % SERIES;
+  return hash;
 }

@@ -1,4 +1,12 @@
-import { checkFormat, decodeName, encodeName, quote, refused, type StoredClaim } from '@anylock/core/adapter';
+import {
+  type Claim,
+  checkFormat,
+  decodeName,
+  encodeName,
+  quote,
+  refused,
+  type StoredClaim,
+} from '@anylock/core/adapter';
 import type { IKeyValue } from 'etcd3';
 
 export const FORMAT = 1;
@@ -15,6 +23,18 @@ export interface Entry extends StoredClaim {
   readonly key: string;
   readonly token: number;
   readonly leaseId: string;
+  readonly value: Buffer;
+  readonly parked: Parked | undefined;
+}
+
+/** When a detached claim ends. */
+export interface Parked {
+  /** The Raft term just before its lease was granted. In that term, the lease ends it on time. */
+  readonly term: number;
+  /** In seconds since the epoch, by the members' clocks, if they could be read. */
+  readonly endsAt: number | undefined;
+  /** By how many seconds etcd's minimum made the lease too long. */
+  readonly spare: number;
 }
 
 /** A namespace's keys. */
@@ -33,8 +53,13 @@ export class Layout {
     this.#claims = `${this.root}claims/`;
   }
 
-  claim(name: string, slot: string): Buffer {
-    return Buffer.from(this.#folder(name) + slot);
+  claim(claim: Claim, slot: string): Buffer {
+    return Buffer.from(this.#start(claim) + slot);
+  }
+
+  /** The part of a shared claim's queue that has its permits and weight. 0.1.0 keeps its own outside. */
+  kind(claim: Claim): Required<KeyRange> {
+    return startingWith(this.#start(claim));
   }
 
   queue(name: string): Required<KeyRange> {
@@ -53,6 +78,19 @@ export class Layout {
     return Buffer.from(`${this.root}done/${encodeName(name)}`);
   }
 
+  marks(prefix: string): Required<KeyRange> {
+    return startingWith(`${this.root}done/${encodeName(prefix)}`);
+  }
+
+  nameOfMark(key: Buffer): string {
+    return decodeName(key.toString('latin1', key.lastIndexOf('/') + 1));
+  }
+
+  /** A done-mark's value. It has a key of its own, since 0.1.0 reads the mark's as a number. */
+  result(name: string): Buffer {
+    return Buffer.from(`${this.root}results/${encodeName(name)}`);
+  }
+
   /** Says when a lease of done-marks ends. */
   leaseEnd(id: string): Buffer {
     return Buffer.from(`${this.root}lease-ends/${id}`);
@@ -60,7 +98,7 @@ export class Layout {
 
   /** Not all of `root`: an application may keep keys of its own there. */
   everything(): KeyRange[] {
-    const marks = ['done', 'lease-ends'].map((folder) => startingWith(`${this.root}${folder}/`));
+    const marks = ['done', 'results', 'lease-ends'].map((folder) => startingWith(`${this.root}${folder}/`));
     return [this.queues(''), ...marks, { key: this.evicted }, { key: this.format }];
   }
 
@@ -71,6 +109,10 @@ export class Layout {
     checkFormat(Number(format), FORMAT, `The locks under ${quote(this.root)} in etcd`);
   }
 
+  #start({ name, mode, permits, weight = 1 }: Claim): string {
+    return mode === 'shared' ? `${this.#folder(name)}~${weight}of${permits ?? 'any'}-` : this.#folder(name);
+  }
+
   /** Remembers the last, since one name is usually asked for several times in a row. */
   #folder(name: string): string {
     if (this.#last.name !== name) this.#last = { name, folder: `${this.#claims}${encodeName(name)}/` };
@@ -78,9 +120,14 @@ export class Layout {
   }
 }
 
-/** `rank` is the claim's place among those that its transaction adds to the same name. */
-export function encodeClaim({ id, mode, permits, owner, since }: StoredClaim, rank: number): Buffer {
-  return Buffer.from(JSON.stringify({ id, rank, mode, permits, owner, since }));
+/**
+ * `rank` is the claim's place among those that its transaction adds to the same name. 0.1.0 knows no weights, so
+ * a heavy claim shows it one permit, beside which it admits nobody, and has its real limit under another name.
+ */
+export function encodeClaim(claim: StoredClaim, rank: number, parked?: Parked): Buffer {
+  const { id, mode, permits, weight = 1, owner, since, label } = claim;
+  const fields = { id, rank, mode, permits, owner, since, label, parked };
+  return Buffer.from(JSON.stringify(weight > 1 ? { ...fields, permits: 1, limit: permits, weight } : fields));
 }
 
 /** First to last. */
@@ -92,12 +139,40 @@ export function revisionOf(token: number): number {
   return Math.floor(token / RANKS);
 }
 
+export function rankOf(token: number): number {
+  return token % RANKS;
+}
+
 function decodeClaim({ key, value, create_revision, lease }: IKeyValue): Entry {
   try {
-    const { id, rank, mode, permits, owner, since } = JSON.parse(value.toString());
+    const {
+      id,
+      rank,
+      mode,
+      permits,
+      limit = permits,
+      weight,
+      owner,
+      since,
+      label,
+      parked,
+    } = JSON.parse(value.toString());
     if (typeof id !== 'string' || !Number.isInteger(rank)) throw new TypeError('It has no id or no rank');
     const token = Number(create_revision) * RANKS + rank;
-    return { id, mode, permits, owner, since, key: key.toString(), token, leaseId: lease };
+    return {
+      id,
+      mode,
+      permits: limit,
+      weight,
+      owner,
+      since,
+      label,
+      parked,
+      key: key.toString(),
+      token,
+      leaseId: lease,
+      value,
+    };
   } catch (error) {
     throw refused(
       `The key ${quote(String(key))} in etcd is not a claim. Delete it, or use another namespace.`,

@@ -63,6 +63,11 @@ export class SharedLease {
     }
   }
 
+  /** The lease runs out by itself, with any add that landed late. */
+  abandon(): void {
+    this.#current = undefined;
+  }
+
   async revoke(): Promise<void> {
     if (this.#current) await this.#cluster.call('leaseRevoke', { ID: this.#current.id });
   }

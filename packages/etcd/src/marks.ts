@@ -1,13 +1,17 @@
-import type { StoreHost } from '@anylock/core/adapter';
+import type { StoredMark, StoreHost } from '@anylock/core/adapter';
+import type { IKeyValue } from 'etcd3';
 import type { MemberClocks } from './clocks.js';
 import type { Cluster } from './cluster.js';
 import { isLeaseGone } from './errors.js';
 import type { Layout } from './layout.js';
+import { get, remove, transact } from './operations.js';
 
 /** How much faster than ours the server's clock may run. */
 const DRIFT = 1.001;
 /** Our clocks count a lease down for this long, and only while they agree this closely. Then etcd is asked. */
 const TRUST = { ms: 60_000, disagreement: 100 };
+/** Each mark in a page may have a lease of its own to ask about. */
+const PAGE = 200;
 
 interface MarkLease {
   readonly id: string;
@@ -49,7 +53,7 @@ export class Marks {
     this.#layout = layout;
   }
 
-  async set(name: string, ms: number): Promise<void> {
+  async set(name: string, ms: number, value: string | undefined): Promise<void> {
     const length = leaseLength(ms);
     for (let attempt = 0; ; attempt++) {
       // The mark counts from now, however long the grant takes.
@@ -64,7 +68,13 @@ export class Marks {
       const spare = Math.floor(left - (age + ms) / 1000);
       if (spare >= 0) {
         const put = { key: this.#layout.mark(name), value: Buffer.from(String(spare)), lease: id };
-        const { header } = await this.#cluster.call('put', put).catch((error: unknown) => {
+        const key = this.#layout.result(name);
+        const result =
+          value === undefined
+            ? remove({ key })
+            : { request_put: { key, value: Buffer.from(value), lease: id } };
+        const success = [{ request_put: put }, result];
+        const { header } = await this.#cluster.call('txn', { success }).catch((error: unknown) => {
           if (isLeaseGone(error)) forget();
           throw error;
         });
@@ -76,22 +86,65 @@ export class Marks {
   }
 
   async has(name: string): Promise<boolean> {
-    const read = async () => (await this.#cluster.call('range', { key: this.#layout.mark(name) })).kvs[0];
-    const mark = await read();
-    if (mark === undefined) return false;
-    const spare = Number(mark.value.toString());
-    const [{ TTL, grantedTTL }, { header, kvs }] = await Promise.all([
-      this.#cluster.call('leaseTimeToLive', { ID: mark.lease }),
-      this.#cluster.call('range', { key: this.#layout.leaseEnd(mark.lease) }),
-    ]);
+    const [mark] = (await this.#cluster.call('range', { key: this.#layout.mark(name) })).kvs;
+    return mark !== undefined && (await this.#isLive(mark));
+  }
+
+  async read(name: string): Promise<{ value?: string } | undefined> {
+    const reads = [this.#layout.mark(name), this.#layout.result(name)].map((key) => get({ key }));
+    const [mark, result] = (await transact(this.#cluster, reads)).map((read) => read.response_range.kvs[0]);
+    if (mark === undefined || !(await this.#isLive(mark))) return undefined;
+    // 0.1.0 replaces a mark and leaves the result of the one before.
+    return result?.mod_revision === mark.mod_revision ? { value: result.value.toString() } : {};
+  }
+
+  async remove(name: string): Promise<void> {
+    const keys = [this.#layout.mark(name), this.#layout.result(name)];
+    await transact(
+      this.#cluster,
+      keys.map((key) => remove({ key })),
+    );
+  }
+
+  async *list(prefix: string): AsyncIterable<StoredMark[]> {
+    const range = { ...this.#layout.marks(prefix), limit: PAGE };
+    for (;;) {
+      const { kvs, more } = await this.#cluster.callAny('range', range);
+      let times: Promise<number[]> | undefined;
+      const readClocks = (): Promise<number[]> => {
+        times ??= this.#clocks.read();
+        return times;
+      };
+      const leases = [...new Set(kvs.map(({ lease }) => lease))];
+      const left = await Promise.all(leases.map((id) => this.#secondsLeft(id, readClocks)));
+      const marks = kvs.map(({ key, value, lease }) => ({
+        name: this.#layout.nameOfMark(key),
+        remaining: ((left[leases.indexOf(lease)] ?? -Infinity) - Number(value.toString())) * 1000 + 500,
+      }));
+      yield marks.filter(({ remaining }) => remaining > 0);
+      const last = kvs.at(-1);
+      if (!more || last === undefined) return;
+      range.key = Buffer.from(`${last.key}\0`);
+    }
+  }
+
+  async #isLive({ key, value, lease }: IKeyValue): Promise<boolean> {
+    const left = await this.#secondsLeft(lease, () => this.#clocks.read());
     // No such lease: it has just ended and taken the mark with it, or the leader has yet to apply its grant.
-    if (Number(grantedTTL) === 0) return (await read()) !== undefined;
-    if (Number(TTL) < spare) return false;
+    if (left === undefined) return (await this.#cluster.call('range', { key })).kvs.length > 0;
+    return !(left < Number(value.toString()));
+  }
+
+  /** The whole seconds that a lease would have left had no election started it afresh. */
+  async #secondsLeft(ID: string, readClocks: () => Promise<number[]>): Promise<number | undefined> {
+    const [{ TTL, grantedTTL }, { header, kvs }] = await Promise.all([
+      this.#cluster.call('leaseTimeToLive', { ID }),
+      this.#cluster.call('range', { key: this.#layout.leaseEnd(ID) }),
+    ]);
+    if (Number(grantedTTL) === 0) return undefined;
     const [term, endsAt] = kvs[0]?.value.toString().split(' ') ?? [];
-    if (endsAt === undefined || term === header.raft_term) return true;
-    const times = await this.#clocks.read();
-    const over = times.length > 0 && Math.min(...times) >= Number(endsAt) - spare;
-    return !over;
+    const times = endsAt === undefined || term === header.raft_term ? [] : await readClocks();
+    return Math.min(Number(TTL), times.length > 0 ? Number(endsAt) - 1 - Math.min(...times) : Infinity);
   }
 
   #readingOf(length: number): { reading: Reading; age: number } {

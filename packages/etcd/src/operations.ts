@@ -1,12 +1,12 @@
 import { chunks } from '@anylock/core/adapter';
-import type { ICompare, IPutRequest, IRequestOp, IResponseOp } from 'etcd3';
+import type { ICompare, IPutRequest, IRangeRequest, IRequestOp, IResponseOp } from 'etcd3';
 import type { Cluster } from './cluster.js';
 import { type Entry, type KeyRange, revisionOf } from './layout.js';
 
 /** etcd allows 128 operations, but of nested transactions it adds up only the lengths along one path. */
 const GROUP = 64;
 
-export function get(range: KeyRange): IRequestOp {
+export function get(range: IRangeRequest): IRequestOp {
   return { request_range: range };
 }
 
@@ -24,8 +24,17 @@ export function removeIfCreatedAt(key: Buffer, revision: number): IRequestOp {
   return { request_txn: { compare: [createdAt({ key }, revision)], success: [remove({ key })] } };
 }
 
-export function removeEntry({ key, token }: Entry): IRequestOp {
-  return removeIfCreatedAt(Buffer.from(key), revisionOf(token));
+/** Also leaves alone a claim that has been detached or adopted since. */
+export function removeIfUnchanged(key: Buffer, token: number, value: Buffer): IRequestOp {
+  return { request_txn: { compare: isUnchanged(key, token, value), success: [remove({ key })] } };
+}
+
+export function removeEntry({ key, token, value }: Entry): IRequestOp {
+  return removeIfUnchanged(Buffer.from(key), token, value);
+}
+
+export function isUnchanged(key: Buffer, token: number, value: Buffer): ICompare[] {
+  return [createdAt({ key }, revisionOf(token)), { key, target: 'Value', value }];
 }
 
 /** Keeps the key's value and its place in the queue. Landing late, after a further move, it does nothing. */

@@ -1,146 +1,218 @@
 import {
   type Answer,
   type Claim,
-  countAdmitted,
   type Lease,
   type QueueWatcher,
   type Request,
-  type Sharing,
   toError,
 } from '@anylock/core/adapter';
-import type { IRangeResponse, IRequestOp, IResponseOp } from 'etcd3';
+import type { IRangeRequest, IRangeResponse, IRequestOp, IResponseOp } from 'etcd3';
+import type { FarWaiters } from './far-waiters.js';
 import type { KeyPool } from './keys.js';
-import { decodeQueue, type Entry, encodeClaim, type Layout, revisionOf } from './layout.js';
+import { decodeQueue, type Entry, encodeClaim, type Layout, rankOf, revisionOf } from './layout.js';
 import type { SharedLease } from './lease.js';
-import { get, putIfEmpty, remove, removeIfCreatedAt, wasRemoved } from './operations.js';
-
-export type Answers = Map<Claim, Answer | Error>;
+import { get, putIfEmpty, remove, removeIfCreatedAt, removeIfUnchanged, wasRemoved } from './operations.js';
+import { type Reading, readKind, readWhole, readWindow, type Sight } from './readings.js';
 
 export interface Context {
   readonly layout: Layout;
   readonly keys: KeyPool;
   readonly lease: SharedLease;
   readonly watcher: QueueWatcher<Entry>;
+  readonly far: FarWaiters;
+}
+
+/** What the transactions for one batch have found out so far. */
+export class Outcome {
+  readonly answers = new Map<Claim, Answer | Error>();
+  /** The claims that were found on an earlier lease. */
+  readonly toMove: Entry[] = [];
+  /** The detached claims that were met. */
+  readonly parked: Entry[] = [];
+  /** For each name that needs another transaction. */
+  readonly open = new Map<string, Progress>();
+}
+
+type Scope = 'window' | 'kind' | 'whole';
+
+interface Progress {
+  /** The readings that are left to try. */
+  readonly scopes: readonly Scope[];
+  /** The claims that need no put. */
+  readonly sent: ReadonlySet<Claim>;
+  /** The tries that are left have been seen to have room. */
+  readonly screened: boolean;
 }
 
 /** What a transaction asks about one name. */
 interface Inquiry {
-  readonly requests: Request[];
+  readonly claims: [Claim, ...Claim[]];
+  readonly earlier: Progress;
   /** How many claims it adds for certain. */
   added: number;
+  hasAdds: boolean;
   /** The name's first try that is to be screened, and every add after it. */
-  readonly heldBack: Set<Claim>;
+  heldBack: Set<Claim> | undefined;
 }
 
 const GONE: Answer = { state: 'gone' };
 const NO_TIME: Lease = { from: -Infinity, ttl: 0 };
+const START: Progress = { scopes: ['window', 'kind', 'whole'], sent: new Set(), screened: false };
+/** A window costs the server a pass over the queue, so a provider with many shared claims there counts first. */
+const START_IN_CROWD: Progress = { ...START, scopes: ['kind', 'window', 'whole'] };
+const CROWD = 64;
+/** These two keep a transaction within etcd's limits on its size and its operations. */
+const MAX_CROWDS = 16;
+const MAX_BLOCKERS_READ = 4;
 
 /** Requests as one transaction: all the writes, and then each queue as the writes left it. */
 export class Transaction {
-  /** The claims that it found on an earlier lease. */
-  readonly toMove: Entry[] = [];
   readonly #context: Context;
-  readonly #answers: Answers;
+  readonly #outcome: Outcome;
   readonly #operations: IRequestOp[] = [];
-  readonly #readers: (((result: IResponseOp) => void) | undefined)[] = [];
+  readonly #readers: ((results: readonly IResponseOp[]) => void)[] = [];
   readonly #inquiries = new Map<string, Inquiry>();
 
-  constructor(context: Context, answers: Answers) {
+  constructor(context: Context, outcome: Outcome) {
     this.#context = context;
-    this.#answers = answers;
+    this.#outcome = outcome;
   }
 
   /**
    * A try that was stored and then removed would turn others away meanwhile, and a condition can only ask
-   * whether the queue is empty. So with `screen`, a try is stored in that case alone. If the queue turns out
-   * to have room for it all the same, it is left unanswered, for a second transaction without `screen`.
+   * whether the queue is empty. So a try is at first stored in that case alone. If the queue turns out to have
+   * room for it all the same, it is left unanswered, for another transaction.
    */
-  add(request: Request, leaseId: string, screen: boolean): void {
-    const { claim } = request;
+  add({ claim }: Request, leaseId: string): void {
     const { layout, keys } = this.#context;
-    const inquiry = this.#inquire(request);
-    const { heldBack } = inquiry;
+    const inquiry = this.#inquire(claim);
+    const { earlier } = inquiry;
+    inquiry.hasAdds = true;
+    if (earlier.sent.has(claim)) return;
     const key = keys.keyOf(claim);
+    if (!claim.queue && earlier.sent === START.sent) keys.noteTry(claim);
     const put = { key, value: encodeClaim(claim, inquiry.added), lease: leaseId };
-    if (heldBack.size > 0 || (screen && !claim.queue)) {
-      if (inquiry.added + heldBack.size === 0) this.#push(putIfEmpty(layout.queue(claim.name), put));
-      heldBack.add(claim);
+    if (inquiry.heldBack || !(claim.queue || earlier.screened)) {
+      if (inquiry.added === 0 && !inquiry.heldBack && earlier === START)
+        this.#operations.push(putIfEmpty(layout.queue(claim.name), put));
+      inquiry.heldBack = (inquiry.heldBack ?? new Set()).add(claim);
     } else {
-      this.#push(putIfEmpty({ key }, put));
+      this.#operations.push(putIfEmpty({ key }, put));
       inquiry.added++;
     }
   }
 
-  check(request: Request): void {
-    const { claim } = request;
-    const { keys } = this.#context;
-    if (!keys.isAdmitted(claim)) {
-      this.#inquire(request);
+  /** A holder needs only its own key, and a waiter far back those of its blockers too. */
+  check({ claim }: Request): void {
+    const { keys, far } = this.#context;
+    const blockers = keys.isAdmitted(claim) ? [] : far.blockersOf(claim);
+    if (blockers === undefined || blockers.length > MAX_BLOCKERS_READ) {
+      this.#inquire(claim);
       return;
     }
-    this.#push(get({ key: keys.keyOf(claim) }), ({ response_range }) => {
-      const [entry] = this.#decode(response_range, [request]) ?? [];
-      if (this.#answers.has(claim)) return;
-      this.#answers.set(
-        claim,
-        entry && entry.token === claim.token ? this.#standing('granted', entry) : GONE,
-      );
+    const ranges = [{ key: keys.keyOf(claim) }, ...blockers.map(({ key }) => ({ key: Buffer.from(key) }))];
+    this.#read([claim], ranges, (found) => {
+      const entry = found[0]?.[0];
+      const { answers } = this.#outcome;
+      if (entry?.id !== claim.id || entry.token !== claim.token) answers.set(claim, GONE);
+      else if (blockers.length === 0) answers.set(claim, this.#standing('granted', entry));
+      else if (blockers.every(({ token }, index) => found[index + 1]?.[0]?.token === token))
+        answers.set(claim, this.#standing('waiting', entry));
+      else far.forget(claim.id);
     });
   }
 
   withdraw({ claim }: Request): void {
-    const { keys, watcher } = this.#context;
+    const { keys, watcher, far } = this.#context;
     watcher.forget(claim.name, claim.id);
-    const removal =
-      claim.token === undefined
-        ? remove({ key: keys.retire(claim) })
-        : removeIfCreatedAt(keys.keyOf(claim), revisionOf(claim.token));
-    this.#push(removal, (result) => {
-      this.#answers.set(claim, wasRemoved(result) ? { state: 'withdrawn' } : GONE);
+    far.forget(claim.id);
+    const index = this.#operations.push(this.#removal(claim)) - 1;
+    this.#readers.push((results) => {
+      this.#outcome.answers.set(claim, wasRemoved(results[index]) ? { state: 'withdrawn' } : GONE);
       keys.finish(claim);
     });
   }
 
   async run(execute: (operations: IRequestOp[]) => Promise<IResponseOp[]>): Promise<void> {
-    for (const [name, inquiry] of this.#inquiries)
-      this.#push(get(this.#context.layout.queue(name)), (result) =>
-        this.#judge(name, inquiry, result.response_range),
+    for (const [name, inquiry] of this.#inquiries) {
+      const scopes = inquiry.earlier.scopes.filter(
+        (scope) => scope !== 'kind' || areOfOneKind(inquiry.claims),
       );
+      const reading = this.#reading(name, inquiry, scopes[0]);
+      this.#read(inquiry.claims, reading.ranges, (found, replies) => {
+        const sight = reading.see(found, replies);
+        this.#judge(name, inquiry, scopes, sight, Number(replies[0]?.header.revision));
+      });
+    }
     const results = await execute(this.#operations);
-    for (const [index, result] of results.entries()) this.#readers[index]?.(result);
+    if (results.length < this.#operations.length) throw new Error('etcd gave too few results');
+    for (const reader of this.#readers) reader(results);
   }
 
-  #judge(name: string, { requests, heldBack }: Inquiry, range: IRangeResponse): void {
-    const { watcher, keys } = this.#context;
-    const queue = this.#decode(range, requests);
-    if (queue === undefined) return;
-    const holders = countAdmitted(queue);
-    const places = new Map(queue.map(({ id }, place) => [id, place]));
+  #removal(claim: Claim): IRequestOp {
+    const { keys } = this.#context;
+    const { token } = claim;
+    if (token === undefined) return remove({ key: keys.retire(claim) });
+    return keys.isShared(claim)
+      ? removeIfUnchanged(keys.keyOf(claim), token, encodeClaim(claim, rankOf(token)))
+      : removeIfCreatedAt(keys.keyOf(claim), revisionOf(token));
+  }
+
+  #reading(name: string, { claims, hasAdds }: Inquiry, scope: Scope | undefined): Reading {
+    const { layout, keys, watcher } = this.#context;
+    if (scope === 'kind') return readKind(layout, keys, claims);
+    // The watcher's view must go on showing all its waiters.
+    if (scope === 'window') return readWindow(layout, keys, claims, !hasAdds && !watcher.hasWaiters(name));
+    return readWhole(layout, name);
+  }
+
+  #judge(name: string, inquiry: Inquiry, scopes: readonly Scope[], sight: Sight, revision: number): void {
+    const { watcher, keys, far } = this.#context;
+    const { answers, open } = this.#outcome;
+    const { claims, heldBack, earlier } = inquiry;
     const waiting: Entry[] = [];
-    const joining: Sharing[] = [];
-    for (const { claim } of requests) {
-      const place = places.get(claim.id) ?? -1;
-      const entry = queue[place];
-      if (entry && place < holders) {
+    const joining: Claim[] = [];
+    let undecided = false;
+    let roomUnknown = false;
+    for (const claim of claims) {
+      const entry = sight.entryOf(claim);
+      const place = entry ? sight.placeOf(entry) : undefined;
+      if (entry && place?.admitted) {
         keys.admit(entry);
-        this.#answers.set(claim, this.#standing('granted', entry));
-      } else if (entry && claim.queue) {
-        waiting.push(entry);
-        this.#answers.set(claim, { ...this.#standing('waiting', entry), behind: queue[place - 1]?.id });
-      } else if (entry || !heldBack.has(claim)) {
+        far.forget(claim.id);
+        answers.set(claim, this.#standing('granted', entry));
+      } else if (entry && place?.admitted === false && claim.queue) {
+        if (place.blockers) far.watch(claim.id, place.blockers, revision);
+        else {
+          far.forget(claim.id);
+          waiting.push(entry);
+        }
+        answers.set(claim, { ...this.#standing('waiting', entry), behind: place.behind });
+      } else if (place || (entry === null && !heldBack?.has(claim))) {
         // Also a try that a rival overtook between two transactions: core withdraws it, and tries anew.
-        this.#answers.set(claim, GONE);
-      } else if (
-        claim.queue ||
-        countAdmitted([...queue, ...joining, claim]) > queue.length + joining.length
-      ) {
-        joining.push(claim);
-      } else {
-        this.#answers.set(claim, { state: 'busy' });
-        keys.finish(claim);
+        answers.set(claim, GONE);
+      } else if (entry || !heldBack?.has(claim)) undecided = true;
+      else {
+        const room: boolean | undefined = roomUnknown
+          ? undefined
+          : claim.queue || sight.hasRoomFor([...joining, claim]);
+        if (room === undefined) roomUnknown = true;
+        else if (room) joining.push(claim);
+        // An earlier attempt may have stored it where this does not show, and `busy` would leave it there.
+        else if (entry === undefined && keys.isInDoubt(claim)) roomUnknown = true;
+        else {
+          answers.set(claim, { state: 'busy' });
+          keys.finish(claim);
+        }
       }
     }
-    watcher.update(name, queue, Number(range.header.revision), waiting);
+    if (sight.queue) watcher.update(name, sight.queue, revision, waiting);
+    if (!undecided && !roomUnknown && joining.length === 0) return;
+    open.set(name, {
+      scopes: undecided || roomUnknown ? scopes.slice(1) : scopes,
+      sent: new Set(claims.filter((claim) => !heldBack?.has(claim))),
+      screened: earlier.screened || !roomUnknown,
+    });
   }
 
   /** A claim on an earlier lease gains no time until it has been moved. */
@@ -150,29 +222,49 @@ export class Transaction {
   ): { state: S; token: number; lease: Lease } {
     const lease = this.#context.lease.current;
     if (lease?.id === entry.leaseId) return { state, token: entry.token, lease };
-    this.toMove.push(entry);
+    this.#outcome.toMove.push(entry);
     return { state, token: entry.token, lease: NO_TIME };
   }
 
-  /** A key that cannot be read fails only the requests for its name. */
-  #decode({ kvs }: IRangeResponse, requests: readonly Request[]): Entry[] | undefined {
-    try {
-      return decodeQueue(kvs);
-    } catch (error) {
-      for (const { claim } of requests) this.#answers.set(claim, toError(error));
-      return undefined;
-    }
+  /** A key that cannot be read fails only these claims. */
+  #read(
+    claims: readonly Claim[],
+    ranges: readonly IRangeRequest[],
+    use: (found: Entry[][], replies: IRangeResponse[]) => void,
+  ): void {
+    const from = this.#operations.length;
+    for (const range of ranges) this.#operations.push(get(range));
+    this.#readers.push((results) => {
+      const replies = results.slice(from, from + ranges.length).map((result) => result.response_range);
+      let found: Entry[][];
+      try {
+        found = replies.map(({ kvs }) => decodeQueue(kvs));
+      } catch (error) {
+        for (const claim of claims) this.#outcome.answers.set(claim, toError(error));
+        return;
+      }
+      for (const entries of found)
+        for (const entry of entries) if (entry.parked) this.#outcome.parked.push(entry);
+      use(found, replies);
+    });
   }
 
-  #inquire(request: Request): Inquiry {
-    const { name } = request.claim;
-    const inquiry = this.#inquiries.get(name) ?? { requests: [], added: 0, heldBack: new Set() };
-    if (inquiry.requests.push(request) === 1) this.#inquiries.set(name, inquiry);
+  #inquire(claim: Claim): Inquiry {
+    const { name, mode } = claim;
+    const known = this.#inquiries.get(name);
+    known?.claims.push(claim);
+    if (known) return known;
+    const inCrowd =
+      mode === 'shared' && this.#inquiries.size < MAX_CROWDS && this.#context.keys.count(name) > CROWD;
+    const earlier = this.#outcome.open.get(name) ?? (inCrowd ? START_IN_CROWD : START);
+    const inquiry: Inquiry = { claims: [claim], earlier, added: 0, hasAdds: false, heldBack: undefined };
+    this.#inquiries.set(name, inquiry);
     return inquiry;
   }
+}
 
-  #push(operation: IRequestOp, read?: (result: IResponseOp) => void): void {
-    this.#operations.push(operation);
-    this.#readers.push(read);
-  }
+function areOfOneKind([first, ...rest]: Inquiry['claims']): boolean {
+  const isAlike = ({ mode, permits, weight = 1 }: Claim): boolean =>
+    mode === first.mode && permits === first.permits && weight === (first.weight ?? 1);
+  return first.mode === 'shared' && rest.every(isAlike);
 }

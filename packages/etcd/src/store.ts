@@ -7,6 +7,7 @@ import {
   type LockStore,
   type Request,
   type StoredClaim,
+  type StoredMark,
   type StoreHost,
   singleFlight,
   toError,
@@ -18,13 +19,15 @@ import { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
 import { diagnose } from './diagnose.js';
 import { isFull, isLeaseGone } from './errors.js';
+import { FarWaiters } from './far-waiters.js';
 import { GUARANTEES } from './guarantees.js';
 import { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, FORMAT, Layout, RANKS } from './layout.js';
 import { SharedLease } from './lease.js';
 import { Marks } from './marks.js';
 import { moveLease, putIfEmpty, remove, removeEntry, transact, wasRemoved } from './operations.js';
-import { type Answers, type Context, Transaction } from './requests.js';
+import { Parking } from './parking.js';
+import { type Context, Outcome, Transaction } from './requests.js';
 import { removeOrphans } from './sweep.js';
 import { WatchStream } from './watch-stream.js';
 import { watchQueues } from './watcher.js';
@@ -39,7 +42,8 @@ const REVOKE_LIMIT = 250;
  */
 export class EtcdStore implements LockStore {
   readonly guarantees = GUARANTEES;
-  readonly batching = { size: RANKS, inFlight: 2 };
+  readonly batching = { size: RANKS, inFlight: 2, renewing: 16 };
+  readonly weighs = true;
   readonly #config: EtcdConfig;
   readonly #host: StoreHost;
   readonly #layout: Layout;
@@ -48,8 +52,10 @@ export class EtcdStore implements LockStore {
   readonly #stream: WatchStream;
   readonly #clocks: MemberClocks;
   readonly #marks: Marks;
+  readonly #parking: Parking;
   readonly #context: Context;
   readonly #sweep = singleFlight(async () => {
+    this.#context.far.audit();
     const lease = this.#lease.current;
     if (lease) await removeOrphans(this.#cluster, lease.id, this.#context.keys, this.#host);
   });
@@ -70,7 +76,8 @@ export class EtcdStore implements LockStore {
       keys.admit(waiter);
       host.grant(waiter.id, waiter.token);
     });
-    this.#context = { layout, keys, lease: this.#lease, watcher };
+    this.#context = { layout, keys, lease: this.#lease, watcher, far: new FarWaiters(this.#stream, host) };
+    this.#parking = new Parking(this.#cluster, this.#clocks, host, this.#context);
   }
 
   /** The format is checked with the lease, which core asks for next. */
@@ -84,23 +91,34 @@ export class EtcdStore implements LockStore {
     this.#stream.start();
   }
 
+  /** A connection that has lain idle may be dead, so none is kept. */
+  rest(): void {
+    this.#stream.stop();
+    this.#lease.abandon();
+    this.#cluster.hangUp();
+  }
+
+  async resume(): Promise<void> {
+    this.#stream.start();
+  }
+
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     this.#context.keys.freeFinished();
-    const answers: Answers = new Map();
-    await this.#commit(requests, answers, true);
-    const rest = requests.filter(({ claim }) => !answers.has(claim));
-    if (rest.length > 0) {
-      await this.#commit(rest, answers, false).catch((error: unknown) => {
-        for (const { claim } of rest) answers.set(claim, toError(error));
-      });
+    const { answers, parked } = await this.#settle(requests);
+    if (parked.length > 0) {
+      // If this fails, the next request that meets them does it.
+      const freed = await this.#parking.removeOverdue(parked).catch(() => new Set());
+      // Core makes a try anew when its claim is gone.
+      for (const [claim, answer] of answers)
+        if (freed.has(claim.name) && 'state' in answer && answer.state === 'busy')
+          answers.set(claim, { state: 'gone' });
     }
     return inOrder(requests, answers);
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const checks = claims.map((claim): Request => ({ op: 'check', claim }));
-    const answers: Answers = new Map();
-    const toMove = await this.#commit(checks, answers, true);
+    const { answers, toMove } = await this.#settle(checks);
     const lease = this.#lease.current;
     if (toMove.length === 0 || lease === undefined) return inOrder(checks, answers);
     const moves = toMove.map((entry) => moveLease(entry, lease.id));
@@ -116,7 +134,7 @@ export class EtcdStore implements LockStore {
   }
 
   async read(name: string): Promise<Entry[]> {
-    return decodeQueue((await this.#cluster.callAny('range', this.#layout.queue(name))).kvs);
+    return this.#live((await this.#cluster.callAny('range', this.#layout.queue(name))).kvs);
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
@@ -132,7 +150,7 @@ export class EtcdStore implements LockStore {
       // A page may end in the middle of a queue.
       const cut = more ? [...byName.keys()].at(-1) : undefined;
       for (const [name, stored] of byName)
-        yield { name, claims: name === cut ? await this.read(name) : decodeQueue(stored) };
+        yield { name, claims: await (name === cut ? this.read(name) : this.#live(stored)) };
       if (cut === undefined) return;
       range.key = this.#layout.queue(cut).range_end;
     }
@@ -150,8 +168,28 @@ export class EtcdStore implements LockStore {
     return evicted;
   }
 
-  mark(name: string, ms: number): Promise<void> {
-    return this.#marks.set(name, ms);
+  detach(claim: Claim, parkedId: string, ms: number): Promise<boolean> {
+    return this.#parking.detach(claim, parkedId, ms);
+  }
+
+  adopt(parkedId: string, claim: Claim): Promise<boolean> {
+    return this.#parking.adopt(parkedId, claim);
+  }
+
+  mark(name: string, ms: number, value?: string): Promise<void> {
+    return this.#marks.set(name, ms, value);
+  }
+
+  readMark(name: string): Promise<{ value?: string } | undefined> {
+    return this.#marks.read(name);
+  }
+
+  unmark(name: string): Promise<void> {
+    return this.#marks.remove(name);
+  }
+
+  listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    return this.#marks.list(prefix);
   }
 
   marked(name: string): Promise<boolean> {
@@ -168,37 +206,55 @@ export class EtcdStore implements LockStore {
 
   async close(): Promise<void> {
     this.#context.watcher.close();
-    this.#stream.close();
+    this.#stream.stop();
     this.#clocks.close();
     if (this.#cluster.connected)
       await within(Math.min(REVOKE_LIMIT, this.#host.timeout / 2), this.#lease.revoke()).catch(() => {});
     this.#cluster.close();
   }
 
-  /**
-   * Returns the claims that it found on an earlier lease. etcd turns a transaction down as a whole, before it has
-   * any effect, so neither retry here repeats one.
-   */
-  async #commit(requests: readonly Request[], answers: Answers, screen: boolean): Promise<Entry[]> {
+  async #live(stored: readonly IKeyValue[]): Promise<Entry[]> {
+    const queue = decodeQueue(stored);
+    const overdue = new Set(await this.#parking.overdue(queue));
+    return queue.filter((entry) => !overdue.has(entry));
+  }
+
+  /** One transaction answers nearly every batch. What it leaves open gets another, which reads more widely. */
+  async #settle(requests: readonly Request[]): Promise<Outcome> {
+    const outcome = new Outcome();
+    const { answers } = outcome;
+    await this.#commit(requests, outcome);
+    while (answers.size < requests.length) {
+      const rest = requests.filter(({ claim }) => !answers.has(claim));
+      if (rest.length === 0) break;
+      await this.#commit(rest, outcome).catch((error: unknown) => {
+        for (const { claim } of rest) answers.set(claim, toError(error));
+      });
+    }
+    return outcome;
+  }
+
+  /** etcd turns a transaction down as a whole, before it has any effect, so neither retry here repeats one. */
+  async #commit(requests: readonly Request[], outcome: Outcome): Promise<void> {
     const adds = requests.filter(({ op }) => op === 'add');
     for (let attempt = 0; ; attempt++) {
       let leaseId = '';
       try {
         if (adds.length > 0) leaseId = (this.#lease.current ?? (await this.#lease.grant())).id;
-        const transaction = new Transaction(this.#context, answers);
+        const transaction = new Transaction(this.#context, outcome);
         for (const request of requests) {
-          if (request.op === 'add') transaction.add(request, leaseId, screen);
+          if (request.op === 'add') transaction.add(request, leaseId);
           else transaction[request.op](request);
         }
         const decoy = adds.length > 0 ? this.#layout.evicted : undefined;
         await transaction.run((operations) => transact(this.#cluster, operations, decoy));
-        return transaction.toMove;
+        return;
       } catch (error) {
         if (isFull(error) && adds.length > 0) {
           // The claims that are there can still be kept and released.
-          for (const { claim } of adds) answers.set(claim, toError(error));
+          for (const { claim } of adds) outcome.answers.set(claim, toError(error));
           const others = requests.filter(({ op }) => op !== 'add');
-          return this.#commit(others, answers, screen);
+          return this.#commit(others, outcome);
         }
         if (!isLeaseGone(error) || attempt > 0) throw error;
         this.#lease.lose(leaseId);
@@ -213,6 +269,6 @@ export class EtcdStore implements LockStore {
   }
 }
 
-function inOrder(requests: readonly Request[], answers: Answers): (Answer | Error)[] {
+function inOrder(requests: readonly Request[], answers: Outcome['answers']): (Answer | Error)[] {
   return requests.map(({ claim }) => answers.get(claim) ?? new Error('etcd gave too few results'));
 }

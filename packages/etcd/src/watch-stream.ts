@@ -4,6 +4,8 @@ import type { Cluster } from './cluster.js';
 import type { GrpcStream } from './driver.js';
 
 const MAX_PAUSE = 500;
+/** The filter that leaves only deletions. */
+export const NO_PUT = 0;
 
 export interface Watch {
   readonly id: number;
@@ -23,7 +25,8 @@ export class WatchStream {
   readonly #probeKey: Buffer;
   readonly #watches = new Map<number, Watch>();
   #stream: GrpcStream | undefined;
-  #state: 'new' | 'running' | 'closed' = 'new';
+  /** Stands for the time from one `start` to the next `stop`. */
+  #run: object | undefined;
   #serial = 0;
   #failures = 0;
 
@@ -33,9 +36,9 @@ export class WatchStream {
   }
 
   start(): void {
-    if (this.#state !== 'new') return;
-    this.#state = 'running';
-    void this.#open();
+    if (this.#run) return;
+    this.#run = {};
+    void this.#open(this.#run);
   }
 
   add(request: IWatchCreateRequest, listener: Watch['listener']): Watch {
@@ -50,22 +53,25 @@ export class WatchStream {
     this.#stream?.write({ cancel_request: { watch_id: id } });
   }
 
-  /** Closing the cluster ends the stream. */
-  close(): void {
-    this.#state = 'closed';
+  /** The watches stay, for the next `start`. Ending the connection ends the stream. */
+  stop(): void {
+    this.#run = undefined;
     this.#stream = undefined;
+    for (const watch of this.#watches.values()) watch.since = Infinity;
   }
 
-  async #open(): Promise<void> {
+  async #open(run: object): Promise<void> {
+    if (run !== this.#run) return;
     try {
       // Finds a member that works, and replaces an expired token.
       await this.#cluster.callAny('range', { key: this.#probeKey });
       const stream = await this.#cluster.watch();
+      if (run !== this.#run) return stream.cancel();
       this.#stream = stream;
       stream.on('data', (response) => this.#receive(stream, response)).on('status', () => this.#drop(stream));
       for (const watch of this.#watches.values()) this.#create(watch);
     } catch {
-      this.#retry();
+      if (run === this.#run) this.#retry();
     }
   }
 
@@ -95,7 +101,7 @@ export class WatchStream {
   }
 
   #retry(): void {
-    if (this.#state === 'closed') return;
-    setTimeout(() => void this.#open(), backoff(this.#failures++, MAX_PAUSE)).unref();
+    const run = this.#run;
+    if (run) setTimeout(() => void this.#open(run), backoff(this.#failures++, MAX_PAUSE)).unref();
   }
 }

@@ -1,11 +1,10 @@
 import { blockers, countAdmitted, QueueWatcher, type StoreHost } from '@anylock/core/adapter';
 import type { Entry, Layout } from './layout.js';
-import type { Watch, WatchStream } from './watch-stream.js';
+import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
 
 /** With fewer waiters than this ahead of its first, a provider watches the whole queue. */
 const NEAR = 32;
 const WHOLE_QUEUE = '';
-const NO_PUT = 0;
 
 /**
  * Near the front, a provider hears of every deletion in a queue. Further back it watches only the claims that

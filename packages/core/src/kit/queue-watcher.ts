@@ -1,4 +1,4 @@
-import { countAdmitted } from '../store/admission.js';
+import { blockers, countAdmitted } from '../store/admission.js';
 import type { Sharing, StoreHost } from '../store/contract.js';
 import { every } from './chores.js';
 
@@ -29,6 +29,14 @@ interface View<E> {
   missedUpTo: number;
   /** The keys of this provider's waiters, by id. */
   readonly waiters: Map<string, string>;
+  /** Set while every claim ahead of the first waiter is watched. */
+  standstill?: Standstill;
+}
+
+/** No waiter's turn can come before one of these `keys` is deleted, or `deletions` other keys are. */
+interface Standstill {
+  readonly keys: ReadonlySet<string>;
+  deletions: number;
 }
 
 /**
@@ -48,14 +56,14 @@ export class QueueWatcher<E extends Entry> {
     this.#watches = watches;
   }
 
-  /** Takes in a read of a queue, and those of this provider's claims that it showed to be waiting. */
+  /** Takes in a read of a queue or of its front, and those of this provider's claims that it showed to be waiting. */
   update(name: string, queue: readonly E[], revision: number, waiting: readonly E[] = []): void {
     let view = this.#views.get(name);
     if (view === undefined) {
       if (waiting.length === 0) return;
       view = { queue, revision, deletions: [], missedUpTo: 0, waiters: new Map() };
       this.#views.set(name, view);
-    } else if (revision > view.revision) {
+    } else if (revision > view.revision || (revision === view.revision && queue.length > view.queue.length)) {
       view.queue = queue;
       view.revision = revision;
       view.deletions = view.deletions.filter((deletion) => deletion.revision > revision);
@@ -70,7 +78,17 @@ export class QueueWatcher<E extends Entry> {
     if (view === undefined) return;
     for (const deletion of deletions) if (deletion.revision > view.revision) view.deletions.push(deletion);
     view.missedUpTo = Math.max(view.missedUpTo, missedUpTo);
+    // A review passes over the whole queue, so one for each of many readers that leave would be quadratic.
+    const { standstill } = view;
+    if (standstill && deletions.length > 0 && view.missedUpTo <= view.revision) {
+      standstill.deletions -= deletions.length;
+      if (standstill.deletions > 0 && !deletions.some(({ key }) => standstill.keys.has(key))) return;
+    }
     this.#review(name, view);
+  }
+
+  hasWaiters(name: string): boolean {
+    return Boolean(this.#views.get(name)?.waiters.size);
   }
 
   /** The claim is being withdrawn. Returns whether the provider has other waiters in that queue. */
@@ -80,7 +98,9 @@ export class QueueWatcher<E extends Entry> {
     return Boolean(view?.waiters.size);
   }
 
-  #review(name: string, { queue, revision, deletions, missedUpTo, waiters }: View<E>): void {
+  #review(name: string, view: View<E>): void {
+    const { queue, revision, deletions, missedUpTo, waiters } = view;
+    view.standstill = undefined;
     if (waiters.size === 0) return;
     const isWaiter = ({ id, key }: E): boolean => waiters.get(id) === key;
     const deleted = new Set(deletions.map(({ key }) => key));
@@ -106,6 +126,11 @@ export class QueueWatcher<E extends Entry> {
     // When a watched claim has gone, those ahead that are not watched have probably gone too.
     const outdated = stillThere < watched.length && stillThere < place;
     if (outdated || place < admitted || missedUpTo > revision) this.#watches.refresh(name, first);
+    else if (stillThere >= place) {
+      const alone = first.mode === 'exclusive';
+      const keys = new Set([...ours, ...(alone ? [] : blockers(remaining, place))].map(({ key }) => key));
+      view.standstill = { keys, deletions: alone ? place : Infinity };
+    }
   }
 
   #dropIdleViews(): void {
