@@ -4,8 +4,9 @@ const SERIES = [
   ['serial', '#0072b2'],
   ['many', '#009e73'],
   ['hot', '#d55e00'],
+  ['relay', '#cc79a7'],
 ] as const;
-const ROW = 66;
+const ROW = 84;
 
 /** A log scale, so that half the peer's speed is as long a bar as twice. */
 function x(value: number): number {
@@ -20,7 +21,7 @@ export function ratioChart(results: Result[]): string {
       `<text x="${x(value)}" y="${height - 12}" text-anchor="middle">${value}×</text>`,
   );
   const bars = results.flatMap((result, row) => [
-    `<text x="12" y="${72 + row * ROW}" font-weight="bold">${result.backend.title}</text>`,
+    `<text x="12" y="${81 + row * ROW}" font-weight="bold">${result.backend.title}</text>`,
     ...SERIES.map(([workload, colour], index) => {
       const value = ratio(result, workload);
       const y = 42 + row * ROW + index * 18;

@@ -1,21 +1,29 @@
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, machine, totalmem, type } from 'node:os';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { docsPath, progressLine, replaceSection } from '@anylock/testbed';
 import { BACKENDS } from './backends.js';
 import { ratioChart } from './chart.js';
+import { measureLoad } from './load.js';
 import type { Result } from './results.js';
+import type { Run } from './runner.js';
 import { measureGrowth, measureHolding } from './scale.js';
-import { rateTable, ratioTable, scaleTables } from './tables.js';
+import { checkQuiet, describeSteal, stealDuring } from './steal.js';
+import { formTable, loadTables, rateTable, ratioTable, scaleTables } from './tables.js';
 import { measure, WORKLOADS, type WorkloadName } from './workloads.js';
 
-const PARTS = [...Object.keys(WORKLOADS), 'growth', 'held'];
-const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [--quick] [--write]
+const SPEED = Object.keys(WORKLOADS) as WorkloadName[];
+const GROUPS: Record<string, string[]> = { speed: SPEED, scale: ['growth', 'held'], load: ['load'] };
+const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [OPTION...]
 
-  --only    ${Object.keys(BACKENDS).join(', ')}
-  --parts   ${PARTS.join(', ')}
-  --quick   a third of the runs, and "held" at a ttl of 10 s
-  --write   put the figures of a whole run into docs/performance.md`;
+  --only          ${Object.keys(BACKENDS).join(', ')}
+  --parts         speed (${SPEED.join(', ')}), scale (growth, held), load
+  --quick         a third of the runs, "held" at a ttl of 10 s, and "load" at a tenth of its sizes
+  --runs N        N timed runs of each workload
+  --ours          only anylock's acquire: no peers, withLock or thread
+  --cpu-prof DIR  write a profile of each process that runs anylock's acquire
+  --write         put the figures into docs/performance.md; --parts may name only speed, scale and load`;
 
 function choose(list: string | undefined, known: string[]): string[] {
   const chosen = list?.split(',').map((name) => name.trim().toLowerCase()) ?? known;
@@ -23,56 +31,108 @@ function choose(list: string | undefined, known: string[]): string[] {
   return chosen;
 }
 
+async function onServer(result: Result, task: (url: string) => Promise<unknown>): Promise<void> {
+  const server = await result.backend.start();
+  await task(server.url).finally(() => server.stop());
+}
+
 async function main(): Promise<void> {
   const text = { type: 'string' } as const;
   const flag = { type: 'boolean' } as const;
   const { values } = parseArgs({
-    options: { only: text, parts: text, quick: flag, write: flag, help: flag },
+    options: {
+      only: text,
+      parts: text,
+      runs: text,
+      'cpu-prof': text,
+      quick: flag,
+      ours: flag,
+      write: flag,
+      help: flag,
+    },
   });
   if (values.help) return console.log(USAGE);
-  if (values.write && (values.only || values.parts || values.quick))
-    throw new Error('--write needs a whole run.');
-  const parts = choose(values.parts, PARTS);
-  const results = choose(values.only, Object.keys(BACKENDS))
-    .flatMap((name) => BACKENDS[name] ?? [])
-    .map((backend): Result => ({ backend, workloads: {}, scale: {} }));
+  const { quick = false, ours = false, 'cpu-prof': profiles } = values;
+  const runs = values.runs === undefined ? undefined : Number(values.runs);
+  if (runs !== undefined && !(Number.isInteger(runs) && runs > 0))
+    throw new Error('--runs takes a whole number.');
+  const named = choose(values.parts ?? Object.keys(GROUPS).join(), Object.entries(GROUPS).flat(2));
+  if (
+    values.write &&
+    (values.only || quick || ours || runs || profiles || named.some((name) => !GROUPS[name]))
+  )
+    throw new Error('--write takes no other option, but --parts with speed, scale or load.');
+  const parts = named.flatMap((name) => GROUPS[name] ?? name);
+  const results = choose(values.only, Object.keys(BACKENDS)).flatMap((name): Result[] => {
+    const backend = BACKENDS[name];
+    return backend ? [{ name, backend, workloads: {}, scale: {}, load: [] }] : [];
+  });
+  const runOf = ({ name, backend }: Result): Run => ({
+    quick,
+    ours,
+    runs,
+    say: (step) => progressLine(`${backend.title}: ${step}`),
+    profile: (part) =>
+      profiles && resolve(process.env.INIT_CWD ?? '', profiles, `${name}-${part}.cpuprofile`),
+  });
 
+  // The worst backend's counts, or a long quiet run would hide a contended minute.
+  const steal: Record<string, number> = {};
+  const timed = async (group: string, task: () => Promise<unknown>): Promise<void> => {
+    steal[group] = Math.max(steal[group] ?? 0, await stealDuring(task));
+  };
+  const workloads = SPEED.filter((name) => parts.includes(name));
   for (const result of results) {
-    const { backend } = result;
-    const say = (step: string): void => progressLine(`${backend.title}: ${step}`);
-    const server = await backend.start();
-    for (const name of Object.keys(WORKLOADS) as WorkloadName[]) {
-      if (parts.includes(name))
-        result.workloads[name] = await measure(backend, server.url, name, values.quick ?? false, say);
-    }
-    if (parts.includes('growth')) result.scale = await measureGrowth(backend, server.url, say);
-    await server.stop();
+    const [{ backend }, run] = [result, runOf(result)];
+    const step = (group: string, task: (url: string) => Promise<unknown>): Promise<void> =>
+      onServer(result, (url) => timed(group, () => task(url)));
+    if (workloads.length > 0)
+      await step('speed', async (url) => {
+        for (const name of workloads) result.workloads[name] = await measure(backend, url, name, run);
+      });
+    if (parts.includes('growth'))
+      await step('scale', async (url) => Object.assign(result.scale, await measureGrowth(backend, url, run)));
+    if (parts.includes('load'))
+      await step('load', async (url) => result.load.push(...(await measureLoad(backend, url, run))));
   }
   if (parts.includes('held')) {
     progressLine('holding many locks for three ttls');
-    await Promise.all(
-      results.map(async (result) => {
-        const server = await result.backend.start();
-        const held = await measureHolding(result.backend, server.url, values.quick ? 10_000 : undefined);
-        result.scale = { ...result.scale, held };
-        await server.stop();
-      }),
-    );
+    const hold = (result: Result): Promise<void> =>
+      onServer(result, async (url) =>
+        Object.assign(result.scale, {
+          held: await measureHolding(result.backend, url, quick ? 10_000 : undefined),
+        }),
+      );
+    await timed('scale', () => Promise.all(results.map(hold)));
   }
   progressLine('');
 
-  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
-  const sections = {
-    hardware: `Measured on ${type()} ${machine()} with ${availableParallelism()} cores and ${memory}, under Node ${process.version}.`,
-    ratios: ratioTable(results),
-    rates: rateTable(results),
-    scale: parts.includes('growth') || parts.includes('held') ? scaleTables(results) : '',
-  };
+  const sections = sectionsOf(results, steal);
   console.log(Object.values(sections).join('\n\n'));
   if (!values.write) return;
+  for (const share of Object.values(steal)) checkQuiet(share);
   for (const [name, content] of Object.entries(sections))
     replaceSection(docsPath('performance.md'), name, content);
-  writeFileSync(docsPath('performance.svg'), ratioChart(results));
+  if (sections.ratios) writeFileSync(docsPath('performance.svg'), ratioChart(results));
+}
+
+/** For each group that was run, by the names that mark them in the manual. */
+function sectionsOf(
+  results: Result[],
+  { speed, scale, load }: Record<string, number>,
+): Record<string, string> {
+  const hardware = `${type()} ${machine()} with ${availableParallelism()} cores and ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  const signed = (tables: string, steal: number): string =>
+    `${tables}\n\nMeasured on ${hardware}, under Node ${process.version}. Steal time: ${describeSteal(steal)}.`;
+  return {
+    ...(speed !== undefined && {
+      ratios: signed(ratioTable(results), speed),
+      forms: formTable(results),
+      rates: rateTable(results),
+    }),
+    ...(scale !== undefined && { scale: signed(scaleTables(results), scale) }),
+    ...(load !== undefined && { load: signed(loadTables(results), load) }),
+  };
 }
 
 main().catch((error: Error) => {

@@ -1,12 +1,15 @@
 import type { Backend } from './backends.js';
 import type { ContenderName } from './contenders/index.js';
+import type { UnderLoad } from './load.js';
 import type { Scale } from './scale.js';
 import type { Sample, Samples, WorkloadName } from './workloads.js';
 
 export interface Result {
+  readonly name: string;
   readonly backend: Backend;
   readonly workloads: Partial<Record<WorkloadName, Samples>>;
-  scale: Partial<Scale>;
+  readonly scale: Partial<Scale>;
+  readonly load: UnderLoad[];
 }
 
 export function quantile(values: number[], share: number): number {
@@ -38,6 +41,11 @@ export function ratio({ backend, workloads }: Result, workload: WorkloadName): n
     ...(backend.rivalsOnMany ?? []).filter((name) => name in samples),
   ];
   return Math.min(...peers.map((name) => pairedRatio(samples.anylock, samples[name], 'rate')));
+}
+
+/** The rate of another way to call anylock, over that of `acquire`. */
+export function formRatio({ workloads }: Result, workload: WorkloadName, form: ContenderName): number {
+  return pairedRatio(workloads[workload]?.[form], workloads[workload]?.anylock, 'rate');
 }
 
 export function p99Ratio({ backend, workloads }: Result): number {

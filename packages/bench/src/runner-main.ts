@@ -3,6 +3,7 @@ import { connect } from '@anylock/connect';
 import type { LockProvider } from '@anylock/core';
 import type { Contender } from './contenders/contender.js';
 import { CONTENDERS, type ContenderName } from './contenders/index.js';
+import { loadJobs } from './load-jobs.js';
 import { distinctNames, holdMany, longQueue } from './scale-jobs.js';
 
 export interface Load {
@@ -25,6 +26,8 @@ let locks: LockProvider;
 let serial = 0;
 
 const jobs = {
+  ...loadJobs,
+
   async open(name: ContenderName, url: string): Promise<void> {
     contender = await CONTENDERS[name]()(url);
     await contender.cycle(`warm-${process.pid}`);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Backend } from './backends.js';
 import { census } from './census.js';
 import { TTL } from './contenders/contender.js';
-import { Runner } from './runner.js';
+import { type Run, Runner } from './runner.js';
 import type { Holding } from './scale-jobs.js';
 
 const QUEUE = 10_000;
@@ -32,9 +32,9 @@ export function measureHolding(backend: Backend, url: string, ttl: number = TTL)
 export async function measureGrowth(
   backend: Backend,
   url: string,
-  say: (step: string) => void,
+  { say, profile }: Run,
 ): Promise<Omit<Scale, 'held'>> {
-  await using runner = new Runner();
+  await using runner = new Runner(profile('growth'));
   await runner.do('connect', url, 'scale');
   const scale: Omit<Scale, 'held'> = { queue: [], names: [] };
   for (const size of bothSizes(QUEUE)) {

@@ -1,27 +1,45 @@
 import { markdownTable } from '@anylock/testbed';
-import { figure, median, p99Ratio, quantile, type Result, ratio } from './results.js';
-import type { Sample, WorkloadName } from './workloads.js';
+import { figure, formRatio, median, p99Ratio, quantile, type Result, ratio } from './results.js';
+import { FORMS, type Sample, type WorkloadName } from './workloads.js';
 
-function cell(value: number, floor?: number): string {
-  if (Number.isNaN(value)) return '';
-  const notes = [
-    ...(value < 1 ? ['**slower**'] : []),
-    ...(floor && value < floor ? [`**under the aim of ${floor}**`] : []),
-  ];
-  return [`${value.toFixed(value < 10 ? 2 : 0)}×`, ...notes].join(', ');
+function times(value: number): string {
+  return Number.isNaN(value) ? '' : `${value.toFixed(value < 10 ? 2 : 0)}×`;
+}
+
+function againstPeer(value: number): string {
+  return value < 0.995 ? `${times(value)}, **slower**` : times(value);
 }
 
 export function ratioTable(results: Result[]): string {
   return markdownTable(
-    ['Backend', 'Peer', 'serial', 'many', 'hot', 'p99 wait shorter by', 'many +1 ms', 'hot +1 ms'],
+    [
+      'Backend',
+      'Peer',
+      'serial',
+      'many',
+      'hot',
+      'relay',
+      'many +1 ms',
+      'hot +1 ms',
+      'hot p99 wait shorter by',
+    ],
     results.map((result) => {
-      const { title, peer, floors } = result.backend;
-      const direct = (['serial', 'many', 'hot'] as const).map((name) =>
-        cell(ratio(result, name), floors[name]),
-      );
-      const delayed = (['many+1ms', 'hot+1ms'] as const).map((name) => cell(ratio(result, name)));
-      return [title, peer, ...direct, cell(p99Ratio(result), floors.p99), ...delayed];
+      const names = ['serial', 'many', 'hot', 'relay', 'many+1ms', 'hot+1ms'] as const;
+      const ratios = [...names.map((name) => ratio(result, name)), p99Ratio(result)];
+      return [result.backend.title, result.backend.peer, ...ratios.map(againstPeer)];
     }),
+  );
+}
+
+export function formTable(results: Result[]): string {
+  return markdownTable(
+    ['Backend', '`withLock`, serial', '`withLock`, many', '`thread: true`, serial', '`thread: true`, many'],
+    results.map((result) => [
+      result.backend.title,
+      ...FORMS.flatMap((form) =>
+        (['serial', 'many'] as const).map((name) => times(formRatio(result, name, form))),
+      ),
+    ]),
   );
 }
 
@@ -43,6 +61,7 @@ export function rateTable(results: Result[]): string {
       'hot',
       'hot p99 wait, ms',
       'hot fairness',
+      'relay',
       'many +1 ms',
       'hot +1 ms',
     ],
@@ -63,11 +82,56 @@ export function rateTable(results: Result[]): string {
           name,
           ...rates('serial', 'many', 'hot'),
           ...waits,
-          ...rates('many+1ms', 'hot+1ms'),
+          ...rates('relay', 'many+1ms', 'hot+1ms'),
         ];
       });
     }),
   );
+}
+
+export function loadTables(results: Result[]): string {
+  const runs = results.flatMap(({ backend, load }) =>
+    load.map((run) => ({ ...run, start: [backend.title, `${run.roundTrip} ms`] })),
+  );
+  return [
+    markdownTable(
+      [
+        'Backend',
+        'Round trip',
+        '`connect`, ms',
+        'Holds refused',
+        'Holds lost',
+        'Burst refused',
+        'Burst, s',
+        'Release behind a backlog, ms',
+      ],
+      runs.map(({ start, connecting, holds, burst, releaseBehind }) => [
+        ...start,
+        ...[connecting, holds.refused, holds.lost, burst.refused, burst.ms / 1000, releaseBehind].map(figure),
+      ]),
+    ),
+    markdownTable(
+      [
+        'Backend',
+        'Round trip',
+        'On one name',
+        'Time, s',
+        'Time over that of a tenth',
+        'CPU over that of a tenth',
+      ],
+      runs.flatMap(({ start, crowds }) =>
+        crowds
+          .filter(({ large }) => !Number.isNaN(large.ms))
+          .map(({ what, size, small, large }) => [
+            ...start,
+            `${figure(size)} ${what}`,
+            figure(large.ms / 1000),
+            times(large.ms / small.ms),
+            times(large.cpu / small.cpu),
+          ]),
+      ),
+    ),
+  ].join('\n\n');
 }
 
 export function scaleTables(results: Result[]): string {

@@ -1,7 +1,7 @@
-import { FaultProxy } from '@anylock/conformance';
 import type { Backend } from './backends.js';
 import type { ContenderName } from './contenders/index.js';
-import { Runner } from './runner.js';
+import { atDistance } from './distance.js';
+import { type Run, Runner } from './runner.js';
 import type { Load, Tally } from './runner-main.js';
 
 interface Workload extends Load {
@@ -9,19 +9,24 @@ interface Workload extends Load {
   readonly processes: number;
   /** Through a proxy that adds 1 ms each way. */
   readonly delayed?: boolean;
+  /** Also measures the other ways to call anylock. */
+  readonly forms?: boolean;
 }
 
 // Short runs keep a pair close in time. A p99 wait needs longer ones, since no wait can outlast its run by much.
-const many = { processes: 1, callers: 64, ms: 400, repeats: 15 };
-const hot = { processes: 4, callers: 4, name: 'hot', hold: 1, ms: 2000, repeats: 5 };
-const WARM_UP = 2000;
+const many = { processes: 1, callers: 64, ms: 300 };
+const hot = { processes: 4, callers: 4, name: 'hot', hold: 1 };
+const WARM_UP = 1200;
+
+export const FORMS = ['anylock withLock', 'anylock thread'] as const;
 
 export const WORKLOADS = {
-  serial: { processes: 1, callers: 1, name: 'serial', ms: 300, repeats: 21 },
-  many,
-  hot,
-  'many+1ms': { ...many, delayed: true, repeats: 9 },
-  'hot+1ms': { ...hot, delayed: true, repeats: 3 },
+  serial: { processes: 1, callers: 1, name: 'serial', ms: 200, repeats: 13, forms: true },
+  many: { ...many, repeats: 9, forms: true },
+  hot: { ...hot, ms: 2000, repeats: 3 },
+  relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, repeats: 5 },
+  'many+1ms': { ...many, delayed: true, repeats: 5 },
+  'hot+1ms': { ...hot, ms: 800, delayed: true, repeats: 3 },
 } satisfies Record<string, Workload>;
 
 export type WorkloadName = keyof typeof WORKLOADS;
@@ -40,26 +45,30 @@ export async function measure(
   backend: Backend,
   serverUrl: string,
   name: WorkloadName,
-  quick: boolean,
-  say: (step: string) => void,
+  { quick, ours, runs, say, profile }: Run,
 ): Promise<Samples> {
-  const { processes, delayed, repeats: planned, ...load }: Workload = WORKLOADS[name];
+  const { processes, delayed, forms, repeats: planned, ...load }: Workload = WORKLOADS[name];
   const { ms } = load;
-  const repeats = quick ? Math.ceil(planned / 3) : planned;
-  const extras = [
+  const repeats = runs ?? (quick ? Math.ceil(planned / 3) : planned);
+  const others = [
+    // Next to `acquire` in each turn, since the difference is small.
+    ...(forms ? FORMS : []),
+    backend.peer,
     ...(load.name ? [] : (backend.rivalsOnMany ?? [])),
-    ...(delayed ? [] : (backend.alsoShown ?? [])),
+    ...(forms ? (backend.alsoShown ?? []) : []),
   ];
-  const teams = ['anylock' as const, backend.peer, ...extras].map((contender) => ({
+  await using distant = delayed ? await atDistance(serverUrl, 1) : undefined;
+  const teams = ['anylock' as const, ...(ours ? [] : others)].map((contender) => ({
     contender,
-    runners: Array.from({ length: processes }, () => new Runner()),
+    runners: Array.from(
+      { length: processes },
+      (_, index) => new Runner(contender === 'anylock' ? profile(`${name}-${index}`) : undefined),
+    ),
     samples: [] as Sample[],
   }));
-  const proxies: FaultProxy[] = [];
   try {
-    const url = delayed ? await throughProxies(serverUrl, proxies) : serverUrl;
     for (const { contender, runners } of teams)
-      for (const runner of runners) await runner.do('open', contender, url);
+      for (const runner of runners) await runner.do('open', contender, distant?.url ?? serverUrl);
     for (let repeat = 0; repeat <= repeats; repeat++) {
       for (const { contender, runners, samples } of teams) {
         say(`${name}, ${repeat === 0 ? 'warm-up' : `${repeat} of ${repeats}`}: ${contender}`);
@@ -73,20 +82,7 @@ export async function measure(
     return Object.fromEntries(teams.map(({ contender, samples }) => [contender, samples]));
   } finally {
     for (const runner of teams.flatMap(({ runners }) => runners)) await runner[Symbol.asyncDispose]();
-    await Promise.all(proxies.map((proxy) => proxy.close()));
   }
-}
-
-async function throughProxies(url: string, proxies: FaultProxy[]): Promise<string> {
-  const address = /127\.0\.0\.1:(\d+)/g;
-  for (const [, port] of url.matchAll(address)) {
-    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(port) });
-    proxy.delay(1);
-    proxies.push(proxy);
-  }
-  if (proxies.length === 0) throw new Error('The delayed workloads need a server on 127.0.0.1');
-  let index = 0;
-  return url.replace(address, () => `127.0.0.1:${proxies[index++]?.port}`);
 }
 
 function summarise(tallies: Tally[], ms: number): Sample {

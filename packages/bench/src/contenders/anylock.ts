@@ -1,8 +1,8 @@
 import { connect } from '@anylock/connect';
-import type { Opener } from './contender.js';
+import type { Contender, Opener } from './contender.js';
 
-export const acquire: Opener = async (url) => {
-  const locks = await connect(url);
+async function open(url: string, thread: boolean): Promise<Contender> {
+  const locks = await connect(url, { thread });
   return {
     async cycle(name, work) {
       const lock = await locks.acquire(name);
@@ -10,7 +10,10 @@ export const acquire: Opener = async (url) => {
       await lock.release();
     },
   };
-};
+}
+
+export const acquire: Opener = (url) => open(url, false);
+export const threaded: Opener = (url) => open(url, true);
 
 export const withLock: Opener = async (url) => {
   const locks = await connect(url);

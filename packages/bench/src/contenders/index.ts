@@ -4,6 +4,7 @@ import type { Opener } from './contender.js';
 export const CONTENDERS = {
   anylock: () => require('./anylock.js').acquire,
   'anylock withLock': () => require('./anylock.js').withLock,
+  'anylock thread': () => require('./anylock.js').threaded,
   'redis-semaphore': () => require('./redis.js').semaphore,
   'verrou on Redis': () => require('./redis.js').verrouOnRedis,
   '@sesamecare-oss/redlock': () => require('./redis.js').redlock,

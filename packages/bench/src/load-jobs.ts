@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from '@anylock/connect';
+import type { LockProvider } from '@anylock/core';
+
+export interface Place {
+  readonly url: string;
+  readonly namespace: string;
+}
+
+/** Milliseconds on the clock, and of this process's processor time. NaN where the backend cannot do it. */
+export interface Cost {
+  readonly ms: number;
+  readonly cpu: number;
+}
+
+const nothing = (): void => {};
+
+async function open({ url, namespace }: Place, ttl?: number): Promise<LockProvider> {
+  const locks = await connect(url, { namespace, ttl, wait: Infinity });
+  await locks.withLock('warm', nothing);
+  return locks;
+}
+
+function times<T>(count: number, make: (index: number) => T): T[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
+async function failures(calls: Promise<unknown>[]): Promise<number> {
+  return (await Promise.allSettled(calls)).filter(({ status }) => status === 'rejected').length;
+}
+
+async function costOf(task: () => Promise<unknown>): Promise<Cost> {
+  const [start, cpuBefore] = [performance.now(), process.cpuUsage()];
+  await task();
+  const { user, system } = process.cpuUsage(cpuBefore);
+  return { ms: performance.now() - start, cpu: (user + system) / 1000 };
+}
+
+/** All hold the name together, and then all let go. */
+async function share(place: Place, count: number, permits: number | undefined): Promise<Cost> {
+  await using locks = await open(place);
+  if (!locks.guarantees.permits) return { ms: NaN, cpu: NaN };
+  return await costOf(async () => {
+    const held = await Promise.all(times(count, () => locks.acquire('shared', { mode: 'shared', permits })));
+    await Promise.all(held.map((lock) => lock.release()));
+  });
+}
+
+export const loadJobs = {
+  async connecting({ url, namespace }: Place): Promise<number> {
+    const start = performance.now();
+    await using _ = await connect(url, { namespace });
+    return performance.now() - start;
+  },
+
+  /** Holds for one and a half ttls. */
+  async holds(place: Place, count: number, ttl: number): Promise<{ refused: number; lost: number }> {
+    await using locks = await open(place, ttl);
+    const calls = await Promise.allSettled(times(count, (index) => locks.acquire(`held:${index}`)));
+    const held = calls.flatMap((call) => (call.status === 'fulfilled' ? [call.value] : []));
+    await sleep(1.5 * ttl);
+    return { refused: count - held.length, lost: await failures(held.map((lock) => lock.release())) };
+  },
+
+  /** Milliseconds from a release to the rival's grant, when `count` calls were started just before it. */
+  async releaseBehind(place: Place, count: number): Promise<number> {
+    const [locks, rival] = await Promise.all([open(place), open(place)]);
+    const lock = await locks.acquire('older');
+    const entered = rival.withLock('older', () => performance.now());
+    await sleep(1000);
+    const burst = failures(times(count, (index) => locks.withLock(`burst:${index}`, nothing)));
+    // So that the first of them are on their way.
+    await sleep(0);
+    const start = performance.now();
+    const [end] = await Promise.all([entered, lock.release()]);
+    await Promise.all([locks.close({ grace: 0 }), rival.close(), burst]);
+    return end - start;
+  },
+
+  async burst(place: Place, count: number): Promise<{ refused: number; ms: number }> {
+    await using locks = await open(place);
+    const start = performance.now();
+    const refused = await failures(times(count, (index) => locks.withLock(`burst:${index}`, nothing)));
+    return { refused, ms: performance.now() - start };
+  },
+
+  readers: (place: Place, count: number): Promise<Cost> => share(place, count, undefined),
+  permits: (place: Place, count: number): Promise<Cost> => share(place, count, count),
+
+  /** Each of `count` providers queues for one name, and has one turn. */
+  async providers(place: Place, count: number): Promise<Cost> {
+    const all: LockProvider[] = [];
+    while (all.length < count)
+      all.push(...(await Promise.all(times(Math.min(10, count - all.length), () => open(place)))));
+    const cost = await costOf(() => Promise.all(all.map((locks) => locks.withLock('queue', () => sleep(1)))));
+    await Promise.all(all.map((locks) => locks.close()));
+    return cost;
+  },
+};
