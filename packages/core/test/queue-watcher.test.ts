@@ -100,6 +100,38 @@ test('the queue is read again when its watch began after the snapshot', () => {
   expect(log).toEqual(['refresh b']);
 });
 
+test.each([
+  ['first to last', (readers: Entry[]) => readers],
+  ['last to first', (readers: Entry[]) => readers.toReversed()],
+])('a writer behind a thousand readers that leave %s costs no pass over the queue for each', (_, order) => {
+  const log: string[] = [];
+  const watcher = new QueueWatcher<Entry>(
+    { wake: (id) => log.push(`wake ${id}`), knows: () => true },
+    {
+      watch(_name, queue, place) {
+        log.push('pass');
+        return queue.slice(0, place);
+      },
+      covers: () => true,
+      refresh: (_name, { id }) => log.push(`refresh ${id}`),
+      admit: ({ id }) => log.push(`admit ${id}`),
+    },
+  );
+  onTestFinished(watcher.close);
+  const readers = Array.from({ length: 1000 }, (_, index) => entry(`${index}`, 'shared'));
+  watcher.update('q', [...readers, a, b], 1, [a, b]);
+  watcher.report('q', gone(2, b));
+  for (const reader of order(readers)) watcher.report('q', gone(3, reader));
+  expect(log).toEqual(['pass', 'wake b', 'pass', 'admit a']);
+});
+
+test('a read of the whole queue replaces one of its front at the same revision', () => {
+  const { watcher, log } = watch();
+  watcher.update('q', [a, b], 1, [b]);
+  watcher.update('q', [a, b, c], 1, [c]);
+  expect(log).toEqual([]);
+});
+
 test('a withdrawn waiter is never admitted', () => {
   const { watcher, log } = watch();
   watcher.update('q', [a, b, c], 1, [b, c]);

@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { within } from '@anylock/core/adapter';
 import type { EtcdConfig } from './config.js';
+import { tlsOptionsOf } from './probe.js';
 
 /** The members' wall clocks. etcd's API has none, but its client port also serves HTTP, with a `Date` header. */
 export class MemberClocks {
@@ -20,19 +21,12 @@ export class MemberClocks {
    * a member in common. None if no majority answers within the limit.
    */
   async read(): Promise<number[]> {
-    const { endpoints, tls, grpcOptions } = this.#config;
+    const { endpoints } = this.#config;
     const times: number[] = [];
-    const requests = (this.#closed ? [] : endpoints).map((endpoint) =>
-      (tls ? https : http).get({
-        ...endpoint,
-        path: '/version',
-        agent: false,
-        ca: tls?.rootCertificate,
-        cert: tls?.certChain,
-        key: tls?.privateKey,
-        servername: grpcOptions?.['grpc.ssl_target_name_override'],
-      }),
-    );
+    const requests = (this.#closed ? [] : endpoints).map((endpoint) => {
+      const tls = tlsOptionsOf(this.#config, endpoint);
+      return (tls ? https : http).get({ ...tls, ...endpoint, path: '/version', agent: false });
+    });
     const enough = new Promise<void>((resolve) => {
       let open = requests.length;
       for (const request of requests) {

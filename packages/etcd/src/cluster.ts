@@ -1,6 +1,6 @@
 import { LockError } from '@anylock/core';
 import { Rotation, type StoreHost, within } from '@anylock/core/adapter';
-import type { Endpoint, EtcdConfig } from './config.js';
+import type { Endpoint, EtcdConfig, Login } from './config.js';
 import { Connection } from './connection.js';
 import type { GrpcStream, Method, Params, Reply } from './driver.js';
 import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './errors.js';
@@ -67,7 +67,7 @@ export class Cluster {
     const reached = new Set<string>();
     const ask = async (endpoint: Endpoint): Promise<void> => {
       if (this.#closed || this.#host.resting) return;
-      const connection = new Connection(endpoint, this.#config, () => this.#members.limit);
+      const connection = new Connection(endpoint, this.#config, { silence: () => this.#members.limit });
       this.#others.add(connection);
       const reply = await connection.call('range', { key, serializable: true }, token).catch(() => undefined);
       if (reply && connection.term >= term) reached.add(reply.header.member_id);
@@ -100,10 +100,12 @@ export class Cluster {
   }
 
   async #sendSigned<M extends Method>(method: M, request: Params<M>): Promise<Reply<M>> {
-    const { auth } = this.#config;
-    if (auth === undefined) return this.#send(method, request, undefined);
+    const { login } = this.#config;
+    if (login === undefined) return this.#send(method, request, undefined);
     for (let attempt = 0; ; attempt++) {
-      this.#token ??= this.#signIn(auth);
+      // First, since a new connection may need a new log-in.
+      this.#connect();
+      this.#token ??= this.#signIn(login);
       const token = this.#token;
       try {
         return await this.#send(method, request, await token);
@@ -115,16 +117,19 @@ export class Cluster {
     }
   }
 
-  #signIn({ username, password }: NonNullable<EtcdConfig['auth']>): Promise<string | undefined> {
-    return this.#send('authenticate', { name: username, password }, undefined).then(
-      ({ token }) => token,
-      (error: unknown) => {
-        // Clients get their passwords before authentication is switched on.
-        if (isAuthOff(error)) return undefined;
-        this.#token = undefined;
-        throw error;
-      },
-    );
+  #signIn(login: Login): Promise<string | undefined> {
+    const ask = async (): Promise<string | undefined> => {
+      const user = await within(this.#host.timeout, login.read());
+      if (user === undefined) return undefined;
+      return (await this.#send('authenticate', { name: user.username, password: user.password })).token;
+    };
+    const token = ask().catch((error: unknown) => {
+      // Clients get their passwords before authentication is switched on.
+      if (isAuthOff(error)) return undefined;
+      if (this.#token === token) this.#token = undefined;
+      throw error;
+    });
+    return token;
   }
 
   async #send<M extends Method>(method: M, request: Params<M>, token?: string): Promise<Reply<M>> {
@@ -150,11 +155,13 @@ export class Cluster {
     if (this.#connection && !failure) return this.#connection;
     if (failure) this.#members.moveOn();
     if (failure instanceof Silence) this.#members.silent();
-    this.#connection = new Connection(this.#members.current, this.#config, () => {
-      // A new connection is not stale, and takes several round trips. With no other member, hurry gains nothing.
-      const lone = this.#connection?.term === 0 && this.#config.endpoints.length === 1;
-      return Math.max(this.#members.limit, lone ? this.#host.renewTimeout : 0);
-    });
+    if (this.#config.login?.rotates) this.#token = undefined;
+    // With no other member to go to, hurry gains nothing unless the connection is stale, which a new one is not.
+    const patience = (): number =>
+      Math.max(this.#members.limit, this.#config.endpoints.length === 1 ? this.#host.renewTimeout : 0);
+    const silence = (): number => (this.term === 0 ? patience() : this.#members.limit);
+    const grace = (): number => patience() - silence();
+    this.#connection = new Connection(this.#members.current, this.#config, { silence, grace });
     return this.#connection;
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isIP } from 'node:net';
-import { notInstalled } from '@anylock/core/adapter';
+import { notInstalled, toError, unsupported } from '@anylock/core/adapter';
 import type * as rpc from 'etcd3';
 
 // All that this package uses of the private parts of etcd3 and its gRPC. It calls gRPC directly, because the
@@ -40,14 +40,22 @@ type Stub = Parameters<Parameters<rpc.ICallable<unknown>['withConnection']>[1]>[
 
 const SERVICES = ['KV', 'Lease', 'Auth', 'Cluster', 'Maintenance', 'Watch'] as const;
 const CANCELLED = 1;
+/** With HTTP/2's default of 64 KB a round trip, a distant member could confirm few renewals. */
+const FLOW_WINDOW = 16 * 2 ** 20;
 
 /** A literal `require` inside `try`, so that a bundler tolerates its absence. */
 export function loadDriver(): typeof import('etcd3') {
   try {
-    return require('etcd3');
+    const driver = require('etcd3');
+    // A bundler's `require` hands out what a module had exported when it threw.
+    if (driver.Etcd3) return driver;
   } catch (error) {
-    throw notInstalled(error, 'Run: npm install etcd3@1.1.2');
+    if (!/rpc\.proto|__dirname is not defined|^Dynamic require of "(?!etcd3")/.test(toError(error).message))
+      throw notInstalled(error, 'Run: npm install etcd3@1.1.2');
   }
+  throw unsupported(
+    'etcd3 reads its .proto files from disk, and this bundle lacks them. Mark etcd3 as external (esbuild: --external:etcd3; Next.js: serverExternalPackages), and install it beside the bundle.',
+  );
 }
 
 /** The options of an application's client, known by its shape, since its copy of etcd3 may not be ours. */
@@ -64,6 +72,7 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
       'grpc.enable_channelz': 0,
       'grpc.service_config_disable_resolution': 1,
       'grpc.max_receive_message_length': -1,
+      'grpc-node.flow_control_window': FLOW_WINDOW,
       ...options,
       'grpc.enable_retries': 0,
       'grpc.enable_http_proxy': 0,
@@ -114,6 +123,7 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
       const stream: GrpcStream = generated.watch.call(client, signed(token));
       const cancel = (): void => stream.cancel();
       running.add(cancel);
+      stream.on('data', ({ created }) => created && releaseProcess(client.getChannel()));
       return stream.on('error', () => {}).on('status', () => running.delete(cancel));
     },
     close() {
@@ -122,6 +132,15 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
       for (const stub of stubs) stub.client.close();
     },
   };
+}
+
+/**
+ * gRPC keeps the process alive while a call is open, and the watch stream always is. Where a later gRPC has
+ * moved its socket, the process stays until the provider rests.
+ */
+function releaseProcess(channel: object): void {
+  const subchannel = Reflect.get(channel, 'internalChannel')?.currentPicker?.subchannel;
+  subchannel?.getRealSubchannel?.().transport?.session?.unref?.();
 }
 
 /**

@@ -9,8 +9,8 @@ export class MemberFailure extends Error {}
 /** No answer came in time. */
 export class Silence extends MemberFailure {}
 
-/** The member at the address in the message is up, with TLS where the URL has none, or the reverse. */
-export class WrongScheme extends MemberFailure {}
+/** The address is up, and cannot serve this URL. The message has the fix. */
+export class Misfit extends MemberFailure {}
 
 export function fromGrpc(
   status: { code?: number; details?: string; message?: string },
@@ -40,10 +40,7 @@ export const isCompacted = saying(/revision has been compacted/);
 /** What core is told: a refusal with its fix, an outage, or an error to retry. */
 export function explain(error: unknown, namespace: string): Error {
   const { message } = toError(error);
-  if (error instanceof WrongScheme)
-    return refused(
-      `etcd at ${message} is up, but the URL has the wrong scheme. Write etcds:// for TLS, and etcd:// without.`,
-    );
+  if (error instanceof Misfit) return refused(`The etcd address ${message}`);
   if (error instanceof MemberFailure) {
     const cause = message.replace(/\.$/, '');
     // Without the addresses, since a host's name may have one of these words in it.
@@ -57,7 +54,8 @@ export function explain(error: unknown, namespace: string): Error {
 
 function fixFor(message: string, namespace: string): string | undefined {
   if (/authentication failed/.test(message)) return 'Check the user and the password.';
-  if (/user name is empty/.test(message)) return 'Put USER:PASSWORD@ before the host in the URL.';
+  if (/user name is empty/.test(message))
+    return 'Put USER:PASSWORD@ before the host in the URL, or set credentials.';
   if (/permission denied/.test(message))
     return `Give the user's role the right: etcdctl role grant-permission ROLE --prefix readwrite ${namespace}/`;
   if (/too many operations|request is too large/.test(message))

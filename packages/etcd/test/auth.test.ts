@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import { until } from '@anylock/conformance';
+import { FaultProxy, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { scratchFolder, startLocalEtcd } from '@anylock/testbed';
-import { Range } from 'etcd3';
-import { afterAll, expect, test } from 'vitest';
+import { Etcd3, Range } from 'etcd3';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { clientOf, failureOf, open } from './support.js';
 
 const TOKEN_LIFE = 2000;
@@ -69,6 +69,60 @@ test('a token is replaced when a change to the users makes it stale', async () =
   root.close();
   await lock.release();
   expect((await locks.inspect('c')).holders).toEqual([]);
+});
+
+test.each(['credentials', 'a client'])(
+  'with %s, a hold outlives a new password and a reconnect',
+  async (source) => {
+    const root = clientOf(server.url, { username: 'root', password: 'root' });
+    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(server.url).port) });
+    const hosts = `127.0.0.1:${proxy.port}`;
+    const username = source.replace(' ', '-');
+    let [password, asked] = ['first', 0];
+    const auth = {
+      username,
+      get password() {
+        asked++;
+        return password;
+      },
+    };
+    const client = new Etcd3({ hosts, auth });
+    onTestFinished(() => {
+      for (const each of [root, client]) each.close();
+      return proxy.close();
+    });
+    const user = await (await root.user(username).create(password)).addRole('locks');
+    await using locks = await (source === 'credentials'
+      ? open(`etcd://${username}@${hosts}`, {
+          namespace: 'shop',
+          credentials: async () => ({ password: auth.password }),
+        })
+      : open(client, { namespace: 'shop' }));
+    const lock = await locks.acquire(username);
+    const before = asked;
+    proxy.reset();
+    await locks.inspect(username);
+    expect(asked).toBeGreaterThan(before);
+    await user.setPassword('second');
+    password = 'second';
+    proxy.reset();
+    await new Promise((resolve) => locks.on('renewed', resolve));
+    await lock.release();
+  },
+);
+
+test('credentials that fail, or name no user, are no outage', async () => {
+  const failing = () => Promise.reject(new Error('the vault is sealed'));
+  expect(await failureOf(open(url, { credentials: failing, timeout: 1000 }))).toMatchObject({
+    outage: false,
+    message: expect.stringMatching(/credentials function failed: the vault is sealed/),
+  });
+  expect(
+    await failureOf(open(server.url, { credentials: async () => ({ password: PASSWORD }) })),
+  ).toMatchObject({
+    code: 'LOCK_INVALID',
+    message: expect.stringMatching(/needs a user/),
+  });
 });
 
 test.each([

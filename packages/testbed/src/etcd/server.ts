@@ -18,6 +18,7 @@ const IMAGE: Image = {
 export interface LocalEtcd extends Server {
   /** `host:port` for clients. */
   readonly address: string;
+  readonly metricsAddress: string;
   readonly daemon: Daemon;
   /** The value of one of the server's metrics. */
   metric(name: string): Promise<number>;
@@ -67,6 +68,7 @@ export async function prepareMember(flags: readonly string[]): Promise<LocalEtcd
   return {
     url: `${tls ? 'etcds' : 'etcd'}://${address}`,
     address,
+    metricsAddress: new URL(metricsUrl).host,
     daemon,
     async metric(name) {
       const lines = (await (await get('/metrics')).text()).split('\n');
