@@ -2,7 +2,7 @@ import type { Settings } from '../kit/settings.js';
 import { SilenceTimer, within } from '../kit/silence.js';
 import { singleFlight } from '../kit/single-flight.js';
 import type { Lease, LockStore } from '../store/contract.js';
-import { backoff, type Clock, type Timer } from '../util/clock.js';
+import { backoff, type Clock, inBackground, type Timer } from '../util/clock.js';
 import { closed, LockError, toLockError, unreachable } from '../util/errors.js';
 
 /** So that a store which keeps starting over cannot keep a call waiting for ever. */
@@ -53,9 +53,14 @@ export class Gateway {
   }
 
   /** Rejects with the store's own error, so that the caller can tell a refusal from a passing fault. */
-  attempt<T>(request: (store: LockStore) => Promise<T>, limit: number = this.#timeout): Promise<T> {
-    const send = (): Promise<T> => within(limit, this.#send(request), undefined, this.#clock);
+  attempt<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
+    const send = (): Promise<T> => within(this.#timeout, this.#send(request), undefined, this.#clock);
     return this.isOpen || this.#state === 'closed' ? send() : this.#open().then(send);
+  }
+
+  /** An attempt on an open store that does not keep the process alive: the claims that it renews do, if there are any. */
+  renewal<T>(request: (store: LockStore) => Promise<T>, limit: number): Promise<T> {
+    return within(limit, this.#send(request), undefined, inBackground(this.#clock));
   }
 
   /** One attempt, which rejects with a `LockError`. */

@@ -176,7 +176,7 @@ export class Watchdog {
     let from = startedAt;
     if (gateway.store.keepAlive) {
       const lease = await gateway
-        .attempt(() => gateway.renewSharedLease(), this.#limit)
+        .renewal(() => gateway.renewSharedLease(), this.#limit)
         .catch((error: unknown) => Promise.reject(this.#report(this.#claims.all.size, error)));
       from = lease?.from ?? from;
     }
@@ -210,7 +210,7 @@ export class Watchdog {
         const sentAt = this.#clock.now();
         try {
           // The answers are handled inside the attempt, so that a reply after the time limit still counts.
-          const errors = await this.#gateway.attempt(
+          const errors = await this.#gateway.renewal(
             async (store) => this.#record(claims, await store.renew(claims), sentAt),
             this.#limit,
           );

@@ -1,6 +1,8 @@
-import { type Clock, systemClock, type Timer } from '../util/clock.js';
+import { type Clock, inBackground, systemClock, type Timer } from '../util/clock.js';
 import { unreachable } from '../util/errors.js';
 
+/** For a store's time limits. Core holds the process during a call or a claim, and a ping must not. */
+const BACKGROUND = inBackground(systemClock);
 const STEPS = 8;
 /** A timer that fires this many ms late shows that the process was paused. */
 const PAUSED = 20;
@@ -20,7 +22,7 @@ export class SilenceTimer {
   /** The silence began after the current step did, so that step does not count. */
   #restarted = false;
 
-  constructor(limit: () => number, onSilence: (ms: number) => void, clock: Clock = systemClock) {
+  constructor(limit: () => number, onSilence: (ms: number) => void, clock: Clock = BACKGROUND) {
     this.#limit = limit;
     this.#onSilence = onSilence;
     this.#clock = clock;

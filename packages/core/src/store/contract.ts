@@ -212,4 +212,6 @@ export interface Finding {
   readonly detail: string;
   /** Present when something should change. */
   readonly fix?: string;
+  /** What it is about could not be seen, so it is not known to be safe. */
+  readonly unseen?: boolean;
 }

@@ -56,6 +56,20 @@ export const systemClock: Clock = {
   random: Math.random,
 };
 
+/** The same clock, with timers that never keep the process alive. */
+export function inBackground(clock: Clock): Clock {
+  return {
+    now: () => clock.now(),
+    after(ms, task) {
+      const timer = clock.after(ms, task);
+      timer.holdProcess(false);
+      return { cancel: () => timer.cancel(), holdProcess() {} };
+    },
+    defer: (task) => clock.defer(task),
+    random: () => clock.random(),
+  };
+}
+
 /** The global timers and date, while Jest or Vitest has replaced them. */
 export function fakedClock(): Clock | undefined {
   if (setTimeout === REAL.setTimeout && !('clock' in setTimeout)) return undefined;
