@@ -32,6 +32,7 @@ export class Cluster<Client> {
   readonly #pools: { destroy(): Promise<unknown> }[] = [];
   /** The pools that have worked since the provider opened or last rested. */
   readonly #started = new Set<unknown>();
+  #closing = false;
   #closed = false;
 
   constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
@@ -99,7 +100,7 @@ export class Cluster<Client> {
   /** Hangs up once `last` is over, so that a server can sleep. Until the provider resumes, nothing is dialled. */
   rest(last?: Promise<unknown>): void {
     const hangUp = (): void => {
-      if (!this.#host.resting) return;
+      if (!this.#resting) return;
       this.#started.clear();
       for (const connection of this.#connections) connection.end();
     };
@@ -109,10 +110,16 @@ export class Cluster<Client> {
 
   /** `last` takes the provider's ttl off the record. If it fails, the record lapses by itself. */
   async close(last: Promise<unknown> | undefined): Promise<void> {
+    this.#closing = true;
     if (last) await within(Math.min(CLOSE_LIMIT, this.#host.timeout / 4), last).catch(() => {});
     this.#closed = true;
     for (const connection of this.#connections) connection.end();
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
+  }
+
+  /** A provider that closes as it rests may still send its last statement. */
+  get #resting(): boolean {
+    return this.#host.resting && !this.#closing;
   }
 
   /** A statement that waits for a lock is as silent as a dead server. Only if nobody can log in is it an outage. */
@@ -125,7 +132,8 @@ export class Cluster<Client> {
 
   /** These may come from the application's own functions, whose silence says nothing of the server. */
   #settings(): Promise<DriverSettings> {
-    const { timeout } = this.#host;
+    // Less than core waits, so that the cause is known before it gives up.
+    const timeout = Math.round(this.#host.timeout * 0.8);
     return new Promise((resolve, reject) => {
       const late = (): void =>
         reject(notNow(`The function for the credentials or connection gave no answer within ${timeout} ms.`));
@@ -134,9 +142,9 @@ export class Cluster<Client> {
   }
 
   async #connect<T>(first: Work<Client, T>, onSilence?: () => void): Promise<T> {
-    if (this.#host.resting) throw hungUp();
+    if (this.#resting) throw hungUp();
     const settings = await this.#settings();
-    if (this.#closed || this.#host.resting) throw hungUp();
+    if (this.#closed || this.#resting) throw hungUp();
     const connection = new Connection(this.#driver, settings, this.#host, (): void => {
       this.#connections.delete(connection);
       if (connection.fellSilent) onSilence?.();

@@ -95,6 +95,11 @@ export function letProcessExit(client: object): void {
   (socketOf(client) as Partial<Socket>).unref?.();
 }
 
+/** mysql2 tells TLS no name for an IP address. Node then goes by this field of the socket, or else by `localhost`. */
+export function expectCertificateFor(client: object, address: string): void {
+  Reflect.set(socketOf(client), '_host', address);
+}
+
 /** An application's pool, and the way to read the settings with which it would open its next connection. */
 export function poolSettingsOf(
   target: object,

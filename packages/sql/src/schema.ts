@@ -1,7 +1,7 @@
 import { invalid, quote } from '@anylock/core/adapter';
 import { readTarget, type SqlDialect } from './config.js';
 import { fenceScript } from './fence-script.js';
-import { SCHEMA as mysql } from './mysql/sql.js';
+import { SCHEMA as mysql } from './mysql/schema.js';
 import { postgresSettingsOf, readSchema, searchPathIn } from './postgres/config.js';
 import { type Location, literal, locationOf } from './postgres/location.js';
 import { setUpScript } from './postgres/schema.js';

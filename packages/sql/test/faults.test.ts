@@ -2,6 +2,7 @@ import { hostTime, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
 import {
+  freePort,
   mariaDbTopologies,
   postgresTopologies,
   type Server,
@@ -10,6 +11,8 @@ import {
   startPgBouncer,
   startPostgresPair,
 } from '@anylock/testbed';
+import { createPool } from 'mysql2';
+import { Pool } from 'pg';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { emptyDatabase, failure, knexIn, run, survive, targetFor, withParts } from './support.js';
 
@@ -87,6 +90,84 @@ describe.concurrent.for([
     await locks.inspect('a');
     for (const socket of sockets) socket.resume();
     expect(await trying).toMatch(/failed over/);
+  });
+});
+
+describe.each([
+  {
+    name: 'PostgreSQL',
+    start: startLocalPostgres,
+    lockTables: ['BEGIN', 'LOCK TABLE anylock.anylock_claims'],
+    unlock: 'COMMIT',
+    addUser: ["CREATE USER rotating SUPERUSER PASSWORD 'first'"],
+    rotate: "ALTER USER rotating PASSWORD 'second'",
+    pools: (url) => {
+      const { hostname: host, port, pathname } = new URL(url);
+      const pool = new Pool({ host, port, database: pathname.slice(1), user: 'rotating', password: 'first' });
+      return [pool, [pool], pool.options];
+    },
+  },
+  {
+    name: 'MariaDB',
+    start: startLocalMariaDb,
+    lockTables: ['LOCK TABLES anylock_claims READ'],
+    unlock: 'UNLOCK TABLES',
+    addUser: ["CREATE USER rotating IDENTIFIED BY 'first'", 'GRANT ALL ON anylock.* TO rotating'],
+    rotate: "ALTER USER rotating IDENTIFIED BY 'second'",
+    pools: (url) => {
+      const pool = createPool(withParts(url, { username: 'rotating', password: 'first' }));
+      return [pool, [pool, pool.promise()], pool.config.connectionConfig];
+    },
+  },
+])('on $name', ({ start, lockTables, unlock, addUser, rotate, pools }) => {
+  test.concurrent('a locked table is no outage, however short the wait', async (context) => {
+    const { url } = await started(start, context);
+    const admin = knexIn(context, url, { pool: { min: 1, max: 1 } });
+    for (const [timeout, wait] of [
+      [5000, 1500],
+      [2000, 900],
+    ]) {
+      await using locks = await createSqlLockProvider(url, { timeout });
+      await locks.withLock('a', () => {});
+      for (const statement of lockTables) await admin.raw(statement);
+      const error = await failure(locks.acquire('b', { wait })).finally(() => admin.raw(unlock));
+      expect(error).toMatchObject({ outage: false, message: expect.stringMatching(/tables locked/) });
+    }
+  });
+
+  test.concurrent("a hold outlives a rotation and a reconnect, by credentials or an application's pool", async (context) => {
+    const server = await started(start, context);
+    await run(server.url, ...addUser);
+    const [pool, targets, settings] = pools(server.url);
+    context.onTestFinished(() => pool.end());
+    const options = { ttl: 9000 };
+    const credentials = async () => ({ username: 'rotating', password: settings.password });
+    const providers = [
+      await createSqlLockProvider(withParts(server.url, { password: 'hunter2' }), {
+        ...options,
+        credentials,
+      }),
+    ];
+    for (const target of targets) providers.push(await createSqlLockProvider(target, options));
+    const held = await Promise.all(providers.map((locks, index) => locks.acquire(`name-${index}`)));
+
+    await run(server.url, rotate);
+    settings.password = 'second';
+    await server.faults['killed connections']();
+    await Promise.all(providers.map((locks) => new Promise((resolve) => locks.on('renewed', resolve))));
+    await Promise.all(held.map((lock) => lock.release()));
+    await Promise.all(providers.map((locks) => locks.close()));
+  });
+
+  test.concurrent('a credentials function that fails or hangs is no outage', async () => {
+    const url = `${start === startLocalMariaDb ? 'mysql' : 'postgres'}://app@127.0.0.1:${await freePort()}/shop`;
+    const credentials = () => Promise.reject(new Error('the vault is sealed'));
+    expect(await failure(createSqlLockProvider(url, { credentials, timeout: 500 }))).toMatchObject({
+      outage: false,
+      message: expect.stringMatching(/vault is sealed/),
+    });
+    const hangs = { credentials: () => new Promise(() => {}), timeout: 2000 };
+    expect(await failure(createSqlLockProvider(url, hangs))).toMatchObject({ outage: false });
   });
 });
 

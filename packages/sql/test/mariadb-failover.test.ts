@@ -111,6 +111,37 @@ describe.concurrent('a promoted replica that missed a grant', () => {
       expect(await holdOffOf(rival)).toMatch(/ 5\d{4} ms|\b5\d(\.\d+)? s/);
     }));
 
+  test('counts the ttl of a provider that rested, and whose waking it missed', (context) =>
+    onPair(context, async (trial, pair) => {
+      const holder = await trial.spawn({ proxy: true });
+      await until('it rests', () => pair.address.connectionsTo(pair.primary.port) === 0, 3 * TTL);
+      // What a sweep would do some minutes later.
+      await pair.primary.query(
+        'DELETE FROM anylock.anylock_marks WHERE expires < (UNIX_TIMESTAMP() + 600) * 1e6',
+      );
+      await pair.stallReplication();
+      await holder.call('acquire', 'a');
+      const told = holder.call('told', 'a');
+      await holder.call('link', 'silence');
+      await killAndPromote(pair);
+      await (await trial.connect({ ttl: 1000 })).acquire('a');
+      const enteredAt = hostTime();
+      expect(await told).toBeLessThan(enteredAt);
+    }));
+
+  test('lets nobody adopt a lock a second time, if it missed the first', (context) =>
+    onPair(context, async (trial, pair) => {
+      const locks = await trial.connect();
+      const ticket = await (await locks.acquire('a')).detach({ ttl: '1h' });
+      await pair.stallReplication();
+      await locks.adopt(ticket);
+      await killAndPromote(pair);
+      const late = await trial.connect();
+      await late.withLock('other', () => {});
+      expect(await failure(late.adopt(ticket))).toMatchObject({ code: 'LOCK_LOST' });
+      await late.withLock('a', () => {});
+    }));
+
   test('counts no ttl under which nothing can be held', (context) =>
     onPair(context, async (trial, pair) => {
       const day = { ttl: 86_400_000 };

@@ -7,12 +7,12 @@ import { scratchFolder } from './scratch.js';
 /** Paths of PEM files. */
 export interface Certificates {
   readonly ca: string;
-  /** For `localhost` and 127.0.0.1, as a server or a client. */
+  /** By default for `localhost` and 127.0.0.1, as a server or a client. */
   readonly cert: string;
   readonly key: string;
 }
 
-export function makeCertificates(): Certificates {
+export function makeCertificates(names = 'DNS:localhost,IP:127.0.0.1'): Certificates {
   const folder = scratchFolder('tls');
   chmodSync(folder, 0o755);
   const request = (args: string): void => {
@@ -22,7 +22,7 @@ export function makeCertificates(): Certificates {
   request('-subj /CN=anylock-test-ca -keyout ca.key -out ca.pem');
   request(
     '-subj /CN=localhost -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key ' +
-      '-addext subjectAltName=DNS:localhost,IP:127.0.0.1 -addext basicConstraints=CA:FALSE',
+      `-addext subjectAltName=${names} -addext basicConstraints=CA:FALSE`,
   );
   return { ca: join(folder, 'ca.pem'), cert: join(folder, 'cert.pem'), key: join(folder, 'key.pem') };
 }

@@ -20,13 +20,34 @@ const TLS_MODES: [spellings: RegExp, ssl: object | undefined][] = [
   [/^(verify[-_](identity|full)|strict)$/i, VERIFIED],
 ];
 
+/** Other clients' names for the place of a server and its tables. mysql2 would ignore them. */
+const PLACES: [spellings: RegExp, setting: string][] = [
+  [/^(socket|socketPath|unix_socket)$/i, 'socketPath'],
+  [/^host$/, 'host'],
+  [/^database$/, 'database'],
+];
+const OTHER_DATABASE = /^(db|db_?name|database(_?name)?|catalog|(current_?)?schema)$/i;
+const OTHER_SERVER = /^(host(name|addr)?|server(_?name)?|port(_?number)?|read_default_(file|group))$/i;
+
 export function mysqlSettingsOf({ hosts, username, password, path, params }: LockUrl): DriverSettings {
   const settings: DriverSettings = { ...hosts[0], user: username, password, database: path.slice(1) };
-  if (settings.database === '') throw invalid('The URL must name a database, as in mysql://HOST/DATABASE.');
+  const unread: [string, string][] = [];
   for (const [key, value] of params) {
-    if (key === 'socket') settings.socketPath = value;
+    const place = PLACES.find(([spellings]) => spellings.test(key))?.[1];
+    if (place) settings[place] = value;
     else if (key === 'user' || key === 'password') settings[key] ||= value;
     else if (CONNECTING.has(key)) settings[key] = jsonOrText(value);
+    else unread.push([key, value]);
+  }
+  if (settings.database === '') throw invalid('The URL must name a database, as in mysql://HOST/DATABASE.');
+  for (const [key, value] of unread) {
+    // Prisma's template leaves `schema=public` in URLs of every kind, and it means nothing here.
+    const isElsewhere =
+      OTHER_DATABASE.test(key) && value !== settings.database && `${key}=${value}` !== 'schema=public';
+    if (isElsewhere || OTHER_SERVER.test(key))
+      throw invalid(
+        `The URL parameter ${quote(key)} would be ignored. Say where the locks are as in mysql://HOST:PORT/DATABASE.`,
+      );
   }
   applyTls(settings, params);
   return settings;
@@ -34,18 +55,30 @@ export function mysqlSettingsOf({ hosts, username, password, path, params }: Loc
 
 /** Reads the spellings of TLS that mysql2 does not know. */
 function applyTls(settings: DriverSettings, params: Iterable<[string, unknown]>): void {
-  let ca: string | undefined;
-  for (const [key, given] of params) {
+  const files: { ca?: string; cert?: string; key?: string } = {};
+  let verify = false;
+  const all = [...params];
+  const hasKey = all.some(([key]) => /^ssl[-_]?key$/i.test(key));
+  for (const [key, given] of all) {
     const value = String(given);
-    if (/^(ssl-?(mode|accept)|useSSL)$/i.test(key)) settings.ssl = tlsMode(key, value);
+    if (/^(ssl[-_]?(mode|accept)|useSSL)$/i.test(key)) settings.ssl = tlsMode(key, value);
+    else if (/^verifyServerCertificate$/i.test(key)) verify = /^true$/i.test(value);
+    else if (/^ssl[-_]?key$/i.test(key)) files.key = readPem(key, value);
+    else if (hasKey && /^ssl[-_]?cert$/i.test(key)) files.cert = readPem(key, value);
     // Prisma's `sslcert` is the CA.
-    else if (/^(ssl-?ca|sslcert)$/i.test(key)) ca = readCa(value);
+    else if (/^(ssl[-_]?ca|ssl(root)?cert)$/i.test(key)) files.ca = readPem(key, value);
+    else if (/^ssl[-_]cert$/i.test(key))
+      throw invalid('A client certificate needs both ssl-cert and ssl-key.');
     // To ignore one of these would send in the clear what was meant to be encrypted.
     else if (key !== 'ssl' && /ssl|tls/i.test(key))
       throw invalid(`The URL parameter ${quote(key)} is not understood. Use ssl-mode, ssl-ca or ssl.`);
   }
+  if (hasKey && files.cert === undefined)
+    throw invalid('A client certificate needs both ssl-cert and ssl-key.');
   if (settings.ssl === true) settings.ssl = VERIFIED;
-  if (ca !== undefined) settings.ssl = { ...(settings.ssl as object), ca, rejectUnauthorized: true };
+  if (files.ca !== undefined || hasKey) settings.ssl = { ...(settings.ssl as object), ...files };
+  if (files.ca !== undefined || (verify && settings.ssl instanceof Object))
+    settings.ssl = { ...(settings.ssl as object), rejectUnauthorized: true };
 }
 
 export function connectingOnly({ uri, ...given }: DriverSettings): DriverSettings {
@@ -57,6 +90,9 @@ export function connectingOnly({ uri, ...given }: DriverSettings): DriverSetting
   applyTls(settings, Object.entries(given));
   // mysql2 writes to this object.
   if (typeof settings.ssl === 'object' && settings.ssl) settings.ssl = { ...settings.ssl };
+  // An IAM token is sent as it is, which is safe only to a server that has proved its name.
+  const { verifyIdentity, rejectUnauthorized } = Object(settings.ssl);
+  if (verifyIdentity === true && rejectUnauthorized !== false) settings.enableCleartextPlugin ??= true;
   return settings;
 }
 
@@ -65,11 +101,13 @@ function tlsMode(key: string, value: string): object | undefined {
   throw invalid(`${key} must be DISABLED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY, not ${quote(value)}.`);
 }
 
-function readCa(file: string): string {
+function readPem(key: string, file: string): string {
+  // The message must not repeat a key that was pasted in place of its path.
+  if (file.includes('-----')) throw invalid(`${key} takes the path of a file, not its contents.`);
   try {
     return readFileSync(file, 'utf8');
   } catch {
-    throw invalid(`The ssl-ca file ${quote(file)} cannot be read.`);
+    throw invalid(`The ${key} file ${quote(file)} cannot be read.`);
   }
 }
 

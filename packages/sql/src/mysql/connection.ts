@@ -1,25 +1,39 @@
+import { isIP } from 'node:net';
 import { promisify } from 'node:util';
-import type { StoreHost } from '@anylock/core/adapter';
+import { refused, type StoreHost, unreachable, within } from '@anylock/core/adapter';
 import type { Connection as Client, ResultSetHeader } from 'mysql2';
 import type { Connection, Driver, Results, Wire } from '../connection.js';
-import { type DriverSettings, loadMysql2, socketOf } from '../driver.js';
+import { type DriverSettings, expectCertificateFor, loadMysql2, socketOf } from '../driver.js';
 import type { Failover } from '../failover.js';
-import { checkTables } from '../layout.js';
 import { connectingOnly } from './config.js';
-import { explain, readOnly, unlessMissing } from './errors.js';
+import { explain, readOnly } from './errors.js';
 import { type HoldOff, surveyOf } from './failover.js';
-import * as sql from './sql.js';
+import type { Product } from './queue-sql.js';
+import { Tables } from './tables.js';
+
+/** What a MySQL server's first packet starts with, after four bytes of header: its protocol, or an error. */
+const GREETINGS = [10, 255];
+const X_PROTOCOL = 11;
+/** A share of the timeout, so that the cause is known before core gives up. */
+const GREETING_LIMIT = 0.8;
 
 export class MysqlDriver implements Driver<Client> {
+  readonly tables: Tables;
   readonly #mysql = loadMysql2();
   readonly #host: StoreHost;
   readonly #failover: Failover;
   readonly #holdOff: HoldOff;
+  #product: Product = 'mysql';
 
   constructor(host: StoreHost, failover: Failover, holdOff: HoldOff) {
+    this.tables = new Tables(host);
     this.#host = host;
     this.#failover = failover;
     this.#holdOff = holdOff;
+  }
+
+  get product(): Product {
+    return this.#product;
   }
 
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client> {
@@ -32,9 +46,12 @@ export class MysqlDriver implements Driver<Client> {
       trace: false,
     });
     client.on('error', onEnd);
+    const { host = '', socketPath } = client.config;
+    if (isIP(host)) expectCertificateFor(client, host);
+    if (this.#holdOff.server === 0) this.#expectGreeting(client, onEnd);
     return {
       client,
-      hostName: client.config.socketPath ? undefined : client.config.host,
+      hostName: socketPath ? undefined : host,
       connected: promisify(client.connect).call(client),
       query: (sql) =>
         new Promise<Results>((resolve, reject) => {
@@ -49,31 +66,51 @@ export class MysqlDriver implements Driver<Client> {
     };
   }
 
-  /** On every connection, since it may lead to a promoted replica, which may even have missed the tables. */
   async prepare(connection: Connection<Client>): Promise<string> {
     const askedAt = this.#host.now();
-    const greet = (): Promise<Results> => connection.query(sql.greeting(this.#host.timeout));
-    let results = await greet().catch(unlessMissing);
-    if (results.at(-2)?.[0] === undefined) {
-      const stored = (await connection.query(sql.READ_FORMAT).catch(unlessMissing))[0]?.[0];
-      if (stored) checkTables(Number(stored[0]));
-      else await connection.query(sql.SCHEMA);
-      results = await greet();
-    }
-    const [format, isReadOnly] = results.at(-2)?.[0] ?? [];
-    checkTables(Number(format));
-    // `read_only` does not bind a superuser.
-    if (isReadOnly !== 0 && isReadOnly !== 'OFF') throw readOnly(this.#holdOff.server > 0);
-    const survey = surveyOf(results.at(-1)?.[0]);
+    const greeting = await this.tables.greet(connection);
+    if (!greeting.writable) throw readOnly(this.#holdOff.server > 0);
+    this.#product = productOf(greeting.version);
+    const survey = surveyOf(greeting.survey);
     const proof = this.#failover.met(connection, String(survey.server), survey.clock);
     await this.#holdOff.join(connection, survey, askedAt);
     proof.reached(connection.dialledAt);
+    await this.tables.upgrade(connection);
     return String(survey.server);
   }
 
   explain(error: Error): Error {
     return explain(error, this.#holdOff.server > 0);
   }
+
+  /** MySQL speaks first. A port that stays silent or says something else is likely to be the wrong one. */
+  #expectGreeting(client: Client, onEnd: (error: unknown) => void): void {
+    const socket = socketOf(client);
+    const heard = new Promise<void>((resolve) => {
+      socket.once('close', resolve).prependOnceListener('data', (data: Buffer) => {
+        resolve();
+        const first = data[4];
+        if (first === undefined || GREETINGS.includes(first)) return;
+        const fix =
+          first === X_PROTOCOL
+            ? "This port speaks MySQL's X Protocol. Use the classic port, which is usually 3306."
+            : "This port does not speak MySQL's protocol. Check the port and the URL's scheme.";
+        onEnd(refused(fix));
+      });
+    });
+    const silent = (): void =>
+      onEnd(
+        unreachable(
+          'the port takes connections, but no MySQL server greets. If it belongs to PostgreSQL or Redis, start the URL with postgres:// or redis://',
+        ),
+      );
+    socket.once('connect', () => within(this.#host.timeout * GREETING_LIMIT, heard, silent).catch(() => {}));
+  }
+}
+
+function productOf(version: string): Product {
+  if (/vitess|planetscale/i.test(version)) return 'vitess';
+  return /mariadb/i.test(version) ? 'mariadb' : 'mysql';
 }
 
 function resultsOf(reply: unknown, fields: unknown[] = []): Results {

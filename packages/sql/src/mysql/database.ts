@@ -1,16 +1,19 @@
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
-import { Cluster } from '../cluster.js';
+import { Cluster, RENEWING } from '../cluster.js';
 import type { ServerSource } from '../config.js';
 import {
   type Change,
   type Database,
   type DetailRow,
+  type MarkRow,
+  type NewClaim,
   NO_CHANGE,
   type Outcome,
   PAGE,
-  type QueueRow,
+  type Reading,
   type Renewal,
+  type Transfer,
 } from '../database.js';
 import { Failover, moved } from '../failover.js';
 import { MYSQL_GUARANTEES } from '../guarantees.js';
@@ -18,27 +21,45 @@ import { EXPIRING_TABLES, purge } from '../layout.js';
 import { MysqlDriver } from './connection.js';
 import { findingsOf } from './diagnose.js';
 import { HoldOff } from './failover.js';
+import * as queueSql from './queue-sql.js';
+import { QueueReader, type Seen } from './reader.js';
+import { Reservation } from './reservation.js';
 import * as sql from './sql.js';
+
+type Changed = Outcome & { removed: string[] };
 
 export class MysqlDatabase implements Database {
   readonly guarantees = MYSQL_GUARANTEES;
-  readonly batching = { size: 256, inFlight: 2 };
+  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING };
   readonly pushing = false;
   readonly failover: Failover;
   readonly #host: StoreHost;
   readonly #holdOff: HoldOff;
+  readonly #driver: MysqlDriver;
   readonly #cluster: Cluster<Client>;
+  readonly #reader = new QueueReader();
+  readonly #reservation: Reservation;
 
   constructor(source: ServerSource, host: StoreHost) {
     const probe = (): Promise<unknown> => this.#cluster.probe();
     this.failover = new Failover(host, probe, () => sql.DISOWN);
     this.#holdOff = new HoldOff(host, this.failover);
-    const driver = new MysqlDriver(host, this.failover, this.#holdOff);
-    this.#cluster = new Cluster(driver, source, host);
+    this.#driver = new MysqlDriver(host, this.failover, this.#holdOff);
+    this.#cluster = new Cluster(this.#driver, source, host);
+    this.#reservation = new Reservation(() => host.now());
     this.#host = host;
   }
 
-  async change(change: Change): Promise<Outcome & { removed: string[] }> {
+  get upgraded(): boolean {
+    return this.#driver.tables.upgraded;
+  }
+
+  rest(): void {
+    const last = this.#holdOff.rest();
+    this.#cluster.rest(last === undefined ? undefined : this.#cluster.work.query(last));
+  }
+
+  async change(change: Change): Promise<Changed> {
     const outcome = await this.#change(change);
     const tries = outcome.holdOff > 0 ? change.adds.filter(({ queue }) => !queue) : [];
     if (tries.length === 0) return outcome;
@@ -48,21 +69,40 @@ export class MysqlDatabase implements Database {
     return { ...outcome, rows: outcome.rows.filter(([, id]) => !ids.has(id)) };
   }
 
-  async renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
-    const [, rows] = await this.#cluster.renewals.query(sql.renew(claims, this.#context()));
-    return { missed: [], ...this.#outcomeOf(rows) };
+  async renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
+    const context = this.#context();
+    const writes = [queueSql.renew(claims, context)];
+    const seen = await this.#reader.after(writes, reading, context, this.#cluster.renewals);
+    return { missed: [], ...this.#outcomeOf(seen) };
+  }
+
+  async transfer(transfer: Transfer): Promise<boolean> {
+    const results = await this.#cluster.work.query(queueSql.transfer(transfer, this.#context()).join(';'));
+    return results.at(-1)?.length === 1;
   }
 
   scan(from: string, to: string): Promise<DetailRow[]> {
-    return this.#select(sql.scan(from, to));
+    return this.#select(sql.scan(from, to, this.upgraded));
   }
 
-  async mark(key: string, ms: number): Promise<void> {
-    await this.#cluster.work.query(sql.mark(key, ms));
+  async mark(key: string, ms: number, value?: string): Promise<void> {
+    await this.#cluster.work.query(sql.mark(key, ms, value));
   }
 
   async marked(key: string): Promise<boolean> {
-    return (await this.#select(sql.marked(key))).length > 0;
+    return (await this.#select(sql.readMark(key, false))).length > 0;
+  }
+
+  async readMark(key: string): Promise<string | null> {
+    return (await this.#select<[string]>(sql.readMark(key, this.upgraded)))[0]?.[0] ?? null;
+  }
+
+  async unmark(key: string): Promise<void> {
+    await this.#cluster.work.query(sql.unmark(key));
+  }
+
+  scanMarks(from: string, to: string): Promise<MarkRow[]> {
+    return this.#select(sql.scanMarks(from, to));
   }
 
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
@@ -85,7 +125,7 @@ export class MysqlDatabase implements Database {
   async diagnose(): Promise<Finding[]> {
     // On a connection of its own, which a read-only server does not refuse.
     const [variables] = await this.#cluster.probe((connection) => connection.query(sql.DESCRIBE));
-    return findingsOf(Object.fromEntries(variables as [string, string][]));
+    return findingsOf(Object.fromEntries(variables as [string, string][]), this.upgraded);
   }
 
   close(): Promise<void> {
@@ -93,35 +133,59 @@ export class MysqlDatabase implements Database {
     return this.#cluster.close(this.#holdOff.server > 0 ? this.#cluster.work.query(forget) : undefined);
   }
 
-  async #change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const { withdrawals, prune, adds, look } = change;
-    const lone = withdrawals.length + prune.length + adds.length === 1 ? withdrawals[0] : undefined;
+  async #change(change: Change): Promise<Changed> {
+    const { withdrawals, prune, adds, look, peek } = change;
     const context = this.#context();
-    const results = await this.#cluster.work.query(
-      lone ? sql.withdrawOne(lone, look, context) : sql.change(change, context),
-    );
-    const first = withdrawals.length > 0 ? (results[0] ?? []).map(([value]) => value) : [];
-    const removed = lone ? (first[0] === 1 ? [lone.id] : []) : first.map(String);
-    return { removed, ...this.#outcomeOf(look.length > 0 ? results.at(-1) : []) };
+    const { work } = this.#cluster;
+    const [withdrawal] = withdrawals;
+    if (withdrawal && withdrawals.length + prune.length + adds.length === 1) {
+      const seen = await this.#reader.after([queueSql.withdrawOne(withdrawal)], change, context, work);
+      const wasLive = seen.results[0]?.[0]?.[0] === 1;
+      if (wasLive) this.#reservation.withdrew(withdrawal.key, withdrawal.id);
+      return { removed: wasLive ? [withdrawal.id] : [], ...this.#outcomeOf(seen) };
+    }
+
+    const isLoneAdd = adds.length === 1 && look.length === 1 && withdrawals.length + peek.length === 0;
+    const lone = isLoneAdd ? adds[0] : undefined;
+    const reserved = lone && (await this.#addReserved(lone, context));
+    if (reserved) return reserved;
+    const spare = lone ? this.#reservation.spareFor(lone) : 0;
+    const { statements, removedAt } = queueSql.change(change, context, spare);
+    const seen = await this.#reader.after(statements, change, context, work);
+    const outcome = this.#outcomeOf(seen);
+    if (lone && spare > 0) {
+      if (seen.whole && outcome.holdOff <= 0) this.#reservation.drew(lone, spare, seen.rows, context.server);
+      else this.#reservation.missed();
+    }
+    const deleted = withdrawal ? (seen.results[removedAt] ?? []) : [];
+    return { removed: deleted.filter(([, live]) => live === 1).map(([id]) => String(id)), ...outcome };
   }
 
-  #context(): sql.Context {
-    const { namespace, ttl } = this.#host;
-    return { namespace, ttl, server: this.#holdOff.server, lapsedBefore: this.failover.lapsedBefore };
+  async #addReserved(add: NewClaim, context: queueSql.Context): Promise<Changed | undefined> {
+    const reserved = this.#reservation.take(add, context.server);
+    if (reserved === undefined) return undefined;
+    const { token, counter } = reserved;
+    const [result] = await this.#cluster.work.query(queueSql.addReserved(add, token, counter, context));
+    if (result?.[0]?.[0] !== 1) return void this.#reservation.missed();
+    const { key, id, permits, capacity, weight } = add;
+    const rows: Seen['rows'] = [[key, id, token, permits ?? capacity, context.ttl, weight]];
+    return { removed: [], ...this.#outcomeOf({ rows, found: [], holdOff: 0 }) };
   }
 
-  #outcomeOf(rows: unknown[][] = []): Outcome {
-    const [[, , , , , marked = 0] = []] = rows;
-    if (marked === null) {
+  #context(): queueSql.Context {
+    const { namespace, clientId, ttl } = this.#host;
+    const { upgraded, failover } = this;
+    const { server } = this.#holdOff;
+    const { product } = this.#driver;
+    return { namespace, clientId, ttl, server, lapsedBefore: failover.lapsedBefore, upgraded, product };
+  }
+
+  #outcomeOf({ rows, found, holdOff }: Pick<Seen, 'rows' | 'found' | 'holdOff'>): Outcome {
+    if (holdOff === null) {
       this.failover.prove(0)?.catch(() => {});
       throw moved();
     }
-    const holdOff = this.#holdOff.remaining(Number(marked));
-    return {
-      rows: rows.map((row) => row.slice(0, 5)) as QueueRow[],
-      holdOff,
-      holdOffReason: this.#holdOff.reason,
-    };
+    return { rows, found, holdOff: this.#holdOff.remaining(holdOff), holdOffReason: this.#holdOff.reason };
   }
 
   async #select<Row>(statement: string): Promise<Row[]> {

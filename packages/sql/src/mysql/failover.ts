@@ -14,6 +14,11 @@ const [FAILED_OVER, RESTARTED, WAS_REPLICA, EMPTIED] = [0, 1, 2, 3];
 
 /** A provider's record outlives the longest gap between two of its connections: these, plus `MAX_PROOF_AGE`. */
 const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
+/**
+ * A resting provider cannot renew its record, and a replica that is behind would miss the one that it writes on waking.
+ * So it leaves one for a day. Not for a long ttl: if the process then exits, that would lengthen a hold-off by as much.
+ */
+const RESTING = { lifetime: 86_400_000, longestTtl: 300_000 };
 /** A former replica's first use seldom follows a failover, so providers that come this many ms later do not wait. */
 const FIRST_USE = 60_000;
 
@@ -69,6 +74,13 @@ export class HoldOff {
     return Math.max(0, marked, this.#ownEnd - this.#host.now());
   }
 
+  /** Step 2: the last statement before a rest, if one is needed. */
+  rest(): string | undefined {
+    this.#recordedAt = -Infinity;
+    if (this.#host.ttl > RESTING.longestTtl) return undefined;
+    return sql.mark(sql.recordKey(this.#host), RESTING.lifetime);
+  }
+
   /** Steps 2 to 4, for a new connection. `askedAt` is when the survey was sent. */
   async join(connection: Connection<unknown>, first: Survey, askedAt: number): Promise<void> {
     const host = this.#host;
@@ -88,7 +100,7 @@ export class HoldOff {
       statements.push(sql.mark(sql.recordKey(host), RECORD.lifetime));
     if (isNews && this.#known && ownTtlLeft > 0) {
       const [claim] = host.claims();
-      statements.push(claim ? sql.mark(sql.holdOffKey(host), ownTtlLeft) : sql.unmark(sql.holdOffKey(host)));
+      statements.push(claim ? sql.joinHoldOff(host, ownTtlLeft) : sql.unmark(sql.holdOffKey(host)));
     }
     if (statements.length > 0) {
       await connection.query(statements.join(';'));

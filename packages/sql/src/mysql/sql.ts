@@ -1,61 +1,19 @@
 import type { StoreHost } from '@anylock/core/adapter';
-import { type Change, type ClaimRef, type NewClaim, PAGE, type Renewal } from '../database.js';
+import { PAGE } from '../database.js';
 import { MAX_PROOF_AGE } from '../failover.js';
-import { between, bucketsOf, endOfPrefix, FORMAT, text } from '../layout.js';
+import { between, endOfPrefix, text } from '../layout.js';
 
 // Each call is one packet of statements, which the server runs to the end with no further word from the
 // client. So a frozen client holds no lock, and no routine or routine privilege is needed.
 
-const BUCKETS = 64;
-
 /** Microseconds since the epoch. UNIX_TIMESTAMP(NOW()) is an hour off when daylight saving ends. */
-const NOW = `TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))`;
-
-const STORAGE = 'ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET ascii COLLATE ascii_bin';
-
-export const SCHEMA = `-- The tables of anylock for MySQL and MariaDB, format ${FORMAT}. Safe to run again.
--- The application's user then needs only SELECT, INSERT, UPDATE and DELETE on them.
-
-CREATE TABLE IF NOT EXISTS anylock_claims (
-  name     VARCHAR(1601) NOT NULL, -- the namespace, a slash, and the percent-encoded lock name
-  id       VARCHAR(32)   NOT NULL,
-  token    BIGINT        NOT NULL, -- also the order of the queue
-  mode     VARCHAR(9)    NOT NULL,
-  capacity INT           NOT NULL, -- how many like claims may hold together
-  owner    VARCHAR(768)  NOT NULL,
-  since    BIGINT        NOT NULL,
-  expires  BIGINT        NOT NULL, -- microseconds since the epoch
-  PRIMARY KEY (name, id)
-) ${STORAGE};
-
-CREATE TABLE IF NOT EXISTS anylock_marks (
-  name    VARCHAR(1601) NOT NULL PRIMARY KEY,
-  expires BIGINT        NOT NULL,
-  INDEX anylock_marks_expires (expires)
-) ${STORAGE};
-
--- Each name belongs to a bucket, whose row is locked while a claim is added.
-CREATE TABLE IF NOT EXISTS anylock_buckets (
-  bucket  INT    NOT NULL PRIMARY KEY,
-  counter BIGINT NOT NULL DEFAULT 0 -- the last token drawn
-) ${STORAGE};
-
-INSERT IGNORE INTO anylock_buckets (bucket) VALUES
-  ${Array.from({ length: BUCKETS }, (_, bucket) => `(${bucket})`).join()};
-
-CREATE TABLE IF NOT EXISTS anylock_meta (
-  id     INT NOT NULL PRIMARY KEY,
-  format INT NOT NULL
-) ${STORAGE};
-
--- Last, since it says that the rest is there.
-INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
-`;
+export const NOW = `TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))`;
 
 /**
  * Overrides every server default that could change what the statements do. READ COMMITTED takes no gap
  * locks, which deadlock inserts with deletes. `wait_timeout` ends a transaction that an error left open
  * just as its client was cut off; the sweeper keeps healthy connections from reaching it. MariaDB can end it sooner.
+ * Vitess reads `sql_select_limit` as a signed number.
  */
 function session(timeout: number): string {
   // Under the quarter of the timeout for which a connection is awaited, so that the server names the cause.
@@ -63,13 +21,13 @@ function session(timeout: number): string {
   return `
     SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
     SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
-      sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_sort_length = 2048,
+      sql_safe_updates = 0, sql_select_limit = 9223372036854775807, max_sort_length = 2048,
       innodb_lock_wait_timeout = ${seconds}, lock_wait_timeout = ${seconds}, wait_timeout = 40
       /*M! , idle_transaction_timeout = ${seconds} */`;
 }
 
 /** A number for this server, never 0. Each of the two products runs one of these comments, and skips the other. */
-const SERVER = `(1 + CRC32(/*!50700 @@server_uuid */ /*M! CONCAT_WS('/', @@server_id, @@hostname, @@port) */))`;
+export const SERVER = `(1 + CRC32(/*!50700 @@server_uuid */ /*M! CONCAT_WS('/', @@server_id, @@hostname, @@port) */))`;
 
 /** Says which server last had clients. All zeros until one has. Times are in ms since the epoch. */
 export interface Marker {
@@ -90,6 +48,9 @@ const MARKER = { server: -1, run: -2, since: -3, reason: -4 };
 const markerField = (bucket: number): string =>
   `COALESCE((SELECT counter FROM anylock_buckets WHERE bucket = ${bucket}), 0)`;
 
+/** Changes with each hold-off, and with the server even if an operator has ended that hold-off. */
+export const LATEST_HOLD_OFF = `(${markerField(MARKER.since)} + ${markerField(MARKER.server)})`;
+
 /** The marks `!ttl/NAMESPACE/CLIENT/TTL` are the providers' records, and `!hold-off/…` their hold-offs. */
 const [RECORDS, HOLD_OFFS] = ['!ttl/', '!hold-off/'];
 
@@ -98,16 +59,27 @@ export const holdOffKey = (host: StoreHost): string => HOLD_OFFS + providerKey(h
 const providerKey = ({ namespace, clientId, ttl }: StoreHost): string =>
   `${namespace}/${clientId}/${Math.ceil(ttl)}`;
 
+/** When the namespace's hold-off ends, or null if this is not `server`. */
+export function holdOffEnd(namespace: string, server: number): string {
+  return `(SELECT IF(${SERVER} = ${server}, COALESCE(MAX(expires), 0), NULL)
+    FROM anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)})`;
+}
+
+/** A provider's own part of a hold-off. Raising the counters voids all spare tokens, whose use reads no marks. */
+export function joinHoldOff(host: StoreHost, ms: number): string {
+  return `BEGIN; UPDATE anylock_buckets SET counter = counter + 1 WHERE bucket >= 0; ${mark(holdOffKey(host), ms)}; COMMIT`;
+}
+
 export const SURVEY = `
   SELECT ${SERVER}, ${NOW} DIV 1000,
     @@innodb_flush_log_at_trx_commit IN (0, 2) OR (@@log_bin AND @@sync_binlog <> 1),
     ${Object.values(MARKER).map(markerField).join(', ')}`;
 
-/** Gives last the format and `read_only`, and then the survey. The DELETE fails on a server that cannot write. */
-export function greeting(timeout: number): string {
+/** Gives last a row about the tables and the server, and then the survey. The DELETE fails if it cannot write. */
+export function greeting(timeout: number, upgraded: string): string {
   return `${session(timeout)};
     DELETE FROM anylock_meta WHERE FALSE;
-    SELECT format, @@read_only FROM anylock_meta;
+    SELECT format, ${upgraded} AS upgraded, @@version, @@read_only, @@innodb_read_only FROM anylock_meta;
     ${SURVEY}`;
 }
 
@@ -165,112 +137,40 @@ export const DISOWN = `
   UPDATE anylock_buckets SET counter = -1
   WHERE bucket = ${MARKER.server} AND counter = ${SERVER} AND CONCAT(@@read_only) IN ('0', 'OFF')`;
 
-/** What a provider's statements depend on. */
-export interface Context {
-  readonly namespace: string;
-  readonly ttl: number;
-  readonly server: number;
-  /** In ms since the epoch. */
-  readonly lapsedBefore: number;
-}
-
-export const READ_FORMAT = 'SELECT format FROM anylock_meta';
-
 export const PING = 'DO 1';
 
-/** A lone release in one statement, whose count says whether the claim was live. A lapsed one is left to be pruned. */
-export function withdrawOne(claim: ClaimRef, look: readonly string[], context: Context): string {
-  const statement = `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}`;
-  return look.length > 0 ? `${statement};${queues(look, context)}` : statement;
-}
-
-/** Gives first the live ids among the withdrawals if there are any, and last the queues if any are wanted. */
-export function change({ withdrawals, prune, adds, look }: Change, context: Context): string {
-  const statements: string[] = [];
-  const withdrawn = withdrawals.map(isClaim);
-  if (withdrawn.length > 0)
-    statements.push(`SELECT id FROM anylock_claims WHERE (${withdrawn.join(' OR ')}) AND expires > ${NOW}`);
-  if (adds.length > 0) statements.push('START TRANSACTION', drawTokens(adds));
-  // One statement locks its rows in key order, as a renewal does, so the two cannot deadlock.
-  const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune, context.lapsedBefore)] : withdrawn;
-  if (unwanted.length > 0) statements.push(`DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}`);
-  if (adds.length > 0) statements.push(...insert(adds, context.ttl), 'COMMIT');
-  if (look.length > 0) statements.push(queues(look, context));
-  return statements.join(';');
-}
-
-/** Locks the buckets, and draws enough tokens from each. The clock is a floor, for after a loss of data. */
-function drawTokens(adds: readonly NewClaim[]): string {
-  const keys = adds.map(({ key }) => key);
-  return `UPDATE anylock_buckets SET counter = GREATEST(counter, ${NOW}) + ${adds.length}
-    WHERE bucket IN (${bucketsOf(keys, BUCKETS)})`;
-}
-
-/** Claims that queue go in together. A try has a statement of its own, to be judged against all before it. */
-function insert(adds: readonly NewClaim[], ttl: number): string[] {
-  const expires = `${NOW} + ${ttl * 1000}`;
-  const sources: string[] = [];
-  adds.forEach(({ key, id, mode, capacity, owner, since, queue }, index) => {
-    // If the bucket's row is missing, nothing was locked. The token is then null, and the insert fails.
-    const token = `(SELECT counter FROM anylock_buckets WHERE bucket = ${bucketsOf([key], BUCKETS)}) - ${adds.length - 1 - index}`;
-    const row = `${text(key)}, ${text(id)}, ${token}, '${mode}', ${capacity}, ${text(owner)}, ${since}, ${expires}`;
-    if (queue) sources.push(adds[index - 1]?.queue ? `${sources.pop()}, (${row})` : `VALUES (${row})`);
-    else {
-      sources.push(`
-        SELECT ${row}
-        FROM (
-          SELECT COUNT(*) AS total, SUM(capacity <> ${capacity}) AS others, SUM(id = ${text(id)}) AS resent
-          FROM anylock_claims WHERE name = ${text(key)}
-        ) AS ahead
-        WHERE total = 0 OR (total < ${capacity} AND others = 0) OR resent > 0`);
-    }
-  });
-  return sources.map(
-    (source) => `INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires) ${source}
-      ON DUPLICATE KEY UPDATE expires = GREATEST(anylock_claims.expires, ${expires})`,
-  );
-}
-
-/** The read comes second, so a claim that it finds live was live for the update too, and has been extended. */
-export function renew(claims: readonly Renewal[], context: Context): string {
-  const matches = claims.map((claim) => `(${isClaim(claim)} AND token = ${claim.token})`);
-  const keys = claims.map(({ key }) => key);
+export function scan(from: string, to: string, upgraded: boolean): string {
   return `
-    UPDATE anylock_claims SET expires = GREATEST(expires, ${NOW} + ${context.ttl * 1000})
-    WHERE (${matches.join(' OR ')}) AND expires > ${NOW};
-    ${queues(keys, context)}`;
-}
-
-/** Each row ends with the ms left of the hold-off, or null if this is not `server`, as can happen behind a proxy. */
-function queues(keys: readonly string[], { namespace, server }: Context): string {
-  return `
-    SELECT name, id, token, capacity, (expires - ${NOW}) / 1e3 AS remains, IF(${SERVER} = ${server}, (
-      SELECT (COALESCE(MAX(expires), 0) - ${NOW}) / 1e3
-      FROM anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)}
-    ), NULL) AS hold_off
-    FROM anylock_claims WHERE ${isUnder(keys)}`;
-}
-
-export function scan(from: string, to: string): string {
-  return `
-    SELECT name, id, mode, capacity, owner, since, (expires - ${NOW}) / 1e3
+    SELECT name, id, mode, ${upgraded ? 'COALESCE(permits, capacity)' : 'capacity'}, owner, since,
+      (expires - ${NOW}) / 1e3, token${upgraded ? ', weight, label' : ''}
     FROM (SELECT DISTINCT name FROM anylock_claims WHERE ${between(from, to)} ORDER BY name LIMIT ${PAGE}) AS names
     JOIN anylock_claims USING (name)
     ORDER BY name, token`;
 }
 
-export function mark(key: string, ms: number): string {
-  const expires = `${NOW} + ${ms * 1000}`;
-  return `INSERT INTO anylock_marks (name, expires) VALUES (${text(key)}, ${expires})
-    ON DUPLICATE KEY UPDATE expires = ${expires}`;
+/** With no `value`, the former one stays, but counts no longer: the expiry that was written with it is not the mark's. */
+export function mark(key: string, ms: number, value?: string): string {
+  const expires = `${NOW} + ${Math.ceil(ms * 1000)}`;
+  if (value === undefined)
+    return `INSERT INTO anylock_marks (name, expires) VALUES (${text(key)}, ${expires})
+      ON DUPLICATE KEY UPDATE expires = ${expires}`;
+  return `INSERT INTO anylock_marks (name, expires, value, value_expires)
+    VALUES (${text(key)}, ${expires}, ${text(value)}, ${expires})
+    ON DUPLICATE KEY UPDATE expires = ${expires}, value = ${text(value)}, value_expires = ${expires}`;
 }
 
 export function unmark(...keys: string[]): string {
   return `DELETE FROM anylock_marks WHERE ${isUnder(keys)}`;
 }
 
-export function marked(key: string): string {
-  return `SELECT 1 FROM anylock_marks WHERE name = ${text(key)} AND expires > ${NOW}`;
+export function readMark(key: string, withValue: boolean): string {
+  return `SELECT ${withValue ? "IF(value_expires = expires, value, '')" : "''"} AS kept
+    FROM anylock_marks WHERE name = ${text(key)} AND expires > ${NOW}`;
+}
+
+export function scanMarks(from: string, to: string): string {
+  return `SELECT name, (expires - ${NOW}) / 1e3 FROM anylock_marks FORCE INDEX (PRIMARY)
+    WHERE ${between(from, to)} AND expires > ${NOW} ORDER BY name LIMIT ${PAGE}`;
 }
 
 /** A plain read, since a DELETE that searched for itself would wait for every locked row that it passed. */
@@ -290,13 +190,9 @@ export function purgeRecords(namespace: string): string {
 export const DESCRIBE = `
   SHOW VARIABLES WHERE variable_name IN
     ('version', 'innodb_flush_log_at_trx_commit', 'log_bin', 'sync_binlog', 'wsrep_on',
-     'group_replication_single_primary_mode')`;
+     'group_replication_single_primary_mode', 'aurora_version')`;
 
-function isClaim({ key, id }: ClaimRef): string {
-  return `(name = ${text(key)} AND id = ${text(id)})`;
-}
-
-function isUnder(keys: readonly string[]): string {
+export function isUnder(keys: readonly string[]): string {
   return `name IN (${keys.map(text)})`;
 }
 
@@ -304,7 +200,7 @@ function isLapsed(before: number): string {
   return `expires <= LEAST(${NOW}, ${before * 1000})`;
 }
 
-function isLapsedUnder(keys: readonly string[], before: number): string {
+export function isLapsedUnder(keys: readonly string[], before: number): string {
   return `(${isUnder(keys)} AND ${isLapsed(before)})`;
 }
 

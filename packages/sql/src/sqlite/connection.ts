@@ -6,7 +6,7 @@ import { quote, refused, SilenceTimer, type StoreHost, toError } from '@anylock/
 type Parameters = Record<string, string | number | null>;
 
 interface Statement {
-  run(parameters: Parameters): unknown;
+  run(parameters: Parameters): { changes: number };
   get(parameters: Parameters): unknown;
 }
 
@@ -85,8 +85,9 @@ export class SqliteConnection {
     this.#open().exec(script);
   }
 
-  run(sql: string, parameters: Parameters): void {
-    this.#use(sql, (statement) => statement.run(parameters));
+  /** Returns how many rows it changed. */
+  run(sql: string, parameters: Parameters): number {
+    return this.#use(sql, (statement) => statement.run(parameters)).changes;
   }
 
   get<T>(sql: string, parameters: Parameters = {}): T {
@@ -115,7 +116,7 @@ export class SqliteConnection {
   }
 
   /** Only a statement that succeeded is kept, since one that failed may not have been reset. */
-  #use(sql: string, call: (statement: Statement) => unknown): unknown {
+  #use<T>(sql: string, call: (statement: Statement) => T): T {
     const statement = this.#statements.get(sql) ?? this.#open().prepare(sql);
     this.#statements.delete(sql);
     const result = call(statement);

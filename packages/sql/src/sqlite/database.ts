@@ -1,20 +1,38 @@
-import type { Finding, StoreHost } from '@anylock/core/adapter';
-import type { Change, Database, DetailRow, Outcome, QueueRow, Renewal } from '../database.js';
+import { countAdmitted, type Finding, type StoreHost } from '@anylock/core/adapter';
+import type {
+  Change,
+  Database,
+  DetailRow,
+  MarkRow,
+  NewClaim,
+  Outcome,
+  QueueRow,
+  Reading,
+  Renewal,
+  Transfer,
+} from '../database.js';
 import { SQLITE_GUARANTEES } from '../guarantees.js';
 import { checkTables, purge } from '../layout.js';
 import { SqliteConnection, type SqliteDriver } from './connection.js';
 import * as sql from './sql.js';
 
+/** A queue with more rows than this is read folded. */
+const LONG = 32;
+
 export class SqliteDatabase implements Database {
   readonly guarantees = SQLITE_GUARANTEES;
   readonly batching = { size: 256, inFlight: 1 };
   readonly pushing = false;
+  /** Whoever may take a lock may write the file, so `open` never leaves the tables as 0.1.0 made them. */
+  readonly upgraded = true;
   readonly #db: SqliteConnection;
   readonly #ttl: number;
+  readonly #clientId: string;
 
   constructor(driver: SqliteDriver, file: string, host: StoreHost) {
     this.#db = new SqliteConnection(driver, file, host);
     this.#ttl = host.ttl;
+    this.#clientId = host.clientId;
   }
 
   open(): Promise<void> {
@@ -25,23 +43,34 @@ export class SqliteDatabase implements Database {
       if (!db.get(sql.HAS_SCHEMA) || db.get(sql.READ_FORMAT) === null)
         db.transaction(() => db.exec(sql.SCHEMA));
       checkTables(db.get(sql.READ_FORMAT));
+      // Asked again under the write lock, since another process may be first.
+      if (!db.get(sql.IS_UPGRADED))
+        db.transaction(() => db.get(sql.IS_UPGRADED) || db.exec(`${sql.UPGRADE};${sql.SCHEMA}`));
     });
   }
 
   change(change: Change): Promise<Outcome & { removed: string[] }> {
-    const { withdrawals, prune, adds, look } = change;
+    const { withdrawals, prune, adds } = change;
     const readOnly = withdrawals.length + prune.length + adds.length === 0;
     const work = (): Outcome & { removed: string[] } => ({
       removed: this.#apply(change),
-      ...this.#look(look),
+      ...this.#read(change),
     });
     return readOnly ? this.#db.attempt(work) : this.#db.write(work);
   }
 
-  renew(claims: readonly Renewal[]): Promise<Outcome & { missed: string[] }> {
+  renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
     return this.#db.write(() => {
       this.#db.run(sql.RENEW, { claims: JSON.stringify(claims), ttl: this.#ttl });
-      return { missed: [], ...this.#look(claims.map(({ key }) => key)) };
+      return { missed: [], ...this.#read(reading) };
+    });
+  }
+
+  /** A lock that is handed over has no holder that a power cut would end, so this must outlive one. */
+  transfer({ key, id, token, to, owner, ms }: Transfer): Promise<boolean> {
+    return this.#durably(() => {
+      this.#db.run(sql.TRANSFER, { key, id, token, to, owner, ms: Math.ceil(ms) });
+      return this.#peek([{ key, id: to, token }]).length > 0;
     });
   }
 
@@ -49,17 +78,21 @@ export class SqliteDatabase implements Database {
     return this.#db.attempt(() => this.#db.get(sql.SCAN, { from, to }));
   }
 
-  mark(key: string, ms: number): Promise<void> {
-    const db = this.#db;
-    return db.attempt(() => {
-      // Unlike a claim, a done-mark must outlive a power cut.
-      db.exec('PRAGMA synchronous = FULL');
-      try {
-        db.transaction(() => db.run(sql.MARK, { key, ms }));
-      } finally {
-        db.exec('PRAGMA synchronous = NORMAL');
-      }
-    });
+  /** Unlike a claim, a done-mark must outlive a power cut. */
+  async mark(key: string, ms: number, value?: string): Promise<void> {
+    await this.#durably(() => this.#db.run(sql.MARK, { key, ms, value: value ?? null }));
+  }
+
+  async unmark(key: string): Promise<void> {
+    await this.#durably(() => this.#db.run(sql.UNMARK, { key }));
+  }
+
+  readMark(key: string): Promise<string | null> {
+    return this.#db.attempt(() => this.#db.get(sql.READ_MARK, { key }));
+  }
+
+  scanMarks(from: string, to: string): Promise<MarkRow[]> {
+    return this.#db.attempt(() => this.#db.get(sql.SCAN_MARKS, { from, to }));
   }
 
   marked(key: string): Promise<boolean> {
@@ -102,15 +135,61 @@ export class SqliteDatabase implements Database {
       db.run(sql.WITHDRAW, { claims });
     }
     if (prune.length > 0) db.run(sql.PRUNE, { keys: JSON.stringify(prune) });
-    if (adds.length > 0) db.run(sql.DRAW_TOKENS, { count: adds.length });
-    adds.forEach((add, index) => {
-      db.run(sql.ADD, { ...add, queue: Number(add.queue), later: adds.length - 1 - index, ttl: this.#ttl });
-    });
+    if (adds.length > 0) this.#add(adds);
     return removed;
   }
 
-  #look(keys: readonly string[]): Outcome {
-    const rows = keys.length > 0 ? this.#db.get<QueueRow[]>(sql.QUEUES, { keys: JSON.stringify(keys) }) : [];
-    return { rows, holdOff: 0 };
+  /** A queue is summed up once for all the tries in a batch: nobody else can write to it meanwhile. */
+  #add(adds: readonly NewClaim[]): void {
+    const db = this.#db;
+    const ttl = this.#ttl;
+    const tallies = new Map<string, [taken: number, room: number | null]>();
+    db.run(sql.DRAW_TOKENS, { count: adds.length });
+    adds.forEach(({ queue, ...add }, index) => {
+      const { key, id } = add;
+      const own = { mode: 'shared', permits: add.permits ?? add.capacity, weight: add.weight ?? 1 } as const;
+      if (!queue && !tallies.has(key)) tallies.set(key, db.get(sql.TALLY, { key }));
+      const [taken = 0, room] = tallies.get(key) ?? [];
+      const ahead = { mode: 'shared', permits: room ?? own.permits, weight: taken } as const;
+      const enters = queue || countAdmitted([ahead, own]) === 2;
+      if (!enters || db.run(sql.ADD, { ...add, later: adds.length - 1 - index, ttl }) === 0)
+        db.run(sql.ADD_AGAIN, { key, id, ttl });
+      else if (tallies.has(key)) tallies.set(key, [taken + own.weight, Math.min(ahead.permits, own.permits)]);
+    });
+  }
+
+  #read(reading: Reading): Outcome {
+    const { look, peek } = reading;
+    const limit = LONG * look.length + 1;
+    let rows =
+      look.length > 0 ? this.#db.get<QueueRow[]>(sql.QUEUES, { keys: JSON.stringify(look), limit }) : [];
+    if (rows.length === limit) rows = look.flatMap((key) => this.#folded(key, reading));
+    return { rows, found: this.#peek(peek), holdOff: 0 };
+  }
+
+  #folded(key: string, { about, aboutKeys }: Reading): QueueRow[] {
+    const db = this.#db;
+    const ids = about?.filter((_, index) => (aboutKeys?.[index] ?? key) === key);
+    const span: (number | null)[] = ids
+      ? db.get(sql.SPAN_OF_IDS, { key, ids: JSON.stringify(ids) })
+      : db.get(sql.SPAN_OF_CLIENT, { key, client: this.#clientId });
+    const [first = 0, last = 0] = span.map((token) => token ?? Number.MAX_SAFE_INTEGER);
+    return db.get(sql.FOLDED_QUEUE, { key, first, last });
+  }
+
+  #peek(claims: readonly Renewal[]): string[] {
+    return claims.length > 0 ? this.#db.get(sql.PEEK, { claims: JSON.stringify(claims) }) : [];
+  }
+
+  #durably<T>(work: () => T): Promise<T> {
+    const db = this.#db;
+    return db.attempt(() => {
+      db.exec('PRAGMA synchronous = FULL');
+      try {
+        return db.transaction(work);
+      } finally {
+        db.exec('PRAGMA synchronous = NORMAL');
+      }
+    });
   }
 }

@@ -1,0 +1,234 @@
+import type { Change, ClaimRef, NewClaim, Renewal, Transfer } from '../database.js';
+import { bucketsOf, text } from '../layout.js';
+import { BUCKETS } from './schema.js';
+import { holdOffEnd, isLapsedUnder, isUnder, LATEST_HOLD_OFF, NOW, SERVER } from './sql.js';
+
+// The statements that write and read queues. Each function gives a list of them, to be sent as one packet.
+
+/** What a provider's statements depend on. */
+export interface Context {
+  readonly namespace: string;
+  readonly clientId: string;
+  readonly ttl: number;
+  readonly server: number;
+  /** In ms since the epoch. */
+  readonly lapsedBefore: number;
+  /** The tables have the columns that 0.1.0 lacked. */
+  readonly upgraded: boolean;
+  readonly product: Product;
+}
+
+export type Product = 'mysql' | 'mariadb' | 'vitess';
+
+/** With few live rows, the optimizer would rather scan the table, and with it every deleted row not yet purged. */
+const CLAIMS = 'anylock_claims FORCE INDEX (PRIMARY)';
+/** How many rows ahead of a claim are left out of a fold. */
+const NEAR = 8;
+const ABOVE_ALL_TOKENS = Number.MAX_SAFE_INTEGER;
+/** From this many adds, one more statement costs less than a subquery for each. */
+const MANY_ADDS = 4;
+
+/** A lone release, whose count says whether the claim was live. A lapsed one is left to be pruned. */
+export function withdrawOne(claim: ClaimRef): string {
+  return `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}`;
+}
+
+/**
+ * `removedAt` is the place of the statement that gives the withdrawn ids, each with whether it was live. After the
+ * last add's token, `spare` more are drawn and left unused.
+ */
+export function change(
+  { withdrawals, prune, adds }: Change,
+  context: Context,
+  spare: number,
+): { statements: string[]; removedAt: number } {
+  const statements: string[] = [];
+  const withdrawn = withdrawals.map(isClaim);
+  const report = `id, expires > ${NOW} AS live`;
+  const returning = withdrawn.length > 0 && context.product === 'mariadb';
+  if (withdrawn.length > 0 && !returning)
+    statements.push(`SELECT ${report} FROM ${CLAIMS} WHERE ${withdrawn.join(' OR ')}`);
+  const draw = adds.length > 0 ? drawTokens(adds, context, spare) : undefined;
+  if (draw) statements.push('BEGIN', ...draw.statements);
+  const removedAt = returning ? statements.length : 0;
+  // One statement locks its rows in key order, as a renewal does, so the two cannot deadlock.
+  const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune, context.lapsedBefore)] : withdrawn;
+  if (unwanted.length > 0)
+    statements.push(
+      `DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}${returning ? ` RETURNING ${report}` : ''}`,
+    );
+  if (draw) statements.push(...insert(adds, draw, context), 'COMMIT');
+  return { statements, removedAt };
+}
+
+interface Draw {
+  readonly statements: string[];
+  readonly expires: string;
+  /** If a bucket's row is missing, nothing was locked. A token is then null, and the packet fails. */
+  token(add: NewClaim, index: number): string;
+}
+
+/** Locks the buckets, and draws enough tokens from each. The clock is a floor, for after a loss of data. */
+function drawTokens(adds: readonly NewClaim[], { ttl, product }: Context, spare: number): Draw {
+  const buckets = bucketsOf(
+    adds.map(({ key }) => key),
+    BUCKETS,
+  );
+  const theirs = `bucket IN (${buckets})`;
+  const count = adds.length + spare;
+  // Vitess keeps variables itself, and cannot select into them.
+  if (adds.length >= MANY_ADDS && product !== 'vitess') {
+    return {
+      statements: [
+        `SELECT IF(COUNT(*) = ${buckets.length}, GREATEST(MAX(counter), ${NOW}), NULL), ${endOf(ttl)}
+          INTO @drawn, @expires FROM anylock_buckets FORCE INDEX (PRIMARY) WHERE ${theirs} FOR UPDATE`,
+        `UPDATE anylock_buckets SET counter = @drawn + ${count} WHERE ${theirs}`,
+      ],
+      expires: '@expires',
+      token: (_, index) => `@drawn + ${index + 1}`,
+    };
+  }
+  return {
+    statements: [`UPDATE anylock_buckets SET counter = GREATEST(counter, ${NOW}) + ${count} WHERE ${theirs}`],
+    expires: endOf(ttl),
+    token: ({ key }, index) =>
+      `(SELECT counter FROM anylock_buckets WHERE bucket = ${bucketOf(key)}) - ${count - 1 - index}`,
+  };
+}
+
+/** Claims that queue go in together. Tries are judged against all before them, so only like ones share a statement. */
+function insert(adds: readonly NewClaim[], { expires, token }: Draw, context: Context): string[] {
+  const detailed = adds.some(hasDetails);
+  const runs: { first: NewClaim; rows: [NewClaim, string][] }[] = [];
+  adds.forEach((add, index) => {
+    const run = runs.at(-1);
+    const row: [NewClaim, string] = [add, token(add, index)];
+    if (run && goTogether(run.first, add)) run.rows.push(row);
+    else runs.push({ first: add, rows: [row] });
+  });
+  return runs.map(({ first, rows }) => {
+    const values = rows.map(([add, drawn]) => valuesOf(add, drawn, expires, detailed));
+    const source = first.queue
+      ? `VALUES (${values.map((row) => row.join()).join('),(')})`
+      : admittedAmong(values, first, context);
+    return `INSERT INTO anylock_claims (${columnsOf(detailed)}) ${source}
+      ON DUPLICATE KEY UPDATE anylock_claims.expires = GREATEST(anylock_claims.expires, ${expires})`;
+  });
+}
+
+function goTogether(one: NewClaim, other: NewClaim): boolean {
+  if (one.queue || other.queue) return one.queue && other.queue;
+  return (['key', 'capacity', 'permits', 'weight'] as const).every((field) => one[field] === other[field]);
+}
+
+/** The rule of admission, for tries that are alike. One that was sent before passes too, so that its lease starts afresh. */
+function admittedAmong(rows: unknown[][], like: NewClaim, context: Context): string {
+  const limit = like.permits ?? like.capacity;
+  const fits = (place: string): string => `taken + ${place} * ${like.weight ?? 1} <= LEAST(room, ${limit})`;
+  const ahead = (more: string): string => `(
+    SELECT COALESCE(SUM(${weightIn(context)}), 0) AS taken, COALESCE(MIN(${permitsIn(context)}), ${limit}) AS room${more}
+    FROM ${CLAIMS} WHERE name = ${text(like.key)}) AS ahead`;
+  const [first = []] = rows;
+  if (rows.length === 1)
+    return `SELECT ${first} FROM ${ahead(`, SUM(id = ${text(like.id)}) AS resent`)} WHERE ${fits('1')} OR resent > 0`;
+  const tries = rows.map(
+    (row, index) => `SELECT ${index + 1} AS place, ${row.map((value, at) => `${value} AS c${at}`)}`,
+  );
+  return `
+    SELECT ${first.map((_, at) => `c${at}`)} FROM (${tries.join(' UNION ALL ')}) AS tries CROSS JOIN ${ahead('')}
+    WHERE ${fits('place')} OR EXISTS (
+      SELECT 1 FROM anylock_claims AS sent WHERE sent.name = ${text(like.key)} AND sent.id = CONVERT(c1 USING ascii) COLLATE ascii_bin)`;
+}
+
+/** Adds a claim with a token that was drawn before, if no other has been drawn since. Its count says whether it did. */
+export function addReserved(add: NewClaim, token: number, counter: number, context: Context): string {
+  const detailed = hasDetails(add);
+  return `INSERT INTO anylock_claims (${columnsOf(detailed)})
+    SELECT ${valuesOf(add, String(token), endOf(context.ttl), detailed)} FROM anylock_buckets
+    WHERE bucket = ${bucketOf(add.key)} AND counter = ${counter} AND ${SERVER} = ${context.server} FOR UPDATE`;
+}
+
+/** A read must follow: a claim that it finds live was live for the update too, and has been extended. */
+export function renew(claims: readonly Renewal[], { ttl }: Context): string {
+  return `UPDATE anylock_claims SET expires = GREATEST(expires, ${endOf(ttl)}) WHERE ${areLive(claims)}`;
+}
+
+/** Gives last one row if the claim has its new id. Readers see the row under one id or the other, never neither. */
+export function transfer(step: Transfer, context: Context): string[] {
+  const { to, owner, ms, adopting } = step;
+  const update = `
+    UPDATE anylock_claims
+    SET id = ${text(to)}, owner = ${text(owner)}, expires = ${endOf(ms)}, detached = ${adopting ? 'NULL' : LATEST_HOLD_OFF}
+    WHERE ${areLive([step])} AND ${SERVER} = ${context.server}${adopting ? ` AND detached = ${LATEST_HOLD_OFF}` : ''}`;
+  const removeStale = `
+    DELETE FROM anylock_claims
+    WHERE ${isClaim(step)} AND token = ${step.token} AND detached <> ${LATEST_HOLD_OFF}`;
+  return [update, ...(adopting ? [removeStale] : []), peek([{ ...step, id: to }], context)];
+}
+
+/** The id of each that is live, and the hold-off. */
+export function peek(claims: readonly Renewal[], context: Context): string {
+  return `SELECT id, ${holdOff(context)} FROM ${CLAIMS} WHERE ${areLive(claims)}`;
+}
+
+/** Rows of name, id, token, permits, µs left, weight and hold-off. With a `limit`, some may be missing. */
+export function queues(keys: readonly string[], context: Context, limit?: number): string {
+  return `SELECT name, id, token, ${permitsIn(context)} AS p, expires - ${NOW} AS l, ${context.upgraded ? 'weight' : 1},
+    ${holdOff(context)} FROM ${CLAIMS} WHERE ${isUnder(keys)}${limit ? ` LIMIT ${limit}` : ''}`;
+}
+
+export function longQueues(keys: readonly string[], length: number): string {
+  return `SELECT name FROM ${CLAIMS} WHERE ${isUnder(keys)} GROUP BY name HAVING COUNT(*) > ${length}`;
+}
+
+/**
+ * As `queues`, but only as far as the last of `ids`, or of this provider's claims. The live rows that are well ahead
+ * of the first come as one, with token 0.
+ */
+export function foldedQueue(key: string, ids: readonly string[] | undefined, context: Context): string {
+  const queue = `${CLAIMS} WHERE name = ${text(key)}`;
+  const { clientId } = context;
+  const ours = ids ? `id IN (${["''", ...ids.map(text)]})` : `id > '${clientId}-' AND id < '${clientId}.'`;
+  const edge = (end: string): string =>
+    `COALESCE((SELECT ${end}(token) FROM ${queue} AND ${ours}), ${ABOVE_ALL_TOKENS})`;
+  const near = `(SELECT token FROM ${queue} AND token < ${edge('MIN')} ORDER BY token DESC LIMIT ${NEAR - 1}, 1)`;
+  return `
+    SELECT ${text(key)} AS k, MAX(id), IF(token < ${near} AND expires > ${NOW}, 0, token) AS place,
+      MIN(${permitsIn(context)}) AS p, MIN(expires) - ${NOW} AS l, SUM(${weightIn(context)}) AS w, ${holdOff(context)}
+    FROM ${queue} AND token <= ${edge('MAX')} GROUP BY place`;
+}
+
+/** The µs left of the hold-off, or null if this is not `server`, as can happen behind a proxy. */
+function holdOff({ namespace, server }: Context): string {
+  return `${holdOffEnd(namespace, server)} - ${NOW} AS h`;
+}
+
+const endOf = (ms: number): string => `${NOW} + ${Math.ceil(ms * 1000)}`;
+
+const bucketOf = (key: string): string => bucketsOf([key], BUCKETS).join();
+
+// Seen without the newer columns, a weighted claim has a capacity of 1, and so keeps everyone out.
+const permitsIn = ({ upgraded }: Context): string => (upgraded ? 'COALESCE(permits, capacity)' : 'capacity');
+const weightIn = ({ upgraded }: Context): string => (upgraded ? 'COALESCE(weight, 1)' : '1');
+
+const hasDetails = ({ weight, label }: NewClaim): boolean => weight !== null || label !== null;
+
+function columnsOf(detailed: boolean): string {
+  return `name, id, token, mode, capacity, owner, since, expires${detailed ? ', permits, weight, label' : ''}`;
+}
+
+function valuesOf(add: NewClaim, token: string, expires: string, detailed: boolean): unknown[] {
+  const { key, id, mode, capacity, owner, since, permits, weight, label } = add;
+  const values = [text(key), text(id), token, `'${mode}'`, capacity, text(owner), since, expires];
+  if (detailed) values.push(permits ?? 'NULL', weight ?? 'NULL', label === null ? 'NULL' : text(label));
+  return values;
+}
+
+function isClaim({ key, id }: ClaimRef): string {
+  return `(name = ${text(key)} AND id = ${text(id)})`;
+}
+
+function areLive(claims: readonly Renewal[]): string {
+  const each = claims.map((claim) => `(${isClaim(claim)} AND token = ${claim.token})`);
+  return `(${each.join(' OR ')}) AND expires > ${NOW}`;
+}

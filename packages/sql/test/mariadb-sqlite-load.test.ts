@@ -1,0 +1,197 @@
+import { join } from 'node:path';
+import { FaultProxy, until } from '@anylock/conformance';
+import { createSqlLockProvider } from '@anylock/sql';
+import { MariaDbNode, scratchFolder } from '@anylock/testbed';
+import Database from 'libsql';
+import { afterAll, describe, expect, test } from 'vitest';
+import { emptyDatabase, withParts } from './support.js';
+
+const server = await MariaDbNode.start([]);
+afterAll(() => server.daemon.stop());
+const CALM = { ttl: 600_000, timeout: 60_000, wait: 120_000 };
+const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
+
+async function opened({ onTestFinished }, target, options = {}) {
+  const locks = await createSqlLockProvider(target, { ...CALM, ...options });
+  onTestFinished(() => locks.close({ grace: 0 }));
+  return locks;
+}
+
+/** A new database, and a count of the characters in the rows that its providers have read. */
+const metered = {
+  async MariaDB() {
+    const meter = { read: 0, sent: [] };
+    const afterCreate = (client, done) => {
+      const query = client.query.bind(client);
+      client.query = (options, callback) => {
+        meter.sent.push(options.sql);
+        return query(options, (error, reply, fields) => {
+          meter.read += JSON.stringify(reply ?? '').length;
+          callback(error, reply, fields);
+        });
+      };
+      done();
+    };
+    const url = await emptyDatabase(server.url);
+    return { meter, url, target: { client: 'mysql2', connection: url, pool: { afterCreate } } };
+  },
+  async SQLite() {
+    const meter = { read: 0 };
+    class Metered extends Database {
+      prepare(sql) {
+        const statement = super.prepare(sql);
+        const get = (parameters) => {
+          const row = statement.get(parameters);
+          meter.read += row.result.length;
+          return row;
+        };
+        return { get, run: (parameters) => statement.run(parameters) };
+      }
+    }
+    class Client {}
+    Object.assign(Client.prototype, {
+      dialect: 'sqlite3',
+      driverName: 'better-sqlite3',
+      _driver: () => Metered,
+    });
+    return { meter, target: { client: Client, connection: join(scratchFolder('sqlite'), 'locks.db') } };
+  },
+};
+
+describe.each(Object.entries(metered))('on %s', (_, start) => {
+  test.for([
+    ['readers', (locks) => locks.acquire('a', { mode: 'shared' })],
+    ['tries for a permit', (locks) => locks.tryAcquire('a', { permits: 5000 })],
+  ])('ten times the %s read at most 15 times as much', async ([, take], context) => {
+    const cost = async (count) => {
+      const { meter, target } = await start();
+      const locks = await opened(context, target);
+      meter.read = 0;
+      const held = await times(count, () => take(locks));
+      const { read } = meter;
+      await Promise.all(held.map((lock) => lock.release()));
+      return read;
+    };
+    expect((await cost(3000)) / (await cost(300))).toBeLessThan(15);
+  });
+
+  test('a waiter reads no more of a queue that is ten times as long', async (context) => {
+    const cost = async (count) => {
+      const { meter, target } = await start();
+      const [holders, waiter] = [await opened(context, target), await opened(context, target)];
+      await times(count, () => holders.acquire('a', { mode: 'shared' }));
+      meter.read = 0;
+      expect(await waiter.tryAcquire('a')).toBeNull();
+      const before = meter.read;
+      expect(await waiter.tryAcquire('a')).toBeNull();
+      return meter.read - before;
+    };
+    expect((await cost(1000)) / (await cost(100))).toBeLessThan(2);
+  });
+
+  test('a long queue admits by every weight and limit in it, however far ahead', async (context) => {
+    const { target } = await start();
+    const [one, two] = [await opened(context, target), await opened(context, target)];
+    const [tight, heavy] = [
+      await one.acquire('a', { permits: 110 }),
+      await one.acquire('a', { permits: 500, weight: 5 }),
+    ];
+    await times(100, () => one.acquire('a', { permits: 500 }));
+    const tries = await times(6, () => two.tryAcquire('a', { permits: 500 }));
+    expect(tries.map(Boolean)).toEqual([true, true, true, true, false, false]);
+
+    const waiter = two.acquire('a', { permits: 500, weight: 6 });
+    await until('it has queued', async () => (await one.inspect('a')).waiters.length === 1);
+    await heavy.release();
+    expect(await two.tryAcquire('a', { permits: 500 })).toBeNull();
+    expect(await Promise.race([waiter, 'waiting'])).toBe('waiting');
+    await tight.release();
+    await waiter;
+  });
+});
+
+describe('a name that one provider takes again and again on MariaDB', () => {
+  /** Runs until the last round took one statement to acquire, and one to release. */
+  async function warmUp(locks, meter) {
+    await until('a round takes two statements', async () => {
+      for (let round = 0; round < 5; round++) await locks.withLock('a', () => {});
+      return meter.sent.slice(-2).every((packet) => !packet.includes(';'));
+    });
+  }
+
+  test('takes one statement each way, with tokens that rise past those of others', async (context) => {
+    const { meter, target, url } = await metered.MariaDB();
+    const [locks, rival] = [await opened(context, target), await opened(context, url)];
+    await warmUp(locks, meter);
+    const tokens = [];
+    for (let round = 0; round < 200; round++)
+      await (round === 150 ? rival : locks).withLock('a', ({ token }) => tokens.push(token));
+    expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+  });
+
+  test.for([
+    ['another provider has taken it', (_, rival) => rival.acquire('a')],
+    ['it has been handed over', async (locks) => (await locks.acquire('a')).detach({ ttl: '1m' })],
+    ['it holds it still', (locks) => locks.acquire('a')],
+  ])('is busy once %s', async ([, take], context) => {
+    const { meter, target, url } = await metered.MariaDB();
+    const [locks, rival] = [await opened(context, target), await opened(context, url)];
+    await warmUp(locks, meter);
+    await take(locks, rival);
+    expect(await locks.tryAcquire('a')).toBeNull();
+  });
+});
+
+describe.concurrent('far from MariaDB', () => {
+  async function distant(context, roundTrip) {
+    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: server.port });
+    context.onTestFinished(() => proxy.close());
+    proxy.delay(roundTrip / 2);
+    const near = await emptyDatabase(server.url);
+    return { proxy, near, url: withParts(near, { port: String(proxy.port) }) };
+  }
+
+  test('a first provider connects and locks at 700 ms a round trip', async (context) => {
+    await using locks = await createSqlLockProvider((await distant(context, 700)).url);
+    expect(await locks.withLock('a', () => 'entered')).toBe('entered');
+  });
+
+  test('several batches of renewals are on their way at once', async (context) => {
+    let [flying, most] = [0, 0];
+    const afterCreate = (client, done) => {
+      const query = client.query.bind(client);
+      client.query = (options, callback) => {
+        if (!options.sql.startsWith('UPDATE anylock_claims')) return query(options, callback);
+        most = Math.max(most, ++flying);
+        return query(options, (...reply) => {
+          flying--;
+          callback(...reply);
+        });
+      };
+      done();
+    };
+    const config = { client: 'mysql2', connection: (await distant(context, 100)).url, pool: { afterCreate } };
+    const locks = await opened(context, config, { ttl: 12_000 });
+    const held = await times(2000, (index) => locks.acquire(`name-${index}`));
+    await until('four are', () => most >= 4, 30_000);
+    expect(held.filter((lock) => !lock.held)).toEqual([]);
+  });
+
+  test('a release overtakes a backlog of adds', async (context) => {
+    const { url, near } = await distant(context, 100);
+    const [locks, rival] = [await opened(context, url), await opened(context, near)];
+    const lock = await locks.acquire('old');
+    const stop = new AbortController();
+    let granted = 0;
+    const backlog = times(5000, (index) =>
+      locks.withLock(`name-${index}`, () => granted++, { signal: stop.signal }).catch(() => {}),
+    );
+    await until('the backlog moves', () => granted > 0);
+    const before = granted;
+    await lock.release();
+    expect(granted - before).toBeLessThanOrEqual(4 * 256);
+    expect(await rival.tryAcquire('old')).not.toBeNull();
+    stop.abort();
+    await backlog;
+  });
+});
