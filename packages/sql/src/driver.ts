@@ -38,7 +38,7 @@ export function loadLibsql(): SqliteDriver {
   try {
     return require('libsql');
   } catch (error) {
-    throw notInstalled(error, 'Run: npm install libsql');
+    throw notInstalled(error, 'Run: npm install libsql (and in a bundle, mark it as external)');
   }
 }
 
@@ -46,7 +46,7 @@ export function loadBetterSqlite3(): SqliteDriver {
   try {
     return require('better-sqlite3');
   } catch (error) {
-    throw notInstalled(error, 'Run: npm install better-sqlite3');
+    throw notInstalled(error, 'Run: npm install better-sqlite3 (and in a bundle, mark it as external)');
   }
 }
 
