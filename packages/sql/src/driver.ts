@@ -38,7 +38,7 @@ export function loadLibsql(): SqliteDriver {
   try {
     return require('libsql');
   } catch (error) {
-    throw notInstalled(error, 'Run: npm install libsql (and in a bundle, mark it as external)');
+    throw notInstalled(error, 'In a bundle, mark libsql as external. Run: npm install libsql');
   }
 }
 
@@ -46,7 +46,10 @@ export function loadBetterSqlite3(): SqliteDriver {
   try {
     return require('better-sqlite3');
   } catch (error) {
-    throw notInstalled(error, 'Run: npm install better-sqlite3 (and in a bundle, mark it as external)');
+    throw notInstalled(
+      error,
+      'In a bundle, mark better-sqlite3 as external. Run: npm install better-sqlite3',
+    );
   }
 }
 
