@@ -11,7 +11,7 @@ import {
 } from '@anylock/core/adapter';
 import { readCalendar, sleepUntil } from './calendar.js';
 import { reportsFor } from './reports.js';
-import { cameDuringRun, type Plan, Tick } from './tick.js';
+import { cameDuringRun, type Plan, Tick, ticksUnderWay } from './tick.js';
 import type { Job, ScheduleOptions } from './types.js';
 
 /** Leaves room for a tick's time in the name of its lock. */
@@ -41,10 +41,22 @@ export async function schedule(
   const stopping = controller.signal;
   const plan: Plan = { locks, name, job, signal, maxHold, stopping, reports: reportsFor(name, options) };
   const unsettled = new Set<Promise<void>>();
+  const start = (tick: Tick): void => {
+    const settled: Promise<void> = tick.settle().then(() => void unsettled.delete(settled));
+    unsettled.add(settled);
+  };
+
+  const first = tickAfter(Date.now());
+  // In a rolling deploy, every replica that stood by for a long run may be replaced before the runner is.
+  const joinRuns = (times: number[]): void => {
+    for (const time of times) if (time < first) start(new Tick(plan, time, tickAfter(time)).seenUnderWay());
+  };
+  // An outage is reported at the next tick.
+  if (!stopping.aborted) ticksUnderWay(plan).then(joinRuns, () => {});
 
   let missed = 0;
   // Each tick follows from the last, so a clock that is set back repeats none.
-  for (let time = tickAfter(Date.now()); time !== Infinity; ) {
+  for (let time = first; time !== Infinity; ) {
     await sleepUntil(time, stopping);
     if (stopping.aborted) break;
     const next = tickAfter(time);
@@ -54,10 +66,7 @@ export async function schedule(
       continue;
     }
     missed = 0;
-    const settled: Promise<void> = new Tick(plan, time, next)
-      .settle()
-      .then(() => void unsettled.delete(settled));
-    unsettled.add(settled);
+    start(new Tick(plan, time, next));
     time = next;
   }
   await Promise.all(unsettled);

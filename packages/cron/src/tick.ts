@@ -31,6 +31,12 @@ export function cameDuringRun({ lastRun }: Plan, time: number): boolean {
   return lastRun !== undefined && lastRun.from < time && time < lastRun.to;
 }
 
+/** The ticks that some replica is running now, or was when it died. */
+export async function ticksUnderWay({ locks, name }: Plan): Promise<number[]> {
+  const { holders } = await locks.inspect(name);
+  return holders.flatMap(({ label = '' }) => (LABEL.test(label) ? Date.parse(label) : []));
+}
+
 export class Tick {
   readonly #plan: Plan;
   readonly #time: number;
@@ -52,6 +58,14 @@ export class Tick {
     this.#key = new Date(time).toISOString();
     this.#remember = Math.min(Math.max(100 * (next - time), HOUR), 7 * 24 * HOUR);
     this.#openAt = time;
+  }
+
+  /** Says that another replica has just been seen to have this tick in hand. */
+  seenUnderWay(): this {
+    this.#openAt = Date.now();
+    this.#begun = true;
+    this.#stoodBy = true;
+    return this;
   }
 
   /** Never rejects. */
@@ -89,8 +103,7 @@ export class Tick {
       });
       if (result.ran || result.reason === 'done') return;
       this.#checkRemembered();
-      this.#begun = true;
-      this.#stoodBy = true;
+      this.seenUnderWay();
     }
   }
 

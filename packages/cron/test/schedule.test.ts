@@ -115,6 +115,16 @@ test('a job that stops for the signal hands its tick to another replica', async 
   expect(first.errors).toEqual([]);
 });
 
+test('a replica that starts during a run stands by for it, as in a rolling deploy', async () => {
+  const old = await replica({ expression: '1 * * * *', job: untilAborted });
+  await pass(10 * MINUTE);
+  const fresh = await replica({ expression: '1 * * * *' });
+  await pass(MINUTE);
+  expect([old.runs, fresh.runs]).toEqual([['00:01'], []]);
+  await old.locks.close({ grace: 0 });
+  await vi.waitFor(() => expect(fresh.runs).toEqual(['00:01']));
+});
+
 test('close lets a running job finish, and its tick is done', async () => {
   let finish;
   let run;
