@@ -5,7 +5,7 @@ import type { Connection, Driver, Wire } from '../connection.js';
 import { type DriverSettings, processIdOf } from '../driver.js';
 import { type Failover, moved } from '../failover.js';
 import { checkTables } from '../layout.js';
-import { Dialler } from './dial.js';
+import { Hosts } from './hosts.js';
 import { explain, readOnly } from './errors.js';
 import {
   type Arrival,
@@ -34,7 +34,7 @@ function unlessMissing(error: Error & { code?: string }): undefined {
 }
 
 export class PostgresDriver implements Driver<Client> {
-  readonly #dialler: Dialler;
+  readonly hosts: Hosts;
   readonly #source: ServerSource;
   readonly #settings: PostgresSettings;
   readonly #host: StoreHost;
@@ -57,7 +57,7 @@ export class PostgresDriver implements Driver<Client> {
     this.#source = source;
     this.#settings = settings;
     this.#host = host;
-    this.#dialler = new Dialler(host, () => this.#latest !== undefined);
+    this.hosts = new Hosts(host, () => this.#latest !== undefined);
   }
 
   /** Poolers make up the process id that they give their clients. So do some proxies that pool nothing. */
@@ -80,7 +80,7 @@ export class PostgresDriver implements Driver<Client> {
   }
 
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client> {
-    return this.#dialler.dial(settings, onEnd);
+    return this.hosts.dial(settings, onEnd);
   }
 
   /** For a connection that is prepared. */

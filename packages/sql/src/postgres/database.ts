@@ -73,6 +73,7 @@ export class PostgresDatabase implements Database {
 
   rest(): void {
     this.#watcher.stop();
+    this.#driver.hosts.hangUp();
     this.#cluster.rest(this.failover && this.#call((sql) => sql.keepTtl()));
   }
 
@@ -149,9 +150,8 @@ export class PostgresDatabase implements Database {
     this.#watcher.stop();
     // No claim under this ttl is held any more, so it need not lengthen a hold-off. Nobody works under a detached
     // claim, and its adopter has a record of its own.
-    return this.#cluster.close(
-      this.#recordedAt === undefined ? undefined : this.#call((sql) => sql.forgetTtl()),
-    );
+    const last = this.#recordedAt === undefined ? undefined : this.#call((sql) => sql.forgetTtl());
+    return this.#cluster.close(last).finally(() => this.#driver.hosts.hangUp());
   }
 
   /** As after the process was frozen. */

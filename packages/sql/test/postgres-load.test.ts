@@ -1,0 +1,136 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { FaultProxy, Trial, until } from '@anylock/conformance';
+import { createSqlLockProvider } from '@anylock/sql';
+import { startLocalPostgres } from '@anylock/testbed';
+import { afterAll, expect, test } from 'vitest';
+import { emptyDatabase, knexIn, targetFor, withParts } from './support.js';
+
+const server = await startLocalPostgres();
+afterAll(() => server.stop());
+const { url } = server;
+const port = Number(new URL(url).port);
+const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
+const LONG = { ttl: 600_000, timeout: 60_000 };
+
+/** A way to the server that counts what passes. */
+async function meter({ onTestFinished }) {
+  const seen = { bytes: 0, requests: [], renewing: 0, mostRenewing: 0 };
+  const proxy = createServer({ noDelay: true }, (client) => {
+    const upstream = connect({ port, host: '127.0.0.1', noDelay: true }).on('error', () => {});
+    let renewing = false;
+    client.on('error', () => {}).on('close', () => upstream.destroy());
+    client.on('data', (data) => {
+      seen.bytes += data.length;
+      seen.requests.push(String(data));
+      if (data.includes('anylock2_renew(')) {
+        renewing = true;
+        seen.mostRenewing = Math.max(seen.mostRenewing, ++seen.renewing);
+      }
+    });
+    upstream.on('data', (data) => {
+      seen.bytes += data.length;
+      if (renewing) seen.renewing--;
+      renewing = false;
+    });
+    client.pipe(upstream).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  return Object.assign(seen, { url: withParts(url, { port: String(proxy.address().port) }) });
+}
+
+async function delayed({ onTestFinished }, target, roundTrip) {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(target).port) });
+  onTestFinished(() => proxy.close());
+  proxy.delay(roundTrip / 2);
+  return withParts(target, { port: String(proxy.port) });
+}
+
+/** Scaled to this many requests, since the number of checks that were sent besides depends on the time taken. */
+function bytesPerRequest(seen, requests) {
+  const ids = seen.requests.join().match(/[\da-f]{16}-[\da-z]+/g) ?? [];
+  return (seen.bytes / ids.length) * requests;
+}
+
+test.for([
+  ['readers', () => ({ mode: 'shared' }), 1],
+  ['permits, with as many callers waiting', (count) => ({ permits: count }), 2],
+])('ten times the %s cost at most 15 times the bytes', async ([, optionsFor, callers], context) => {
+  const cost = async (count) => {
+    const seen = await meter(context);
+    await using locks = await createSqlLockProvider(seen.url, LONG);
+    Object.assign(seen, { bytes: 0, requests: [] });
+    const all = Array.from({ length: count * callers }, () =>
+      locks.acquire(`crowd-${count}`, { ...optionsFor(count), wait: 120_000 }),
+    );
+    await Promise.all(all.slice(0, count));
+    await Promise.all(all.map(async (call) => (await call).release()));
+    return bytesPerRequest(seen, count);
+  };
+  expect((await cost(5000)) / (await cost(500))).toBeLessThan(15);
+});
+
+test('a provider that joins a queue reads no more of it behind ten times the waiters', async (context) => {
+  const knex = knexIn(context, url);
+  const cost = async (waiters) => {
+    const seen = await meter(context);
+    await using locks = await createSqlLockProvider(seen.url, LONG);
+    const others = `SELECT 'anylock/line-${waiters}', i || '-0', i, 'exclusive', 1, '', 0, now() + interval '1 hour'`;
+    await knex.raw(`INSERT INTO anylock.anylock_claims ${others} FROM generate_series(1, ${waiters}) i`);
+    seen.bytes = 0;
+    expect(await locks.tryAcquire(`line-${waiters}`)).toBeNull();
+    return seen.bytes;
+  };
+  expect(await cost(1000)).toBeLessThan(1.1 * (await cost(100)));
+});
+
+test('an uncontended lock is one statement, and its release another', async (context) => {
+  const seen = await meter(context);
+  await using locks = await createSqlLockProvider(seen.url, LONG);
+  for (let round = 0; round < 10; round++) await locks.withLock('alone', () => {});
+  seen.requests.length = 0;
+  await locks.withLock('alone', () => {});
+  expect(seen.requests.filter((text) => text.includes('alone'))).toEqual([
+    expect.stringMatching(/^Q.{4}SELECT [^;]+_take[^;]+$/s),
+    expect.stringMatching(/^Q.{4}SELECT [^;]+_free[^;]+$/s),
+  ]);
+});
+
+test('20,000 holds at 100 ms a round trip are all renewed, several batches at once', async (context) => {
+  const seen = await meter(context);
+  const locks = await createSqlLockProvider(await delayed(context, seen.url, 100), { namespace: 'far' });
+  context.onTestFinished(() => locks.close({ grace: 0 }));
+  const held = await times(20_000, (index) => locks.acquire(`far-${index}`, { wait: 120_000 }));
+  let renewed = 0;
+  locks.on('renewed', ({ claims }) => {
+    renewed += claims;
+  });
+  await until('a whole round is renewed', () => renewed >= held.length, 60_000);
+  expect(held.filter((lock) => !lock.held)).toHaveLength(0);
+  expect(seen.mostRenewing).toBeGreaterThan(1);
+});
+
+test('a release goes out within three batches, however many calls are waiting to be sent', async (context) => {
+  const seen = await meter(context);
+  await Trial.run(targetFor(await delayed(context, seen.url, 100)), async (trial) => {
+    const locks = await trial.connect(LONG);
+    const older = await locks.acquire('older');
+    const stop = new AbortController();
+    const calls = Array.from({ length: 20_000 }, (_, index) =>
+      locks.acquire(`burst-${index}`, { signal: stop.signal }).catch(() => {}),
+    );
+    await calls[0];
+    seen.requests.length = 0;
+    await older.release();
+    const batches = seen.requests.filter((text) => text.includes('anylock2_change('));
+    expect(batches.findIndex((text) => text.includes('/older'))).toBeOneOf([0, 1, 2, 3]);
+    stop.abort();
+    await Promise.all(calls);
+  });
+});
+
+test('at 700 ms a round trip it sets up an empty database, and locks', async (context) => {
+  await using locks = await createSqlLockProvider(await delayed(context, await emptyDatabase(url), 700));
+  expect(await locks.withLock('far', ({ held }) => held)).toBe(true);
+});
