@@ -190,6 +190,8 @@ describe.concurrent('an old primary that runs on', () => {
     const old = pair.primary;
     await Trial.run({ ...targetFor(pair.url), ttl: 3000 }, async (trial) => {
       const holder = await trial.spawn();
+      // An idle provider has no connection on which to say so.
+      await holder.call('acquire', 'in use');
       await pair.stallReplication();
       if (!farewell) {
         await holder.kill();
@@ -296,6 +298,42 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     });
   });
 
+  test('counts the ttl of a provider that woke within its lag, however long that had been idle', async (context) => {
+    const pair = await started(startPostgresPair(), context);
+    await Trial.run(targetFor(pair.url), async (trial) => {
+      const sleeper = await trial.spawn({ ttl: 8000 });
+      await until('it has hung up', () => pair.address.connectionsTo(pair.primary.port) === 0, 30_000);
+      await pair.primary.query(
+        "UPDATE anylock.anylock_ttls SET expires = expires - interval '1 hour' WHERE ttl > '7 s'",
+      );
+      await pair.stallReplication();
+      await sleeper.call('acquire', 'a');
+      sleeper.freeze();
+      await pair.promote();
+      const promotedAt = hostTime();
+      await (await trial.connect({ ttl: 1000 })).acquire('a');
+      expect(hostTime() - promotedAt).toBeGreaterThan(8000);
+    });
+  });
+
+  test('lets nobody adopt a claim that it knew as detached, since another may have', async (context) => {
+    const pair = await started(startPostgresPair(), context);
+    await Trial.run({ ...targetFor(pair.url), ttl: 4000 }, async (trial) => {
+      const giver = await trial.connect();
+      const ticket = await (await giver.acquire('a')).detach({ ttl: '1h' });
+      await giver.close();
+      const first = await trial.connect();
+      await pair.stallReplication();
+      const lock = await first.adopt(ticket);
+      await pair.promote({ runsOn: true });
+      const second = await trial.connect();
+      expect(await failure(second.adopt(ticket))).toMatchObject({ code: 'LOCK_LOST' });
+      const next = await second.acquire('a');
+      expect(lock.held).toBe(false);
+      expect((await second.adopt(await next.detach({ ttl: '1m' }))).token).toBeGreaterThan(lock.token);
+    });
+  });
+
   test('does not follow a spell in which the address led to the standby, through which calls wait', async (context) => {
     const pair = await started(startPostgresPair(), context);
     await Trial.run(targetFor(pair.url), async (trial) => {
@@ -371,7 +409,7 @@ describe.concurrent('one server', () => {
           await run(source.url, 'CREATE PUBLICATION everything FOR ALL TABLES');
           await run(copy.url, `CREATE SUBSCRIPTION copy CONNECTION '${source.url}' PUBLICATION everything`);
           const states = () => knexIn(context, copy.url)('pg_subscription_rel').pluck('srsubstate');
-          await until('it has caught up', async () => (await states()).join('') === 'rrrr', 60_000);
+          await until('it has caught up', async () => (await states()).join('') === 'rrrrr', 60_000);
           await run(copy.url, 'DROP SUBSCRIPTION copy');
         }
         const { token } = await holder.acquire('a');

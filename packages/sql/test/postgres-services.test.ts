@@ -297,7 +297,11 @@ describe.concurrent('a list of hosts', () => {
       // So far away that the old primary always answers long before it.
       second.delay(40);
       await pair.promote({ runsOn: true });
-      const moved = () => rival.inspect('a').then(({ holders }) => holders.length === 0, () => false);
+      const moved = () =>
+        rival.inspect('a').then(
+          ({ holders }) => holders.length === 0,
+          () => false,
+        );
       await until('the rival has moved', moved);
       const successor = await rival.acquire('a', { wait: 30_000 });
       expect(lock.held).toBe(false);

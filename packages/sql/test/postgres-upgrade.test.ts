@@ -44,7 +44,9 @@ test('twenty processes upgrade the tables at once, while those of 0.1.0 take tur
     await fleet.progress();
     expect(await fleet.finish()).toEqual([]);
   });
-  expect(await knexIn(context, url)('public.anylock_claims').whereNull('weight').pluck('name')).toContain('anylock/held');
+  expect(await knexIn(context, url)('public.anylock_claims').whereNull('weight').pluck('name')).toContain(
+    'anylock/held',
+  );
   const locks = await open(context, today, url);
   expect(await locks.tryAcquire('held')).toBeNull();
   expect(await locks.runOnce('job', () => {}, { remember: 1000, keep: true })).toEqual({

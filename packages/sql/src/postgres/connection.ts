@@ -5,7 +5,6 @@ import type { Connection, Driver, Wire } from '../connection.js';
 import { type DriverSettings, processIdOf } from '../driver.js';
 import { type Failover, moved } from '../failover.js';
 import { checkTables } from '../layout.js';
-import { Hosts } from './hosts.js';
 import { explain, readOnly } from './errors.js';
 import {
   type Arrival,
@@ -16,6 +15,7 @@ import {
   reportMove,
   settleOrigin,
 } from './failover.js';
+import { Hosts } from './hosts.js';
 import { ownSettings, setUp } from './setup.js';
 import { lastingPreamble, preamble, Statements } from './sql.js';
 

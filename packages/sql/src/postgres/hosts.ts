@@ -88,14 +88,17 @@ export class Hosts {
     });
     const all = Promise.all(answers);
     const newest = (): Primary[] =>
-      findings.filter(isPrimary).filter(({ timeline }) => this.#timelines.every((other) => other <= timeline));
+      findings
+        .filter(isPrimary)
+        .filter(({ timeline }) => this.#timelines.every((other) => other <= timeline));
     await new Promise((resolve) => {
       all.then(resolve);
       for (const answer of answers) answer.then(() => newest().length > 0 && resolve(undefined));
     });
     const took = now() - dialledAt;
     await within(Math.max(Math.min(took, (timeout - took) / 2), MIN_GRACE), all).catch(() => {});
-    for (const [index, session] of sessions.entries()) if (findings[index] === undefined) this.#late.set(session, dialledAt);
+    for (const [index, session] of sessions.entries())
+      if (findings[index] === undefined) this.#late.set(session, dialledAt);
 
     const [best, ...others] = newest();
     if (best === undefined) throw this.#noPrimary(findings);
@@ -108,7 +111,9 @@ export class Hosts {
 
   #noPrimary(findings: Finding[]): Error {
     if (findings.some(isPrimary))
-      return notNow('The only host that takes writes is a primary that has been replaced. Its successor does not answer.');
+      return notNow(
+        'The only host that takes writes is a primary that has been replaced. Its successor does not answer.',
+      );
     const errors = findings.filter((finding) => finding instanceof Error);
     // What a server said is of more use than that another is down.
     return errors.find((error) => 'severity' in error) ?? errors[0] ?? readOnly(this.#hasWorked());
@@ -120,7 +125,9 @@ const isPrimary = (finding: Finding): finding is Primary => Boolean(finding) && 
 async function examine(session: Session): Promise<Primary | null> {
   await session.logIn();
   const ask = (timeline: string): Promise<unknown[][][]> =>
-    session.query(`SELECT ${SERVER}, ${timeline} WHERE NOT current_setting('transaction_read_only')::boolean`);
+    session.query(
+      `SELECT ${SERVER}, ${timeline} WHERE NOT current_setting('transaction_read_only')::boolean`,
+    );
   const row = (await ask(WAL_TIMELINE).catch(() => ask(`''`)))[0]?.[0];
   return row ? { session, server: String(row[0]), timeline: String(row[1]) } : null;
 }

@@ -52,7 +52,11 @@ export class Session {
   }
 
   #create(settings: DriverSettings): Client {
-    const client = new (loadPg().Client)({ fallback_application_name: 'anylock', ...settings, connectionTimeoutMillis: 0 });
+    const client = new (loadPg().Client)({
+      fallback_application_name: 'anylock',
+      ...settings,
+      connectionTimeoutMillis: 0,
+    });
     removeQueryTimeout(client);
     return client.on('error', (error) => client === this.#client && this.onError?.(error));
   }
