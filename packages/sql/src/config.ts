@@ -34,12 +34,17 @@ export interface PgPool {
   connect(): unknown;
 }
 
+/** A `Client` of pg. */
+export interface PgClient {
+  escapeIdentifier(name: string): string;
+}
+
 /** A pool of mysql2 or mysql2/promise. */
 export interface Mysql2Pool {
   getConnection(...args: never[]): unknown;
 }
 
-export type SqlTarget = string | URL | KnexConfig | KnexInstance | PgPool | Mysql2Pool;
+export type SqlTarget = string | URL | KnexConfig | KnexInstance | PgPool | PgClient | Mysql2Pool;
 
 export interface ServerSource {
   readonly dialect: 'postgres' | 'mysql';

@@ -109,10 +109,22 @@ export function poolSettingsOf(
 ): { dialect: 'postgres' | 'mysql'; read(): DriverSettings } | undefined {
   const pool = target as {
     options?: DriverSettings;
+    connectionParameters?: DriverSettings;
+    enableChannelBinding?: boolean;
     config?: { connectionConfig?: DriverSettings };
     pool?: object;
   };
   if ('totalCount' in pool && pool.options) return { dialect: 'postgres', read: () => pool.options ?? {} };
+  if (pool.connectionParameters) {
+    const { enableChannelBinding } = pool;
+    // A Client of pg keeps the rest of its settings here, and the password hidden.
+    const read = (): DriverSettings => ({
+      ...pool.connectionParameters,
+      password: pool.connectionParameters?.password,
+      enableChannelBinding,
+    });
+    return { dialect: 'postgres', read };
+  }
   if (!('getConnection' in target)) return undefined;
   if (pool.config?.connectionConfig)
     return { dialect: 'mysql', read: () => pool.config?.connectionConfig ?? {} };

@@ -1,7 +1,9 @@
 import type { Claim, StoreHost } from '@anylock/core/adapter';
 import type { Entry, Queue, QueueView } from './queue-view.js';
 
+/** The longest pause in ms: this, or for a waiter far back, `FAR_PAUSE` for each turn ahead of it. */
 const MAX_PAUSE = 100;
+const FAR_PAUSE = 5;
 /** For each claim ahead of it, a waiter pauses for this share of the time since its queue last moved. */
 const PAUSE_SHARE = 1 / 8;
 /** The least pause for each queue in a reply, so that waiting on many names cannot flood the database. */
@@ -10,7 +12,7 @@ const PAUSE_PER_QUEUE = 0.5;
 /** Stands in for pushed grants. Only a provider's first waiter in a queue polls, and it reads for them all. */
 export class Polling {
   readonly #host: StoreHost;
-  readonly #seen = new WeakMap<Claim, { index: number; since: number }>();
+  readonly #seen = new WeakMap<Claim, { place: number; since: number }>();
 
   constructor(host: StoreHost) {
     this.#host = host;
@@ -24,14 +26,20 @@ export class Polling {
   /** How long a waiting claim pauses before its next check. */
   pause(claim: Claim, { queue, index }: Entry, view: QueueView): number {
     const now = this.#host.now();
+    // Only a row that stands for many can weigh more than its permits.
+    const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
+    const place = index + Math.max(0, weight - permits);
     let seen = this.#seen.get(claim);
-    if (seen?.index !== index) {
-      seen = { index, since: now };
+    if (seen?.place !== place) {
+      seen = { place, since: now };
       this.#seen.set(claim, seen);
     }
     if (this.#firstWaiter(queue) !== claim.id) return Infinity;
-    const turns = 1 + index - queue.admitted;
-    const pause = Math.min(MAX_PAUSE, turns * Math.max(1, (now - seen.since) * PAUSE_SHARE));
+    const turns = 1 + place - queue.admitted;
+    const pause = Math.min(
+      Math.max(MAX_PAUSE, turns * FAR_PAUSE),
+      turns * Math.max(1, (now - seen.since) * PAUSE_SHARE),
+    );
     return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
   }
 

@@ -85,7 +85,7 @@ describe('Aurora', () => {
       await using _lock = await locks.acquire('a', { wait: 0 });
       expect(await rival.tryAcquire('a')).toBeNull();
       const { findings } = await diagnose(locks);
-      expect(findings.find(({ subject }) => subject === 'replicas').detail).toMatch(/not visible on Aurora/);
+      expect(findings.filter(({ unseen }) => unseen)).toMatchObject([{ subject: 'replicas' }]);
 
       // As when the tables have come from another kind of server.
       await run(aurora, "UPDATE anylock.anylock_meta SET timeline = '00000001'");
@@ -129,13 +129,23 @@ describe('Neon', () => {
       expect(new Set(all.map(({ guarantees }) => guarantees.wake))).toEqual(new Set(['poll']));
     }));
 
+  test('is not told to turn on fsync, nor said to be durable', async () => {
+    await using locks = await createSqlLockProvider(`${url}?options=-c%20neon.timeline_id%3D1`);
+    const { findings } = await diagnose(locks);
+    expect(findings.filter(({ unseen, fix }) => unseen || fix)).toMatchObject([
+      { subject: 'durability', unseen: true },
+    ]);
+  });
+
   test('can sleep: an idle provider ends every session, and listens again after its next call', async (context) => {
     await using locks = await createSqlLockProvider(`${url}?application_name=idle`, { ttl: 2000 });
     const knex = knexIn(context, url);
     const sessions = () => knex('pg_stat_activity').where({ application_name: 'idle' }).pluck('query');
     await until('it has hung up', async () => (await sessions()).length === 0);
-    await using _lock = await locks.acquire('idle', { wait: 0 });
-    expect(await sessions()).toContainEqual(expect.stringMatching(/^LISTEN/));
+    await locks.withLock('idle', async () =>
+      expect(await sessions()).toContainEqual(expect.stringMatching(/^LISTEN/)),
+    );
+    await until('it has hung up again', async () => (await sessions()).length === 0);
   });
 });
 

@@ -31,6 +31,7 @@ async function open({ onTestFinished }, from, url, options) {
   return locks;
 }
 
+const publicKnex = (context, url) => knexIn(context, url, { wrapIdentifier: undefined });
 const today = { createSqlLockProvider };
 
 test('twenty processes upgrade the tables at once, while those of 0.1.0 take turns and keep their holds', async (context) => {
@@ -44,7 +45,7 @@ test('twenty processes upgrade the tables at once, while those of 0.1.0 take tur
     await fleet.progress();
     expect(await fleet.finish()).toEqual([]);
   });
-  expect(await knexIn(context, url)('public.anylock_claims').whereNull('weight').pluck('name')).toContain(
+  expect(await publicKnex(context, url)('anylock_claims').whereNull('weight').pluck('name')).toContain(
     'anylock/held',
   );
   const locks = await open(context, today, url);
@@ -128,8 +129,8 @@ test('a backup that has the tables open puts the upgrade off, and stops nobody f
   const { url } = await releasedDatabase();
   const old = await open(context, released, url);
   const held = await old.acquire('held');
-  const locks = await knexIn(context, url).transaction(async (backup) => {
-    await backup('public.anylock_marks').count();
+  const locks = await publicKnex(context, url).transaction(async (backup) => {
+    await backup('anylock_marks').count();
     const locks = await open(context, today, url, { ttl: 5000 });
     expect(await locks.tryAcquire('held')).toBeNull();
     expect(await failure(locks.acquire('a', { label: 'x' }))).toMatchObject(NOT_UPGRADED);

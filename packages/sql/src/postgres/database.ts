@@ -17,6 +17,7 @@ import {
 } from '../database.js';
 import { Failover } from '../failover.js';
 import { postgresGuarantees } from '../guarantees.js';
+import { nameOf } from '../layout.js';
 import { PostgresDriver, type PostgresSettings } from './connection.js';
 import { findingsOf } from './diagnose.js';
 import { PING, type Statements } from './sql.js';
@@ -81,7 +82,8 @@ export class PostgresDatabase implements Database {
     return this.open();
   }
 
-  async change(change: Change): Promise<Outcome & { removed: string[] }> {
+  async change(asked: Change): Promise<Outcome & { removed: string[] }> {
+    const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld) await this.sweep();
     const reply = await this.#call<Reply | number>((sql) => sql.change(change, this.#lapsedBefore));
     if (typeof reply === 'number') return alone(change, reply, this.#host.ttl);
@@ -152,6 +154,18 @@ export class PostgresDatabase implements Database {
     // claim, and its adopter has a record of its own.
     const last = this.#recordedAt === undefined ? undefined : this.#call((sql) => sql.forgetTtl());
     return this.#cluster.close(last).finally(() => this.#driver.hosts.hangUp());
+  }
+
+  /** A poll is for this provider's own claims, so the rest of each queue can be folded. */
+  #aboutOwn(change: Change): Change {
+    const keys = new Map(change.look.map((key) => [nameOf(key), key]));
+    const leaving = new Set(change.withdrawals.map(({ id }) => id));
+    const own = [...this.#host.claims()].flatMap(({ name, id, token }) => {
+      const key = keys.get(name);
+      return key === undefined || token === undefined || leaving.has(id) ? [] : { key, id };
+    });
+    const all = [...own, ...change.adds];
+    return { ...change, about: all.map(({ id }) => id), aboutKeys: all.map(({ key }) => key) };
   }
 
   /** As after the process was frozen. */

@@ -42,6 +42,7 @@ export function findingsOf(server: Description, { wake, failover }: Guarantees):
       detail: neon
         ? "left to Neon's storage, which cannot be checked from here"
         : `fsync is ${fsync ? 'on' : 'off'}`,
+      ...(neon && { unseen: true }),
       ...(!fsync && !neon && { fix: 'Set fsync = on, or a power cut can lose claims that are held.' }),
     },
     {
@@ -54,6 +55,7 @@ export function findingsOf(server: Description, { wake, failover }: Guarantees):
       detail: aurora
         ? 'not visible on Aurora; they share its storage, but the failover of a Global Database may go unnoticed'
         : `${standbys} connected, ${synchronous ? 'synchronous' : 'asynchronous'}; a promoted one ${failover === 'none' ? 'grants at once' : 'holds off for one ttl'}`,
+      ...(aurora && { unseen: true }),
       ...(exposed && { fix: 'Remove lock.holdOff=false, or a failover can give a lock two holders.' }),
     },
     {
