@@ -13,7 +13,7 @@ services:
       ZOO_TICK_TIME: "200"
       ZOO_CFG_EXTRA: maxSessionTimeout=120000
       ZOO_MAX_CLIENT_CNXNS: "0"
-      ZOO_4LW_COMMANDS_WHITELIST: srvr,mntr
+      ZOO_4LW_COMMANDS_WHITELIST: srvr,mntr,conf
     ports: ["127.0.0.1:2181:2181"]
 
   etcd: # etcd://127.0.0.1:2379

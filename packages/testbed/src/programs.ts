@@ -7,6 +7,7 @@ const PACKAGES = {
   'redis-server': 'redis-server',
   java: 'default-jre-headless',
   'zookeeper.jar': 'zookeeper',
+  'netty-codec.jar': 'libnetty-java',
   etcd: 'etcd-server',
   postgres: 'postgresql',
   initdb: 'postgresql',

@@ -26,6 +26,8 @@ export interface Placement {
   token: number;
   /** Nothing can get ahead of a claim, so this never turns false again. */
   admitted: boolean;
+  /** Core has been told that it is stored, so its node is final. */
+  answered: boolean;
   /** A request is changing it. */
   busy: boolean;
   /** Its removal has been sent and may land at any time, so it can never be granted. */
@@ -75,6 +77,7 @@ export class SessionClaims {
       node: undefined,
       token: 0,
       admitted: false,
+      answered: false,
       busy: false,
       removing: false,
     };

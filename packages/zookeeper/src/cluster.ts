@@ -3,7 +3,6 @@ import { setMaxListeners } from 'node:events';
 import { LockError } from '@anylock/core';
 import {
   type Address,
-  formatAddress,
   Rotation,
   refused,
   type StoreHost,
@@ -15,7 +14,9 @@ import type { Config } from './config.js';
 import { Connection } from './connection.js';
 import { TurnedAway } from './errors.js';
 import { isStandalone, LeaseProof, type Session } from './lease.js';
-import { isFull } from './probe.js';
+import { lacking } from './login.js';
+import { explainHangUp, findStranger } from './probe.js';
+import { readTiming, type Timing, timingFault } from './ticks.js';
 
 export interface ConnectedSession {
   readonly session: Session;
@@ -25,6 +26,8 @@ export interface ConnectedSession {
 
 export interface ClusterListener {
   hasClaims(): boolean;
+  /** The session may expire before the leases that were given out under it end. */
+  abandoned(): void;
   /** A watched node has changed or is gone. */
   changed(path: string, deleted: boolean): void;
 }
@@ -49,8 +52,10 @@ export class Cluster {
   #latest: ConnectedSession | undefined;
   #lostAt = Infinity;
   #dialling: Connection | undefined;
-  /** Ends the look at other servers that is under way. */
-  #probing: AbortController | undefined;
+  /** Ends each look at other servers that is under way. */
+  readonly #probing = new Set<AbortController>();
+  #everConnected = false;
+  #timings: Timing[] | undefined;
   #closed = false;
 
   /** `path` is a node that the user may read, if it exists. */
@@ -85,40 +90,63 @@ export class Cluster {
    * Call once the node at `path` exists here. Addresses that all lead to this one server are no fault.
    */
   async refuseSeparateServers(connection: Connection): Promise<void> {
-    const { servers, credentials } = this.#config;
+    const { servers, tls, login } = this.#config;
     if (servers.length === 1 || !isStandalone(connection)) return;
     const here = await connection.stat(this.#path);
+    const credentials = await login();
     const differs = async (address: Address, signal: AbortSignal): Promise<boolean> => {
       const { ttl, timeout } = this.#host;
-      const spec = {
-        address,
-        credentials,
-        ttl,
-        ticket: undefined,
-        silenceLimit: () => timeout,
-        onChange() {},
-      };
-      const other = new Connection(spec);
+      const spec = { address, tls, credentials, ttl, ticket: undefined };
+      const other = new Connection({ ...spec, silenceLimit: () => timeout, onChange() {} });
       signal.addEventListener('abort', () => other.drop(signal.reason));
       await other.opened;
       const there = await other.stat(this.#path);
       await other.endSession();
-      return here !== undefined && !(there?.czxid.equals(here.czxid) && there.mtime.equals(here.mtime));
+      return here !== undefined && !(there?.czxid === here.czxid && there.mtime === here.mtime);
     };
-    if (await this.#find(servers, differs)) {
+    if ((await this.#survey(servers, differs)).includes(true)) {
       throw refused(
         'The URL names standalone ZooKeeper servers, which share no locks. Join them into an ensemble, or name only one.',
       );
     }
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    this.#probing?.abort();
-    const goodbye = this.current?.connection.endSession();
+  /** Call after a request. The members are asked once, so that no later move waits for one that is down. */
+  async refuseShortTtl(connection: Connection): Promise<void> {
+    if (isStandalone(connection)) return;
+    this.#timings ??= await this.timings();
+    const fault = timingFault(this.#timings, connection.ttl);
+    if (fault === undefined) return;
+    this.#timings = undefined;
+    throw refused(fault);
+  }
+
+  /** Of the members that tell. */
+  timings(): Promise<Timing[]> {
+    const { servers, tls } = this.#config;
+    return this.#survey(servers, (address, signal) => readTiming(address, tls, signal));
+  }
+
+  /** Gives the session up. The next `connect` makes a new one. */
+  async hangUp(): Promise<void> {
+    for (const probing of this.#probing) probing.abort();
+    const connection = this.current?.connection;
+    const reason = unreachable('the provider has hung up');
+    this.#latest = undefined;
+    if (this.#dialling !== connection) this.#dialling?.drop(reason);
+    if (connection === undefined) return;
     // If this fails, the session expires by itself.
-    if (goodbye) await within(Math.min(GOODBYE, this.#host.timeout / 2), goodbye).catch(() => {});
-    this.#dialling?.drop(unreachable('the provider is closed'));
+    await within(Math.min(GOODBYE, this.#host.timeout / 2), connection.endSession()).catch(() => {});
+    connection.drop(reason);
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    return this.hangUp();
+  }
+
+  get #isQuiet(): boolean {
+    return this.#closed || this.#host.resting;
   }
 
   async #tryServers(): Promise<ConnectedSession> {
@@ -129,32 +157,37 @@ export class Cluster {
       try {
         return (await this.#resume()) ?? (await this.#dial());
       } catch (error) {
-        if (error instanceof LockError) throw error;
+        // With no dial, the fault is no server's.
+        if (error instanceof LockError || this.#dialling === undefined) throw error;
         // A server that turns us away is up, so the others' failures do not make this an outage.
         if (!(failure instanceof TurnedAway)) failure = error;
-        if (this.#dialling?.ending !== 'silent') hungUp.push(this.#servers.current);
+        if (this.#dialling.ending !== 'silent') hungUp.push(this.#servers.current);
       }
     }
-    const full = failure instanceof TurnedAway ? undefined : await this.#find(hungUp, isFull);
-    if (full === undefined) throw failure;
-    throw new TurnedAway(
-      `${formatAddress(full)} resets each new connection, as ZooKeeper does when a host has maxClientCnxns of them. Share one provider, or raise that limit`,
+    if (failure instanceof TurnedAway) throw failure;
+    const { tls } = this.#config;
+    const [cause = failure] = await this.#survey(hungUp, (address, signal) =>
+      explainHangUp(address, tls, signal),
     );
+    throw cause;
   }
 
   /** Looks at the addresses side by side. One that gives no answer in time is passed over. */
-  async #find(
+  async #survey<T>(
     addresses: readonly Address[],
-    test: (address: Address, signal: AbortSignal) => Promise<boolean>,
-  ): Promise<Address | undefined> {
-    if (this.#closed) return undefined;
+    look: (address: Address, signal: AbortSignal) => Promise<T | undefined>,
+  ): Promise<T[]> {
+    if (this.#isQuiet) return [];
     const probing = new AbortController();
     setMaxListeners(0, probing.signal);
-    this.#probing = probing;
-    const probes = Promise.all(addresses.map((address) => test(address, probing.signal).catch(() => false)));
+    this.#probing.add(probing);
+    const probes = Promise.all(
+      addresses.map((address) => look(address, probing.signal).catch(() => undefined)),
+    );
     await within(Math.max(this.#servers.limit, MIN_PROBE), probes).catch(() => {});
     probing.abort();
-    return addresses[(await probes).indexOf(true)];
+    this.#probing.delete(probing);
+    return (await probes).filter((found) => found !== undefined);
   }
 
   /** Undefined if it is time for a new session. */
@@ -162,9 +195,16 @@ export class Cluster {
     const last = this.#latest;
     if (last === undefined || last.connection.ending === 'expired') return undefined;
     try {
-      return await this.#dial(last);
+      const resumed = await this.#dial(last);
+      if (resumed.connection.ttl >= last.session.lease.ttl) return resumed;
+      // This server has lower limits, and has shortened the session. Left to expire, it gives holders time to stop.
+      resumed.connection.drop(unreachable('the server has shortened the session'));
+      this.#latest = undefined;
+      this.#listener.abandoned();
+      return undefined;
     } catch (error) {
-      if (this.#dialling?.ending === 'expired') this.#latest = undefined;
+      if (this.#dialling === undefined) throw error;
+      if (this.#dialling.ending === 'expired') this.#latest = undefined;
       // A server that has lost its data never says "expired": it hangs up. After a ttl, every hold has ended.
       else if (this.#host.now() - this.#lostAt < last.session.lease.ttl) throw error;
       return undefined;
@@ -172,15 +212,21 @@ export class Cluster {
   }
 
   async #dial(resumed?: ConnectedSession): Promise<ConnectedSession> {
-    if (this.#closed) throw unreachable('the provider is closed');
+    this.#dialling = undefined;
+    const { tls, login } = this.#config;
+    const fresh = this.#isQuiet ? [] : await login();
+    if (this.#isQuiet || (resumed && resumed !== this.#latest)) throw unreachable('the provider has hung up');
     const host = this.#host;
     const servers = this.#servers;
     const ttl = resumed?.session.lease.ttl ?? host.ttl;
     const dialledAt = host.now();
+    const credentials = [...fresh, ...lacking(fresh, resumed?.session.credentials ?? [])];
     const connection = new Connection({
       address: servers.current,
-      credentials: this.#config.credentials,
-      ticket: resumed?.connection.state,
+      tls,
+      credentials,
+      hasNewCredentials: async () => lacking(credentials, await login()).length > 0,
+      ticket: resumed?.connection.ticket,
       ttl,
       // With no claim to renew, it is enough that a call has time left for a new connection.
       silenceLimit: () =>
@@ -191,11 +237,18 @@ export class Cluster {
     void connection.closed.then(() => connection.ending === 'silent' && servers.silent());
     // A silent server must leave a call the time to try the others.
     const limit = Math.min(host.timeout / this.#config.servers.length, resumed ? servers.limit : Infinity);
-    await within(limit, connection.opened, () => connection.giveUp(limit));
+    const probe = this.#everConnected || tls ? undefined : this.#suspect(connection, limit / 2);
+    await within(limit, connection.opened, () => connection.giveUp(limit)).finally(() => clearTimeout(probe));
+    if (!connection.isOpen) throw await connection.closed;
+    this.#everConnected = true;
+    host.progress();
 
-    const { sessionId: id, sessionTimeout } = connection.state;
     // Making a session is itself a write, so its lease counts from the dial.
-    const session = resumed?.session ?? { id, lease: { from: dialledAt, ttl: sessionTimeout } };
+    const session = resumed?.session ?? {
+      id: connection.ticket.sessionId.readBigInt64BE(),
+      credentials,
+      lease: { from: dialledAt, ttl: connection.ttl },
+    };
     this.#latest = {
       session,
       connection,
@@ -204,8 +257,17 @@ export class Cluster {
     void connection.closed.then(() => {
       this.#lostAt = host.now();
       // Its watches are lost too. Each check waits for the next connection, and sets them there.
-      if (!this.#closed) host.wakeAll();
+      if (!this.#isQuiet) host.wakeAll();
     });
     return this.#latest;
+  }
+
+  /** If a first handshake takes long, asks meanwhile whether the address is ZooKeeper's at all. */
+  #suspect(connection: Connection, patience: number): NodeJS.Timeout {
+    const look = async (): Promise<void> => {
+      const [stranger] = await this.#survey([connection.address], findStranger);
+      if (stranger) connection.drop(stranger);
+    };
+    return setTimeout(look, Math.min(patience, MIN_PROBE)).unref();
   }
 }

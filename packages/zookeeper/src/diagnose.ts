@@ -1,12 +1,43 @@
 import type { Finding } from '@anylock/core/adapter';
-import type { Acl } from './driver.js';
 import { isStandalone } from './lease.js';
+import type { Acl } from './records.js';
 import type { Context } from './requests.js';
+import { type Timing, timingFault } from './ticks.js';
 
 const READ_ONLY = 1;
 
-export function diagnose({ connection, acl }: Context, root: string, servers: number): Finding[] {
-  return [describeServers(isStandalone(connection), servers), describeAccess(root, acl)];
+export function diagnose(
+  { connection, acl }: Context,
+  root: string,
+  servers: number,
+  timings: Timing[],
+): Finding[] {
+  const standalone = isStandalone(connection);
+  const ticks = standalone ? [] : [describeTicks(timings, servers, connection.ttl)];
+  return [describeServers(standalone, servers), ...ticks, describeAccess(root, acl)];
+}
+
+function describeTicks(timings: readonly Timing[], servers: number, ttl: number): Finding {
+  const subject = 'ticks';
+  const fault = timingFault(timings, ttl);
+  if (fault) return { subject, detail: 'the ttl is too short for this ensemble', fix: fault };
+  if (timings.length < servers) {
+    return {
+      subject,
+      detail: `${servers - timings.length} of ${servers} members did not show their tickTime`,
+      fix: 'Add conf to 4lw.commands.whitelist, or see to it that the ttl is two ticks or more, and four with observers.',
+    };
+  }
+  if (
+    new Set(timings.map(({ tickTime, maxSessionTimeout }) => `${tickTime} ${maxSessionTimeout}`)).size > 1
+  ) {
+    const detail = 'the members differ in tickTime or maxSessionTimeout, so a move can end a hold';
+    return { subject, detail, fix: 'Give every member the same values.' };
+  }
+  return {
+    subject,
+    detail: `every member has a tickTime of ${timings[0]?.tickTime} ms, which suits the ttl`,
+  };
 }
 
 function describeServers(standalone: boolean, servers: number): Finding {
@@ -25,8 +56,7 @@ function describeServers(standalone: boolean, servers: number): Finding {
 
 function describeAccess(root: string, acl: readonly Acl[]): Finding {
   const subject = 'access';
-  const records = acl.map((entry) => entry.toRecord());
-  if (!records.some(({ id, perms }) => id.scheme === 'world' && perms !== READ_ONLY))
+  if (!acl.some(({ scheme, perms }) => scheme === 'world' && perms !== READ_ONLY))
     return { subject, detail: `only the users in its ACL may change ${root}` };
   return {
     subject,

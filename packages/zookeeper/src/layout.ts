@@ -26,7 +26,7 @@ export interface Entry extends Sharing {
  *       ID.WofP_x_SEQUENCE       one that takes W of P permits
  *   done/BUCKET/NAME             a done-mark: for how many ms after its mtime it counts
  *     value                      the result that was kept with it
- *   clock                        written to read the server's time
+ *   clock                        written to read the server's time, or a write's zxid
  *   swept                        written by the provider whose turn it is to sweep
  * ```
  */

@@ -1,12 +1,14 @@
 import type { Lease } from '@anylock/core/adapter';
 import type { Connection } from './connection.js';
-import { toNumber } from './driver.js';
+import type { Credential } from './driver.js';
 import { NO_NODE } from './errors.js';
 import { check, succeeded } from './operations.js';
 
 /** One session on the server. It outlives its connections, and its claims end with it. */
 export interface Session {
-  readonly id: Buffer;
+  readonly id: bigint;
+  /** Those that it began with. Its first nodes may admit no others. */
+  readonly credentials: readonly Credential[];
   lease: Lease;
 }
 
@@ -50,7 +52,7 @@ export class LeaseProof {
   }
 
   async renew(): Promise<Lease> {
-    const ttl = this.#connection.state.sessionTimeout;
+    const ttl = this.#connection.ttl;
     const sentAt = this.#now();
     await catchUp(this.#connection, this.#path);
     this.#touches.push({ sentAt, answeredAt: this.#now() });
@@ -71,6 +73,6 @@ export async function catchUp(connection: Connection, path: string): Promise<voi
 
 /** The upper half of a zxid counts elections, and an ensemble has had at least one. Ask after a write. */
 export function isStandalone(connection: Connection): boolean {
-  const zxid = toNumber(connection.state.zxid);
+  const { zxid } = connection.ticket;
   return zxid > 0 && zxid < 2 ** 32;
 }

@@ -1,15 +1,13 @@
 import type { StoredMark } from '@anylock/core/adapter';
 import type { Connection } from './connection.js';
-import { type Acl, type Stat, toNumber } from './driver.js';
 import { NO_NODE, NODE_EXISTS } from './errors.js';
 import { type Layout, valuePath } from './layout.js';
-import { check, create, type Operation, remove, set, statOf, succeeded } from './operations.js';
-
-type Mark = { data: string; stat: Stat };
+import { check, create, remove, set, statOf, succeeded } from './operations.js';
+import type { Acl, NodeData as Mark, Operation, Stat } from './records.js';
 
 /** The leader's clock, which also stamps each node's mtime. Reads sent after this are up to date. */
 export async function serverTime(connection: Connection, layout: Layout): Promise<number> {
-  return toNumber(statOf(await connection.write([set(layout.clock)])).mtime);
+  return statOf(await connection.write([set(layout.clock)])).mtime;
 }
 
 export function hasExpired(mark: Mark, now: number): boolean {
@@ -17,7 +15,7 @@ export function hasExpired(mark: Mark, now: number): boolean {
 }
 
 function endOf({ data, stat }: Mark): number {
-  return toNumber(stat.mtime) + Number(data);
+  return stat.mtime + Number(data);
 }
 
 export function removeValue(path: string, stat: Stat | undefined): Operation[] {
@@ -69,9 +67,9 @@ export async function readMark(
     const mark = await liveMark(connection, layout, name);
     if (!mark?.stat.numChildren) return mark && {};
     const value = await connection.get(valuePath(layout.mark(name)));
-    if (value?.stat.mzxid.equals(mark.stat.mzxid)) return { value: value.data };
+    if (value?.stat.mzxid === mark.stat.mzxid) return { value: value.data };
     // Unless the mark has changed between the two reads, that value is not its own.
-    if ((await connection.stat(layout.mark(name)))?.mzxid.equals(mark.stat.mzxid)) return {};
+    if ((await connection.stat(layout.mark(name)))?.mzxid === mark.stat.mzxid) return {};
   }
 }
 

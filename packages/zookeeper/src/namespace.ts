@@ -1,9 +1,9 @@
 import { checkFormat, chunks, decodeName, encodeName, quote, refused } from '@anylock/core/adapter';
 import { type Connection, PIPELINE, pipelined } from './connection.js';
-import { ACL, type Acl } from './driver.js';
 import { explain, NO_NODE, NODE_EXISTS } from './errors.js';
 import { FORMAT, type Layout, parseFormat, ROOT_DATA } from './layout.js';
-import { create, remove, succeeded } from './operations.js';
+import { create, FOR_ANYONE, FOR_CREATOR, remove, succeeded } from './operations.js';
+import type { Acl } from './records.js';
 
 /**
  * Creates the namespace if it is missing, for its creator alone if that has credentials, and checks its format.
@@ -18,7 +18,7 @@ export async function openNamespace(
   const read = () => Promise.all([connection.get(root), connection.acl(root)]);
   let [node, records] = await read();
   if (node === undefined) {
-    await createNamespace(connection, layout, authenticated ? ACL.CREATOR_ALL_ACL : ACL.OPEN_ACL_UNSAFE);
+    await createNamespace(connection, layout, authenticated ? FOR_CREATOR : FOR_ANYONE);
     [node, records] = await read();
   }
   if (node === undefined || records === undefined) throw explain(NO_NODE, root);
@@ -29,10 +29,14 @@ export async function openNamespace(
       `The ZooKeeper node ${quote(root)} was not made by anylock. Remove it, or use another namespace.`,
     );
   checkFormat(format, FORMAT, `The locks under ${quote(root)} in ZooKeeper`);
-  // The server hides password hashes from a user who may not administer the node.
-  if (records.some(({ id }) => id.scheme === 'digest' && id.id.endsWith(':x')))
+  if (isHidden(records))
     throw refused(`This user may not read the ACL of ${quote(root)}. Grant it all rights (cdrwa) there.`);
-  return records.map((record) => ({ toRecord: () => record }));
+  return records;
+}
+
+/** The server hides password hashes from a user who may not administer the node. */
+export function isHidden(acl: readonly Acl[]): boolean {
+  return acl.some(({ scheme, id }) => scheme === 'digest' && id.endsWith(':x'));
 }
 
 async function createNamespace(connection: Connection, layout: Layout, acl: readonly Acl[]): Promise<void> {
@@ -40,7 +44,7 @@ async function createNamespace(connection: Connection, layout: Layout, acl: read
   for (const segment of layout.chroot.split('/').slice(1)) {
     path += `/${segment}`;
     // Creating a node that exists still needs the right to create it.
-    if (!(await connection.stat(path))) succeeded(await connection.write([create(path, acl)]), NODE_EXISTS);
+    if (!(await connection.exists(path))) succeeded(await connection.write([create(path, acl)]), NODE_EXISTS);
   }
   const nodes = [create(layout.root, acl, ROOT_DATA), ...layout.fixed.map((fixed) => create(fixed, acl))];
   succeeded(await connection.write(nodes), NODE_EXISTS);

@@ -1,47 +1,34 @@
-import { type Acl, MODES, OP_CODES, type Stat } from './driver.js';
 import { explain, OK } from './errors.js';
-
-/** One step of an atomic write. */
-export interface Operation {
-  readonly type: number;
-  readonly path: string;
-  readonly data?: Buffer;
-  readonly acls?: readonly Acl[];
-  readonly mode?: number;
-  readonly version?: number;
-}
-
-export interface Outcome {
-  /** `OK`, or why nothing was written. */
-  readonly code: number;
-  /** The path of the step that failed. */
-  readonly path: string;
-  /** For each step: the new node's `path`, or the changed node's `stat`. */
-  readonly results: readonly { readonly err?: number; readonly path?: string; readonly stat?: Stat }[];
-}
+import { type Acl, OP, type Operation, type Outcome, type Stat } from './records.js';
 
 const ANY_VERSION = -1;
-const EMPTY = Buffer.alloc(0);
+const PERSISTENT = 0;
+const EPHEMERAL_SEQUENTIAL = 3;
+const ALL_RIGHTS = 31;
+const NONE: readonly Acl[] = [];
 
-export function create(path: string, acls: readonly Acl[], data = '', mode = MODES.PERSISTENT): Operation {
-  return { type: OP_CODES.CREATE, path, data: data ? Buffer.from(data) : EMPTY, acls, mode };
+export const FOR_ANYONE: readonly Acl[] = [{ perms: ALL_RIGHTS, scheme: 'world', id: 'anyone' }];
+export const FOR_CREATOR: readonly Acl[] = [{ perms: ALL_RIGHTS, scheme: 'auth', id: '' }];
+
+export function create(path: string, acl: readonly Acl[], data = ''): Operation {
+  return { type: OP.CREATE, path, data, acl, argument: PERSISTENT };
 }
 
 /** The server appends a sequence number to `prefix`, and removes the node when the session ends. */
-export function enqueue(prefix: string, acls: readonly Acl[], data: string): Operation {
-  return create(prefix, acls, data, MODES.EPHEMERAL_SEQUENTIAL);
+export function enqueue(prefix: string, acl: readonly Acl[], data: string): Operation {
+  return { type: OP.CREATE, path: prefix, data, acl, argument: EPHEMERAL_SEQUENTIAL };
 }
 
 export function set(path: string, data = '', version = ANY_VERSION): Operation {
-  return { type: OP_CODES.SET_DATA, path, data: data ? Buffer.from(data) : EMPTY, version };
+  return { type: OP.SET_DATA, path, data, acl: NONE, argument: version };
 }
 
 export function remove(path: string, version = ANY_VERSION): Operation {
-  return { type: OP_CODES.DELETE, path, version };
+  return { type: OP.DELETE, path, data: '', acl: NONE, argument: version };
 }
 
 export function check(path: string, version = ANY_VERSION): Operation {
-  return { type: OP_CODES.CHECK, path, version };
+  return { type: OP.CHECK, path, data: '', acl: NONE, argument: version };
 }
 
 /** Whether the write took effect. It throws for any cause but those that the caller expects. */
@@ -51,9 +38,8 @@ export function succeeded(outcome: Outcome, ...expected: number[]): boolean {
   throw explain(outcome.code, outcome.path);
 }
 
-/** The stat from a write's last step, which must be a `set`. */
-export function statOf(outcome: Outcome): Stat {
-  const stat = outcome.results.at(-1)?.stat;
-  if (stat === undefined) throw explain(outcome.code, outcome.path);
+/** The stat from a write that had a `set`. */
+export function statOf({ stat, code, path }: Outcome): Stat {
+  if (stat === undefined) throw explain(code, path);
   return stat;
 }

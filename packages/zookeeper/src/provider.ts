@@ -1,5 +1,5 @@
 import type { LockProvider, ProviderOptions } from '@anylock/core';
-import { createLockProvider, readSettings } from '@anylock/core/adapter';
+import { createLockProvider } from '@anylock/core/adapter';
 import { readTarget, type ZooKeeperTarget } from './config.js';
 import { ZooKeeperStore } from './store.js';
 
@@ -11,10 +11,7 @@ export async function createZooKeeperLockProvider(
   target: ZooKeeperTarget,
   options?: ProviderOptions,
 ): Promise<LockProvider> {
-  const { config, url } = readTarget(target);
+  const { config, settings } = readTarget(target, options);
   const origin = { folder: () => __dirname, name: 'createZooKeeperLockProvider', target, options };
-  return createLockProvider((host) => new ZooKeeperStore(config, host), {
-    ...readSettings(options, url),
-    origin,
-  });
+  return createLockProvider((host) => new ZooKeeperStore(config, host), { ...settings, origin });
 }

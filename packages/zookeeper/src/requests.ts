@@ -1,25 +1,22 @@
-import {
-  type Answer,
-  countAdmitted,
-  type QueueWatcher,
-  type Request,
-  type StoreHost,
-  toError,
-} from '@anylock/core/adapter';
+import { type Answer, countAdmitted, type Request, type StoreHost, toError } from '@anylock/core/adapter';
 import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
-import { type Acl, toNumber } from './driver.js';
 import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
-import { claimData, type Entry, parseQueue, splitPath } from './layout.js';
+import { claimData, type Entry, type Layout, parseEntry, parseQueue, splitPath } from './layout.js';
 import { catchUp } from './lease.js';
-import { create, enqueue, type Operation, remove, set, statOf, succeeded } from './operations.js';
+import { create, enqueue, remove, set, statOf, succeeded } from './operations.js';
+import type { Acl, Operation, Stat } from './records.js';
+import { isPlainReader, type Summary } from './summary.js';
+import type { Waiters } from './watcher.js';
 
 /** A session on a connection where the namespace has been checked. */
 export interface Context {
   readonly connection: Connection;
-  readonly acl: readonly Acl[];
+  /** The root's, as last read. */
+  acl: readonly Acl[];
   readonly claims: SessionClaims;
-  readonly watcher: QueueWatcher<Entry>;
+  readonly waiters: Waiters;
+  readonly layout: Layout;
   readonly host: StoreHost;
 }
 
@@ -29,6 +26,8 @@ interface Task {
   readonly placement: Placement;
   /** An earlier add for it got no reply, so it may have a node that no reply has shown. */
   readonly unsure: boolean;
+  /** The queue's, from the write that appended it. */
+  stat?: Stat;
   answer?: Answer | Error;
 }
 
@@ -65,10 +64,10 @@ export class RequestRunner {
     const uncontended: Task[] = [];
     const running: Promise<void>[] = [];
     for (const [queue, group] of byQueue) {
-      if (group.every(({ op, placement }) => op === 'check' && placement.admitted))
+      if (group.every((task) => task.op === 'check' && this.#needsNoListing(task)))
         running.push(this.#run(group, this.#confirm(group)));
-      else if (group.length === 1 && group.every((task) => this.#seemsUncontended(task)))
-        uncontended.push(...group);
+      else if (group.length === 1 && this.#seemsUncontended(group[0] as Task))
+        uncontended.push(group[0] as Task);
       else running.push(this.#run(group, this.#writeAndRead(queue, group)));
     }
     if (uncontended.length > 0) running.push(this.#run(uncontended, this.#writeUncontended(uncontended)));
@@ -108,7 +107,7 @@ export class RequestRunner {
     }
   }
 
-  /** A holder needs only its own node, however long the queue is. */
+  /** A holder needs only its own node, however long the queue is. So does a waiter that watches look after. */
   async #confirm(tasks: readonly Task[]): Promise<void> {
     const stats = await Promise.all(tasks.map(({ placement }) => this.#connection.stat(pathOf(placement))));
     for (const [index, task] of tasks.entries())
@@ -127,11 +126,11 @@ export class RequestRunner {
    * needs reading; a release takes its queue with it. If one name proves contended, nothing is written.
    */
   async #writeUncontended(tasks: readonly Task[]): Promise<void> {
-    const operations = tasks.flatMap(({ op, placement }) =>
-      op === 'add'
-        ? [create(placement.queue, this.#context.acl), this.#enqueue(placement)]
-        : [remove(pathOf(placement)), remove(placement.queue)],
-    );
+    const operations: Operation[] = [];
+    for (const { op, placement } of tasks) {
+      if (op === 'add') operations.push(create(placement.queue, this.#context.acl), this.#enqueue(placement));
+      else operations.push(remove(pathOf(placement)), remove(placement.queue));
+    }
     // A create does not tell its zxid, and a set does.
     const added = tasks.find(({ op }) => op === 'add');
     if (added) operations.push(set(added.placement.queue));
@@ -152,7 +151,7 @@ export class RequestRunner {
     for (const [index, task] of tasks.entries()) {
       if (task.op === 'withdraw') task.answer = WITHDRAWN;
       else {
-        place(task.placement, outcome.results[2 * index + 1]?.path, statOf(outcome).mzxid);
+        place(task.placement, outcome.created[2 * index + 1], statOf(outcome).mzxid);
         task.placement.admitted = true;
         task.answer = this.#standing(task.placement);
       }
@@ -163,7 +162,7 @@ export class RequestRunner {
   async #retryContended(task: Task): Promise<void> {
     const { claim, queue } = task.placement;
     this.#claims.setCrowded(queue, true);
-    if (task.op === 'add' && !claim.queue) {
+    if (task.op === 'add' && !claim.queue && !this.#needsNoListing(task)) {
       const ahead = parseQueue(await this.#connection.children(queue));
       if (countAdmitted([...ahead, claim]) <= ahead.length) {
         task.answer = BUSY;
@@ -178,27 +177,71 @@ export class RequestRunner {
     if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
     const [first] = tasks;
     // A waiter of ours keeps the queue in use, and has its watches, so a release has nothing to read.
-    if (tasks.length === 1 && first?.op === 'withdraw' && this.#forget(first.placement)) {
+    if (tasks.length === 1 && first?.op === 'withdraw' && this.#context.waiters.forget(first.placement)) {
       await this.#remove(first, WITHDRAWN, GONE);
       return;
     }
     let adds = tasks.filter(isUnplaced);
-    let nodes = await this.#change(queue, tasks);
+    const list = () => this.#connection.list(queue);
+    const summary = this.#context.waiters.summary(queue);
+    const frugal = summary !== undefined && tasks.every((task) => this.#needsNoListing(task));
+    if (frugal && (await this.#writeAndCount(queue, tasks, summary))) return;
+    let listing = await (frugal ? list() : this.#change(queue, tasks, list));
     // The last to leave has removed the queue. If that happens yet again, core retries.
     for (let attempt = 0; attempt < 3 && adds.some(isUnplaced); attempt++) {
       this.#claims.setCrowded(queue, false);
       adds = adds.slice(adds.findIndex(isUnplaced));
       // If another process made it again in mid-batch, later adds got in first.
       await Promise.all(adds.map(({ placement }) => this.#unplace(placement)));
-      nodes = await this.#change(queue, adds);
+      listing = await this.#change(queue, adds, list);
     }
-    const entries = await this.#removeRefused(tasks, parseQueue(nodes));
-    this.#answer(queue, tasks, entries);
+    const entries = await this.#removeRefused(tasks, parseQueue(listing.nodes));
+    this.#answer(queue, tasks, entries, listing.stat);
     if (entries.length === 0 && tasks.some(({ op }) => op !== 'check')) await this.#removeQueue(queue);
   }
 
-  /** Returns the queue's nodes as they are afterwards. */
-  async #change(queue: string, tasks: readonly Task[]): Promise<string[]> {
+  /** Whether its answer can probably be had without listing its queue. */
+  #needsNoListing({ op, placement, unsure }: Task): boolean {
+    if (op === 'check' && placement.admitted) return true;
+    const { claim, queue, node } = placement;
+    const { waiters, host } = this.#context;
+    const summary = waiters.summary(queue);
+    if (summary === undefined || unsure) return false;
+    if (op === 'withdraw') return true;
+    if (op === 'check') return summary.isRecent(host.now()) && waiters.hasWaiter(queue);
+    // An exclusive claim is told who is ahead of it, for the hand-off.
+    if (node !== undefined || claim.mode === 'exclusive') return false;
+    return summary.mayAdmit(claim, host.now()) || (claim.queue && waiters.hasWaiter(queue));
+  }
+
+  /** For a long queue: the writes, with only a stat behind them. False if the adds need a listing after all. */
+  async #writeAndCount(queue: string, tasks: readonly Task[], summary: Summary): Promise<boolean> {
+    const { waiters, host } = this.#context;
+    const adds = tasks.filter(isUnplaced);
+    const checks = tasks.filter(({ op }) => op === 'check');
+    const [stat] = await this.#change(queue, tasks, () =>
+      Promise.all([this.#connection.stat(queue), this.#confirm(checks)]),
+    );
+    if (adds.some(({ placement }) => (parseEntry(placement.node ?? '')?.sequence ?? Infinity) === Infinity))
+      return false;
+    const now = host.now();
+    const undecided = adds.filter((add) => !summary.admits(add.placement.claim, add.stat ?? stat, now));
+    if (undecided.some(({ placement }) => !placement.claim.queue)) return false;
+    if (undecided.length > 0 && !waiters.hasWaiter(queue)) return false;
+
+    for (const add of adds) {
+      if (undecided.includes(add)) waiters.addUnlisted(add.placement);
+      else add.placement.admitted = true;
+      add.answer = this.#standing(add.placement);
+    }
+    if (stat?.numChildren) return true;
+    waiters.dropSummary(queue);
+    await this.#removeQueue(queue);
+    return true;
+  }
+
+  /** Sends the writes, and `read` behind them. */
+  async #change<T>(queue: string, tasks: readonly Task[], read: () => Promise<T>): Promise<T> {
     const connection = this.#connection;
     const writes: Promise<unknown>[] = [];
     let exists = this.#claims.isCrowded(queue);
@@ -210,19 +253,25 @@ export class RequestRunner {
             connection.write([create(queue, this.#context.acl)]).then((made) => succeeded(made, NODE_EXISTS)),
           );
         exists = true;
-        writes.push(this.#append(task.placement));
+        writes.push(this.#append(task));
       }
     }
-    const nodes = connection.children(queue);
+    const reading = read();
     // All must have ended before any failure is recorded.
-    for (const result of await Promise.allSettled([...writes, nodes]))
+    for (const result of await Promise.allSettled([...writes, reading]))
       if (result.status === 'rejected') throw result.reason;
-    return nodes;
+    return reading;
   }
 
-  async #append(placement: Placement): Promise<void> {
-    const outcome = await this.#connection.write([this.#enqueue(placement), set(placement.queue)]);
-    if (succeeded(outcome, NO_NODE)) place(placement, outcome.results[0]?.path, statOf(outcome).mzxid);
+  /** The `set` tells the zxid. `Summary` relies on which node it changes. */
+  async #append(task: Task): Promise<void> {
+    const { placement } = task;
+    const plain = isPlainReader(placement.claim);
+    const stamp = set(plain ? this.#context.layout.clock : placement.queue);
+    const outcome = await this.#connection.write([this.#enqueue(placement), stamp]);
+    if (!succeeded(outcome, NO_NODE)) return;
+    place(placement, outcome.created[0], statOf(outcome).mzxid);
+    if (!plain) task.stat = outcome.stat;
   }
 
   async #remove(task: Task, ifRemoved: Answer, ifMissing: Answer): Promise<void> {
@@ -238,7 +287,7 @@ export class RequestRunner {
   async #delete(placement: Placement): Promise<boolean> {
     if (placement.node === undefined) return false;
     placement.removing = true;
-    this.#forget(placement);
+    this.#context.waiters.forget(placement);
     return succeeded(await this.#connection.write([remove(pathOf(placement))]), NO_NODE);
   }
 
@@ -251,7 +300,7 @@ export class RequestRunner {
       if (placement === undefined || placement.node !== undefined) continue;
       const path = `${queue}/${key}`;
       const stat = await connection.stat(path);
-      if (stat?.ephemeralOwner.equals(this.#claims.session.id)) place(placement, path, stat.czxid);
+      if (stat?.ephemeralOwner === this.#claims.session.id) place(placement, path, stat.czxid);
     }
   }
 
@@ -272,7 +321,7 @@ export class RequestRunner {
   }
 
   /** Answers the tasks that remain, and lets this provider's other waiters profit from the same read. */
-  #answer(queue: string, tasks: readonly Task[], entries: readonly Entry[]): void {
+  #answer(queue: string, tasks: readonly Task[], entries: readonly Entry[], stat: Stat | undefined): void {
     if (entries.length > 1) this.#claims.setCrowded(queue, true);
     const admitted = countAdmitted(entries);
     const waiting: Entry[] = [];
@@ -283,17 +332,9 @@ export class RequestRunner {
       if (index >= 0 && index < admitted) placement.admitted = true;
       task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]?.id);
       const entry = entries[index];
-      if (entry === undefined || placement.admitted || placement.removing) continue;
-      waiting.push(entry);
-      // Now, since its turn may come before a watch that is set when it is first could be confirmed.
-      this.#connection.watch(pathOf(placement));
+      if (entry && !placement.admitted && !placement.removing) waiting.push(entry);
     }
-    this.#context.watcher.update(queue, entries, this.#connection.nextRevision(), waiting);
-  }
-
-  /** Returns whether this provider has other waiters in its queue. */
-  #forget({ queue, claim }: Placement): boolean {
-    return this.#context.watcher.forget(queue, claim.id);
+    this.#context.waiters.listed(queue, entries, stat, waiting);
   }
 
   async #removeQueue(queue: string): Promise<void> {
@@ -307,7 +348,9 @@ export class RequestRunner {
     return enqueue(`${queue}/${prefix}`, this.#context.acl, claimData(claim));
   }
 
-  #standing({ admitted, token }: Placement, behind?: string): Answer {
+  #standing(placement: Placement, behind?: string): Answer {
+    placement.answered = true;
+    const { admitted, token } = placement;
     const { lease } = this.#claims.session;
     return admitted ? { state: 'granted', token, lease } : { state: 'waiting', token, lease, behind };
   }
@@ -317,8 +360,8 @@ function isUnplaced({ op, placement }: Task): boolean {
   return op === 'add' && placement.node === undefined;
 }
 
-function place(placement: Placement, path: string | undefined, zxid: Buffer): void {
+function place(placement: Placement, path: string | undefined, zxid: number): void {
   // As slices of one string, the two take less memory than they would apart.
   if (path) [placement.queue, placement.node] = splitPath(path);
-  placement.token = toNumber(zxid);
+  placement.token = zxid;
 }

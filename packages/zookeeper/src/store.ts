@@ -19,17 +19,16 @@ import { Cluster } from './cluster.js';
 import type { Config } from './config.js';
 import { type Connection, pipelined } from './connection.js';
 import { diagnose } from './diagnose.js';
-import { toNumber } from './driver.js';
 import { NO_NODE, NOT_EMPTY } from './errors.js';
 import { GUARANTEES } from './guarantees.js';
 import { Layout, parseClaim, parseQueue, splitPath } from './layout.js';
 import { catchUp, TOUCH_PERIOD } from './lease.js';
 import { endMark, liveMark, liveMarks, readMark, writeMark } from './marks.js';
-import { listNames, openNamespace, purgeNamespace } from './namespace.js';
+import { isHidden, listNames, openNamespace, purgeNamespace } from './namespace.js';
 import { remove, set, succeeded } from './operations.js';
 import { type Context, RequestRunner } from './requests.js';
 import { removeOrphans, sweep } from './sweep.js';
-import { watchQueues } from './watcher.js';
+import { Waiters } from './watcher.js';
 
 /** How long `close` lets a sweep run on. Where every process is short-lived, nobody else would finish it. */
 const SWEEP_GRACE = 200;
@@ -40,7 +39,7 @@ const MAX_SWEEP_GAP = 10_000;
 export class ZooKeeperStore implements LockStore {
   readonly guarantees = GUARANTEES;
   /** With the longest names, a batch is about 700 KB. The server drops a request of over 1 MB. */
-  readonly batching = { size: 128, inFlight: 2 };
+  readonly batching = { size: 128, inFlight: 2, renewing: 8 };
   readonly weighs = true;
   readonly #config: Config;
   readonly #host: StoreHost;
@@ -60,12 +59,15 @@ export class ZooKeeperStore implements LockStore {
     this.#cluster = new Cluster(config, host, this.#layout.root, {
       changed: (path, deleted) => this.#onChange(path, deleted),
       hasClaims: () => this.#claims?.hasClaims ?? false,
+      abandoned: () => {
+        for (const { claim } of this.#claims?.all() ?? []) host.evicted(claim.id);
+      },
     });
   }
 
   async open(): Promise<void> {
     const { ttl } = (await twice(async () => this.#use())).claims.session.lease;
-    if (this.#closed || this.#stopChores.length > 0) return;
+    if (this.#closed || this.#host.resting || this.#stopChores.length > 0) return;
     this.#stopChores = [
       every(ttl * TOUCH_PERIOD, async () => this.#cluster.current?.proof.touch()),
       scheduleSweeps(this.#host, (period) => this.#sweep(period / 2)),
@@ -73,8 +75,22 @@ export class ZooKeeperStore implements LockStore {
     void this.#sweep(Math.min(ttl / 2, MAX_SWEEP_GAP));
   }
 
-  async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    return new RequestRunner(await this.#use()).apply(requests);
+  /** A session needs pings, so a resting provider has none. It has no claims to lose with it. */
+  rest(): void {
+    for (const stop of this.#stopChores.splice(0)) stop();
+    this.#context = undefined;
+    this.#claims = undefined;
+    void this.#cluster.hangUp();
+  }
+
+  resume(): Promise<void> {
+    return this.open();
+  }
+
+  apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    const run = (context: Context) => new RequestRunner(context).apply(requests);
+    const context = this.#use();
+    return context instanceof Promise ? context.then(run) : run(context);
   }
 
   async keepAlive(): Promise<Lease> {
@@ -84,6 +100,7 @@ export class ZooKeeperStore implements LockStore {
       Promise.resolve(this.#use())
         .then(removeOrphans)
         .catch(() => {});
+    this.#rereadAcl().catch(() => {});
     return lease;
   }
 
@@ -141,7 +158,8 @@ export class ZooKeeperStore implements LockStore {
   }
 
   async diagnose(): Promise<Finding[]> {
-    return diagnose(await this.#caughtUp(), this.#layout.root, this.#config.servers.length);
+    const timings = await this.#cluster.timings();
+    return diagnose(await this.#caughtUp(), this.#layout.root, this.#config.servers.length, timings);
   }
 
   async purge(): Promise<void> {
@@ -173,21 +191,37 @@ export class ZooKeeperStore implements LockStore {
 
   async #newContext(): Promise<Context> {
     const { session, connection } = await this.#cluster.connect();
-    const acl = await openNamespace(connection, this.#layout, this.#config.credentials.length > 0);
+    const acl = await openNamespace(connection, this.#layout, session.credentials.length > 0);
+    this.#host.progress();
     await this.#cluster.refuseSeparateServers(connection);
+    await this.#cluster.refuseShortTtl(connection);
+    if (this.#cluster.current?.connection !== connection) throw await connection.closed;
     if (this.#claims?.session !== session) this.#claims = new SessionClaims(session, this.#layout);
-    const watcher = watchQueues(connection, this.#claims, this.#host);
+    const waiters = new Waiters(connection, this.#claims, this.#host);
     // An eviction changes its bucket's data, so these few watches serve any number of holds.
     for (const bucket of this.#layout.queueBuckets) connection.watch(bucket);
-    this.#context = { connection, acl, claims: this.#claims, watcher, host: this.#host };
+    this.#context = {
+      connection,
+      acl,
+      claims: this.#claims,
+      waiters,
+      layout: this.#layout,
+      host: this.#host,
+    };
     return this.#context;
   }
 
-  #onChange(path: string, deleted: boolean): void {
+  /** No watch reports a new ACL. Without this, new nodes would shut out a user that has been added since. */
+  async #rereadAcl(): Promise<void> {
     const context = this.#context;
+    const acl = await context?.connection.acl(this.#layout.root);
+    if (context && acl && !isHidden(acl)) context.acl = acl;
+  }
+
+  #onChange(path: string, deleted: boolean): void {
     if (!this.#layout.queueBuckets.includes(path)) {
       const [queue, key] = splitPath(path);
-      context?.watcher.report(queue, deleted ? [{ key, revision: context.connection.nextRevision() }] : []);
+      this.#context?.waiters.changed(queue, key, deleted);
       return;
     }
     // After a purge, the next request sets the namespace up again.
@@ -214,7 +248,7 @@ function twice<T>(task: () => Promise<T>): Promise<T> {
 async function readQueue(connection: Connection, queue: string): Promise<StoredClaim[]> {
   const claims = await pipelined(parseQueue(await connection.children(queue)), async (entry) => {
     const node = await connection.get(`${queue}/${entry.key}`);
-    return node ? parseClaim(entry, node.data, toNumber(node.stat.czxid)) : [];
+    return node ? parseClaim(entry, node.data, node.stat.czxid) : [];
   });
   return claims.flat();
 }

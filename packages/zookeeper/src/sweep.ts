@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { type Connection, pipelined } from './connection.js';
-import { toNumber } from './driver.js';
 import { NO_NODE, NOT_EMPTY, OK } from './errors.js';
 import { type Layout, parseQueue } from './layout.js';
 import { hasExpired, removeValue, serverTime } from './marks.js';
-import { check, type Operation, remove, set, statOf, succeeded } from './operations.js';
+import { check, remove, set, statOf, succeeded } from './operations.js';
+import type { Operation } from './records.js';
 import type { Context } from './requests.js';
 
 /** A sweep starts no further bucket once it has read this many nodes in vain. */
@@ -21,7 +21,7 @@ type Judge = (path: string) => Promise<Operation[] | undefined>;
  */
 export async function sweep(connection: Connection, layout: Layout, period: number): Promise<void> {
   const [now, last] = await Promise.all([serverTime(connection, layout), connection.stat(layout.swept)]);
-  if (last === undefined || Math.abs(now - toNumber(last.mtime)) < period) return;
+  if (last === undefined || Math.abs(now - last.mtime) < period) return;
   const turn = await connection.write([set(layout.swept, '', last.version)]);
   if (turn.code !== OK) return;
   // Versions start again with a node. Without this, a slow sweeper could remove a mark made after a later sweep.
@@ -56,10 +56,10 @@ async function sweepBuckets(connection: Connection, buckets: readonly string[], 
 }
 
 /** Removes the nodes of claims that core has given up on, and of late writes. The session would keep them alive. */
-export async function removeOrphans({ connection, claims, watcher, host }: Context): Promise<void> {
+export async function removeOrphans({ connection, claims, waiters, host }: Context): Promise<void> {
   for (const placement of claims.all()) {
     if (placement.busy || host.knows(placement.claim.id)) continue;
-    watcher.forget(placement.queue, placement.claim.id);
+    waiters.forget(placement);
     claims.delete(placement);
     claims.doubt(placement.queue, host.now());
   }

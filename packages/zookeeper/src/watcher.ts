@@ -1,43 +1,127 @@
 import { blockers, QueueWatcher, type StoreHost } from '@anylock/core/adapter';
-import type { SessionClaims } from './claims.js';
+import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { type Entry, parseQueue } from './layout.js';
+import type { Stat } from './records.js';
+import { Summary } from './summary.js';
 
-/** The watches for a session's waiters on one connection. Queues go by their paths. */
-export function watchQueues(
-  connection: Connection,
-  claims: SessionClaims,
-  host: StoreHost,
-): QueueWatcher<Entry> {
-  const reading = new Set<string>();
-  const watcher = new QueueWatcher<Entry>(host, {
-    // With the claim two ahead, a waiter finds out that it is next while the lock is still held, and that read
-    // is no part of the hand-off.
-    watch(queue, entries, place, deleted) {
-      const ahead = [...new Set([...blockers(entries, place), entries[place - 2] ?? []].flat())];
-      for (const entry of [entries[place], ...ahead])
-        if (entry && !deleted.has(entry.key)) connection.watch(`${queue}/${entry.key}`);
-      return ahead;
-    },
-    covers: (queue, { key }) => connection.isWatching(`${queue}/${key}`),
-    // Not left to core: its check would take up a batch, and a release would wait behind that.
-    refresh(queue) {
-      if (reading.has(queue)) return;
-      reading.add(queue);
-      connection.children(queue).then(
-        (nodes) =>
-          reading.delete(queue) && watcher.update(queue, parseQueue(nodes), connection.nextRevision()),
-        // Core checks a waiter after a lost connection, and otherwise within a second.
-        () => reading.delete(queue),
-      );
-    },
-    admit({ id }) {
-      const placement = claims.get(id);
-      if (placement === undefined) return;
-      placement.admitted = true;
-      host.grant(id, placement.token);
-    },
-  });
-  void connection.closed.then(watcher.close);
-  return watcher;
+/** From this length on, listing a queue costs more than the requests that it goes with. */
+const LONG = 64;
+/** How many long queues are remembered. Forgetting one costs a listing. */
+const MAX_SUMMARIES = 1024;
+
+/** What one connection knows of the queues where its session has claims, and the watches for its waiters. */
+export class Waiters {
+  readonly #connection: Connection;
+  readonly #claims: SessionClaims;
+  readonly #host: StoreHost;
+  /** Queues go by their paths. */
+  readonly #watcher: QueueWatcher<Entry>;
+  readonly #summaries = new Map<string, Summary>();
+  /** Queues with waiters that no listing has shown yet. Each is behind one that the watcher knows. */
+  readonly #unlisted = new Map<string, Set<Placement>>();
+  readonly #reading = new Set<string>();
+
+  constructor(connection: Connection, claims: SessionClaims, host: StoreHost) {
+    this.#connection = connection;
+    this.#claims = claims;
+    this.#host = host;
+    this.#watcher = new QueueWatcher<Entry>(host, {
+      // With the claim two ahead, a waiter finds out that it is next while the lock is still held, and that read
+      // is no part of the hand-off.
+      watch(queue, entries, place, deleted) {
+        const ahead = [...new Set([...blockers(entries, place), entries[place - 2] ?? []].flat())];
+        for (const entry of [entries[place], ...ahead])
+          if (entry && !deleted.has(entry.key)) connection.watch(`${queue}/${entry.key}`);
+        return ahead;
+      },
+      covers: (queue, { key }) => connection.isWatching(`${queue}/${key}`),
+      refresh: (queue) => this.#refresh(queue),
+      admit: ({ id }) => this.#admit(id),
+    });
+    void connection.closed.then(this.#watcher.close);
+  }
+
+  /** Only for a queue that was long when it was last listed. */
+  summary(queue: string): Summary | undefined {
+    return this.#summaries.get(queue);
+  }
+
+  dropSummary(queue: string): void {
+    this.#summaries.delete(queue);
+  }
+
+  /** Takes in a listing, and the claims that it showed to be waiting. The session's other waiters profit too. */
+  listed(queue: string, entries: readonly Entry[], stat: Stat | undefined, waiting: Entry[] = []): void {
+    const last = this.#summaries.get(queue);
+    if (stat && entries.length >= LONG) {
+      if (this.#summaries.size >= MAX_SUMMARIES) this.#summaries.clear();
+      this.#summaries.set(queue, new Summary(entries, stat, this.#host.now(), last));
+    } else if (last) this.#summaries.delete(queue);
+
+    if (entries.length >= LONG || this.#unlisted.has(queue)) this.#addIdleWaiters(queue, entries, waiting);
+    // Now, since its turn may come before a watch that is set when it is first could be confirmed.
+    for (const { key } of waiting) this.#connection.watch(`${queue}/${key}`);
+    this.#watcher.update(queue, entries, this.#connection.nextRevision(), waiting);
+  }
+
+  /** Whether the watcher has a waiter in this queue. No later claim can be admitted before that one. */
+  hasWaiter(queue: string): boolean {
+    return this.#watcher.hasWaiters(queue);
+  }
+
+  /** For a new claim in a queue that `hasWaiter`. The queue is listed when that waiter's wait is over. */
+  addUnlisted(placement: Placement): void {
+    const { queue } = placement;
+    this.#unlisted.set(queue, (this.#unlisted.get(queue) ?? new Set<Placement>()).add(placement));
+    this.#connection.watch(pathOf(placement));
+  }
+
+  /** The claim is being withdrawn. Returns whether this provider has other waiters in its queue. */
+  forget(placement: Placement): boolean {
+    const { queue, claim } = placement;
+    const others = this.#watcher.forget(queue, claim.id);
+    if (this.#strike(queue, placement) && !others) this.#refresh(queue);
+    return others;
+  }
+
+  changed(queue: string, key: string, deleted: boolean): void {
+    this.#watcher.report(queue, deleted ? [{ key, revision: this.#connection.nextRevision() }] : []);
+  }
+
+  /** Leaves out a claim that a request is changing, which that request will report. */
+  #addIdleWaiters(queue: string, entries: readonly Entry[], waiting: Entry[]): void {
+    for (const entry of entries) {
+      const placement = this.#claims.get(entry.id);
+      if (placement?.node !== entry.key || placement.busy || placement.removing) continue;
+      this.#strike(queue, placement);
+      if (!placement.admitted && placement.answered) waiting.push(entry);
+    }
+  }
+
+  /** Returns whether the queue has other unlisted waiters. */
+  #strike(queue: string, placement: Placement): boolean {
+    const unlisted = this.#unlisted.get(queue);
+    if (unlisted?.delete(placement) && unlisted.size === 0) this.#unlisted.delete(queue);
+    return Boolean(unlisted?.size);
+  }
+
+  #admit(id: string): void {
+    const placement = this.#claims.get(id);
+    if (placement === undefined) return;
+    placement.admitted = true;
+    this.#host.grant(id, placement.token);
+    if (this.#strike(placement.queue, placement)) this.#refresh(placement.queue);
+  }
+
+  /** Not left to core: its check would take up a batch, and a release would wait behind that. */
+  #refresh(queue: string): void {
+    if (this.#reading.has(queue)) return;
+    this.#reading.add(queue);
+    this.#connection.list(queue).then(
+      ({ nodes, stat }) => this.#reading.delete(queue) && this.listed(queue, parseQueue(nodes), stat),
+      // Core checks a waiter within a second, and with no summary that check lists the queue.
+      () => this.#reading.delete(queue) && this.dropSummary(queue),
+    );
+  }
 }

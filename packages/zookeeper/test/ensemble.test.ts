@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { conformanceTests, Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import { diagnose, type StoreHost } from '@anylock/core/adapter';
-import { startZooKeeperEnsemble, type ZooKeeperMember } from '@anylock/testbed';
+import { freePort, startZooKeeperEnsemble, type ZooKeeperMember } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
 import { afterAll, afterEach, expect, test } from 'vitest';
 import { Cluster } from '../dist/cluster.js';
 import { readTarget } from '../dist/config.js';
-import { ACL } from '../dist/driver.js';
-import { enqueue } from '../dist/operations.js';
+import { enqueue, FOR_ANYONE } from '../dist/operations.js';
 import { Admin, targetOf, times } from './support.js';
 
 const ensemble = await startZooKeeperEnsemble();
@@ -26,6 +25,20 @@ test('an ensemble is told from a standalone server', async () => {
   });
 });
 
+test('a ttl under two ticks is refused, since a follower could not report in time', async () => {
+  expect(await open(ensemble.url, { ttl: 399 }).catch((error) => error)).toMatchObject({
+    outage: false,
+    message: expect.stringMatching(/tickTime of 200 ms.*400 ms or more/),
+  });
+  await using locks = await open(ensemble.url);
+  const ticks = (await diagnose(locks)).findings.find(({ subject }) => subject === 'ticks');
+  expect(ticks).toEqual({ subject: 'ticks', detail: expect.stringContaining('200 ms') });
+  await using unsure = await open(`${ensemble.url},127.0.0.1:${await freePort()}`);
+  expect((await diagnose(unsure)).findings).toContainEqual(
+    expect.objectContaining({ subject: 'ticks', fix: expect.stringContaining('conf') }),
+  );
+});
+
 test('renewals that a follower confirms, but has not yet reported, do not move the lease', async () => {
   const { leader, followers } = await ensemble.roles();
   const ttl = 4000;
@@ -35,19 +48,20 @@ test('renewals that a follower confirms, but has not yet reported, do not move t
     renewTimeout: 20_000,
     now: () => performance.now(),
     wakeAll() {},
+    progress() {},
   } as StoreHost;
-  const listener = { hasClaims: () => true, changed: () => {} };
+  const listener = { hasClaims: () => true, changed: () => {}, abandoned() {} };
   const cluster = new Cluster(readTarget(urlOf(followers[0])).config, host, '/', listener);
   await using admin = await Admin.connect(urlOf(leader));
   const { connection } = await cluster.connect();
-  const { results } = await connection.write([enqueue('/probe', ACL.OPEN_ACL_UNSAFE, '')]);
+  const { created } = await connection.write([enqueue('/probe', FOR_ANYONE, '')]);
 
   await sleep(ttl / 2);
   const renewedAt = host.now();
   await cluster.renew();
   const { lease } = await cluster.renew();
   ensemble.isolate(followers[0]);
-  await until('the session has expired', async () => !(await admin.call('exists', results[0]?.path)));
+  await until('the session has expired', async () => !(await admin.call('exists', created[0])));
   expect(host.now()).toBeGreaterThan(lease.from + lease.ttl);
   // A ping may have come just in time, but the client cannot know that.
   expect(lease.from).toBeLessThan(renewedAt);
@@ -66,8 +80,8 @@ test('after a pause of most of a ttl, one renewal gives a lease that can be used
   const ttl = 60_000;
   let paused = 0;
   const now = () => performance.now() + paused;
-  const host = { ttl, timeout: 20_000, renewTimeout: 20_000, now, wakeAll() {} } as StoreHost;
-  const listener = { hasClaims: () => false, changed: () => {} };
+  const host = { ttl, timeout: 20_000, renewTimeout: 20_000, now, wakeAll() {}, progress() {} } as StoreHost;
+  const listener = { hasClaims: () => false, changed: () => {}, abandoned() {} };
   const cluster = new Cluster(readTarget(ensemble.url).config, host, '/', listener);
   const { session } = await cluster.connect();
   paused = ttl * 0.8;

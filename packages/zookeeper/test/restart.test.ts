@@ -80,6 +80,19 @@ test('a provider recovers from a server that has lost its data, and its holder i
     expect(lock.held).toBe(false);
   }));
 
+test('a holder is told at once when a server with lower limits shortens its session', async ({
+  onTestFinished,
+}) => {
+  const changing = await startLocalZooKeeper();
+  onTestFinished(() => changing.stop());
+  await using locks = await createZooKeeperLockProvider(changing.url, { ttl: 120_000 });
+  const lock = await locks.acquire('a');
+  changing.configure('maxSessionTimeout', 4000);
+  await changing.faults.restart?.();
+  await until('it no longer counts on the long ttl', () => !lock.held, 30_000);
+  await locks.withLock('a', ({ token }) => expect(token).toBeGreaterThan(lock.token));
+});
+
 test('a session takes no more claims than the server can remove with it', () =>
   Trial.run(targetOf(server.url, 4000), async (trial) => {
     const worker = await trial.spawn({ owner: '😀'.repeat(64) });

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { inspect } from 'node:util';
@@ -7,20 +6,13 @@ import { switchable } from '@anylock/core';
 import { diagnose, purge } from '@anylock/core/adapter';
 import { freePort, startLocalZooKeeper } from '@anylock/testbed';
 import type { ZooKeeperTarget } from '@anylock/zookeeper';
-import { ACL, createClient, Id, Permission } from 'node-zookeeper-client';
+import { createClient, Permission } from 'node-zookeeper-client';
 import { afterAll, expect, test } from 'vitest';
-import { Admin, open, rootOf, targetOf } from './support.js';
+import { Admin, failureOf, open, rightsOf, rootOf, targetOf } from './support.js';
 
 const server = await startLocalZooKeeper({ enforceQuota: true });
 afterAll(() => server.stop());
 const address = `127.0.0.1:${server.port}`;
-
-function failureOf(call: Promise<unknown>): Promise<unknown> {
-  return call.then(
-    () => expect.unreachable(),
-    (error: unknown) => error,
-  );
-}
 
 test('twenty processes that start together on an empty server take turns', () =>
   Trial.run(targetOf(`${server.url}/not/there/yet`), (trial) => startTogether(trial, 20)));
@@ -79,8 +71,7 @@ test('a password keeps strangers from reading, adding or removing any node', asy
 
 test("a second user in the namespace's ACL shares its locks, and needs all rights", async () => {
   const options = { namespace: 'team' };
-  const entry = (user: string, rights: number): ACL =>
-    new ACL(rights, new Id('digest', `${user}:${createHash('sha1').update(`${user}:pw`).digest('base64')}`));
+  const entry = (user: string, rights: number) => rightsOf(`${user}:pw`, rights);
   const as = (username: string) => open({ connectionString: address, username, password: 'pw' }, options);
   await (await as('ann')).close();
   await using admin = await Admin.connect(server.url, 'ann:pw');
@@ -153,6 +144,11 @@ test.each<[unknown, RegExp]>([
   [{ connectionString: `ann:hunter2@${address}` }, /no scheme or password/],
   [{ connectionString: address, pasword: 'hunter2' }, /pasword/],
   [new Map(), /client/],
+  [`zookeeper://${address}?chroot=/app`, /chroot is its path/],
+  [`zookeeper://${address}?ssl=true`, /zookeepers:/],
+  [`zookeeper://${address}?tls.servername=zk`, /zookeepers:/],
+  [`zookeepers://${address}?tls.cert=${__filename}&tls.key=${__filename}`, /PEM/],
+  [{ connectionString: address, tls: 'yes' }, /tls must be/],
 ])('bad target %# is invalid, with its cause and no password', async (target, message) => {
   const error = await failureOf(open(target as ZooKeeperTarget));
   expect(error).toMatchObject({ code: 'LOCK_INVALID', message: expect.stringMatching(message) });
@@ -181,7 +177,7 @@ test.each([
   const url = `zookeeper://127.0.0.1:${(impostor.address() as AddressInfo).port}`;
   await expect(open(url)).rejects.toMatchObject({
     outage: false,
-    message: expect.stringMatching(/cannot read/),
+    message: expect.stringMatching(/client port/),
   });
   impostor.close();
 });

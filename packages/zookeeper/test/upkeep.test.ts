@@ -3,9 +3,9 @@ import { startLocalZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
 import { afterAll, expect, test, vi } from 'vitest';
 import { Connection } from '../dist/connection.js';
-import { ACL } from '../dist/driver.js';
 import { Layout, parseQueue } from '../dist/layout.js';
-import { create, type Operation, remove } from '../dist/operations.js';
+import { create, FOR_ANYONE, remove } from '../dist/operations.js';
+import type { Operation } from '../dist/records.js';
 import { sweep } from '../dist/sweep.js';
 import { Admin, dial, metric, targetOf, times } from './support.js';
 
@@ -106,7 +106,10 @@ test("a dead process's queues and expired marks are swept, and live ones are kep
     await doomed.kill();
     const kept = new Layout('', trial.namespace).mark('kept');
     await expect
-      .poll(() => admin.stored(trial.namespace), { timeout: 30_000, interval: 300 })
+      .poll(() => locks.inspect('awake').then(() => admin.stored(trial.namespace)), {
+        timeout: 30_000,
+        interval: 300,
+      })
       .toEqual([kept]);
     expect(await locks.runOnce('kept', () => {}, { remember: 1 })).toEqual({ ran: false, reason: 'done' });
   }));
@@ -169,7 +172,7 @@ test('calls keep their order when their queue is removed and made again in mid-b
       struck = true;
       void write.call(this, [remove(queue)]);
       const outcome = write.call(this, operations);
-      void write.call(this, [create(queue, ACL.OPEN_ACL_UNSAFE)]);
+      void write.call(this, [create(queue, FOR_ANYONE)]);
       return outcome;
     });
     const order: number[] = [];
@@ -203,17 +206,3 @@ test('an add that lands after its own withdrawal is removed while its session li
     await rival.acquire('a', { wait: trial.ttl * 2 });
     expect(kept.held).toBe(true);
   }));
-
-test("the driver's request counter starts again before it overflows", async () => {
-  const { prototype } = require('node-zookeeper-client/lib/ConnectionManager.js');
-  const { onSocketConnected } = prototype;
-  prototype.onSocketConnected = function () {
-    this.xid = 2 ** 31 - 2;
-    onSocketConnected.call(this);
-  };
-  const connection = await dial(server.port).finally(() => Object.assign(prototype, { onSocketConnected }));
-  expect(await Promise.all(times(5, () => connection.children('/zookeeper/config')))).toEqual(
-    times(5, () => []),
-  );
-  await connection.endSession();
-});

@@ -27,6 +27,8 @@ export async function startZooKeeperEnsemble(): Promise<ZooKeeperEnsemble> {
   const settings = {
     initLimit: 25,
     syncLimit: 10,
+    // Below two ticks, so that a test can ask for a ttl that is not safe.
+    minSessionTimeout: 100,
     ...Object.fromEntries(peers.map(({ id, ports }) => [`server.${id}`, `member${id}:${ports.join(':')}`])),
   };
   const folder = scratchFolder('zookeeper-hosts');

@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Daemon } from '../daemon.js';
 import { program } from '../programs.js';
@@ -12,7 +12,7 @@ export const SETTINGS = {
   maxSessionTimeout: 120_000,
   maxClientCnxns: 0,
   'admin.enableServer': false,
-  '4lw.commands.whitelist': 'srvr,mntr',
+  '4lw.commands.whitelist': 'srvr,mntr,conf',
 };
 
 export interface ZooKeeperMember {
@@ -21,6 +21,8 @@ export interface ZooKeeperMember {
   readonly dataDir: string;
   /** `standalone`, `leader` or `follower`. Undefined while it serves no clients. */
   mode(): Promise<string | undefined>;
+  /** Changes a line of `zoo.cfg`, from its next start. */
+  configure(key: string, value: string | number): void;
   /** Deletes its data. Stop it first. */
   wipe(): void;
 }
@@ -60,6 +62,8 @@ export async function createMember({
   wipe();
   const mode = async (): Promise<string | undefined> =>
     /^Mode: (\w+)/m.exec(await askZooKeeper(port, 'srvr').catch(() => ''))?.[1];
+  // Debian's jar does not name all that its TLS needs.
+  const classPath = [program('zookeeper.jar'), program('netty-codec.jar')].join(delimiter);
   const daemon = new Daemon({
     command: program('java'),
     args: [
@@ -70,9 +74,10 @@ export async function createMember({
         '-Dzookeeper.jmx.log4j.disable=true',
         ...javaOptions,
       ],
-      ...['-cp', program('zookeeper.jar'), 'org.apache.zookeeper.server.quorum.QuorumPeerMain', config],
+      ...['-cp', classPath, 'org.apache.zookeeper.server.quorum.QuorumPeerMain', config],
     ],
     ready: mode,
   });
-  return { port, daemon, dataDir, mode, wipe };
+  const configure: ZooKeeperMember['configure'] = (key, value) => appendFileSync(config, `${key}=${value}\n`);
+  return { port, daemon, dataDir, mode, configure, wipe };
 }
