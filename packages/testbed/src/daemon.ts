@@ -8,6 +8,8 @@ export interface DaemonSpec extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' | '
   readonly args: readonly string[];
   /** Asked again and again until it resolves truthy. */
   ready(): Promise<unknown>;
+  /** For how many ms. Default 90,000. */
+  readonly patience?: number;
 }
 
 /** A server program in a process group of its own. It never outlives this process. */
@@ -31,7 +33,7 @@ export class Daemon {
 
   /** Starts it, or starts it again, and waits until it is ready. */
   async start(): Promise<this> {
-    const { command, args, ready, ...options } = this.#spec;
+    const { command, args, ready, patience = 90_000, ...options } = this.#spec;
     const child = spawn(command, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
     await once(child, 'spawn');
     const spare = reapAtExit(Number(child.pid));
@@ -46,7 +48,7 @@ export class Daemon {
       });
     }
     try {
-      await until(`${command} is ready`, () => !this.running || ready(), 90_000);
+      await until(`${command} is ready`, () => !this.running || ready(), patience);
       if (!this.running) throw new Error('it exited');
     } catch (cause) {
       await this.stop();

@@ -34,10 +34,14 @@ export async function startServer(
 ): Promise<Server> {
   const url = process.env[variable];
   if (url) return { url, stop: async () => {} };
-  return spawnSync('docker', ['info'], { timeout: 10_000 }).status === 0 ? startContainer(image) : local();
+  return hasDocker() ? startContainer(image) : local();
 }
 
-async function startContainer(image: Image): Promise<Server> {
+export function hasDocker(): boolean {
+  return spawnSync('docker', ['info'], { timeout: 10_000 }).status === 0;
+}
+
+export async function startContainer(image: Image): Promise<Server> {
   const { GenericContainer, Wait }: typeof import('testcontainers') = require('testcontainers');
   class LoopbackContainer extends GenericContainer {
     protected override async beforeContainerCreated(): Promise<void> {

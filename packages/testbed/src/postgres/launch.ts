@@ -14,7 +14,7 @@ import {
   unprivilegedFolder,
 } from './node.js';
 
-const IMAGE: Image = {
+export const POSTGRES_IMAGE: Image = {
   name: 'postgres:17',
   port: 5432,
   command: ['postgres', '-c', `max_connections=${MAX_CONNECTIONS}`],
@@ -25,7 +25,7 @@ const IMAGE: Image = {
 };
 
 export function startPostgres(): Promise<Server> {
-  return startServer('ANYLOCK_TEST_POSTGRES_URL', IMAGE, startLocalPostgres);
+  return startServer('ANYLOCK_TEST_POSTGRES_URL', POSTGRES_IMAGE, startLocalPostgres);
 }
 
 /** Its URL is a superuser's. */

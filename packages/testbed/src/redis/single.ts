@@ -3,7 +3,7 @@ import { until } from '@anylock/conformance';
 import { type Image, type Server, startServer, type Topology } from '../server.js';
 import { RedisNode } from './node.js';
 
-const IMAGE: Image = {
+export const REDIS_IMAGE: Image = {
   name: 'redis:7',
   port: 6379,
   readyLog: /Ready to accept connections/,
@@ -12,7 +12,7 @@ const IMAGE: Image = {
 
 /** Its URL says that it is a throw-away server, so that no test waits a ttl for it. Add parameters with `&`. */
 export async function startRedis(): Promise<Server> {
-  const server = await startServer('ANYLOCK_TEST_REDIS_URL', IMAGE, () => RedisNode.start());
+  const server = await startServer('ANYLOCK_TEST_REDIS_URL', REDIS_IMAGE, () => RedisNode.start());
   const url = `${server.url}${server.url.includes('?') ? '&' : '?'}lock.strict=false`;
   return { url, stop: () => server.stop() };
 }
