@@ -1,14 +1,14 @@
-import { conformanceTests } from '@anylock/conformance';
-import { afterAll, beforeAll, describe, test } from 'vitest';
+import { conformanceTests, Trial } from '@anylock/conformance';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BACKENDS, TODAY } from './support/backends.js';
 
 /**
- * The thread is core's, so one backend shows most of what there is to see, and each backend's own run of the suite
- * has the cases about threads. `ANYLOCK_TEST_THREAD=all` runs the whole suite in this mode on every backend.
+ * Each backend's own run of the suite has the cases about threads, and `install.test.ts` runs the whole suite with
+ * `thread: true` on Redis. `ANYLOCK_TEST_THREAD=all` does that here on every backend.
  */
-const backends = BACKENDS.filter(({ name }) => name === 'Redis' || process.env.ANYLOCK_TEST_THREAD === 'all');
+const everywhere = process.env.ANYLOCK_TEST_THREAD === 'all';
 
-for (const { name, guarantees, start } of backends) {
+for (const { name, guarantees, start } of BACKENDS.filter(({ name }) => everywhere || name === 'SQLite')) {
   describe(`${name} with thread: true`, () => {
     const reach = name === 'SQLite' ? 'host' : 'network';
     const target = { url: '', module: TODAY, guarantees, reach, thread: true };
@@ -19,6 +19,13 @@ for (const { name, guarantees, start } of backends) {
       target.url = name.startsWith('Red') ? `${server.url}?lock.strict=false` : server.url;
     });
     afterAll(() => server?.stop());
-    for (const { name, run } of conformanceTests(target)) test.concurrent(name, run);
+
+    test("a trial's workers really have a thread in this mode", () =>
+      Trial.run(target, async (trial) => {
+        const worker = await trial.spawn();
+        expect(await worker.call('stall', 'a', trial.ttl * 1.2)).toEqual({ held: true });
+      }));
+
+    if (everywhere) for (const { name, run } of conformanceTests(target)) test.concurrent(name, run);
   });
 }

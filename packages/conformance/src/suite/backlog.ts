@@ -3,7 +3,7 @@ import { cases, LONG_TTL } from './case.js';
 import { link, rivalAndProxied } from './proxied.js';
 
 /** Many times what any adapter has in flight. Most of it is cancelled before it is sent. */
-const BACKLOG = 20_000;
+const BACKLOG = 30_000;
 
 export const backlog = cases(['network'], {
   async 'a release overtakes a backlog of calls, and a call behind it ends by its wait and timeout'(trial) {

@@ -21,6 +21,7 @@ import { sharing } from './sharing.js';
 import { thread } from './thread.js';
 import { waiting } from './waiting.js';
 import { weights } from './weights.js';
+import { wrappers } from './wrappers.js';
 
 export interface ConformanceTest {
   readonly name: string;
@@ -46,6 +47,7 @@ const CASES = [
   weights,
   once,
   results,
+  wrappers,
   waiting,
   names,
   reentry,
