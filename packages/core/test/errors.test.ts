@@ -1,5 +1,6 @@
 import { createMemoryLockProvider, LockError } from '@anylock/core';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { notNow } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 async function pair(options = {}) {
@@ -77,6 +78,16 @@ describe('an error', () => {
     expect(call.error).toMatchObject({ code: 'LOCK_TIMEOUT', message: expect.stringContaining('was busy') });
     expect(call.error.holder).toBeUndefined();
   });
+});
+
+test('a wait that ends while the server says "not now" is no outage', async () => {
+  const { locks, clock, reply } = await scripted({}, { read: () => new Promise(() => {}) });
+  const call = watch(locks.acquire('a', { wait: 100 }));
+  await reply({ state: 'waiting', token: 2 });
+  await clock.advance(100);
+  await reply(notNow('The tables are locked.'));
+  await clock.advance(1000);
+  expect(call.error).toMatchObject({ outage: false, message: 'The tables are locked.' });
 });
 
 describe('a loss says', () => {

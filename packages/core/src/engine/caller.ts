@@ -210,7 +210,11 @@ export class Caller implements Waiter, QueuedCall {
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
       within(verdict.limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
         ([queue]) => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))),
-        (error: unknown) => receiver.failed(gateway.explain(error)),
+        (error: unknown) => {
+          // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
+          const latest = this.#queue.batcher.error;
+          receiver.failed(gateway.explain(latest instanceof NotNow ? latest : error));
+        },
       );
     } else {
       this.#leave();
