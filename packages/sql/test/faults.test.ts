@@ -125,7 +125,7 @@ describe.each([
     const admin = knexIn(context, url, { pool: { min: 1, max: 1 } });
     for (const [timeout, wait] of [
       [5000, 1500],
-      [2000, 900],
+      [1300, 900],
     ]) {
       await using locks = await createSqlLockProvider(url, { timeout });
       await locks.withLock('a', () => {});

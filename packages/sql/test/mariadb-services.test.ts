@@ -91,7 +91,7 @@ test('a server that hides its settings is not called durable', async () => {
   await using locks = await createSqlLockProvider(
     through(url, (sql) => sql.replace("'innodb_flush_log", "'hidden")),
   );
-  expect((await diagnose(locks)).findings.filter(({ fix }) => fix)).toMatchObject([
+  expect((await diagnose(locks)).findings.filter(({ unseen }) => unseen)).toMatchObject([
     { subject: 'durability' },
   ]);
 });

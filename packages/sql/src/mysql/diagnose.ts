@@ -24,7 +24,7 @@ export function findingsOf(variables: Record<string, string | undefined>, upgrad
       }),
       ...(hidden && {
         detail: 'the server does not show whether a commit reaches the disk',
-        fix: 'Ask its operator whether innodb_flush_log_at_trx_commit and sync_binlog are 1.',
+        unseen: true,
       }),
     },
     {
