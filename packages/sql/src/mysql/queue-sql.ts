@@ -177,6 +177,13 @@ export function queues(keys: readonly string[], context: Context, limit?: number
     ${holdOff(context)} FROM ${CLAIMS} WHERE ${isUnder(keys)}${limit ? ` LIMIT ${limit}` : ''}`;
 }
 
+/** As `queues`, but only the rows of `ids`, and none unless the whole queue is admitted. */
+export function ifAllAdmitted(key: string, ids: readonly string[], context: Context): string {
+  const fits = `SUM(${weightIn(context)}) <= MIN(${permitsIn(context)})`;
+  return `${queues([key], context)} AND id IN (${ids.map(text)})
+    AND (SELECT ${fits} FROM ${CLAIMS} WHERE name = ${text(key)})`;
+}
+
 export function longQueues(keys: readonly string[], length: number): string {
   return `SELECT name FROM ${CLAIMS} WHERE ${isUnder(keys)} GROUP BY name HAVING COUNT(*) > ${length}`;
 }

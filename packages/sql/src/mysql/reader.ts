@@ -20,42 +20,54 @@ export interface Seen {
 }
 
 /**
- * Sends writes, and reads in the same packet. Folding costs the server more than a short queue does, so a reply has a
- * limit, and the queues that make it overflow are folded from then on.
+ * Sends writes, and reads in the same packet. A queue is read in one of three ways, going by what it was last like:
+ * - A short one whole. The reply has a limit, and the queues that make it overflow are long from then on.
+ * - A long one folded, which costs the server more and sends less.
+ * - Of a long one in which nobody waits, only our own rows, and one sum to show that this is still so.
  */
 export class QueueReader {
-  readonly #long = new Set<string>();
+  /** The long queues, and whether all in each were admitted. */
+  readonly #long = new Map<string, boolean>();
 
   async after(
     writes: readonly string[],
     reading: Reading,
     context: sql.Context,
     pool: Pick<Pool<unknown>, 'query'>,
-    limited = true,
+    isFirstTry = true,
   ): Promise<Seen> {
     const { look, peek } = reading;
-    const long = this.#long.size > 0 ? look.filter((key) => this.#long.has(key)) : [];
-    const short = long.length > 0 ? look.filter((key) => !this.#long.has(key)) : look;
-    const limit = limited ? LONG * short.length + 1 : undefined;
+    const short = look.filter((key) => !this.#long.has(key));
+    const long = look
+      .filter((key) => this.#long.has(key))
+      .map((key) => {
+        const ids = idsUnder(key, reading);
+        return { key, ids, only: isFirstTry && this.#long.get(key) && ids?.length ? ids : undefined };
+      });
+    const limit = isFirstTry ? LONG * short.length + 1 : undefined;
     const statements = [...writes];
     if (peek.length > 0) statements.push(sql.peek(peek, context));
     if (short.length > 0) statements.push(sql.queues(short, context, limit));
-    for (const key of long) statements.push(sql.foldedQueue(key, idsUnder(key, reading), context));
+    for (const { key, ids, only } of long)
+      statements.push(only ? sql.ifAllAdmitted(key, only, context) : sql.foldedQueue(key, ids, context));
     const results = statements.length > 0 ? await pool.query(statements.join(';')) : [];
 
     const replies = results.slice(writes.length);
     const found = peek.length > 0 ? (replies.shift() ?? []) : [];
+    let isComplete = true;
+    long.forEach(({ key, only }, index) => {
+      const rows = replies[index + Number(short.length > 0)] ?? [];
+      if (only) isComplete &&= rows.length === only.length;
+      else this.#note(key, rows.map(toQueueRow));
+    });
     if (short.length > 0 && replies[0]?.length === limit) {
       const [keys = []] = await pool.query(sql.longQueues(short, LONG));
       if (this.#long.size > REMEMBERED) this.#long.clear();
-      for (const [key] of keys) this.#long.add(String(key));
-      return { ...(await this.after([], reading, context, pool, false)), results };
+      for (const [key] of keys) this.#long.set(String(key), false);
+      isComplete = false;
     }
-    long.forEach((key, index) => {
-      const folded = replies[index + Number(short.length > 0)] ?? [];
-      // The rows behind ours were left out, so it may be long still. The next reply then overflows once more.
-      if (folded.length <= 1) this.#long.delete(key);
-    });
+    if (!isComplete) return { ...(await this.after([], reading, context, pool, false)), results };
+
     const rows = replies.flat();
     const holdOff = (rows.at(-1) ?? found[0] ?? [0]).at(-1);
     return {
@@ -65,6 +77,18 @@ export class QueueReader {
       found: found.map(([id]) => String(id)),
       holdOff: holdOff === null ? null : Number(holdOff) / 1000,
     };
+  }
+
+  /** The rows behind ours were left out, so this is a guess. A wrong one costs a round trip or two. */
+  #note(key: string, folded: readonly QueueRow[]): void {
+    if (folded.length <= 1) this.#long.delete(key);
+    else {
+      const taken = folded.reduce((sum, [, , , , , weight]) => sum + (weight ?? 1), 0);
+      this.#long.set(
+        key,
+        folded.every(([, , , permits]) => taken <= permits),
+      );
+    }
   }
 }
 

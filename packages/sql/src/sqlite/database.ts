@@ -170,6 +170,8 @@ export class SqliteDatabase implements Database {
   #folded(key: string, { about, aboutKeys }: Reading): QueueRow[] {
     const db = this.#db;
     const ids = about?.filter((_, index) => (aboutKeys?.[index] ?? key) === key);
+    const own = ids ? db.get<QueueRow[]>(sql.IF_ALL_ADMITTED, { key, ids: JSON.stringify(ids) }) : [];
+    if (own.length > 0 && own.length === ids?.length) return own;
     const span: (number | null)[] = ids
       ? db.get(sql.SPAN_OF_IDS, { key, ids: JSON.stringify(ids) })
       : db.get(sql.SPAN_OF_CLIENT, { key, client: this.#clientId });

@@ -104,6 +104,13 @@ export const QUEUES = `
   SELECT json_group_array(${QUEUE_ROW}) AS result
   FROM (SELECT * FROM anylock_claims WHERE name IN (SELECT value FROM json_each(:keys)) LIMIT :limit)`;
 
+/** The rows of `ids`, or none unless the whole queue is admitted. */
+export const IF_ALL_ADMITTED = `
+  SELECT json_group_array(${QUEUE_ROW}) AS result FROM anylock_claims
+  WHERE name = :key AND id IN (SELECT value FROM json_each(:ids)) AND (
+    SELECT total(coalesce(weight, 1)) <= min(coalesce(permits, capacity)) FROM anylock_claims WHERE name = :key
+  )`;
+
 /** How many rows ahead of a claim are left out of a fold. */
 const NEAR = 8;
 
