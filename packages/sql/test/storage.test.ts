@@ -98,7 +98,8 @@ describe.each([
 
   test('the sweeper removes what a dead process and old done-marks leave, in any namespace', (context) =>
     Trial.run(targetFor(url, knexIn(context, url)), async (trial) => {
-      await trial.connect({ namespace: 'sweeper', ttl: 1000 });
+      // An idle provider sends nothing, sweeps included.
+      await (await trial.connect({ namespace: 'sweeper', ttl: 3000 })).acquire('busy');
       const worker = await trial.spawn();
       await worker.call('acquire', 'a');
       await worker.call('runOnce', 'job', 0, 2000);

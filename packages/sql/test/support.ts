@@ -71,6 +71,8 @@ export function targetFor(url: string, knex?: Knex): Target {
     url,
     module: `${__dirname}/../../connect`,
     guarantees: GUARANTEES[dialect],
+    // For an emulated server, on which a new connection can take longer than the suite's own ttl allows.
+    ttl: Number(process.env.ANYLOCK_TEST_TTL) || undefined,
     reach: dialect === 'sqlite' ? 'host' : 'network',
     stored:
       knex &&
