@@ -34,7 +34,7 @@ export interface Played {
  *    provider has open. A bystander takes a long hold too, and each queues behind the other. A lock is
  *    detached, and a rival queues behind that.
  * 2. Both faults strike. Meanwhile crowds, fresh locks, idle providers and newcomers arrive. The ticket is
- *    offered as the server fault begins, again as it ends, and once more when both faults are over.
+ *    offered as the server fault begins, at times as it ends, and once more when locks are granted again.
  * 3. The holders keep all that they have not lost until both faults are over.
  * 4. Every caller, and every provider in use, must then be served within the bound.
  */
@@ -123,9 +123,11 @@ export class Round {
     );
   }
 
-  #offerTicket(member: Member, ms: number): void {
-    if (!this.#parcel) return;
-    this.#calls.set(member.call('take', 'busy', this.#parcel, ms), `${member.label}/busy on the ticket`);
+  #offerTicket(member: Member, ms: number, after: Promise<unknown> = Promise.resolve()): void {
+    const parcel = this.#parcel;
+    if (!parcel) return;
+    const offered = after.then(() => member.call('take', 'busy', parcel, ms));
+    this.#calls.set(offered, `${member.label}/busy on the ticket`);
   }
 
   async #strike(): Promise<Omit<Played, 'recovery'>> {
@@ -184,7 +186,8 @@ export class Round {
     await Promise.all([this.#server.strike(length).finally(() => over.abort()), fresh()]);
     const until = hostTime();
     history.note(`${server} is over`);
-    this.#offerTicket(this.#crew.victim, Infinity);
+    // An offer during a hold-off may spend the ticket, and hide what one after it would show.
+    if (this.#script.turn % 3 === 0) this.#offerTicket(this.#crew.victim, Infinity);
     // These have slept through the fault, and know nothing of it.
     for (const member of this.#crew.members)
       if (this.#crew.isResting(member)) this.#visit(member, 'idle', 'long');
@@ -238,7 +241,7 @@ export class Round {
       this.#visit(member, 'crowded', 'mutex');
     }
     this.#visitJob(this.#bystander);
-    this.#offerTicket(this.#bystander, 0);
+    this.#offerTicket(this.#bystander, 0, this.#bystander.call('visit', 'busy', 'after the faults'));
     return crew.served(this.#calls);
   }
 
