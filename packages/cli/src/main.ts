@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // First, since it must see the descriptors before any other module opens one.
 import './run/descriptors.js';
+import './process-one.js';
 import { invalid, toError } from '@anylock/core/adapter';
 import { CommanderError } from 'commander';
 import { EXIT, statusOf } from './exit.js';

@@ -1,5 +1,6 @@
 import { integer, invalid, readDuration } from '@anylock/core/adapter';
 import { Command, Option } from 'commander';
+import { forget, marks } from './marks.js';
 import { release } from './release.js';
 import { run } from './run/run.js';
 import { schema } from './schema.js';
@@ -15,12 +16,21 @@ function duration(flag: string, description: string, leastBare: number, max?: nu
   });
 }
 
+function readLabel(text: string): string {
+  // An empty $LABEL with no quotes would swallow the next option, such as --shared.
+  if (text.startsWith('--')) throw invalid('--label needs a value.');
+  return text;
+}
+
 function readKey(text: string): string {
   // An empty $KEY leaves no word, or the next option, and every later tick would be skipped as done.
   if (text === '' || text.startsWith('--'))
     throw invalid('--key needs a value, such as the date of the run.');
   return text;
 }
+
+const namespace = (): Option =>
+  new Option('--namespace <name>', "the application's namespace (default: the URL's lock.namespace, or anylock)");
 
 function badRun(): Error {
   return invalid(
@@ -82,6 +92,8 @@ export async function runProgram(args: string[]): Promise<void> {
     )
     .addOption(once.conflicts(['shared', 'permits']))
     .option('--key <key>', 'with --once: remember this key, such as the date, in place of the name', readKey)
+    .option('--label <text>', 'shown by status with this run', readLabel)
+    .addOption(namespace())
     .addOption(grace.default(5000, '5s'))
     .addHelpText(
       'after',
@@ -94,11 +106,24 @@ export async function runProgram(args: string[]): Promise<void> {
 
   dataCommand('status [prefix]', 'list locks with their holders and waiters', 'status order: --watch')
     .option('--watch', 'refresh every second')
+    .addOption(namespace())
     .action(status);
 
   dataCommand('release <name>', 'take a lock away from its holder', 'release order:1001 --yes')
     .option('-y, --yes', 'do not ask first')
+    .addOption(namespace())
     .action(release);
+
+  dataCommand('marks [prefix]', 'list the done-marks that --once and runOnce left', 'marks backup --clear')
+    .option('--clear', 'remove those listed, so that the work can run again')
+    .option('-y, --yes', 'do not ask first')
+    .addOption(namespace())
+    .action(marks);
+
+  dataCommand('forget <name>', 'remove one done-mark', 'forget backup --key 2026-01-31')
+    .option('--key <key>', 'the key that the run had', readKey)
+    .addOption(namespace())
+    .action(forget);
 
   dataCommand(
     'schema [dialect]',
@@ -106,6 +131,7 @@ export async function runProgram(args: string[]): Promise<void> {
     'schema postgres | psql app',
   )
     .option('--schema <name>', 'PostgreSQL: the schema of the tables (default: as for the URL)')
+    .option('--fence', 'only the table that fence() needs')
     .action(schema);
 
   // These three are loaded on demand, since they bring in the conformance package.

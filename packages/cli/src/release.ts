@@ -1,22 +1,23 @@
-import { createInterface } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
-import { quote } from '@anylock/core/adapter';
-import { type CommonOptions, openBackend } from './backend.js';
+import { quote, traitsOf } from '@anylock/core/adapter';
+import { type CommonOptions, describePlace, openBackend, placeOf } from './backend.js';
+import { claimTables } from './claim-tables.js';
+import { confirm } from './confirm.js';
 import { EXIT, Exit } from './exit.js';
-import { printJson } from './output.js';
-import { stateTable } from './status.js';
+import { count, printJson } from './output.js';
 
 export async function release(name: string, options: CommonOptions & { yes?: boolean }): Promise<void> {
-  const { url, json, yes } = options;
-  await using locks = await openBackend(url);
-  const state = await locks.inspect(name);
+  const { json, yes } = options;
+  await using locks = await openBackend(options);
+  const place = describePlace(locks, options);
+  const { state, evict } = await traitsOf(locks).snapshot(name);
   const { holders } = state;
-  if (holders.length > 0 && !json) console.log(stateTable([state]));
+  const shown = claimTables([state], locks.guarantees);
+  if (holders.length > 0 && !json) console.log(shown);
   if (holders.length > 0 && !yes) {
-    if (json) console.error(stateTable([state]));
-    if (!(await confirm('The holder may still be at work. Force the release? [y/N] '))) {
+    if (json) console.error(shown);
+    if (!(await confirm(`The holder may still be at work. Force the release ${place}?`)))
       throw new Exit(EXIT.failure, 'Not released. Answer y, or pass --yes.');
-    }
     if (!isDeepStrictEqual((await locks.inspect(name)).holders, holders)) {
       throw new Exit(
         EXIT.busy,
@@ -24,17 +25,9 @@ export async function release(name: string, options: CommonOptions & { yes?: boo
       );
     }
   }
-  const released = holders.length === 0 ? 0 : await locks.forceRelease(name);
-  if (json) printJson({ name, holders, released });
-  else if (released === 0) console.log(`${quote(name)} is not held.`);
-  else console.log(`Released ${quote(name)} from ${released} ${released === 1 ? 'holder' : 'holders'}.`);
-}
-
-async function confirm(question: string): Promise<boolean> {
-  process.stderr.write(question);
-  const lines = createInterface({ input: process.stdin });
-  const { value = '' } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  if (!process.stdin.isTTY) process.stderr.write('\n');
-  return /^y(es)?$/i.test(value.trim());
+  // Only those that were shown, whoever holds it by now.
+  const released = holders.length === 0 ? 0 : await evict(holders);
+  if (json) printJson({ name, holders, released, ...placeOf(locks, options) });
+  else if (holders.length === 0) console.log(`${quote(name)} is not held ${place}.`);
+  else console.log(`Released ${quote(name)} from ${count(released, 'holder')} ${place}.`);
 }

@@ -12,14 +12,14 @@ const DIALECTS = new Map<string, Parameters<Sql['schemaSql']>[0]>([
   ['sqlite', 'sqlite'],
 ]);
 
-export function schema(name: string | undefined, options: CommonOptions & { schema?: string }): void {
-  const { url, json, schema } = options;
+export function schema(name: string | undefined, options: CommonOptions & { schema?: string; fence?: boolean }): void {
+  const { url, json, schema, fence } = options;
   const dialect = DIALECTS.get(name?.trim().toLowerCase() ?? (url ? parseLockUrl(url).scheme : ''));
   if (dialect === undefined) throw invalid('Name a dialect: postgres, mysql, mariadb or sqlite.');
   // ANYLOCK_URL may name another backend, which says nothing about where these tables go.
-  const sql = loadSql().schemaSql(dialect, {
+  const sql = loadSql()[fence ? 'fenceSchemaSql' : 'schemaSql'](dialect, {
     schema,
-    url: /^\s*postgres(ql)?:/i.test(url ?? '') ? url : undefined,
+    url: /^[\s'"`]*postgres(ql)?:/i.test(url ?? '') ? url : undefined,
   });
   if (json) printJson({ dialect, sql });
   else console.log(sql);

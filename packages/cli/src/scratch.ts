@@ -11,8 +11,8 @@ const TRIAL_TTL = 2000;
 
 /** Nobody held a lock in a scratch namespace before Redis started, so there is no lease to hold off for. */
 function withoutStartupHoldOff(url: string): string {
-  if (!/^red(is|lock)/.test(parseLockUrl(url).scheme)) return url;
-  return `${url.trim()}${url.includes('?') ? '&' : '?'}lock.strict=false`;
+  if (!/^(redis|valkey|redlock)/.test(parseLockUrl(url).scheme)) return url;
+  return `${url}${url.includes('?') ? '&' : '?'}lock.strict=false`;
 }
 
 /** The backend as the fault kit needs it, with the shortest useful ttl that its server grants. */

@@ -1,21 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LockError, type LockProvider, type LockState } from '@anylock/core';
 import { quote } from '@anylock/core/adapter';
-import { type CommonOptions, openBackend } from './backend.js';
-import { formatAge, printJson, table, tell } from './output.js';
+import { type CommonOptions, describePlace, openBackend, withPrefix } from './backend.js';
+import { claimTables } from './claim-tables.js';
+import { findCircles, type Wait } from './deadlock.js';
+import { paint, printJson, tell } from './output.js';
 
 export async function status(
   prefix: string | undefined,
   options: CommonOptions & { watch?: boolean },
 ): Promise<void> {
-  const { url, json, watch } = options;
-  await using locks = await openBackend(url);
+  const { json, watch } = options;
+  await using locks = await openBackend(options);
+  const place = describePlace(locks, options);
+  const none = `No locks are held${withPrefix(prefix)} ${place}.`;
   const show = async (): Promise<void> => {
     const states = await listAll(locks, prefix);
-    if (json) return printJson(states);
+    const circles = findCircles(states);
+    if (json) {
+      const stuck = new Set(circles.flat().map(({ name }) => name));
+      if (states.length === 0 && !watch) tell(none);
+      return printJson(states.map((state) => (stuck.has(state.name) ? { ...state, possibleDeadlock: true } : state)));
+    }
     if (watch) console.clear();
-    const none = `No locks are held${prefix ? ` whose names start with ${quote(prefix)}` : ''}.`;
-    console.log(states.length === 0 ? none : stateTable(states));
+    if (states.length === 0) return console.log(none);
+    const parts = [claimTables(states, locks.guarantees), ...circles.map(describeCircle), `Looked ${place}.`];
+    console.log(parts.join('\n\n'));
   };
   let hasReader = true;
   process.stdout.once('error', () => {
@@ -37,15 +47,9 @@ async function listAll(locks: LockProvider, prefix: string | undefined): Promise
   return states.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export function stateTable(states: LockState[]): string {
-  const rows = states.flatMap(({ name, holders, waiters }) =>
-    holders.map(({ owner, mode, since }, index) => [
-      name,
-      mode,
-      owner,
-      formatAge(since),
-      index === 0 ? String(waiters.length) : '',
-    ]),
+function describeCircle(circle: Wait[]): string {
+  const steps = circle.map(
+    ({ waiter, name, holder }) => `  ${quote(waiter)} waits for ${quote(name)}, held by ${quote(holder)}`,
   );
-  return table(['NAME', 'MODE', 'HOLDER', 'AGE', 'WAITERS'], rows);
+  return [paint('yellow', 'Possible deadlock:'), ...steps].join('\n');
 }

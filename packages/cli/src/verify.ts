@@ -1,6 +1,6 @@
 import { Fleet, type Trial, type Violation } from '@anylock/conformance';
 import { LockError } from '@anylock/core';
-import { diagnose, type Finding, printable } from '@anylock/core/adapter';
+import { diagnose, type Finding, invalid, printable } from '@anylock/core/adapter';
 import { type CommonOptions, checkUrl, labelOf, openBackend } from './backend.js';
 import { EXIT, Exit } from './exit.js';
 import { formatDuration, paint, printJson, progress } from './output.js';
@@ -17,15 +17,22 @@ interface Stress {
 }
 
 const SHOWN = 10;
+const NO_FAILOVER: Finding = {
+  subject: 'failover',
+  detail: 'with these settings and rights, a restart or failover of the server can give a lock two holders',
+  fix: "See to the warnings above, or check each lock's token at the resource.",
+};
+const NOT_TESTED = 'a restart, a failover or a full memory of the server itself, and the settings of its replicas';
 
 export async function verify(given: string | undefined, options: VerifyOptions): Promise<void> {
   const url = checkUrl(given ?? options.url);
+  if (options.duration === 0) throw invalid('--duration must be more than 0, or nothing would be tested.');
   const { findings, usable } = await lookAtSettings(url);
   if (!options.json) printFindings(labelOf(url), findings);
   const stress = usable
     ? await inScratch(await targetOf(url), (trial) => runStress(trial, options.duration))
     : undefined;
-  if (options.json) printJson({ url: labelOf(url), findings, stress });
+  if (options.json) printJson({ url: labelOf(url), findings, stress, notTested: NOT_TESTED });
   else if (stress) printStress(stress);
   if (stress === undefined)
     throw new Exit(EXIT.unavailable, 'The backend cannot grant locks as it is set up.');
@@ -35,8 +42,11 @@ export async function verify(given: string | undefined, options: VerifyOptions):
 
 async function lookAtSettings(url: string): Promise<{ findings: Finding[]; usable: boolean }> {
   try {
-    await using locks = await openBackend(url);
-    return { findings: (await diagnose(locks)).findings, usable: true };
+    await using locks = await openBackend({ url });
+    const { findings } = await diagnose(locks);
+    const { failover, backend } = locks.guarantees;
+    const exposed = failover === 'none' && backend !== 'sqlite';
+    return { findings: exposed ? [...findings, NO_FAILOVER] : findings, usable: true };
   } catch (error) {
     if (!(error instanceof LockError) || error.code !== 'LOCK_UNAVAILABLE' || error.outage) throw error;
     return { findings: [{ subject: 'connection', detail: 'refused', fix: error.message }], usable: false };
@@ -64,12 +74,16 @@ async function runStress(trial: Trial, duration: number): Promise<Stress> {
 
 function printFindings(label: string, findings: Finding[]): void {
   console.log(paint('bold', `Settings of ${printable(label)}`));
-  for (const { subject, detail, fix } of findings) {
-    console.log(
-      `  ${fix ? paint('yellow', 'warn') : paint('green', 'ok  ')}  ${printable(`${subject}: ${detail}`)}`,
-    );
+  for (const finding of findings) {
+    const { subject, detail, fix } = finding;
+    console.log(`  ${verdictOn(finding)}  ${printable(`${subject}: ${detail}`)}`);
     if (fix) console.log(`        Fix: ${printable(fix)}`);
   }
+}
+
+function verdictOn(finding: Finding): string {
+  if (finding.fix) return paint('yellow', 'warn');
+  return 'unseen' in finding && finding.unseen ? paint('yellow', '?   ') : paint('green', 'ok  ');
 }
 
 function printStress({ processes, ttl, grants, faults, violations }: Stress): void {
@@ -84,4 +98,5 @@ function printStress({ processes, ttl, grants, faults, violations }: Stress): vo
       `  ${paint('green', 'ok  ')}  no overlap, no token out of order, no holder told late, no orphan`,
     );
   }
+  console.log(`\nNot tested: ${NOT_TESTED}.`);
 }

@@ -74,8 +74,10 @@ describe.concurrent('compare', () => {
     );
     expect(backends).toMatchObject(Object.values(GUARANTEES));
     expect(measurements).toEqual([]);
-    expect((await anylock(['compare'])).stdout).toMatch(
-      /Redlock +kept by a majority +none +poll +no\n.*Choosing/s,
+    const { stdout } = await anylock(['compare']);
+    expect(stdout).toMatch(/Permits +Transfer\nRedis .* yes +yes\n/);
+    expect(stdout).toMatch(
+      /Redlock +kept by a majority +none +poll +no +no\n.*Choosing/s,
     );
   });
 
@@ -132,6 +134,16 @@ describe.concurrent('verify', () => {
       status: 69,
       stdout: expect.stringMatching(/Fix: .*noeviction/),
     });
+  });
+
+  test('calls nothing safe that the server hides, and says what it did not test', async ({ onTestFinished }) => {
+    const { url, redis } = await ownRedis(onTestFinished);
+    await redis.acl('SETUSER', 'blind', 'on', '>secret', '~*', '&*', '+@all', '-info', '-config');
+    const quoted = `"${url.replace('redis://', 'valkey://blind:secret@')}?lock.ttl=1h"`;
+    const { status, stdout } = await anylock(['verify', '--duration', '1s'], { url: quoted });
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/warn +failover: .*two holders.*Not tested: a restart, a failover/s);
+    expect(stdout).not.toMatch(/ok +(eviction|replicas|failover)|secret/);
   });
 
   test('fails a server that forgets its locks', async ({ onTestFinished }) => {

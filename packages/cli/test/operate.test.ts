@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { connect } from '@anylock/connect';
-import { schemaSql } from '@anylock/sql';
+import { fenceSchemaSql, schemaSql } from '@anylock/sql';
 import { scratchFolder, startEtcd } from '@anylock/testbed';
 import { afterAll, describe, expect, test } from 'vitest';
 import { anylock, BIN, launch, onTerminal, start } from './command.js';
@@ -10,7 +10,7 @@ const server = await startEtcd();
 const url = `${server.url}?lock.namespace=cli-${randomUUID()}`;
 const locks = await connect(url, { owner: 'web\x1b[31m-1' });
 afterAll(async () => {
-  await locks.close();
+  await locks.close({ grace: 0 });
   await server.stop();
 });
 
@@ -24,8 +24,9 @@ describe.concurrent('status', () => {
 
     const { stdout } = await anylock(['status', 'list:'], { url });
     expect(stdout).toMatch(
-      /^NAME .*\nlist:\\u000a\\u009b\\u202e +exclusive +web\\u001b\[31m-1 +[\d.]+ m?s +1\n$/,
+      /^NAME .*\nlist:\\u000a\\u009b\\u202e +exclusive +web\\u001b\[31m-1 +\d+ +[\d.]+ m?s ago +1\n\nWAITING FOR /,
     );
+    expect(stdout).toMatch(/^[ -~\n]+$/);
     const json = await anylock(['status', 'list:', '--json', '--url', ` ${url.replace('etcd', 'ETCD')} `]);
     expect(JSON.parse(json.stdout)).toEqual(JSON.parse(JSON.stringify([await locks.inspect(name)])));
     expect(json.stdout).toMatch(/^[ -~]+\n$/);
@@ -59,7 +60,7 @@ describe.concurrent('release', () => {
     ).toBe(1);
     expect(await anylock(['release', 'asked'], { url })).toMatchObject({
       status: 0,
-      stdout: '"asked" is not held.\n',
+      stdout: expect.stringMatching(/^"asked" is not held in namespace "cli-/),
     });
   });
 
@@ -77,6 +78,7 @@ describe.concurrent('release', () => {
 
 test.concurrent('schema prints the SQL of a dialect, named or taken from the URL', async () => {
   expect((await anylock(['schema', 'MariaDB'])).stdout).toBe(`${schemaSql('mysql')}\n`);
+  expect((await anylock(['schema', 'mysql', '--fence'])).stdout).toBe(`${fenceSchemaSql('mysql')}\n`);
   const { stdout } = await anylock(['schema', '--json'], { url: 'postgresql://db/app' });
   expect(JSON.parse(stdout)).toEqual({ dialect: 'postgres', sql: schemaSql('postgres') });
 });
@@ -91,7 +93,7 @@ test.concurrent("schema puts PostgreSQL's tables where the URL or --schema says"
 });
 
 describe.concurrent('usage', () => {
-  test.each(['run', 'status', 'release', 'schema', 'compare', 'verify', 'demo'])(
+  test.each(['run', 'status', 'release', 'marks', 'forget', 'schema', 'compare', 'verify', 'demo'])(
     '%s --help has an example',
     async (name) => {
       expect(await anylock([name, '--help'])).toMatchObject({
@@ -117,6 +119,9 @@ describe.concurrent('usage', () => {
     [['run', 'a', '--wait', 'soon', '--', 'true'], /--wait must be a duration/],
     [['run', 'a', '--permits', '0', '--', 'true'], /permits must be/],
     [['run', 'a', '--once', '1h', '--shared', '--', 'true'], /--once.*--shared/],
+    [['run', 'a', '--label', '--shared', '--', 'true'], /--label needs a value/],
+    [['status', '--url', 'redis://127.0.0.1:1', '--namespace', 'a b'], /namespace must be/],
+    [['verify', 'redis://127.0.0.1:1', '--duration', '0'], /more than 0/],
     [['schema', 'oracle'], /Name a dialect/],
     [['compare', '--html', '/no/such/folder/page.html'], /Cannot write/],
   ])('%j is one line and status 64', async (args, message) => {

@@ -42,8 +42,8 @@ function checkWritable(file: string): void {
 function printMatrix(): void {
   // Two tables, since one would not fit a terminal.
   for (const columns of [
-    [0, 1, 2, 3, 4],
-    [0, 5, 6, 7],
+    [0, 1, 2, 3, 4, 5],
+    [0, 6, 7, 8],
   ]) {
     const pick = (row: string[]): string[] => row.filter((_, column) => columns.includes(column));
     console.log(`${table(pick(MATRIX_HEAD), MATRIX_ROWS.map(pick))}\n`);

@@ -5,7 +5,7 @@ type Backend = keyof typeof GUARANTEES;
 
 /** What a `Guarantees` object has no field for. */
 const PROFILES: Record<Backend, { title: string; tokens: string; operate: string }> = {
-  redis: { title: 'Redis', tokens: 'counter, floored by the clock', operate: 'a server that never evicts' },
+  redis: { title: 'Redis', tokens: 'counter, floored by the clock', operate: 'a server with no allkeys-* policy' },
   redlock: { title: 'Redlock', tokens: 'counter on a majority', operate: '3 or 5 separate Redis servers' },
   zookeeper: { title: 'ZooKeeper', tokens: 'transaction id', operate: '3 or 5 Java servers' },
   etcd: { title: 'etcd', tokens: 'revision', operate: '3 or 5 members, with compaction' },
@@ -28,6 +28,7 @@ export const MATRIX_HEAD = [
   'Order',
   'Wake-up',
   'Permits',
+  'Transfer',
   'Rising tokens',
   'After a crash',
   'You operate',
@@ -45,6 +46,7 @@ export const MATRIX_ROWS = BACKENDS.map((backend) => [
   backend.fifo ? 'FIFO' : 'none',
   backend.wake,
   backend.permits ? 'yes' : 'no',
+  backend.transfer ? 'yes' : 'no',
   backend.tokens,
   backend.recovery,
   backend.operate,

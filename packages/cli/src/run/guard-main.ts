@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Deadline, deadlineIn, hasPassed } from './deadline.js';
+import { isRunning } from './groups.js';
 import { FORWARDED, signalGroups } from './signals.js';
 
 // Ends the command in time, whatever becomes of the wrapper: killed, frozen or stuck.
@@ -17,11 +19,18 @@ let graceEnds: Deadline | undefined;
 
 function check(): void {
   // A dead wrapper gets no grace: it may itself be in a group that an outer lock's guard is killing.
-  if (!process.connected || [deadline, graceEnds].some((limit) => limit && hasPassed(limit))) {
-    signalGroups(groups, 'SIGKILL');
-    process.exit();
-  }
-  if (graceEnds && !signalGroups(groups, 0)) process.exit();
+  if (!process.connected || [deadline, graceEnds].some((limit) => limit && hasPassed(limit))) finish();
+}
+
+function finish(): void {
+  signalGroups(groups, 'SIGKILL');
+  process.exit();
+}
+
+/** Beside `check`, which a long list of processes must not delay. */
+async function finishOnceEnded(): Promise<void> {
+  while (await isRunning(groups)) await sleep(20);
+  finish();
 }
 
 function obey(order: GuardOrder): void {
@@ -36,6 +45,7 @@ function obey(order: GuardOrder): void {
     signalGroups(groups, 'SIGTERM');
     signalGroups(groups, 'SIGCONT');
     check();
+    void finishOnceEnded();
   }
 }
 

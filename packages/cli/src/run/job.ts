@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from './deadline.js';
+import { isRunning } from './groups.js';
 import type { GuardOrder } from './guard-main.js';
 import type { Launcher } from './launcher.js';
 import { signalGroups } from './signals.js';
@@ -51,7 +52,7 @@ export class Job {
       return guarded;
     });
     const end = performance.now() + TIME_TO_DETACH;
-    while (signalGroups(this.#groups, 0) && performance.now() < end) await sleep(10);
+    while (performance.now() < end && (await isRunning(this.#groups))) await sleep(10);
     return guarded ? status : undefined;
   }
 

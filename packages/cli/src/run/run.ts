@@ -1,6 +1,6 @@
 import type { Lock, LockProvider } from '@anylock/core';
 import { invalid, quote } from '@anylock/core/adapter';
-import { openBackend } from '../backend.js';
+import { type CommonOptions, openBackend } from '../backend.js';
 import { Exit, statusOfSignal } from '../exit.js';
 import { formatAge, tell } from '../output.js';
 import { Job } from './job.js';
@@ -8,8 +8,8 @@ import { Launcher } from './launcher.js';
 import { FORWARDED, STOPPING, UNDER_NOHUP } from './signals.js';
 import { supervise } from './supervise.js';
 
-export interface RunOptions {
-  url?: string;
+export interface RunOptions extends CommonOptions {
+  label?: string;
   wait?: number;
   shared?: boolean;
   permits?: number;
@@ -19,7 +19,7 @@ export interface RunOptions {
 }
 
 export async function run(name: string, command: string[], options: RunOptions): Promise<void> {
-  const { url, wait, shared, permits, once, key, grace } = options;
+  const { label, wait, shared, permits, once, key, grace } = options;
   if (key !== undefined && once === undefined)
     throw invalid('--key needs --once, which says how long it is remembered.');
   const launcher = new Launcher(command);
@@ -40,7 +40,7 @@ export async function run(name: string, command: string[], options: RunOptions):
       if (!job) waiting.abort(new Exit(statusOfSignal(received)));
     });
   }
-  await using locks = await openBackend(url);
+  await using locks = await openBackend(options);
   connected = true;
   const stopAnnouncing = announceWait(locks, name);
 
@@ -60,9 +60,9 @@ export async function run(name: string, command: string[], options: RunOptions):
 
   try {
     if (once === undefined) {
-      return await locks.withLock(name, work, { wait, permits, mode: shared ? 'shared' : undefined, signal });
+      return await locks.withLock(name, work, { wait, permits, mode: shared ? 'shared' : undefined, label, signal });
     }
-    const result = await locks.runOnce(name, work, { remember: once, key, wait, signal });
+    const result = await locks.runOnce(name, work, { remember: once, key, wait, label, signal });
     if (result.ran) return;
     const why =
       result.reason === 'done' ? 'it has already succeeded, recently enough' : 'it is running elsewhere';
@@ -78,7 +78,7 @@ function announceWait(locks: LockProvider, name: string): () => void {
   let announced = '';
   const look = async (): Promise<void> => {
     const holders = stopped ? [] : (await locks.inspect(name)).holders;
-    const owners = holders.map(({ owner }) => quote(owner)).join(', ');
+    const owners = holders.map(({ owner, label }) => quote(owner) + (label ? ` for ${quote(label)}` : '')).join(', ');
     if (stopped || holders[0] === undefined || owners === announced) return;
     announced = owners;
     tell(`Waiting for ${quote(name)}, held by ${owners} (asked for ${formatAge(holders[0].since)} ago).`);

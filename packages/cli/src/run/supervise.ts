@@ -1,15 +1,19 @@
 import type { Lock, LockProvider } from '@anylock/core';
-import { quote } from '@anylock/core/adapter';
+import { quote, toError } from '@anylock/core/adapter';
 import { EXIT, Exit } from '../exit.js';
 import { deadlineIn, hasPassed } from './deadline.js';
 import type { Job } from './job.js';
 
 const TICK = 25;
+const TABLE_LOCKS =
+  'A command that locks tables blocks the renewal of its own lock: give mysqldump --single-transaction, ' +
+  'or keep the locks on another server.';
 
 /** Runs the command for no longer than the lock is certain. Resolves with its status once its whole group has ended. */
 export async function supervise(locks: LockProvider, lock: Lock, job: Job, grace: number): Promise<number> {
   let failing = false;
   let gaveUp = false;
+  let cause = '';
   let longest = 0;
   let deadline = deadlineIn(() => 0);
 
@@ -38,7 +42,13 @@ export async function supervise(locks: LockProvider, lock: Lock, job: Job, grace
 
   tick();
   const timer = setInterval(tick, TICK);
-  const stops = [locks.on('renewFailed', onTrouble), locks.on('expiring', onTrouble)];
+  const stops = [
+    locks.on('renewFailed', ({ error }) => {
+      cause = toError(error).message;
+      onTrouble();
+    }),
+    locks.on('expiring', onTrouble),
+  ];
   lock.signal.addEventListener('abort', onLoss);
   let status: number | undefined;
   try {
@@ -51,9 +61,13 @@ export async function supervise(locks: LockProvider, lock: Lock, job: Job, grace
     clearInterval(timer);
     for (const stop of stops) stop();
   }
-  lock.signal.throwIfAborted();
-  if (gaveUp)
-    throw new Exit(EXIT.lost, `Lock ${quote(lock.name)} could not be renewed, so the command was stopped.`);
+  if (gaveUp || lock.signal.aborted) {
+    const what = lock.signal.aborted
+      ? toError(lock.signal.reason).message
+      : `Lock ${quote(lock.name)} could not be renewed, so the command was stopped.`;
+    const why = gaveUp || failing ? [cause, locks.guarantees.backend === 'mysql' && TABLE_LOCKS] : [];
+    throw new Exit(EXIT.lost, [what, ...why].filter(Boolean).join(' '));
+  }
   if (status === undefined)
     throw new Exit(EXIT.internal, 'The guard process ended, so the command was not run.');
   return status;
