@@ -10,7 +10,8 @@ export interface CommonOptions {
 }
 
 /** The parameters that say where locks live. Only these are shown, since any other may be a secret. */
-const PLACE = /^(db|dbname|database|path|socket(path)?|host(addr)?|port|(lock\.|current)?schema|search_?path)$/i;
+const PLACE =
+  /^(db|dbname|database|path|socket(path)?|host(addr)?|port|(lock\.|current)?schema|search_?path)$/i;
 
 /** Returns it without the quotes that an env file may leave on, so that parameters can be added. */
 export function checkUrl(url: string | undefined): string {
@@ -19,7 +20,10 @@ export function checkUrl(url: string | undefined): string {
   if (parseLockUrl(url).scheme === 'memory') {
     throw invalid('A memory: lock excludes nobody outside this process. For one host, use sqlite:FILE.');
   }
-  return url.trim().replace(/^['"`](.*).$/s, '$1').trim();
+  return url
+    .trim()
+    .replace(/^['"`](.*).$/s, '$1')
+    .trim();
 }
 
 export function openBackend({ url, namespace }: CommonOptions): Promise<LockProvider> {

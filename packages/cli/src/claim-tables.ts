@@ -21,7 +21,9 @@ export function claimTables(states: readonly LockState[], { fifo }: Guarantees):
     .filter((state) => state.waiters.length > WAITERS_SHOWN)
     .map(({ name }) => `Only the first ${WAITERS_SHOWN} waiters for ${quote(name)} are shown.`);
   if (states.some((state) => state.moreWaiters))
-    notes.push('A process stores only the front of a long queue, so any number may wait behind those counted.');
+    notes.push(
+      'A process stores only the front of a long queue, so any number may wait behind those counted.',
+    );
   if (!fifo) notes.push('This backend keeps no queue, so waiters and deadlocks cannot be seen.');
   return [
     table(['NAME', 'MODE', 'HOLDER', 'TOKEN', 'ASKED', 'WAITERS', 'LABEL'], holders),

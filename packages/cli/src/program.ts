@@ -30,7 +30,10 @@ function readKey(text: string): string {
 }
 
 const namespace = (): Option =>
-  new Option('--namespace <name>', "the application's namespace (default: the URL's lock.namespace, or anylock)");
+  new Option(
+    '--namespace <name>',
+    "the application's namespace (default: the URL's lock.namespace, or anylock)",
+  );
 
 function badRun(): Error {
   return invalid(

@@ -12,7 +12,10 @@ const DIALECTS = new Map<string, Parameters<Sql['schemaSql']>[0]>([
   ['sqlite', 'sqlite'],
 ]);
 
-export function schema(name: string | undefined, options: CommonOptions & { schema?: string; fence?: boolean }): void {
+export function schema(
+  name: string | undefined,
+  options: CommonOptions & { schema?: string; fence?: boolean },
+): void {
   const { url, json, schema, fence } = options;
   const dialect = DIALECTS.get(name?.trim().toLowerCase() ?? (url ? parseLockUrl(url).scheme : ''));
   if (dialect === undefined) throw invalid('Name a dialect: postgres, mysql, mariadb or sqlite.');

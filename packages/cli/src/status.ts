@@ -20,7 +20,9 @@ export async function status(
     if (json) {
       const stuck = new Set(circles.flat().map(({ name }) => name));
       if (states.length === 0 && !watch) tell(none);
-      return printJson(states.map((state) => (stuck.has(state.name) ? { ...state, possibleDeadlock: true } : state)));
+      return printJson(
+        states.map((state) => (stuck.has(state.name) ? { ...state, possibleDeadlock: true } : state)),
+      );
     }
     if (watch) console.clear();
     if (states.length === 0) return console.log(none);

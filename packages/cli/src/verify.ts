@@ -22,7 +22,8 @@ const NO_FAILOVER: Finding = {
   detail: 'with these settings and rights, a restart or failover of the server can give a lock two holders',
   fix: "See to the warnings above, or check each lock's token at the resource.",
 };
-const NOT_TESTED = 'a restart, a failover or a full memory of the server itself, and the settings of its replicas';
+const NOT_TESTED =
+  'a restart, a failover or a full memory of the server itself, and the settings of its replicas';
 
 export async function verify(given: string | undefined, options: VerifyOptions): Promise<void> {
   const url = checkUrl(given ?? options.url);

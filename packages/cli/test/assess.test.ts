@@ -76,9 +76,7 @@ describe.concurrent('compare', () => {
     expect(measurements).toEqual([]);
     const { stdout } = await anylock(['compare']);
     expect(stdout).toMatch(/Permits +Transfer\nRedis .* yes +yes\n/);
-    expect(stdout).toMatch(
-      /Redlock +kept by a majority +none +poll +no +no\n.*Choosing/s,
-    );
+    expect(stdout).toMatch(/Redlock +kept by a majority +none +poll +no +no\n.*Choosing/s);
   });
 
   test('measures each URL, writes a self-contained page, and leaves the server as it was', async ({
@@ -136,7 +134,9 @@ describe.concurrent('verify', () => {
     });
   });
 
-  test('calls nothing safe that the server hides, and says what it did not test', async ({ onTestFinished }) => {
+  test('calls nothing safe that the server hides, and says what it did not test', async ({
+    onTestFinished,
+  }) => {
     const { url, redis } = await ownRedis(onTestFinished);
     await redis.acl('SETUSER', 'blind', 'on', '>secret', '~*', '&*', '+@all', '-info', '-config');
     const quoted = `"${url.replace('redis://', 'valkey://blind:secret@')}?lock.ttl=1h"`;

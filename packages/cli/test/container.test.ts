@@ -14,7 +14,8 @@ const UNSHARE = ['--user', '--map-root-user', '--pid', '--fork', '--kill-child']
 const allowed = spawnSync('unshare', [...UNSHARE, '--mount-proc', 'true']).status === 0;
 beforeEach(({ skip }) => skip(!allowed, 'this host does not let unshare make a PID namespace'));
 
-const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
+const childrenOf = (pid) =>
+  readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
 
 /** The command as process 1 of a PID namespace. `signal` comes from outside, as that of `docker stop` does. */
 function asProcessOne(args, onTestFinished, flags = ['--mount-proc']) {
@@ -60,8 +61,21 @@ describe.concurrent('as process 1 of a container', () => {
     'an orphan gets its grace, and once it has ended does not keep the lock, with %s /proc',
     async ([name, flags], { onTestFinished }) => {
       const orphan = `trap 'sleep 0.5; echo tidied; exit' TERM; sleep 600 & wait`;
-      const args = ['run', name, '--grace', '1h', '--', 'sh', '-c', '(true &); sh -c "$0" & sleep 0.2', orphan];
-      expect(await asProcessOne(args, onTestFinished, flags).done).toMatchObject({ status: 0, stdout: 'tidied\n' });
+      const args = [
+        'run',
+        name,
+        '--grace',
+        '1h',
+        '--',
+        'sh',
+        '-c',
+        '(true &); sh -c "$0" & sleep 0.2',
+        orphan,
+      ];
+      expect(await asProcessOne(args, onTestFinished, flags).done).toMatchObject({
+        status: 0,
+        stdout: 'tidied\n',
+      });
       expect((await locks.inspect(name)).holders).toEqual([]);
     },
   );

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { until } from '@anylock/conformance';
 import { connect } from '@anylock/connect';
-import { program, RedisNode, startLocalMariaDb } from '@anylock/testbed';
+import { RedisNode, startLocalMariaDb } from '@anylock/testbed';
 import fc from 'fast-check';
 import mysql from 'mysql2/promise';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -40,7 +40,9 @@ describe.concurrent('status and release', () => {
     await (await app.start('web')).acquire('a');
     const place = (namespace) => `in namespace "${namespace}" at redis://${node.address}?db=1.\n`;
     const byParameter = `redis://${node.address}?db=1&password=hunter2`;
-    expect((await anylock(['status'], { url: byParameter })).stdout).toBe(`No locks are held ${place('anylock')}`);
+    expect((await anylock(['status'], { url: byParameter })).stdout).toBe(
+      `No locks are held ${place('anylock')}`,
+    );
     expect(await anylock(['status', '--json'], { url })).toMatchObject({
       stdout: '[]\n',
       stderr: `anylock: No locks are held ${place('anylock')}`,
@@ -58,7 +60,9 @@ describe.concurrent('status and release', () => {
     await queue(worker, 'gpu', { permits: 4, weight: 2, label: 'render 8' });
     await (await web.acquire('order')).detach({ ttl: '1m' });
     const { stdout } = await app.command(['status']);
-    expect(stdout).toMatch(new RegExp(`^gpu +shared, 3 of 4 +web +${token} .* ago +1 +render\\\\u001b 7$`, 'm'));
+    expect(stdout).toMatch(
+      new RegExp(`^gpu +shared, 3 of 4 +web +${token} .* ago +1 +render\\\\u001b 7$`, 'm'),
+    );
     expect(stdout).toMatch(/^order +exclusive +web \(detached\) /m);
     expect(stdout).toMatch(/^WAITING FOR.*\ngpu +shared, 2 of 4 +worker +\d+ .* ago +render 8$/m);
     expect((await app.command(['release', 'gpu'])).stdout).toMatch(/3 of 4.*render.*worker/s);
@@ -94,7 +98,7 @@ describe.concurrent('status and release', () => {
     expect((await app.command(['status'])).stdout).not.toContain('deadlock');
     await queue(two, 'a');
     expect((await app.command(['status'])).stdout).toContain(
-      'Possible deadlock:\n  "two" waits for "a", held by "one"\n  "one" waits for "b", held by "two"\n\n',
+      'Possible deadlock:\n  "one" waits for "b", held by "two"\n  "two" waits for "a", held by "one"\n\n',
     );
     const states = JSON.parse((await app.command(['status', '--json'])).stdout);
     expect(states.map((state) => state.possibleDeadlock)).toEqual([true, true, undefined]);
@@ -108,7 +112,11 @@ describe('a circle of owners', () => {
   test('is found whenever there is one, and is always a real one', () => {
     const owner = fc.nat(6);
     const property = fc.property(fc.array(fc.tuple(owner, owner), { maxLength: 12 }), (edges) => {
-      const states = edges.map(([from, to], name) => ({ name, holders: [claim(to)], waiters: [claim(from)] }));
+      const states = edges.map(([from, to], name) => ({
+        name,
+        holders: [claim(to)],
+        waiters: [claim(from)],
+      }));
       // What is left once every wait for someone who waits for nobody has ended.
       let stuck = edges.filter(([from, to]) => from !== to);
       for (const _ of edges) stuck = stuck.filter(([, to]) => stuck.some(([from]) => from === to));
@@ -134,37 +142,49 @@ describe('a circle of owners', () => {
 });
 
 describe.concurrent('done-marks', () => {
-  test('are listed by prefix, and cleared one by one or, after a yes, together', async ({ onTestFinished }) => {
+  test('are listed by prefix, and cleared one by one or, after a yes, together', async ({
+    onTestFinished,
+  }) => {
     const app = application(onTestFinished);
     const locks = await app.start('web');
     const run = (name, key?) => locks.runOnce(name, () => 'private', { remember: '2h', key, keep: true });
-    for (const [name, key] of [['backup'], ['backup', 'mon'], ['backup', 'tue'], ['other']]) await run(name, key);
+    for (const [name, key] of [['backup'], ['backup', 'mon'], ['backup', 'tue'], ['other']])
+      await run(name, key);
     const { stdout } = await app.command(['marks', 'back']);
-    expect(stdout).toMatch(/^NAME +KEY +ENDS IN\nbackup +[\d.]+ h\nbackup +mon .*\nbackup +tue .*\n\nLooked in/);
+    expect(stdout).toMatch(
+      /^NAME +KEY +ENDS IN\nbackup +[\d.]+ h\nbackup +mon .*\nbackup +tue .*\n\nLooked in/,
+    );
 
     expect((await app.command(['forget', 'backup', '--key', 'mon'])).stdout).toMatch(/^Cleared/);
-    expect((await app.command(['forget', 'backup', '--key', 'mon'])).stdout).toMatch(/^There is no.*namespace/);
+    expect((await app.command(['forget', 'backup', '--key', 'mon'])).stdout).toMatch(
+      /^There is no.*namespace/,
+    );
     expect((await app.command(['marks', 'back', '--clear'], 'n\n')).status).toBe(1);
     expect(JSON.parse((await app.command(['marks', 'back', '--json'])).stdout)).toEqual([
       { name: 'backup', remaining: expect.any(Number) },
       { name: 'backup', key: 'tue', remaining: expect.any(Number) },
     ]);
-    expect((await app.command(['marks', 'back', '--clear'], 'y\n')).stdout).toContain('Cleared 2 done-marks.');
+    expect((await app.command(['marks', 'back', '--clear'], 'y\n')).stdout).toContain(
+      'Cleared 2 done-marks.',
+    );
     const ran = [await run('backup'), await run('backup', 'tue'), await run('other')];
     expect(ran.map((result) => result.ran)).toEqual([true, true, false]);
   });
 });
 
 describe.concurrent('run', () => {
-  test.for([[[]], [['--once', '1h']]])('shows its label in its namespace: %j', async ([flags], { onTestFinished }) => {
-    const { namespace, start } = application(onTestFinished);
-    const options = [...flags, '--label', 'release 1.2', '--namespace', namespace];
-    const command = launch(['run', 'a', ...options, '--', 'sh', '-c', 'echo ready; cat'], { url });
-    await command.printed(/ready/);
-    expect((await (await start('web')).inspect('a')).holders).toMatchObject([{ label: 'release 1.2' }]);
-    command.child.stdin.end();
-    expect((await command.done).status).toBe(0);
-  });
+  test.for([[[]], [['--once', '1h']]])(
+    'shows its label in its namespace: %j',
+    async ([flags], { onTestFinished }) => {
+      const { namespace, start } = application(onTestFinished);
+      const options = [...flags, '--label', 'release 1.2', '--namespace', namespace];
+      const command = launch(['run', 'a', ...options, '--', 'sh', '-c', 'echo ready; cat'], { url });
+      await command.printed(/ready/);
+      expect((await (await start('web')).inspect('a')).holders).toMatchObject([{ label: 'release 1.2' }]);
+      command.child.stdin.end();
+      expect((await command.done).status).toBe(0);
+    },
+  );
 
   test('names --single-transaction when a dump blocks its own renewals, and that mends it', async ({
     onTestFinished,
@@ -172,13 +192,15 @@ describe.concurrent('run', () => {
     const server = await startLocalMariaDb();
     onTestFinished(() => server.stop());
     const admin = await mysql.createConnection(server.url.replace(/^mariadb/, 'mysql'));
-    await admin.query('CREATE TABLE a_large_one (filler TEXT) SELECT REPEAT("x", 50000) filler FROM seq_1_to_100');
+    await admin.query(
+      'CREATE TABLE a_large_one (filler TEXT) SELECT REPEAT("x", 50000) filler FROM seq_1_to_100',
+    );
     await admin.end();
     const { port, username, password, pathname } = new URL(server.url);
     const login = ['--no-defaults', '-h127.0.0.1', `-P${port}`, `-u${username}`, `--password=${password}`];
     const dump = (name, ...flags) => {
       // A slow reader keeps the dump going for longer than the ttl.
-      const slowly = ['sh', '-c', '"$@" | { sleep 7; cat; } >/dev/null', 'sh', program('mariadb-dump')];
+      const slowly = ['sh', '-c', '"$@" | { sleep 7; cat; } >/dev/null', 'sh', 'mariadb-dump'];
       const args = ['run', name, '--', ...slowly, ...login, ...flags, pathname.slice(1)];
       return anylock(args, { url: `${server.url}?lock.ttl=5s` });
     };

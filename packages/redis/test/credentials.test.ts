@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { until } from '@anylock/conformance';
 import { fencedCall, fencedSet } from '@anylock/redis';
-import { certificateFor, makeCertificates } from '@anylock/testbed';
+import { certificateFor, freePort, makeCertificates } from '@anylock/testbed';
 import ioredis from 'ioredis';
 import iovalkey from 'iovalkey';
 import * as redis6 from 'redis';
@@ -240,6 +240,17 @@ describe.concurrent("the application's client", () => {
       new ioredis.Cluster([url], { lazyConnect: true, redisOptions: { tls: undefined } }),
     ];
     for (const client of clients) expect(await failure(connect(client))).toMatch(/^refused: The certificate/);
+  });
+
+  test.for([
+    ['iovalkey', 'natMap'],
+    ['node-redis 6', 'nodeAddressMap'],
+  ])("%s's %s is obeyed", async ([library, option]) => {
+    for (const [kind, node] of Object.entries({ cluster, sentinel: single })) {
+      const map = { [node.secure]: { host: '127.0.0.1', port: await freePort() } };
+      const client = LIBRARIES[library][kind](await newUser(kind), { [option]: map });
+      expect(await failure(connect(client))).toContain(`ECONNREFUSED 127.0.0.1:${map[node.secure].port}`);
+    }
   });
 
   test('one that hides its settings is invalid', async () => {

@@ -5,7 +5,7 @@ import { scoped } from './support.js';
 const node = await RedisNode.start();
 afterAll(() => node.stop());
 
-const { sendStrings, startupNodesOf } = require('../dist/driver.js');
+const { onSocket, sendStrings, startupNodesOf } = require('../dist/driver.js');
 
 test.for(['ioredis', 'ioredis5'])("%s still keeps a Cluster client's nodes in startupNodes", (driver) => {
   const nodes = ['127.0.0.1:7000', 7001, { host: '127.0.0.1', port: 7002 }];
@@ -16,4 +16,14 @@ test("ioredis still sends what is put in a Command's args, and decodes the reply
   const redis = new (require('ioredis').Redis)(node.url);
   await using _ = scoped({ stop: async () => redis.disconnect() });
   expect(await sendStrings(redis, 'echo', ['ü ß'])).toBe('ü ß');
+});
+
+test.for(['ioredis', 'ioredis5'])('%s still gets its socket from its connector', async (driver) => {
+  const redis = new (require(driver).Redis)(node.url, { lazyConnect: true });
+  await using _ = scoped({ stop: async () => redis.disconnect() });
+  const sockets = [];
+  onSocket(redis, (socket) => sockets.push(socket));
+  await redis.connect();
+  expect(sockets).toHaveLength(1);
+  expect(sockets[0]).toBe(redis.stream);
 });

@@ -5,7 +5,11 @@ type Backend = keyof typeof GUARANTEES;
 
 /** What a `Guarantees` object has no field for. */
 const PROFILES: Record<Backend, { title: string; tokens: string; operate: string }> = {
-  redis: { title: 'Redis', tokens: 'counter, floored by the clock', operate: 'a server with no allkeys-* policy' },
+  redis: {
+    title: 'Redis',
+    tokens: 'counter, floored by the clock',
+    operate: 'a server with no allkeys-* policy',
+  },
   redlock: { title: 'Redlock', tokens: 'counter on a majority', operate: '3 or 5 separate Redis servers' },
   zookeeper: { title: 'ZooKeeper', tokens: 'transaction id', operate: '3 or 5 Java servers' },
   etcd: { title: 'etcd', tokens: 'revision', operate: '3 or 5 members, with compaction' },

@@ -60,7 +60,13 @@ export async function run(name: string, command: string[], options: RunOptions):
 
   try {
     if (once === undefined) {
-      return await locks.withLock(name, work, { wait, permits, mode: shared ? 'shared' : undefined, label, signal });
+      return await locks.withLock(name, work, {
+        wait,
+        permits,
+        mode: shared ? 'shared' : undefined,
+        label,
+        signal,
+      });
     }
     const result = await locks.runOnce(name, work, { remember: once, key, wait, label, signal });
     if (result.ran) return;
@@ -78,7 +84,9 @@ function announceWait(locks: LockProvider, name: string): () => void {
   let announced = '';
   const look = async (): Promise<void> => {
     const holders = stopped ? [] : (await locks.inspect(name)).holders;
-    const owners = holders.map(({ owner, label }) => quote(owner) + (label ? ` for ${quote(label)}` : '')).join(', ');
+    const owners = holders
+      .map(({ owner, label }) => quote(owner) + (label ? ` for ${quote(label)}` : ''))
+      .join(', ');
     if (stopped || holders[0] === undefined || owners === announced) return;
     announced = owners;
     tell(`Waiting for ${quote(name)}, held by ${owners} (asked for ${formatAge(holders[0].since)} ago).`);
