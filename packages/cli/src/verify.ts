@@ -82,9 +82,9 @@ function printFindings(label: string, findings: Finding[]): void {
   }
 }
 
-function verdictOn(finding: Finding): string {
-  if (finding.fix) return paint('yellow', 'warn');
-  return 'unseen' in finding && finding.unseen ? paint('yellow', '?   ') : paint('green', 'ok  ');
+function verdictOn({ fix, unseen }: Finding): string {
+  if (fix) return paint('yellow', 'warn');
+  return unseen ? paint('yellow', '?   ') : paint('green', 'ok  ');
 }
 
 function printStress({ processes, ttl, grants, faults, violations }: Stress): void {

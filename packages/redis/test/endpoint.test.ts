@@ -52,18 +52,18 @@ describe.concurrent('the wrong kind of endpoint gets the fix', () => {
   test('a Cluster node that refuses INFO, and sends the keys elsewhere', async () => {
     await using proxy = await behind(single, (request) => {
       if (request.includes('\r\ninfo\r\n')) return "-ERR unknown command 'info'";
-      return request.includes('\r\neval') ? '-MOVED 1 127.0.0.1:1' : undefined;
+      return request.includes('\r\neval') ? `-MOVED 1 ${cluster.address}` : undefined;
     });
     expect(await failure(connect(`redis://${proxy.address}`))).toMatch(/^refused: .*redis\+cluster:\/\//);
   });
 
   test('no refusal of a URL with TLS suggests one without', async () => {
     const outcomes = await Promise.all([
-      failure(connect('rediss://127.0.0.1:1,127.0.0.1:2')),
-      failure(connect('redis://127.0.0.1:1?tls=true&cluster=true')),
-      failure(connect('valkeys://127.0.0.1:1?sentinels=127.0.0.1:2')),
-      failure(openThrowAwayRedlock('redlocks://127.0.0.1:1')),
-      failure(openThrowAwayRedlock('rediss://127.0.0.1:1')),
+      failure(connect(`rediss://${single.secure},${sentinel.secure}`)),
+      failure(connect(`redis://${single.secure}?tls=true&cluster=true`)),
+      failure(connect(`valkeys://${single.secure}?sentinels=${sentinel.secure}`)),
+      failure(openThrowAwayRedlock(`redlocks://${single.secure}`)),
+      failure(openThrowAwayRedlock(`rediss://${single.secure}`)),
     ]);
     for (const outcome of outcomes) {
       expect(outcome).toMatch(/^LOCK_INVALID: .*s(\+\w+)?:\/\//);
@@ -136,11 +136,11 @@ describe.concurrent('a parameter that would change where locks live', () => {
     'redis+cluster://H?path=/no/such.sock',
     'redis+cluster://H?db=1',
   ])('is refused in %s', async (url) => {
-    expect(await failure(connect(url.replace('H', '127.0.0.1:1')))).toMatch(/^LOCK_INVALID/);
+    expect(await failure(connect(url.replace('H', single.address)))).toMatch(/^LOCK_INVALID/);
   });
 
   test('is refused for Redlock too', async () => {
-    const url = 'redlock://127.0.0.1:1,127.0.0.1:2,127.0.0.1:3?database=2';
+    const url = `redlock://${single.address},${cluster.address},${sentinel.address}?database=2`;
     expect(await failure(openThrowAwayRedlock(url))).toMatch(/^LOCK_INVALID: .*"database"/);
   });
 

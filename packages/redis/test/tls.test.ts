@@ -108,16 +108,18 @@ describe.concurrent('one server', () => {
   });
 
   test.for([
-    [`redis://127.0.0.1:1?${ca}`, /needs TLS.*rediss:\/\//],
-    [`redis+cluster://127.0.0.1:1?${ca}`, /rediss\+cluster:\/\//],
-    ['redis://127.0.0.1:1?sslmode=require', /"sslmode".*rediss:\/\//],
-    ['redis://127.0.0.1:1?ssl_cert_reqs=required', /rediss:\/\//],
-    ['rediss://127.0.0.1:1?tls.authority=x', /Known: tls\.ca/],
-    ['rediss://127.0.0.1:1?tls.ca=/no/such/file', /cannot be read/],
-    [`rediss://127.0.0.1:1?tls.ca=${files.key}`, /no certificate/],
-    [`rediss://127.0.0.1:1?tls.cert=${files.cert}&tls.key=${named.key}`, /not a certificate and its key/],
+    [`redis://HOST?${ca}`, /needs TLS.*rediss:\/\//],
+    [`redis+cluster://HOST?${ca}`, /rediss\+cluster:\/\//],
+    ['redis://HOST?sslmode=require', /"sslmode".*rediss:\/\//],
+    ['redis://HOST?ssl_cert_reqs=required', /rediss:\/\//],
+    ['rediss://HOST?tls.authority=x', /Known: tls\.ca/],
+    ['rediss://HOST?tls.ca=/no/such/file', /cannot be read/],
+    [`rediss://HOST?tls.ca=${files.key}`, /no certificate/],
+    [`rediss://HOST?tls.cert=${files.cert}&tls.key=${named.key}`, /not a certificate and its key/],
   ])('bad TLS settings are invalid: %#', async ([url, message]) => {
-    expect(await failure(connect(url))).toMatch(new RegExp(`^LOCK_INVALID: .*${message.source}`));
+    expect(await failure(connect(url.replace('HOST', node.secure)))).toMatch(
+      new RegExp(`^LOCK_INVALID: .*${message.source}`),
+    );
   });
 });
 
