@@ -9,13 +9,13 @@ export function diagnoseServer(server: Server): Finding[] {
   const eviction = { subject: 'eviction', ...diagnoseEviction(server) };
   if (info === undefined) {
     const detail = `${address} refuses INFO, so a restart or a failover can go unnoticed`;
-    return [{ subject: 'rights', detail, fix: 'Allow it: ACL SETUSER NAME +info' }, eviction];
+    return [{ subject: 'rights', detail, fix: 'Allow it: ACL SETUSER NAME +info', unseen: true }, eviction];
   }
   const detail = `${address} runs ${info.version}`;
   if (info.runId) return [{ subject: 'server', detail }, eviction];
   const risk = `${detail}, but shows no run_id, so a restart from saved data or a failover can go unnoticed`;
   return [
-    { subject: 'server', detail: risk, fix: 'Fence the writes that must not be made twice.' },
+    { subject: 'server', detail: risk, fix: 'Fence the writes that must not be made twice.', unseen: true },
     eviction,
   ];
 }
@@ -29,6 +29,7 @@ function diagnoseEviction({ address, info, keeping }: Server): Omit<Finding, 'su
     return {
       detail: `${address} hides its eviction policy. Locks there have no expiry, but allkeys-* would evict them`,
       fix: "Check in the service's console that maxmemory-policy is noeviction or volatile-*.",
+      unseen: true,
     };
   }
   return {
@@ -66,7 +67,8 @@ export async function diagnoseReplicas(
   replicaAck: boolean,
 ): Promise<Finding> {
   const subject = 'replicas';
-  if (!info) return { subject, detail: `${address} does not say whether it has replicas` };
+  if (!info || !(info.replicas || info.countsSyncs))
+    return { subject, detail: `${address} does not say whether it has had replicas`, unseen: true };
   if (!info.replicas) return { subject, detail: `${address} shows no replica in step` };
   const detail = `${address} has ${info.replicas} in step`;
   if (!replicaAck) {

@@ -37,6 +37,8 @@ export class Server {
   /** Why it must take no new claim, if it must not. */
   refusal: LockError | undefined;
   keeping: Keeping = 'lasting';
+  /** Whether this user has the commands that keys with no expiry need. */
+  mayIndex = true;
   /** Whether a name's own braces would move its key to another slot. */
   escapesBraces = false;
   readonly #host: StoreHost;
@@ -49,7 +51,6 @@ export class Server {
   #acks: Connection | undefined;
   #stopHeartbeat: (() => void) | undefined;
   #heardAt = Infinity;
-  #mayIndex = true;
   /** When it is known to have been a master already. */
   #masterSince = Infinity;
 
@@ -161,7 +162,7 @@ export class Server {
 
   /** What a greeting has found of this user's rights. */
   foundRights(mayIndex: boolean): void {
-    this.#mayIndex = mayIndex;
+    this.mayIndex = mayIndex;
     this.#chooseKeeping();
   }
 
@@ -175,7 +176,7 @@ export class Server {
   }
 
   #chooseKeeping(): void {
-    this.keeping = keepingOf(this.info, this.#mayIndex);
+    this.keeping = keepingOf(this.info, this.mayIndex);
     const unsafe = this.keeping === 'evictable' && this.info?.evicts && !this.#settings.allowEviction;
     this.refusal = unsafe ? canEvict(this.address, String(this.info?.policy)) : undefined;
   }

@@ -19,6 +19,8 @@ const IDLE = 1000;
 /** How long closing waits for the server, in ms. */
 const CLOSE_TIME = 200;
 
+const NO_NEWS: readonly Result[] = [];
+
 /** A server that has been greeted, in one era. */
 export interface Master {
   readonly server: Server;
@@ -87,9 +89,7 @@ export class Shard {
 
   /** Undefined if the server must be greeted first. */
   get master(): Master | undefined {
-    const now = this.#host.now();
-    const onRecord = now - this.#greetedAt < 2 * this.#failover.period;
-    return onRecord && this.#last?.server.isUsable(now) ? this.#last : undefined;
+    return this.#masterAt(this.#host.now());
   }
 
   async open(): Promise<Master> {
@@ -105,9 +105,10 @@ export class Shard {
 
   /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
   run(steps: Steps, renewTimeout?: number): Promise<Reply> {
-    const { master } = this;
+    const now = this.#host.now();
+    const master = this.#masterAt(now);
     return master && this.#waitingToClaim === 0 && (this.#mayClaim || !steps.aboutClaims)
-      ? this.#send(master, steps, renewTimeout, true)
+      ? this.#send(master, steps, renewTimeout, true, now)
       : this.#greetAndSend(steps, renewTimeout);
   }
 
@@ -125,6 +126,11 @@ export class Shard {
   async close(): Promise<void> {
     const server = this.#last?.server;
     if (server?.isUsable()) await within(CLOSE_TIME, this.#takeLeave(server)).catch(() => {});
+  }
+
+  #masterAt(now: number): Master | undefined {
+    const onRecord = now - this.#greetedAt < 2 * this.#failover.period;
+    return onRecord && this.#last?.server.isUsable(now) ? this.#last : undefined;
   }
 
   async #takeLeave(server: Server): Promise<void> {
@@ -145,7 +151,13 @@ export class Shard {
     }
   }
 
-  #send(master: Master, steps: Steps, renewTimeout: number | undefined, mayRetry: boolean): Promise<Reply> {
+  #send(
+    master: Master,
+    steps: Steps,
+    renewTimeout: number | undefined,
+    mayRetry: boolean,
+    sentAt: number = this.#host.now(),
+  ): Promise<Reply> {
     const { server, era, proof } = master;
     const { marker, index, migrationGuard } = this.layout;
     const lasting = server.keeping === 'lasting' || steps.ops[0] === Op.sweep;
@@ -153,7 +165,6 @@ export class Shard {
     if (lasting) keys.push(index);
     if (migrationGuard) keys.push(migrationGuard);
     const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
-    const sentAt = this.#host.now();
     const sent = server.main.run<Result[] | number | null>(lasting ? LASTING_BATCH : BATCH, keys, args);
     if (steps.aboutClaims) {
       this.#claimedAt = sentAt;
@@ -170,7 +181,9 @@ export class Shard {
         }
         this.#heardAt = this.#host.now();
         const results = typeof raw === 'number' ? [raw] : raw;
-        const [holdOff = 0, news, stamp, cause] = results.slice(steps.keys.length) as [number?, ...string[]];
+        const [holdOff = 0, news, stamp, cause] = (
+          results.length > steps.keys.length ? results.slice(steps.keys.length) : NO_NEWS
+        ) as [number?, ...string[]];
         if (stamp) proof.stamp = stamp;
         if (news) this.#options.onNews?.(news);
         const holdOffReason = holdOff > 0 ? this.#failover.explain(server, era, cause) : undefined;
@@ -246,9 +259,9 @@ export class Shard {
     this.#greetedAt = sentAt;
     this.#heardAt = this.#host.now();
     if (last && (changed || keeping !== last.keeping)) this.#host.wakeAll();
-    void this.#sweeper.sweep(due);
+    if (server.mayIndex) void this.#sweeper.sweep(due);
     if (expiriesLeft && server.keeping === 'lasting' && server.info?.policy)
-      void this.#sweeper.removeExpiries(server);
+      void this.#sweeper.removeExpiries(server, evicted);
     return this.#last;
   }
 
@@ -265,9 +278,18 @@ export class Shard {
     const server = this.#last?.server;
     if (!server?.isUsable()) {
       locator.dropIdleConnections?.();
-      return locator.locate(this.layout.slot);
+      return locator.locate(this.layout.slot).catch((error: unknown) => this.#returnToLast(error));
     }
     const limit = Math.max(MIN_LOCATE_TIME, Math.min(this.#host.renewTimeout, server.patience.limit));
     return within(limit, locator.locate(this.layout.slot)).catch(() => ({ endpoint: server.endpoint }));
+  }
+
+  /** So it does across a rest or a reconnect, if it is still the same master. */
+  async #returnToLast(error: unknown): Promise<Location> {
+    const last = this.#last?.server;
+    if (!last?.info?.runId) throw error;
+    const { info } = await this.#options.cluster.at(last.endpoint).catch(() => Promise.reject(error));
+    if (info?.runId !== last.info.runId || info.promotion !== last.info.promotion) throw error;
+    return { endpoint: last.endpoint };
   }
 }

@@ -23,7 +23,7 @@ test.concurrent('there is one holder through each failover and a slot migration,
   await expectOneHolderThrough(topology, Object.values(topology.faults));
 });
 
-test.concurrent('holds, queues and done-marks move with their slots, with no hold-off', async () => {
+test.concurrent('holds, queues, tickets and done-marks move with their slots, with no hold-off', async () => {
   await using topology = scoped(await ClusterTopology.start(60_000));
   await using locks = await connect(topology.url, { ttl: 8000 });
   const names = Array.from({ length: 24 }, (_, index) => `name-${index}`);
@@ -35,15 +35,41 @@ test.concurrent('holds, queues and done-marks move with their slots, with no hol
   const holdOffs = holdOffsOf(locks);
   const holders = await Promise.all(names.map((name) => locks.acquire(name)));
   const waiters = names.map((name) => locks.withLock(name, (lock) => lock.token));
+  const tickets = await Promise.all(
+    names.map(async (name) => (await locks.acquire(`detached ${name}`)).detach({ ttl: '1h' })),
+  );
   await topology.faults['slot migration']();
   expect(await topology.nodes[0].call('DBSIZE')).toBe(0);
 
+  await Promise.all(tickets.map((ticket) => locks.adopt(ticket)));
   await Promise.all(holders.map((holder) => holder.release()));
   for (const [index, token] of (await Promise.all(waiters)).entries())
     expect(token).toBeGreaterThan(holders[index].token);
   for (const name of names)
     expect(await locks.runOnce(name, () => {}, { remember: 1 })).toMatchObject({ reason: 'done' });
   expect(holdOffs).toEqual([]);
+});
+
+test.concurrent('with no provider connected, a migration causes a hold-off only if a failover came before it', async () => {
+  await using topology = scoped(await ClusterTopology.start(60_000));
+  const names = Array.from({ length: 100 }, (_, index) => `name-${index}`);
+  const holdOffsOfNewcomer = async (): Promise<number[]> => {
+    await using locks = await connect(topology.url, { ttl: 3000 });
+    const holdOffs = holdOffsOf(locks);
+    await Promise.all(names.map((name) => locks.withLock(name, () => {})));
+    return holdOffs;
+  };
+  await holdOffsOfNewcomer();
+  await until(
+    'no node is under a ttl old',
+    async () => Number(await topology.nodes[5].info('uptime_in_seconds')) > 5,
+  );
+  await topology.migrate(2, 1, 1);
+  expect(await holdOffsOfNewcomer()).toEqual([]);
+
+  await topology.faults.takeover();
+  await topology.migrate(0, 1);
+  expect(await holdOffsOfNewcomer()).not.toEqual([]);
 });
 
 test.concurrent('replicas that stall or stop cost no lock and no hold-off', async () => {

@@ -142,6 +142,23 @@ test.concurrent('with two nodes dead all works; with three it is an outage, not 
   expect(await failure(connect(url))).toMatch(/^outage/);
 });
 
+test.concurrent('a node that was away when a mark was forgotten does not bring it back', async () => {
+  await using topology = await startSettled();
+  const { nodes } = topology;
+  await using away = await proxyTo(nodes[0]);
+  await using locks = await connect([away.url, nodes[1].url, nodes[2].url]);
+  const options = { remember: 60_000, keep: true };
+  await locks.runOnce('job', () => 'first', options);
+  await until('the node has the mark', () => nodes[0].call('EXISTS', 'anylock:{rl}:done:job'));
+  away.refuse();
+  expect(await locks.forget('job')).toBe(true);
+
+  await nodes[1].stop();
+  await using other = await connect(nodes.slice(0, 3).map((node) => node.url));
+  expect(await other.runOnce('job', () => 'second', options)).toMatchObject({ ran: true });
+  expect(await other.runOnce('job', () => 'third', options)).toMatchObject({ value: 'second' });
+});
+
 test.concurrent('a try that wins a minority is made again, and leaves nothing behind', async () => {
   await using topology = await startSettled();
   const { nodes } = topology;

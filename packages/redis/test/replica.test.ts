@@ -249,7 +249,8 @@ test.concurrent('providers follow an address to a server that never was a replic
   await using green = await settledNode();
   const address = await MovableAddress.start(blue.port);
   await using _ = scoped({ stop: () => address.close() });
-  await using _idle = await connect(`redis://127.0.0.1:${address.port}`, { ttl: TTL });
+  await using locks = await connect(`redis://127.0.0.1:${address.port}`, { ttl: TTL });
+  await locks.acquire('b');
   address.moveTo(green.port);
   await until('it has moved', () => green.call('EXISTS', MARKER));
   await using rival = await connect(green.url, { ttl: 2000 });
@@ -370,7 +371,7 @@ test.concurrent('a done-mark has reached the replica when runOnce returns', asyn
   expect(await replica.call('EXISTS', 'anylock:{db}:done:job')).toBe(1);
 });
 
-test.concurrent('a new namespace does not hold off on a master that was promoted long ago', async () => {
+test.concurrent('without strict, a new namespace does not hold off on a master that was promoted long ago', async () => {
   await using first = await settledNode(PROMPT_SYNC);
   await using promoted = scoped(await startReplica(first));
   await promoted.call('REPLICAOF', 'NO', 'ONE');
@@ -378,10 +379,67 @@ test.concurrent('a new namespace does not hold off on a master that was promoted
   await until('that is a ttl ago', async () =>
     /age=[3-9]/.test(await promoted.call('CLIENT', 'LIST', 'TYPE', 'replica')),
   );
-  await using locks = await connect(promoted.url, { ttl: 2000, strict: true });
+  await using locks = await connect(promoted.url, { ttl: 2000 });
   const holdOffs = holdOffsOf(locks);
   await locks.withLock('a', () => {});
   expect(holdOffs).toEqual([]);
+});
+
+test.concurrent('a replica that missed the whole namespace holds off, however long ago it was promoted', async () => {
+  await using first = await settledNode(PROMPT_SYNC);
+  await using promoted = scoped(await startReplica(first));
+  await promoted.call('REPLICAOF', 'NO', 'ONE');
+  await using _replica = scoped(await startReplica(promoted));
+  await until('that is a ttl ago', async () =>
+    /age=[6-9]/.test(await promoted.call('CLIENT', 'LIST', 'TYPE', 'replica')),
+  );
+  await using route = await proxyTo(first);
+  await using locks = await connect(route.url, { ttl: 4000 });
+  const holder = await locks.acquire('a');
+  route.refuse();
+  await using rival = await connect(promoted.url, { ttl: 4000, strict: true });
+  await expectToldFirst(holder, rival);
+});
+
+test.concurrent('a replica that missed the waking of a resting provider holds off for its ttl', async () => {
+  await using pair = await startPair();
+  await using route = await proxyTo(pair.master);
+  await using locks = await connect(route.url, { ttl: 4000, timeout: 2000 });
+  await using busy = await connect(pair.master.url, { ttl: 1000 });
+  await until(
+    'the record of the resting provider has lapsed',
+    async () => {
+      await busy.check();
+      const fields = String(await pair.replica.call('HKEYS', MARKER));
+      return fields.includes('ttl:1000') && !fields.includes('ttl:4000');
+    },
+    40_000,
+  );
+  pair.stallReplication();
+  const holder = await locks.acquire('a');
+  route.refuse();
+  await pair.promote();
+  await using rival = await connect(pair.url, { ttl: 1000 });
+  await expectToldFirst(holder, rival);
+});
+
+test.concurrent('a replica that missed an adoption allows no second one, but honours a later ticket', async () => {
+  await using pair = await startPair();
+  await using locks = await connect(pair.master.url, { ttl: 4000, timeout: 2000 });
+  const survivor = await locks.acquire('b');
+  const ticket = await (await locks.acquire('a')).detach({ ttl: '1h' });
+  await until('the replica has the detached claim', async () =>
+    String(await pair.replica.call('HKEYS', 'anylock:{db}:lock:a')).includes('detached'),
+  );
+  pair.stallReplication();
+  const adopted = await locks.adopt(ticket);
+  await pair.master.stop();
+  await pair.promote();
+  await using other = await connect(pair.url, { ttl: 4000 });
+  await other.withLock(survivor.name, () => {});
+  await expect(other.adopt(ticket)).rejects.toMatchObject({ code: 'LOCK_LOST' });
+  await expectToldFirst(adopted, other);
+  await (await other.adopt(await (await other.acquire('a')).detach({ ttl: '1h' }))).release();
 });
 
 test.concurrent('a URL that leads to a replica is refused, and is no outage', async () => {

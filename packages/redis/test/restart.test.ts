@@ -303,10 +303,13 @@ test.concurrent('the ttl of a provider that was cut off goes off the record by i
   await using node = await settledNode();
   await using proxy = await proxyTo(node);
   await using _cutOff = await connect(proxy.url, { ttl: 500 });
-  await using _short = await connect(node.url, { ttl: 300 });
+  await using short = await connect(node.url, { ttl: 300 });
   proxy.refuse();
   expect(await ttlsOnRecord(node)).toContain(500);
-  await until('it is off the record', async () => !(await ttlsOnRecord(node)).includes(500));
+  await until('it is off the record', async () => {
+    await short.inspect('a');
+    return !(await ttlsOnRecord(node)).includes(500);
+  });
 });
 
 test.concurrent('a crowd of providers shares records, and their ttls still count', async () => {

@@ -95,10 +95,12 @@ test.concurrent('holds go on without the replica while the Sentinels answer, and
   await holder.release();
 });
 
-test.concurrent('an idle provider also comes to trust a replica that has reconnected', async () => {
+test.concurrent('a provider with no claims also comes to trust a replica that has reconnected', async () => {
   await using topology = scoped(await SentinelTopology.start(PATIENT));
   const { master, replica } = await topology.roles();
   await using locks = await connect(topology.url, { ttl: 3000 });
+  const awake = setInterval(() => locks.inspect('a').catch(() => {}), 200);
+  using _ = { [Symbol.dispose]: () => clearInterval(awake) };
   await replica.restart('empty');
   await topology.untilWhole();
   const marker = () => master.call('HGETALL', 'anylock:{db}:marker').then(String);
@@ -113,6 +115,19 @@ test.concurrent('an idle provider also comes to trust a replica that has reconne
   // The Sentinels' last word, from the greeting, must be too old to serve.
   await until('it has greeted again', async () => seen.add(await marker()).size > 4, 30_000);
   await locks.withLock('a', () => {});
+});
+
+test.concurrent('a provider that wakes to find no Sentinel goes back to a master that its replicas confirm', async () => {
+  await using topology = scoped(await SentinelTopology.start(PATIENT));
+  const { master } = await topology.roles();
+  await using locks = await connect(topology.url, { ttl: 3000 });
+  await locks.withLock('a', () => {});
+  await until(
+    'it rests',
+    async () => (await master.call<string[]>('PUBSUB', 'CHANNELS', 'anylock:*')).length === 0,
+  );
+  await Promise.all(topology.sentinels.map((sentinel) => sentinel.stop()));
+  expect(await locks.tryAcquire('a')).not.toBeNull();
 });
 
 test.concurrent('passwords, a database, a client and a dead Sentinel work; a wrong name or scheme is explained', async () => {

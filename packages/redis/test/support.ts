@@ -127,3 +127,7 @@ export async function switchTo(
     [Symbol.asyncDispose]: () => proxy.close(),
   };
 }
+
+export async function untilWaiting(locks: LockProvider, name: string, count: number): Promise<void> {
+  await until(`${count} wait`, async () => (await locks.inspect(name)).waiters.length === count);
+}

@@ -3,7 +3,7 @@ export * from './etcd/index.js';
 export * from './mariadb/index.js';
 export { MovableAddress } from './movable-address.js';
 export * from './postgres/index.js';
-export { installPrograms } from './programs.js';
+export { installPrograms, program } from './programs.js';
 export { reapAtExit } from './reaper.js';
 export * from './redis/index.js';
 export { RELEASES, type Release, releasedModule } from './released.js';

@@ -19,6 +19,7 @@ const PACKAGES = {
   mariadbd: 'mariadb-server',
   'mariadb-dump': 'mariadb-server',
   'mariadb-install-db': 'mariadb-server',
+  'lua5.4': 'lua5.4',
   openssl: 'openssl',
   ps: 'procps',
   script: 'bsdutils',

@@ -30,7 +30,7 @@ export class ClusterTopology implements Topology {
       ),
     'manual failover': () => this.#failOver(([, replica]) => replica.call('CLUSTER', 'FAILOVER')),
     takeover: () => this.#failOver(([, replica]) => replica.call('CLUSTER', 'FAILOVER', 'TAKEOVER')),
-    'slot migration': () => this.#migrate(),
+    'slot migration': () => this.migrate(this.#turn++ % MASTERS, this.#turn % MASTERS),
   };
 
   private constructor(pairs: Pair[]) {
@@ -94,10 +94,10 @@ export class ClusterTopology implements Topology {
     await this.#untilWhole();
   }
 
-  /** Moves every slot in which one master has keys to another, a key at a time. */
-  async #migrate(): Promise<void> {
-    const [source] = await this.#nextPair();
-    const [target] = await inRoles(this.#pairs[this.#turn % MASTERS] as Pair);
+  /** Moves the slots in which one pair's master has keys to another's, a key at a time. */
+  async migrate(fromPair: number, toPair: number, mostSlots = SLOTS): Promise<void> {
+    const [source] = await inRoles(this.#pairs[fromPair] as Pair);
+    const [target] = await inRoles(this.#pairs[toPair] as Pair);
     const [from, to] = await Promise.all([source.call('CLUSTER', 'MYID'), target.call('CLUSTER', 'MYID')]);
     const keys = await source.call<string[]>('KEYS', '*');
     const slots = new Set<number>();
@@ -113,7 +113,7 @@ export class ClusterTopology implements Topology {
       }
       for (const node of [target, source]) await node.call('CLUSTER', 'SETSLOT', slot, 'NODE', to);
     };
-    await Promise.all([...slots].map(moveSlot));
+    await Promise.all([...slots].slice(0, mostSlots).map(moveSlot));
     await this.#untilWhole();
   }
 
