@@ -23,7 +23,7 @@ export interface Database {
    * False while the tables are as 0.1.0 made them, and this role may not alter them. Plain locks work on those. The
    * store refuses weights, labels, results and hand-over, and asks for whole queues only.
    */
-  readonly upgraded?: boolean;
+  readonly upgraded: boolean;
 
   open?(): Promise<void>;
   /** As in `LockStore`. The store sweeps after `resume`, as it does after `open`. */
@@ -37,7 +37,7 @@ export interface Database {
     reading: Reading,
   ): Promise<Outcome & { readonly missed: readonly string[] }>;
   /** Durably, in one call. True if a live claim with that token now has the id `to`, also from an earlier call. */
-  transfer?(transfer: Transfer): Promise<boolean>;
+  transfer(transfer: Transfer): Promise<boolean>;
   /** The claims of the first `PAGE` keys from `from` up to but not including `to`, by key and token. */
   scan(from: string, to: string): Promise<DetailRow[]>;
   /** `value` needs no escaping, and has up to 87,382 characters. A mark without one removes the former value. */
@@ -47,10 +47,10 @@ export interface Database {
    * The value of a live mark, '' if it has none, and null if there is no such mark. 0.1.0 sets a mark anew without
    * touching its value, so a value counts only while the expiry that was written with it is the mark's.
    */
-  readMark?(key: string): Promise<string | null>;
-  unmark?(key: string): Promise<void>;
+  readMark(key: string): Promise<string | null>;
+  unmark(key: string): Promise<void>;
   /** The first `PAGE` live marks from `from` up to but not including `to`, by key. */
-  scanMarks?(from: string, to: string): Promise<MarkRow[]>;
+  scanMarks(from: string, to: string): Promise<MarkRow[]>;
   /** Deletes lapsed claims and marks of every namespace. True if there may be more. */
   sweep(): Promise<boolean>;
   purge(from: string, to: string): Promise<void>;

@@ -185,21 +185,20 @@ export class SqlStore implements LockStore {
   }
 
   async readMark(name: string): Promise<{ value?: string } | undefined> {
-    if (!this.#database.readMark) return (await this.marked(name)) ? {} : undefined;
     const stored = await this.#database.readMark(this.#key(name));
     if (stored === null) return undefined;
     return stored === '' ? {} : { value: decodeValue(stored) };
   }
 
   async unmark(name: string): Promise<void> {
-    await this.#database.unmark?.(this.#key(name));
+    await this.#database.unmark(this.#key(name));
   }
 
   async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
     let from = this.#key(prefix);
     const to = endOfPrefix(from);
     for (;;) {
-      const scan = async (): Promise<MarkRow[]> => (await this.#database.scanMarks?.(from, to)) ?? [];
+      const scan = (): Promise<MarkRow[]> => this.#database.scanMarks(from, to);
       const page = await scan().catch(scan);
       yield page.map(([key, left]) => ({ name: nameOf(key), remaining: Number(left) }));
       const last = page[PAGE - 1];
@@ -299,8 +298,8 @@ export class SqlStore implements LockStore {
     await this.#requireUpgrade('Handing a lock over');
     await this.#database.failover?.proveForLease();
     const transfer = { ...this.#refOf(claim), owner: encodeName(claim.owner), ...step };
-    const [done] = await this.#leased(async () => this.#database.transfer?.(transfer));
-    return done === true;
+    const [done] = await this.#leased(() => this.#database.transfer(transfer));
+    return done;
   }
 
   async #requireUpgrade(what: string): Promise<void> {
