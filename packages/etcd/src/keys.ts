@@ -1,4 +1,4 @@
-import type { Claim, StoreHost } from '@anylock/core/adapter';
+import { ChurningMap, type Claim, type StoreHost } from '@anylock/core/adapter';
 import type { Layout } from './layout.js';
 
 /** Names share this many series, so that retiring a key gives few other names a new one. */
@@ -33,8 +33,8 @@ export class KeyPool {
   readonly #host: StoreHost;
   readonly #layout: Layout;
   /** By claim id. */
-  readonly #slots = new Map<string, Slot>();
-  readonly #indexes = new Map<string, Indexes>();
+  readonly #slots = new ChurningMap<string, Slot>();
+  readonly #indexes = new ChurningMap<string, Indexes>();
   readonly #finished: Claim[] = [];
   readonly #series = new Map<number, number>();
 

@@ -9,14 +9,22 @@ import { type Entry, type Layout, revisionOf } from './layout.js';
 /** A window has this many claims for each of the provider's own. So with as many providers, it has them all. */
 const WINDOW = 12;
 /** The most of its own claims, and the most permits, that widen a window. */
-const WIDENING = 32;
+export const WIDENING = 32;
 /** The most claims of other kinds that are read on each side of one kind. */
 const OTHERS = 32;
 
-/** It is admitted, or these claims keep it out. `behind` is the claim directly ahead, if that is certain. */
-export type Place =
-  | { readonly admitted: true }
-  | { readonly admitted: false; readonly blockers?: readonly Entry[]; readonly behind?: string };
+export type Place = { readonly admitted: true } | Waiting;
+
+/** With neither `blockers` nor `toGo`, the whole queue ahead is in sight. */
+export interface Waiting {
+  readonly admitted: false;
+  /** It cannot be admitted while all of these stay. */
+  readonly blockers?: readonly Entry[];
+  /** All the claims ahead are of its own kind, and it is admitted when exactly this many of them have gone. */
+  readonly toGo?: number;
+  /** The claim directly ahead, if that is certain. */
+  readonly behind?: string;
+}
 
 export interface Sight {
   /** All the claims up to the last one asked about, if it shows them all. */
@@ -81,23 +89,28 @@ export function readKind(layout: Layout, keys: KeyPool, claims: readonly [Claim,
     see([before = [], after = [], ...own], replies) {
       const others = [...before, ...after].sort((a, b) => a.token - b.token);
       const hasAllOthers = !replies[0]?.more && !replies[1]?.more;
-      // All of this kind as one claim. Some may be behind, so it can only overstate what is ahead.
       const count = permits === undefined ? Infinity : Number(replies.at(-1)?.count);
-      const all: Sharing = { mode: 'shared', permits, weight: count * weight };
-      const fit = (sharers: readonly Sharing[]): boolean =>
-        hasAllOthers && countAdmitted([all, ...sharers]) > sharers.length;
+      const fit = (alike: number, sharers: readonly Sharing[]): boolean =>
+        hasAllOthers &&
+        countAdmitted([{ mode: 'shared', permits, weight: alike * weight }, ...sharers]) > sharers.length;
+      const ours = own.flat();
       return {
         entryOf: (claim) => own[claims.indexOf(claim)]?.find(({ id }) => id === claim.id) ?? null,
         placeOf({ token }) {
           const ahead = others.filter((other) => other.token < token);
           const writer = ahead.findLast(({ mode }) => mode === 'exclusive');
           if (writer) return { admitted: false, blockers: [writer] };
-          return fit(ahead) ? ADMITTED : undefined;
+          // Its place among its kind, at most. That is exact if nothing has been written since it was.
+          const place = count - ours.filter((other) => other.token > token).length;
+          if (fit(place, ahead)) return ADMITTED;
+          const isExact = revisionOf(token) === Number(replies[0]?.header.revision);
+          if (permits === undefined || !isExact || !hasAllOthers || ahead.length > 0) return undefined;
+          return { admitted: false, toGo: place - Math.floor(permits / weight) };
         },
         hasRoomFor(joining) {
           if (others.some(({ mode }) => mode === 'exclusive')) return false;
           if (permits !== undefined && (count + joining.length) * weight > permits) return false;
-          return fit([...others, ...joining]) || undefined;
+          return fit(count, [...others, ...joining]) || undefined;
         },
       };
     },

@@ -7,12 +7,13 @@ import {
   toError,
 } from '@anylock/core/adapter';
 import type { IRangeRequest, IRangeResponse, IRequestOp, IResponseOp } from 'etcd3';
+import type { Countdowns } from './countdowns.js';
 import type { FarWaiters } from './far-waiters.js';
 import type { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, encodeClaim, type Layout, rankOf, revisionOf } from './layout.js';
 import type { SharedLease } from './lease.js';
 import { get, putIfEmpty, remove, removeIfCreatedAt, removeIfUnchanged, wasRemoved } from './operations.js';
-import { type Reading, readKind, readWhole, readWindow, type Sight } from './readings.js';
+import { type Reading, readKind, readWhole, readWindow, type Sight, WIDENING } from './readings.js';
 
 export interface Context {
   readonly layout: Layout;
@@ -20,6 +21,7 @@ export interface Context {
   readonly lease: SharedLease;
   readonly watcher: QueueWatcher<Entry>;
   readonly far: FarWaiters;
+  readonly countdowns: Countdowns;
 }
 
 /** What the transactions for one batch have found out so far. */
@@ -58,7 +60,7 @@ interface Inquiry {
 const GONE: Answer = { state: 'gone' };
 const NO_TIME: Lease = { from: -Infinity, ttl: 0 };
 const START: Progress = { scopes: ['window', 'kind', 'whole'], sent: new Set(), screened: false };
-/** A window costs the server a pass over the queue, so a provider with many shared claims there counts first. */
+/** A window costs the server a pass over the queue, so where there may be many shared claims they are counted first. */
 const START_IN_CROWD: Progress = { ...START, scopes: ['kind', 'window', 'whole'] };
 const CROWD = 64;
 /** These two keep a transaction within etcd's limits on its size and its operations. */
@@ -90,10 +92,11 @@ export class Transaction {
     inquiry.hasAdds = true;
     if (earlier.sent.has(claim)) return;
     const key = keys.keyOf(claim);
-    if (!claim.queue && earlier.sent === START.sent) keys.noteTry(claim);
+    const isFirst = earlier.sent === START.sent;
+    if (!claim.queue && isFirst) keys.noteTry(claim);
     const put = { key, value: encodeClaim(claim, inquiry.added), lease: leaseId };
     if (inquiry.heldBack || !(claim.queue || earlier.screened)) {
-      if (inquiry.added === 0 && !inquiry.heldBack && earlier === START)
+      if (inquiry.added === 0 && !inquiry.heldBack && isFirst && keys.count(claim.name) <= CROWD)
         this.#operations.push(putIfEmpty(layout.queue(claim.name), put));
       inquiry.heldBack = (inquiry.heldBack ?? new Set()).add(claim);
     } else {
@@ -123,9 +126,10 @@ export class Transaction {
   }
 
   withdraw({ claim }: Request): void {
-    const { keys, watcher, far } = this.#context;
+    const { keys, watcher, far, countdowns } = this.#context;
     watcher.forget(claim.name, claim.id);
     far.forget(claim.id);
+    countdowns.forget(claim);
     const index = this.#operations.push(this.#removal(claim)) - 1;
     this.#readers.push((results) => {
       this.#outcome.answers.set(claim, wasRemoved(results[index]) ? { state: 'withdrawn' } : GONE);
@@ -167,7 +171,7 @@ export class Transaction {
   }
 
   #judge(name: string, inquiry: Inquiry, scopes: readonly Scope[], sight: Sight, revision: number): void {
-    const { watcher, keys, far } = this.#context;
+    const { watcher, keys, far, countdowns } = this.#context;
     const { answers, open } = this.#outcome;
     const { claims, heldBack, earlier } = inquiry;
     const waiting: Entry[] = [];
@@ -185,7 +189,8 @@ export class Transaction {
         if (place.blockers) far.watch(claim.id, place.blockers, revision);
         else {
           far.forget(claim.id);
-          waiting.push(entry);
+          if (place.toGo === undefined) waiting.push(entry);
+          else countdowns.start(claim, entry, place.toGo, revision);
         }
         answers.set(claim, { ...this.#standing('waiting', entry), behind: place.behind });
       } else if (place || (entry === null && !heldBack?.has(claim))) {
@@ -250,12 +255,14 @@ export class Transaction {
   }
 
   #inquire(claim: Claim): Inquiry {
-    const { name, mode } = claim;
+    const { name, mode, permits = 0 } = claim;
     const known = this.#inquiries.get(name);
     known?.claims.push(claim);
     if (known) return known;
     const inCrowd =
-      mode === 'shared' && this.#inquiries.size < MAX_CROWDS && this.#context.keys.count(name) > CROWD;
+      mode === 'shared' &&
+      this.#inquiries.size < MAX_CROWDS &&
+      (permits > WIDENING || this.#context.keys.count(name) > CROWD);
     const earlier = this.#outcome.open.get(name) ?? (inCrowd ? START_IN_CROWD : START);
     const inquiry: Inquiry = { claims: [claim], earlier, added: 0, hasAdds: false, heldBack: undefined };
     this.#inquiries.set(name, inquiry);

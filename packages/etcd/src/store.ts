@@ -17,6 +17,7 @@ import type { IEvent, IKeyValue } from 'etcd3';
 import { MemberClocks } from './clocks.js';
 import { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
+import { Countdowns } from './countdowns.js';
 import { diagnose } from './diagnose.js';
 import { isFull, isLeaseGone } from './errors.js';
 import { FarWaiters } from './far-waiters.js';
@@ -56,6 +57,7 @@ export class EtcdStore implements LockStore {
   readonly #context: Context;
   readonly #sweep = singleFlight(async () => {
     this.#context.far.audit();
+    this.#context.countdowns.audit();
     const lease = this.#lease.current;
     if (lease) await removeOrphans(this.#cluster, lease.id, this.#context.keys, this.#host);
   });
@@ -72,11 +74,18 @@ export class EtcdStore implements LockStore {
     this.#stream = new WatchStream(this.#cluster, layout.format);
     this.#stream.add({ key: layout.evicted }, (events) => this.#wakeEvicted(events));
     const keys = new KeyPool(host, layout);
-    const watcher = watchQueues(this.#stream, layout, host, (waiter) => {
+    const admit = (waiter: Entry): void => {
       keys.admit(waiter);
       host.grant(waiter.id, waiter.token);
-    });
-    this.#context = { layout, keys, lease: this.#lease, watcher, far: new FarWaiters(this.#stream, host) };
+    };
+    this.#context = {
+      layout,
+      keys,
+      lease: this.#lease,
+      watcher: watchQueues(this.#stream, layout, host, admit),
+      far: new FarWaiters(this.#stream, host),
+      countdowns: new Countdowns(this.#stream, layout, host, admit),
+    };
     this.#parking = new Parking(this.#cluster, this.#clocks, host, this.#context);
   }
 

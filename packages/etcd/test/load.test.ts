@@ -1,0 +1,213 @@
+import { once } from 'node:events';
+import net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FaultProxy, scratchNamespace, seededRandom, until } from '@anylock/conformance';
+import type { LockProvider } from '@anylock/core';
+import { startLocalEtcd } from '@anylock/testbed';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { open, times } from './support.js';
+
+const server = await startLocalEtcd();
+afterAll(() => server.stop());
+const member = { host: '127.0.0.1', port: Number(new URL(server.url).port) };
+
+type Connect = () => Promise<LockProvider>;
+
+/** The bytes that pass, both ways, between etcd and the providers that `load` connects. */
+async function bytesOf(load: (connect: Connect) => Promise<unknown>): Promise<number> {
+  let bytes = 0;
+  const meter = net.createServer({ noDelay: true }, (socket) => {
+    const upstream = net.connect({ ...member, noDelay: true });
+    for (const [from, to] of [
+      [socket, upstream],
+      [upstream, socket],
+    ] as const)
+      from
+        .on('data', ({ length }) => (bytes += length))
+        .on('error', () => to.destroy())
+        .pipe(to);
+  });
+  await once(meter.listen(0, '127.0.0.1'), 'listening');
+  const url = `etcd://127.0.0.1:${(meter.address() as net.AddressInfo).port}`;
+  const options = { namespace: scratchNamespace(), ttl: 600_000, timeout: 60_000, wait: Infinity };
+  const providers: LockProvider[] = [];
+  await load(async () => {
+    const locks = await open(url, options);
+    providers.push(locks);
+    return locks;
+  });
+  const total = bytes;
+  await Promise.all(providers.map((locks) => locks.close({ grace: 0 })));
+  meter.close();
+  return total;
+}
+
+/** Checks come by the clock, so on a slow machine they would count time and not load. */
+function withoutPeriodicChecks(): void {
+  const { prototype } = require('../../core/dist/engine/claims.js').Claims;
+  const { systemClock } = require('../../core/dist/util/clock.js');
+  const { after } = systemClock;
+  const { wake } = prototype;
+  let inTimer = false;
+  const spies = [
+    vi.spyOn(systemClock, 'after').mockImplementation((ms, task) =>
+      after.call(systemClock, ms, () => {
+        inTimer = true;
+        (task as () => void)();
+        inTimer = false;
+      }),
+    ),
+    vi.spyOn(prototype, 'wake').mockImplementation(function (this: unknown, id) {
+      if (!inTimer) wake.call(this, id);
+    }),
+  ];
+  onTestFinished(() => {
+    for (const spy of spies) spy.mockRestore();
+  });
+}
+
+async function expectLinear(
+  size: number,
+  load: (connect: Connect, count: number) => Promise<unknown>,
+): Promise<void> {
+  withoutPeriodicChecks();
+  const small = await bytesOf((connect) => load(connect, size / 10));
+  const large = await bytesOf((connect) => load(connect, size));
+  expect(large / small).toBeLessThanOrEqual(15);
+}
+
+test.each([
+  ['readers', 'acquire', () => ({ mode: 'shared' as const })],
+  ['readers that only try', 'tryAcquire', () => ({ mode: 'shared' as const })],
+  ['permits', 'acquire', (permits: number) => ({ permits })],
+  ['permits, taken two at a time,', 'acquire', (count: number) => ({ permits: 2 * count, weight: 2 })],
+] as const)('ten times the %s on one name cost at most 15 times the bytes', (_, call, options) =>
+  expectLinear(3000, async (connect, count) => {
+    const locks = await connect();
+    const held = await Promise.all(times(count, () => locks[call]('a', options(count))));
+    await Promise.all(held.map((lock) => lock?.release()));
+    expect(held).not.toContain(null);
+  }),
+);
+
+test('ten times the permits, all taken and with as many callers waiting, cost at most 15 times the bytes', () =>
+  expectLinear(2000, async (connect, permits) => {
+    const locks = await connect();
+    const held = await Promise.all(times(permits, () => locks.acquire('a', { permits })));
+    const waiters = times(permits, () => locks.acquire('a', { permits }));
+    for (let from = 0; from < permits; from += 10) {
+      await Promise.all(held.slice(from, from + 10).map((lock) => lock.release()));
+      await Promise.all(waiters.slice(from, from + 10));
+    }
+  }));
+
+test.each([
+  ['a mutex', {}],
+  ['a writer, as readers,', { mode: 'shared' as const }],
+])('ten times the providers that wait for %s cost at most 15 times the bytes', (_, options) =>
+  expectLinear(200, async (connect, count) => {
+    const lock = await (await connect()).acquire('a');
+    const order: number[] = [];
+    const turns: Promise<unknown>[] = [];
+    const puts = (): Promise<number> => server.metric('etcd_debugging_mvcc_put_total');
+    const providers: LockProvider[] = [];
+    while (providers.length < count) providers.push(await connect());
+    const before = await puts();
+    for (const locks of providers) turns.push(locks.withLock('a', ({ token }) => order.push(token), options));
+    await until('all wait', async () => (await puts()) >= before + count, 60_000);
+    expect(order).toEqual([]);
+    await lock.release();
+    await Promise.all(turns);
+    if (!('mode' in options)) expect(order).toEqual(order.toSorted((a, b) => a - b));
+  }),
+);
+
+test.each([
+  ['a mutex', () => ({}), 1],
+  ['a small semaphore', () => ({ permits: 3 }), 3],
+  ['a large semaphore', () => ({ permits: 40 }), 40],
+  ['a large semaphore with weights', (turn: number) => ({ permits: 40, weight: turn % 50 ? 1 : 7 }), 40],
+  ['readers and writers', (turn: number) => (turn % 20 ? { mode: 'shared' as const } : {}), 1000],
+])(
+  'a long queue for %s is never overrun, though callers give up and connections break',
+  async (_, optionsOf, limit) => {
+    const proxy = await FaultProxy.start(member);
+    const settings = { namespace: scratchNamespace(), timeout: 60_000, wait: Infinity };
+    const providers = await Promise.all(times(16, () => open(`etcd://127.0.0.1:${proxy.port}`, settings)));
+    onTestFinished(async () => {
+      await Promise.all(providers.map((locks) => locks.close({ grace: 0 })));
+      await proxy.close();
+    });
+    const random = seededRandom(1);
+    let [turn, taken, most] = [0, 0, 0];
+    const caller = async (locks: LockProvider): Promise<void> => {
+      while (turn < 300) {
+        const options: { mode?: 'shared'; permits?: number; weight?: number } = optionsOf(++turn);
+        if (turn % 170 === 0) proxy.reset();
+        const weight = options.mode || options.permits ? (options.weight ?? 1) : limit;
+        const work = async (): Promise<void> => {
+          taken += weight;
+          most = Math.max(most, taken);
+          await sleep(options.permits === 40 ? 100 + random() * 100 : 1);
+          taken -= weight;
+        };
+        const wait = random() < 0.15 ? Math.floor(random() * 3) * 20 : Infinity;
+        await locks
+          .withLock('a', work, { ...options, wait })
+          .catch(({ code }) => expect(code).toBe('LOCK_TIMEOUT'));
+      }
+    };
+    await Promise.all(providers.flatMap((locks) => times(limit === 40 ? 5 : 2, () => caller(locks))));
+    expect(most).toBeLessThanOrEqual(limit);
+    expect(most).toBeGreaterThanOrEqual(Math.min(limit, 2));
+  },
+);
+
+test('a waiter for a large semaphore does not count those that leave from behind it', async () => {
+  withoutPeriodicChecks();
+  const settings = { namespace: scratchNamespace(), timeout: 60_000 };
+  await using locks = await open(server.url, settings);
+  await using rival = await open(server.url, settings);
+  const options = { permits: 40 };
+  const untilWaiters = (count: number) =>
+    until(`${count} wait`, async () => (await locks.inspect('a')).waiters.length === count);
+  const held = await Promise.all(times(40, () => locks.acquire('a', options)));
+  const entered: number[] = [];
+  const waiters = times(2, (index) => rival.acquire('a', options).then(() => entered.push(index)));
+  await untilWaiters(2);
+  const leaver = new AbortController();
+  const behind = times(5, () => locks.acquire('a', { ...options, signal: leaver.signal }).catch(() => {}));
+  await untilWaiters(7);
+  leaver.abort();
+  await Promise.all(behind);
+  await untilWaiters(2);
+  for (const index of [0, 1]) {
+    expect(entered).toHaveLength(index);
+    await held[index]?.release();
+    await waiters[index];
+    await untilWaiters(1 - index);
+  }
+});
+
+test('renewals do not wait for each other', async () => {
+  const proxy = await FaultProxy.start(member);
+  onTestFinished(() => proxy.close());
+  const { prototype } = require('../dist/store.js').EtcdStore;
+  const { renew } = prototype;
+  await using locks = await open(`etcd://127.0.0.1:${proxy.port}`, {
+    namespace: scratchNamespace(),
+    timeout: 60_000,
+    ttl: 15_000,
+  });
+  const held = await Promise.all(times(2048, (index) => locks.acquire(`name-${index}`)));
+  // From the first renewal of a round on, nothing comes back, so each request was sent without any answer.
+  let sent = 0;
+  using _ = vi.spyOn(prototype, 'renew').mockImplementation(function (this: unknown, claims) {
+    if (sent === 0) proxy.holdReplies();
+    sent += (claims as unknown[]).length;
+    return renew.call(this, claims);
+  });
+  await until('a thousand renewals are on their way', () => sent >= 1024, 60_000);
+  proxy.heal();
+  expect(held.filter((lock) => !lock.held)).toEqual([]);
+});
