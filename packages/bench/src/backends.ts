@@ -12,11 +12,11 @@ export interface Backend {
   /** Sizes of the scale runs. */
   readonly held: number;
   readonly names: number;
-  /** How many wait on one name. An SQL server's default limit on connections allows few. */
+  /** How many wait on one name. SQL servers allow few connections by default, and Redlock has no queue. */
   readonly providers: number;
 }
 
-const usual = { held: 10_000, names: 50_000, providers: 200 };
+const usual = { held: 10_000, names: 50_000, providers: 100 };
 
 export const BACKENDS: Record<string, Backend> = {
   redis: {
@@ -27,13 +27,14 @@ export const BACKENDS: Record<string, Backend> = {
     alsoShown: ['bare SET NX'],
     held: 100_000,
     names: 1_000_000,
-    providers: 200,
+    providers: 100,
   },
   redlock: {
     title: 'Redlock, 5 nodes',
     start: () => testbed.startRedlock(),
     peer: '@sesamecare-oss/redlock',
     ...usual,
+    providers: 20,
   },
   zookeeper: {
     title: 'ZooKeeper',

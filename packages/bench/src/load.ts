@@ -19,7 +19,7 @@ export interface UnderLoad {
   readonly crowds: { what: (typeof CROWDS)[number]; size: number; small: Cost; large: Cost }[];
 }
 
-/** A quick run has a tenth of each size, but for the providers. */
+/** A quick run has a tenth of each size, and 20 providers. */
 export async function measureLoad(backend: Backend, serverUrl: string, run: Run): Promise<UnderLoad[]> {
   const results: UnderLoad[] = [];
   const share = run.quick ? 1 / 10 : 1;
@@ -36,7 +36,7 @@ export async function measureLoad(backend: Backend, serverUrl: string, run: Run)
     const connecting = await runner.do('connecting', place('connecting'));
     const crowds: UnderLoad['crowds'] = [];
     for (const what of CROWDS) {
-      const size = what === 'providers' ? backend.providers : SIZES.sharers * share;
+      const size = what === 'providers' ? (run.quick ? 20 : backend.providers) : SIZES.sharers * share;
       const small = await runner.do(what, place(what), size / 10);
       crowds.push({ what, size, small, large: await runner.do(what, place(what), size) });
     }

@@ -15,7 +15,7 @@ export interface Load {
 }
 
 export interface Tally {
-  /** Cycles that each caller finished in time. */
+  /** Each caller's cycles, with the part of its last that fell within the run. */
   readonly cycles: number[];
   /** Every wait, also those that outlasted the run. Only where there is a hold. */
   readonly waits: number[];
@@ -39,12 +39,14 @@ const jobs = {
     const caller = async (): Promise<number> => {
       for (let cycles = 0; ; cycles++) {
         const askedAt = performance.now();
-        if (askedAt > end) return Math.max(0, cycles - 1);
         const work = (): Promise<void> => {
           waits.push(performance.now() - askedAt);
           return sleep(hold);
         };
         await contender.cycle(name ?? `${process.pid}-${serial++}`, hold ? work : undefined);
+        const now = performance.now();
+        // Dropping the last cycle would cost a slow library a larger share than a fast one.
+        if (now > end) return cycles + Math.max(0, end - askedAt) / (now - askedAt);
       }
     };
     return { cycles: await Promise.all(Array.from({ length: callers }, caller)), waits };
