@@ -17,7 +17,7 @@ export async function diagnose(
   // A user who may take locks may not be allowed to ask these.
   const unknown =
     (subject: string) =>
-    (error: Error): Finding => ({ subject, detail: `not known: ${error.message}` });
+    (error: Error): Finding => ({ subject, detail: `not known: ${error.message}`, unseen: true });
   return Promise.all([
     server(cluster).catch(unknown('server')),
     members(cluster, config.endpoints.length).catch(unknown('members')),

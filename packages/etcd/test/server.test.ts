@@ -2,7 +2,7 @@ import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { startLocalEtcd } from '@anylock/testbed';
 import { test } from 'vitest';
-import { clientOf, failureOf, open, targetOf, times } from './support.js';
+import { clientOf, failureOf, open, targetOf, times, untilStored } from './support.js';
 
 test.concurrent('holds, the queue and watches survive a crash of the server', async ({
   expect,
@@ -17,11 +17,12 @@ test.concurrent('holds, the queue and watches survive a crash of the server', as
     ]);
     const lock = await locks.acquire('a');
     const waiter = rival.acquire('a');
-    await trial.untilClaims('a', 1, 1);
+    const client = clientOf(server.url);
+    await untilStored(client, trial.namespace, 'a', 2).finally(() => client.close());
     await server.daemon.stop();
     await server.daemon.start();
     const watches = (): Promise<number> => server.metric('etcd_debugging_mvcc_watcher_total');
-    await until('three providers and one waiter watch again', async () => (await watches()) === 4);
+    await until('two providers and one waiter watch again', async () => (await watches()) === 3);
     expect(await rival.tryAcquire('a')).toBeNull();
     await lock.release();
     expect((await waiter).token).toBeGreaterThan(lock.token);

@@ -3,7 +3,7 @@ import { Trial, until } from '@anylock/conformance';
 import { diagnose, purge, within } from '@anylock/core/adapter';
 import { startLocalEtcd } from '@anylock/testbed';
 import { afterAll, expect, test, vi } from 'vitest';
-import { clientOf, failureOf, storedClaim, targetOf, times } from './support.js';
+import { clientOf, failureOf, storedClaim, targetOf, times, untilStored } from './support.js';
 
 // A server of its own, and one test at a time: they count its revisions, leases and watches.
 const server = await startLocalEtcd();
@@ -233,28 +233,30 @@ trialTest(
       trial.connect(LONG),
       trial.connect(LONG),
     ]);
+    // A provider with no claim would rest, and end its watch.
+    for (const locks of [holder, crowd, more, last]) await locks.acquire('awake', { mode: 'shared' });
     const first = await holder.acquire('a');
     const leaver = new AbortController();
     const calls: Promise<unknown>[] = [failureOf(crowd.acquire('a', { signal: leaver.signal }))];
     calls.push(...times(24, () => crowd.withLock('a', () => {})));
-    await trial.untilClaims('a', 1, 25);
+    await untilStored(client, trial.namespace, 'a', 26);
     calls.push(...times(25, () => more.withLock('a', () => {})));
-    await trial.untilClaims('a', 1, 50);
+    await untilStored(client, trial.namespace, 'a', 51);
     calls.push(last.withLock('a', () => {}));
-    await trial.untilClaims('a', 1, 51);
-    // One for evictions in each provider and the trial's own, and one in each of the three that wait.
-    await untilWatches(8);
+    await untilStored(client, trial.namespace, 'a', 52);
+    // One for evictions in each provider, and one in each of the three that wait.
+    await untilWatches(7);
 
     const events = (): Promise<number> => server.metric('etcd_debugging_mvcc_events_total');
     const before = await events();
     leaver.abort();
-    await trial.untilClaims('a', 1, 50);
+    await untilStored(client, trial.namespace, 'a', 51);
     await until('the two near the front have heard', async () => (await events()) >= before + 2);
     expect(await events()).toBe(before + 2);
 
     await first.release();
     await Promise.all(calls);
-    await untilWatches(5);
+    await untilWatches(4);
   },
 );
 
@@ -267,15 +269,15 @@ trialTest(
     ]);
     const first = await locks.acquire('a');
     const second = locks.acquire('a');
-    await trial.untilClaims('a', 1, 1);
+    await untilStored(client, trial.namespace, 'a', 2);
     const stranger = rival.acquire('a');
-    await trial.untilClaims('a', 1, 2);
-    await untilWatches(5);
+    await untilStored(client, trial.namespace, 'a', 3);
+    await untilWatches(4);
     let lastEntered = false;
     const last = locks.withLock('a', () => {
       lastEntered = true;
     });
-    await trial.untilClaims('a', 1, 3);
+    await untilStored(client, trial.namespace, 'a', 4);
     // Answered in turn, so by now the provider has read the queue with its watch in place.
     expect(await locks.tryAcquire('a')).toBeNull();
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { GUARANTEES, type Target } from '@anylock/conformance';
+import { GUARANTEES, type Target, until } from '@anylock/conformance';
 import type { LockError, LockProvider } from '@anylock/core';
 import { createEtcdLockProvider } from '@anylock/etcd';
 import { Etcd3, type IKeyValue } from 'etcd3';
@@ -39,6 +39,12 @@ export async function storedClaim(client: Etcd3, namespace: string, name: string
   const { kvs } = await client.getAll().prefix(`${namespace}/claims/${name}/`).exec();
   expect(kvs).toHaveLength(1);
   return kvs[0] as IKeyValue;
+}
+
+/** Unlike a trial's own way, this needs no provider, whose watch would come and go as it rests. */
+export function untilStored(client: Etcd3, namespace: string, name: string, count: number): Promise<unknown> {
+  const stored = (): Promise<number> => client.getAll().prefix(`${namespace}/claims/${name}/`).count();
+  return until(`${name} has ${count} claims`, async () => (await stored()) === count);
 }
 
 /** Runs `body` in a process of its own, and waits for that to end by itself. */
