@@ -111,6 +111,7 @@ export function poolSettingsOf(
     options?: DriverSettings;
     connectionParameters?: DriverSettings;
     enableChannelBinding?: boolean;
+    password?: unknown;
     config?: { connectionConfig?: DriverSettings };
     pool?: object;
   };
@@ -120,7 +121,7 @@ export function poolSettingsOf(
     // A Client of pg keeps the rest of its settings here, and the password hidden.
     const read = (): DriverSettings => ({
       ...pool.connectionParameters,
-      password: pool.connectionParameters?.password,
+      password: pool.password,
       enableChannelBinding,
     });
     return { dialect: 'postgres', read };

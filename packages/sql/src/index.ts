@@ -1,4 +1,12 @@
-export type { KnexConfig, KnexInstance, Mysql2Pool, PgPool, SqlDialect, SqlTarget } from './config.js';
+export type {
+  KnexConfig,
+  KnexInstance,
+  Mysql2Pool,
+  PgClient,
+  PgPool,
+  SqlDialect,
+  SqlTarget,
+} from './config.js';
 export { type FencedBy, type FenceOptions, fence } from './fence.js';
 export type { FenceableTransaction } from './fence-clients.js';
 export { type FenceableQuery, fencedUpdate } from './fenced-update.js';

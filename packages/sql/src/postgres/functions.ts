@@ -146,6 +146,8 @@ END $$;
  * keep the transaction's locks for as long, so longer queues are left out, to be read by a call that locks nothing.
  */
 const TOO_LONG = 'octet_length(queues::text) > 16000';
+/** More would surely be too long, so they are not read twice. */
+const MOST_ROWS = 250;
 
 /** The ids of these claims that are not live. */
 const goneOf = (claims: string): string => `ARRAY(
@@ -260,7 +262,7 @@ BEGIN
   END IF;
 
   IF look <> '{}' THEN
-    queues := anylock2_queues(look, about, clock);
+    queues := CASE WHEN buckets = '{}' OR cardinality(look) <= ${MOST_ROWS} THEN anylock2_queues(look, about, clock) END;
     IF buckets <> '{}' AND ${TOO_LONG} THEN queues := NULL; END IF;
   END IF;
   IF peek_ids <> '{}' THEN
@@ -348,7 +350,7 @@ BEGIN
     gone := ${goneOf('unnest(names, ids, tokens) AS wanted (name, id, token)')};
   END IF;
   IF look <> '{}' THEN
-    queues := anylock2_queues(look, about, clock);
+    queues := CASE WHEN cardinality(look) <= ${MOST_ROWS} THEN anylock2_queues(look, about, clock) END;
     IF ${TOO_LONG} THEN queues := NULL; END IF;
   END IF;
   RETURN json_build_array(hold_off, missed, queues, gone);
