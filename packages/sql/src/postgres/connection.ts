@@ -39,8 +39,8 @@ export class PostgresDriver implements Driver<Client> {
   readonly #settings: PostgresSettings;
   readonly #host: StoreHost;
   readonly #failover: Failover | undefined;
-  /** The time limit that each session of our own has been set up for. */
-  readonly #limits = new WeakMap<Connection<Client>, number>();
+  /** The connections whose sessions are our own, with the time limit that each has been set up for. */
+  readonly #limits = new WeakMap<Connection<Client>, number | undefined>();
   #sql: Statements | undefined;
   #upgradeAt = Infinity;
   /** Until one connection has found the tables, the others wait for it. */
@@ -108,8 +108,10 @@ export class PostgresDriver implements Driver<Client> {
       this.#call(connection, statements + arrive(sql, holdOff), server);
     if (arrival.readOnly) throw readOnly(this.#latest !== undefined);
     checkTables(Number(arrival.format));
-    if (arrival.pid === processIdOf(connection.client)) this.#youngest = undefined;
-    else if (!this.#youngest) this.#met(...(await this.#call<[string, number]>(connection, READ_SESSION)));
+    if (arrival.pid === processIdOf(connection.client)) {
+      this.#youngest = undefined;
+      this.#limits.set(connection, undefined);
+    } else if (!this.#youngest) this.#met(...(await this.#call<[string, number]>(connection, READ_SESSION)));
     if (arrival.history === null) arrival = await first(settleOrigin(sql));
     const proof = this.#failover?.met(connection, server, arrival.clock);
     this.#sql = sql;
@@ -170,7 +172,7 @@ export class PostgresDriver implements Driver<Client> {
   async #call<T>(connection: Connection<Client>, statements: string, server?: string): Promise<T> {
     const youngest = this.#youngest;
     const guard = youngest ? dropStaleSession(youngest.server, this.#host.now() - youngest.since) : '';
-    const isOwnSession = connection.server !== undefined && !youngest;
+    const isOwnSession = connection.server !== undefined && !youngest && this.#limits.has(connection);
     const limit = Math.min(this.#host.timeout, connection.limit);
     const before = isOwnSession
       ? this.#setUpSession(connection, limit)

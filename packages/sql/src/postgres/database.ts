@@ -148,12 +148,13 @@ export class PostgresDatabase implements Database {
     return findingsOf(await this.#call((sql) => sql.describe()), this.guarantees);
   }
 
-  close(): Promise<void> {
-    this.#watcher.stop();
+  async close(): Promise<void> {
     // No claim under this ttl is held any more, so it need not lengthen a hold-off. Nobody works under a detached
     // claim, and its adopter has a record of its own.
     const last = this.#recordedAt === undefined ? undefined : this.#call((sql) => sql.forgetTtl());
-    return this.#cluster.close(last).finally(() => this.#driver.hosts.hangUp());
+    await this.#cluster.close(last);
+    this.#watcher.stop();
+    this.#driver.hosts.hangUp();
   }
 
   /** A poll is for this provider's own claims, so the rest of each queue can be folded. */
