@@ -71,6 +71,36 @@ test.for([
   expect((await cost(5000)) / (await cost(500))).toBeLessThan(15);
 });
 
+test('readers join thousands of others without the server passing over those again', async (context) => {
+  const seen = await meter(context);
+  const locks = await createSqlLockProvider(seen.url, LONG);
+  context.onTestFinished(() => locks.close({ grace: 0 }));
+  await times(3000, () => locks.acquire('joined', { mode: 'shared' }));
+  const adding = seen.requests.filter((text) => text.includes('{shared'));
+  const byToken = adding.filter((text) => /'\{anylock\/joined\}','\{\d{16}\}'\)/.test(text));
+  expect(byToken.length).toBeGreaterThan(adding.length * 0.8);
+});
+
+test('readers who join a crowd wait for a writer that came since, and keep to the permits', () =>
+  Trial.run(targetFor(url), async (trial) => {
+    const [locks, other] = await Promise.all([trial.connect(LONG), trial.connect(LONG)]);
+    for (const [name, options, between] of [
+      ['writer', { mode: 'shared' }, {}],
+      ['smaller limit', { permits: 1000 }, { permits: 301 }],
+      ['weight', { permits: 1000 }, { permits: 1000, weight: 700 }],
+    ]) {
+      const crowd = await times(300, () => locks.acquire(name, options));
+      const rival = other.acquire(name, between);
+      await trial.untilClaims(name, between.permits ? 301 : 300, between.permits ? 0 : 1);
+      const late = locks.acquire(name, options);
+      await trial.untilClaims(name, between.permits ? 301 : 300, between.permits ? 1 : 2);
+      expect(await Promise.race([late, locks.inspect(name).then(() => 'waits')])).toBe('waits');
+      await Promise.all(crowd.map((lock) => lock.release()));
+      await (await rival).release();
+      await (await late).release();
+    }
+  }));
+
 test('a provider that joins a queue reads no more of it behind ten times the waiters', async (context) => {
   const knex = knexIn(context, url);
   const cost = async (waiters) => {

@@ -3,6 +3,7 @@ import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import { Cluster, type Pool, RENEWING } from '../cluster.js';
 import type { ServerSource } from '../config.js';
+import type { Connection } from '../connection.js';
 import {
   type Change,
   type Database,
@@ -19,12 +20,19 @@ import { Failover } from '../failover.js';
 import { postgresGuarantees } from '../guarantees.js';
 import { nameOf } from '../layout.js';
 import { PostgresDriver, type PostgresSettings } from './connection.js';
+import { Crowds } from './crowds.js';
 import { findingsOf } from './diagnose.js';
 import { PING, type Statements } from './sql.js';
 import { Watcher } from './watcher.js';
 
 /** `ids` are those withdrawn, or those that a renewal missed. The renewal of 0.1.0 gives those that it extended. */
-type Reply = [holdOff: number, ids: string[] | null, rows: QueueRow[] | null, gone?: string[] | null];
+type Reply = [
+  holdOff: number,
+  ids: string[] | null,
+  rows: QueueRow[] | null,
+  gone?: string[] | null,
+  newer?: QueueRow[] | null,
+];
 
 /** The record of a provider's ttl lasts a minute. Past this many ms it is refreshed before a claim is made. */
 const RECORD_AGE = 45_000;
@@ -37,12 +45,14 @@ export class PostgresDatabase implements Database {
   readonly #driver: PostgresDriver;
   readonly #cluster: Cluster<Client>;
   readonly #watcher: Watcher;
+  readonly #crowds: Crowds;
   /** When this provider's ttl was last put on record, on `host.now()`. */
   #recordedAt: number | undefined;
 
   constructor(source: ServerSource, settings: PostgresSettings, host: StoreHost) {
     this.guarantees = postgresGuarantees(false, settings.holdOff);
     this.#host = host;
+    this.#crowds = new Crowds(() => host.now());
     if (settings.holdOff)
       this.failover = new Failover(
         host,
@@ -85,7 +95,7 @@ export class PostgresDatabase implements Database {
   async change(asked: Change): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld) await this.sweep();
-    const reply = await this.#call<Reply | number>((sql) => sql.change(change, this.#lapsedBefore));
+    const reply = await this.#cluster.work.use((connection) => this.#change(change, connection));
     if (typeof reply === 'number') return alone(change, reply, this.#host.ttl);
     return { ...(await this.#outcome(reply, change, this.#cluster.work)), removed: reply[1] ?? [] };
   }
@@ -130,6 +140,7 @@ export class PostgresDatabase implements Database {
   /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
     const sentAt = this.#host.now();
+    this.#crowds.clear();
     const [more] = await Promise.all([
       this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore)),
       this.#cluster.renewals.query(PING),
@@ -155,6 +166,23 @@ export class PostgresDatabase implements Database {
     await this.#cluster.close(last);
     this.#watcher.stop();
     this.#driver.hosts.hangUp();
+  }
+
+  /** The rows of the reply are null if the queues must be read again. */
+  async #change(change: Change, connection: Connection<Client>): Promise<Reply | number> {
+    const { server } = connection;
+    const crowds = this.upgraded ? this.#crowds.joinedBy(change, server) : [];
+    const reply = await this.#driver.call<Reply | number>(connection, (sql) =>
+      sql.change(change, this.#lapsedBefore, crowds),
+    );
+    if (typeof reply === 'number') return reply;
+    const [holdOff, ids, read, gone, newer] = reply;
+    const joined =
+      crowds.length === 0 ? [] : holdOff === 0 && newer && this.#crowds.complete(crowds, newer, change);
+    const rows = read && joined ? [...read, ...joined] : null;
+    if (rows) this.#crowds.note(rows, server);
+    else if (!joined) this.#crowds.clear();
+    return [holdOff, ids, rows, gone];
   }
 
   /** A poll is for this provider's own claims, so the rest of each queue can be folded. */

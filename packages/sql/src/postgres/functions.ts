@@ -145,7 +145,8 @@ END $$;
  * The server sends a reply before it commits. One that overfills the socket of a frozen or cut-off client would
  * keep the transaction's locks for as long, so longer queues are left out, to be read by a call that locks nothing.
  */
-const TOO_LONG = 'octet_length(queues::text) > 16000';
+const MOST_BYTES = 16_000;
+const TOO_LONG = `octet_length(queues::text) > ${MOST_BYTES}`;
 /** More would surely be too long, so they are not read twice. */
 const MOST_ROWS = 250;
 
@@ -185,13 +186,15 @@ END $$;
 
 const CHANGE = `
 -- Applies one batch, and deletes the claims under "pruned" that had lapsed by "proven". Returns the hold-off, the ids
--- of the live claims that it withdrew, the queues of "look", and which of the peeked claims are gone.
+-- of the live claims that it withdrew, the queues of "look", which of the peeked claims are gone, and the first few
+-- claims behind each crowd's token.
 CREATE OR REPLACE FUNCTION anylock2_change(
   space text, lease interval, proven timestamptz, buckets integer[],
   withdrawn_names text[], withdrawn_ids text[], evicting boolean, pruned text[],
   add_names text[], add_ids text[], add_modes text[], add_capacities integer[], add_times bigint[], add_owner text,
   add_permits integer[], add_weights integer[], add_labels text[], tries text[],
-  look text[], about text[], peek_names text[], peek_ids text[], peek_tokens bigint[]
+  look text[], about text[], peek_names text[], peek_ids text[], peek_tokens bigint[],
+  crowd_names text[] DEFAULT '{}', crowd_tokens bigint[] DEFAULT '{}'
 ) RETURNS json
 LANGUAGE plpgsql ${IN_SCHEMA} ${BY_KEY} AS $$
 DECLARE
@@ -201,6 +204,7 @@ DECLARE
   live text[];
   gone text[];
   queues json := '[]';
+  newer json;
   clock timestamptz;
   bucket integer;
   entry record;
@@ -268,7 +272,16 @@ BEGIN
   IF peek_ids <> '{}' THEN
     gone := ${goneOf('unnest(peek_names, peek_ids, peek_tokens) AS wanted (name, id, token)')};
   END IF;
-  RETURN json_build_array(hold_off, live, queues, gone);
+  IF crowd_names <> '{}' THEN
+    SELECT ${QUEUE_ROWS} INTO newer
+    FROM unnest(crowd_names, crowd_tokens) AS crowd (its_name, its_token), LATERAL (
+      -- The name is hidden from the planner, so that it goes by the index of tokens.
+      SELECT name, id, token, ${PERMITS} AS permits, weight, expires FROM anylock_claims
+      WHERE token + 0 > its_token AND (name = its_name) IS TRUE ORDER BY token + 0 LIMIT ${MOST_ROWS}
+    ) claims;
+    IF octet_length(concat(newer, queues)) > ${MOST_BYTES} THEN newer := NULL; END IF;
+  END IF;
+  RETURN json_build_array(hold_off, live, queues, gone, newer);
 END $$;
 `;
 

@@ -69,6 +69,8 @@ FOR attempt IN 1..3 LOOP
       ADD IF NOT EXISTS weight   integer,     -- only if above 1
       ADD IF NOT EXISTS label    text,        -- percent-encoded
       ADD IF NOT EXISTS detached timestamptz; -- anylock_meta.promoted, as it was when the claim was detached
+    -- On an expression, so that it tempts no other query away from the primary key.
+    CREATE INDEX IF NOT EXISTS anylock_claims_token ON anylock_claims ((token + 0));
     ALTER TABLE anylock_marks
       ADD IF NOT EXISTS value         text,        -- JSON, in base64url
       ADD IF NOT EXISTS value_expires timestamptz; -- unless this equals expires, 0.1.0 has set the mark anew

@@ -9,6 +9,7 @@ import {
   type Transfer,
 } from '../database.js';
 import { between, bucketsOf, plain, text } from '../layout.js';
+import type { Crowd } from './crowds.js';
 import { COMMIT_DURABLY, PERMITS } from './functions.js';
 import { identifier, literal, SETS } from './location.js';
 
@@ -57,12 +58,12 @@ export class Statements {
   }
 
   /** `lapsedBefore`, in ms on the server's clock, spares the claims that lapsed later. */
-  change(change: Change, lapsedBefore: number): string {
+  change(change: Change, lapsedBefore: number, crowds: readonly Crowd[] = []): string {
     if (this.outdated) return this.#releasedChange(change);
     const { withdrawals, evicting, prune, adds, peek } = change;
     const weighs = adds.some(({ weight }) => weight !== null);
     return (
-      this.#lone(change, lapsedBefore) ??
+      (crowds.length === 0 ? this.#lone(change, lapsedBefore) : undefined) ??
       this.#call('change', [
         time(lapsedBefore),
         numbers(bucketsOf([...keysOf(withdrawals), ...prune, ...keysOf(adds)], BUCKETS)),
@@ -75,8 +76,10 @@ export class Statements {
         numbers(weighs ? adds.map(({ weight }) => weight) : []),
         `'{${adds.some(({ label }) => label) ? adds.map(({ label }) => (label ? `"${plain(label)}"` : 'NULL')) : ''}}'`,
         texts(idsOf(adds.filter(({ queue }) => !queue))),
-        ...places(change),
+        ...places(change, crowds),
         ...refs(peek),
+        texts(crowds.map(({ key }) => key)),
+        numbers(crowds.map(({ token }) => token)),
       ])
     );
   }
@@ -253,8 +256,11 @@ function added(adds: readonly NewClaim[]): string[] {
   ];
 }
 
-function places({ look, about, aboutKeys }: Reading): string[] {
-  return about && aboutKeys ? [texts(aboutKeys), texts(about)] : [texts(look), 'NULL'];
+/** The queues to read in full, which those of the crowds are not. */
+function places({ look, about, aboutKeys }: Reading, crowds: readonly Crowd[] = []): string[] {
+  if (!about || !aboutKeys) return [texts(look), 'NULL'];
+  const inFull = (_: string, index: number): boolean => !crowds.some(({ key }) => key === aboutKeys[index]);
+  return [texts(aboutKeys.filter(inFull)), texts(about.filter(inFull))];
 }
 
 /** No key, id or mode is empty or the word NULL, so none needs quotes. */
