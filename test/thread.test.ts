@@ -15,8 +15,8 @@ for (const { name, guarantees, start } of BACKENDS.filter(({ name }) => everywhe
     let server;
     beforeAll(async () => {
       server = await start();
-      // A young Redis would hold off for the longest ttl in the suite.
-      target.url = name.startsWith('Red') ? `${server.url}?lock.strict=false` : server.url;
+      // A young Redis would hold off for the longest ttl in the suite. The plain one's URL says so already.
+      target.url = /Cluster|Redlock/.test(name) ? `${server.url}?lock.strict=false` : server.url;
     });
     afterAll(() => server?.stop());
 
