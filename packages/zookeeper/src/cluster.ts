@@ -127,14 +127,15 @@ export class Cluster {
     return this.#survey(servers, (address, signal) => readTiming(address, tls, signal));
   }
 
-  /** Gives the session up. The next `connect` makes a new one. */
-  async hangUp(): Promise<void> {
+  /** Gives the session up, once `last` has settled. The next `connect` makes a new one, and does not wait. */
+  async hangUp(last?: Promise<unknown>): Promise<void> {
     for (const probing of this.#probing) probing.abort();
     const connection = this.current?.connection;
     const reason = unreachable('the provider has hung up');
     this.#latest = undefined;
     if (this.#dialling !== connection) this.#dialling?.drop(reason);
     if (connection === undefined) return;
+    if (last) await last;
     // If this fails, the session expires by itself.
     await within(Math.min(GOODBYE, this.#host.timeout / 2), connection.endSession()).catch(() => {});
     connection.drop(reason);

@@ -22,11 +22,8 @@ function describeTicks(timings: readonly Timing[], servers: number, ttl: number)
   const fault = timingFault(timings, ttl);
   if (fault) return { subject, detail: 'the ttl is too short for this ensemble', fix: fault };
   if (timings.length < servers) {
-    return {
-      subject,
-      detail: `${servers - timings.length} of ${servers} members did not show their tickTime`,
-      fix: 'Add conf to 4lw.commands.whitelist, or see to it that the ttl is two ticks or more, and four with observers.',
-    };
+    const detail = `${servers - timings.length} of ${servers} members did not show their tickTime. The ttl must be two ticks or more, and four with observers. To have that checked, add conf to 4lw.commands.whitelist`;
+    return { subject, detail, unseen: true };
   }
   if (
     new Set(timings.map(({ tickTime, maxSessionTimeout }) => `${tickTime} ${maxSessionTimeout}`)).size > 1

@@ -32,6 +32,8 @@ import { Waiters } from './watcher.js';
 
 /** How long `close` lets a sweep run on. Where every process is short-lived, nobody else would finish it. */
 const SWEEP_GRACE = 200;
+/** How long a provider may sweep on its way to rest. */
+const LAST_SWEEP = 2000;
 /** A provider that connects sweeps if nobody has for this long, or for half its ttl. */
 const MAX_SWEEP_GAP = 10_000;
 
@@ -50,6 +52,8 @@ export class ZooKeeperStore implements LockStore {
   #context: Context | undefined;
   #sweeping: Promise<void> | undefined;
   #stopChores: (() => void)[] = [];
+  /** The earliest end of a mark that this provider has set since it last rested. */
+  #firstMarkEnd = Infinity;
   #closed = false;
 
   constructor(config: Config, host: StoreHost) {
@@ -80,7 +84,11 @@ export class ZooKeeperStore implements LockStore {
     for (const stop of this.#stopChores.splice(0)) stop();
     this.#context = undefined;
     this.#claims = undefined;
-    void this.#cluster.hangUp();
+    // Nobody else may come to sweep the marks that it has left.
+    const littered = this.#host.now() > this.#firstMarkEnd;
+    this.#firstMarkEnd = Infinity;
+    const grace = Math.min(LAST_SWEEP, this.#host.ttl / 4);
+    void this.#cluster.hangUp(littered ? within(grace, this.#sweep(0)).catch(() => {}) : undefined);
   }
 
   resume(): Promise<void> {
@@ -138,6 +146,7 @@ export class ZooKeeperStore implements LockStore {
   async mark(name: string, ms: number, value?: string): Promise<void> {
     const { connection, acl } = await this.#use();
     await writeMark(connection, this.#layout.mark(name), acl, ms, value);
+    this.#firstMarkEnd = Math.min(this.#firstMarkEnd, this.#host.now() + ms);
   }
 
   async marked(name: string): Promise<boolean> {
@@ -150,6 +159,7 @@ export class ZooKeeperStore implements LockStore {
 
   async unmark(name: string): Promise<void> {
     await endMark((await this.#use()).connection, this.#layout.mark(name));
+    this.#firstMarkEnd = -Infinity;
   }
 
   async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {

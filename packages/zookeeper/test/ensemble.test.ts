@@ -35,7 +35,7 @@ test('a ttl under two ticks is refused, since a follower could not report in tim
   expect(ticks).toEqual({ subject: 'ticks', detail: expect.stringContaining('200 ms') });
   await using unsure = await open(`${ensemble.url},127.0.0.1:${await freePort()}`);
   expect((await diagnose(unsure)).findings).toContainEqual(
-    expect.objectContaining({ subject: 'ticks', fix: expect.stringContaining('conf') }),
+    expect.objectContaining({ subject: 'ticks', unseen: true }),
   );
 });
 

@@ -9,6 +9,8 @@ import { EMULATED, installFromConda } from './conda.js';
 import { SERVERS, type ServerVersion } from './servers.js';
 
 const ROOT = join(__dirname, '../../../..');
+/** The cases measure their time in ttls. Under an emulator, a new process or connection can take seconds. */
+const SLOW_TTL = '8000';
 const NODE_LTS = '26';
 const NAMES = [...Object.keys(SERVERS), `node-${NODE_LTS}`];
 const USAGE = `Usage: npm run test:versions -- [--smoke] [-t PATTERN] [NAME...]
@@ -44,12 +46,13 @@ async function testServer(version: ServerVersion, { smoke, test }: Options): Pro
     const found = await version.version(server.url);
     if (!found.startsWith(version.expected))
       throw new Error(`The server is ${found}, not ${version.expected}x.`);
-    await run('Taking one lock', process.execPath, ['-e', ONE_LOCK, server.url]);
+    await run('Taking one lock', process.execPath, ['--no-warnings', '-e', ONE_LOCK, server.url]);
     if (smoke) return found;
-    // Cases that run side by side would slow an emulated server past their leases.
-    const gently = EMULATED && !docker ? ['--maxConcurrency=2', '--testTimeout=600000'] : [];
+    const slow = EMULATED && !docker;
+    const gently = slow ? ['--maxConcurrency=2', '--testTimeout=600000', '--hideSkippedTests'] : [];
     const args = ['run', version.file, ...gently, ...(test ? ['-t', test] : [])];
-    await run('The suite', join(ROOT, 'node_modules/.bin/vitest'), args, { [version.variable]: server.url });
+    const env = { [version.variable]: server.url, ...(slow && { ANYLOCK_TEST_TTL: SLOW_TTL }) };
+    await run('The suite', join(ROOT, 'node_modules/.bin/vitest'), args, env);
     return found;
   } finally {
     await server.stop();
@@ -67,8 +70,7 @@ async function testNode({ smoke, test = '' }: Options): Promise<string> {
   const redis = await startRedis();
   try {
     await run('Taking one lock', node, ['-e', ONE_LOCK, redis.url], env);
-    // An emulated process takes seconds to start, and the cases measure their time in ttls.
-    const [ttl, concurrency] = slow ? ['8000', '2'] : ['2000', '4'];
+    const [ttl, concurrency] = slow ? [SLOW_TTL, '2'] : ['2000', '4'];
     const args = ['--test-reporter=spec', join(__dirname, 'node-main.js'), redis.url, ttl, concurrency, test];
     if (!smoke) await run('The suite', node, args, env);
     return 'on Redis';

@@ -2,7 +2,7 @@ import { delimiter, join } from 'node:path';
 import { Redis } from 'ioredis';
 import { MAX_CONNECTIONS, mariaDbUrl, PASSWORD } from '../mariadb/node.js';
 import { POSTGRES_IMAGE, startLocalPostgres } from '../postgres/launch.js';
-import { queryPostgres } from '../postgres/node.js';
+import { PASSWORD as POSTGRES_PASSWORD, queryPostgres } from '../postgres/node.js';
 import { RedisNode } from '../redis/node.js';
 import { REDIS_IMAGE } from '../redis/single.js';
 import type { Image, Server } from '../server.js';
@@ -74,7 +74,15 @@ function postgres(release: string): ServerVersion {
       programs: { initdb: 'initdb', postgres: 'postgres' },
       emulator: 8,
     },
-    start: (programs) => withPrograms(programs, startLocalPostgres),
+    async start(programs) {
+      const server = await withPrograms(programs, startLocalPostgres);
+      // The usual 4,096 rounds of hashing for each log-in would take most of an emulator's time.
+      await queryPostgres(
+        server.url,
+        `SET scram_iterations = 1; ALTER ROLE postgres PASSWORD '${POSTGRES_PASSWORD}'`,
+      );
+      return server;
+    },
     version: async (url) => String((await queryPostgres(url, 'SHOW server_version'))[0]?.server_version),
     expected: `${release}.`,
     file: 'packages/sql/test/postgres-conformance.test.ts',
