@@ -87,8 +87,7 @@ export class ZooKeeperStore implements LockStore {
     // Nobody else may come to sweep the marks that it has left.
     const littered = this.#host.now() > this.#firstMarkEnd;
     this.#firstMarkEnd = Infinity;
-    const grace = Math.min(LAST_SWEEP, this.#host.ttl / 4);
-    void this.#cluster.hangUp(littered ? within(grace, this.#sweep(0)).catch(() => {}) : undefined);
+    void this.#cluster.hangUp(littered ? within(LAST_SWEEP, this.#sweep(0)).catch(() => {}) : undefined);
   }
 
   resume(): Promise<void> {

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { type Connection, pipelined } from './connection.js';
+import { type Connection, PIPELINE, pipelined } from './connection.js';
 import { NO_NODE, NOT_EMPTY, OK } from './errors.js';
 import { type Layout, parseQueue } from './layout.js';
 import { hasExpired, removeValue, serverTime } from './marks.js';
@@ -42,7 +42,9 @@ export async function sweep(connection: Connection, layout: Layout, period: numb
 
 async function sweepBuckets(connection: Connection, buckets: readonly string[], judge: Judge): Promise<void> {
   const stats = await Promise.all(buckets.map((bucket) => connection.stat(bucket)));
-  const used = buckets.filter((_, index) => stats[index]?.numChildren);
+  const used = buckets
+    .map((path, index) => ({ path, size: stats[index]?.numChildren ?? 0 }))
+    .filter(({ size }) => size > 0);
   let budget = BUDGET;
   const visit = async (path: string): Promise<void> => {
     const removal = await judge(path);
@@ -50,8 +52,15 @@ async function sweepBuckets(connection: Connection, buckets: readonly string[], 
     budget--;
   };
   while (used.length > 0 && budget > 0) {
-    const [bucket = ''] = used.splice(randomInt(used.length), 1);
-    await pipelined(await connection.children(bucket), (node) => visit(`${bucket}/${node}`));
+    // Small buckets share their round trips.
+    const listings: Promise<string[]>[] = [];
+    for (let room = PIPELINE; room > 0 && used.length > 0; ) {
+      for (const { path, size } of used.splice(randomInt(used.length), 1)) {
+        room -= size;
+        listings.push(connection.children(path).then((nodes) => nodes.map((node) => `${path}/${node}`)));
+      }
+    }
+    await pipelined((await Promise.all(listings)).flat(), visit);
   }
 }
 
