@@ -112,7 +112,7 @@ describe('Neon', () => {
       if (key >= 0) data.writeInt32BE(0x7fff_0000, key + 5);
       return data;
     });
-    await Trial.run(targetFor(at(plainUrl, port)), async (trial) => {
+    await Trial.run({ ...targetFor(at(plainUrl, port)), ttl: 30_000 }, async (trial) => {
       const [holder, waiter] = await Promise.all([trial.connect(), trial.connect()]);
       expect(waiter.guarantees.wake).toBe('push');
       const lock = await holder.acquire('a');
