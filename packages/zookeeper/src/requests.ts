@@ -4,7 +4,7 @@ import type { Connection } from './connection.js';
 import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
 import { claimData, type Entry, type Layout, parseEntry, parseQueue, splitPath } from './layout.js';
 import { catchUp } from './lease.js';
-import { create, enqueue, remove, set, statOf, succeeded } from './operations.js';
+import { check, create, enqueue, remove, set, statOf, succeeded } from './operations.js';
 import type { Acl, Operation, Stat } from './records.js';
 import { isPlainReader, type Summary } from './summary.js';
 import type { Waiters } from './watcher.js';
@@ -26,7 +26,7 @@ interface Task {
   readonly placement: Placement;
   /** An earlier add for it got no reply, so it may have a node that no reply has shown. */
   readonly unsure: boolean;
-  /** The queue's, from the write that appended it. */
+  /** The queue's, from the write that appended it. A quiet add has none. */
   stat?: Stat;
   answer?: Answer | Error;
 }
@@ -187,9 +187,10 @@ export class RequestRunner {
     const frugal = summary !== undefined && tasks.every((task) => this.#needsNoListing(task));
     if (frugal && (await this.#writeAndCount(queue, tasks, summary))) return;
     let listing = await (frugal ? list() : this.#change(queue, tasks, list));
-    // The last to leave has removed the queue. If that happens yet again, core retries.
+    // The last to leave has removed the queue, or an anchor has left. If that happens yet again, core retries.
     for (let attempt = 0; attempt < 3 && adds.some(isUnplaced); attempt++) {
       this.#claims.setCrowded(queue, false);
+      this.#context.waiters.dropSummary(queue);
       adds = adds.slice(adds.findIndex(isUnplaced));
       // If another process made it again in mid-batch, later adds got in first.
       await Promise.all(adds.map(({ placement }) => this.#unplace(placement)));
@@ -211,12 +212,12 @@ export class RequestRunner {
     if (op === 'check') return summary.isRecent(host.now()) && waiters.hasWaiter(queue);
     // An exclusive claim is told who is ahead of it, for the hand-off.
     if (node !== undefined || claim.mode === 'exclusive') return false;
-    return summary.mayAdmit(claim, host.now()) || (claim.queue && waiters.hasWaiter(queue));
+    return summary.mayAdmit(claim) || (claim.queue && waiters.hasWaiter(queue));
   }
 
   /** For a long queue: the writes, with only a stat behind them. False if the adds need a listing after all. */
   async #writeAndCount(queue: string, tasks: readonly Task[], summary: Summary): Promise<boolean> {
-    const { waiters, host } = this.#context;
+    const { waiters } = this.#context;
     const adds = tasks.filter(isUnplaced);
     const checks = tasks.filter(({ op }) => op === 'check');
     const [stat] = await this.#change(queue, tasks, () =>
@@ -224,8 +225,9 @@ export class RequestRunner {
     );
     if (adds.some(({ placement }) => (parseEntry(placement.node ?? '')?.sequence ?? Infinity) === Infinity))
       return false;
-    const now = host.now();
-    const undecided = adds.filter((add) => !summary.admits(add.placement.claim, add.stat ?? stat, now));
+    const undecided = adds.filter(({ placement: { claim }, stat: own }) =>
+      own ? !summary.admits(claim, own) : !summary.admitsQuiet(claim, stat, adds.length),
+    );
     if (undecided.some(({ placement }) => !placement.claim.queue)) return false;
     if (undecided.length > 0 && !waiters.hasWaiter(queue)) return false;
 
@@ -266,12 +268,15 @@ export class RequestRunner {
   /** The `set` tells the zxid. `Summary` relies on which node it changes. */
   async #append(task: Task): Promise<void> {
     const { placement } = task;
-    const plain = isPlainReader(placement.claim);
-    const stamp = set(plain ? this.#context.layout.clock : placement.queue);
-    const outcome = await this.#connection.write([this.#enqueue(placement), stamp]);
+    const { claim, queue } = placement;
+    const anchor = this.#context.waiters.summary(queue)?.anchorFor(claim);
+    const quiet = anchor !== undefined || isPlainReader(claim);
+    const operations = [this.#enqueue(placement), set(quiet ? this.#context.layout.clock : queue)];
+    if (anchor) operations.push(check(`${queue}/${anchor}`));
+    const outcome = await this.#connection.write(operations);
     if (!succeeded(outcome, NO_NODE)) return;
     place(placement, outcome.created[0], statOf(outcome).mzxid);
-    if (!plain) task.stat = outcome.stat;
+    task.stat = quiet ? undefined : outcome.stat;
   }
 
   async #remove(task: Task, ifRemoved: Answer, ifMissing: Answer): Promise<void> {

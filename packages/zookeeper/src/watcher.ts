@@ -80,6 +80,7 @@ export class Waiters {
   /** The claim is being withdrawn. Returns whether this provider has other waiters in its queue. */
   forget(placement: Placement): boolean {
     const { queue, claim } = placement;
+    if (placement.node) this.#summaries.get(queue)?.left(placement.node);
     const others = this.#watcher.forget(queue, claim.id);
     if (this.#strike(queue, placement) && !others) this.#refresh(queue);
     return others;

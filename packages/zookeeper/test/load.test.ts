@@ -71,15 +71,14 @@ function releaseAll(held: Lock[]): Promise<unknown> {
 }
 
 const readers: Scene = (providers, count, name) => take(providers, count, name, shared).then(releaseAll);
+const permits: Scene = (providers, count, name) =>
+  take(providers, count, name, { permits: count }).then(releaseAll);
 
 test.each<[string, number, Scene]>([
   ['readers', 1, readers],
   ['readers from several providers', 3, readers],
-  [
-    'permits',
-    1,
-    (providers, count, name) => take(providers, count, name, { permits: count }).then(releaseAll),
-  ],
+  ['permits', 1, permits],
+  ['permits of several providers', 3, permits],
   [
     'readers behind a writer',
     1,
@@ -131,6 +130,7 @@ test.each<[string, AcquireOptions, AcquireOptions]>([
   ['a writer', shared, {}],
   ['a lower limit', shared, { permits: 101 }],
   ['a writer among permits', { permits: 200 }, {}],
+  ['a lower limit among permits', { permits: 200 }, { permits: 101 }],
   ['a heavy claim', { permits: 200 }, { permits: 200, weight: 100 }],
 ])(
   'a claim that joins a long queue unlisted does not pass %s of another provider',
@@ -162,4 +162,23 @@ test('a claim does not pass the limit of a long queue that it fills', async () =
   await take([locks], 70, 'filled', { permits: 100 });
   const tries = await Promise.all(times(20, () => locks.tryAcquire('filled', { permits: 100, weight: 2 })));
   expect(tries.filter(Boolean)).toHaveLength(15);
+});
+
+test('providers that fill a long queue together keep to its limit, and to their order when others leave', async () => {
+  const providers = await Promise.all(times(3, () => open(server.url, { namespace: 'long', ...patient })));
+  const options = { permits: 400 };
+  const first = await take(providers, 90, 'together', options);
+  await releaseAll(first.slice(70));
+  const tries = await Promise.all(
+    providers.map((locks) => Promise.all(times(200, () => locks.tryAcquire('together', options)))),
+  );
+  expect(tries.flat().filter(Boolean).length).toBeLessThanOrEqual(330);
+  for (const own of tries) {
+    const tokens = own.flatMap((lock) => lock?.token ?? []);
+    expect(tokens).toEqual(tokens.toSorted((a, b) => a - b));
+  }
+  expect((await providers[0]?.inspect('together'))?.holders).toHaveLength(
+    70 + tries.flat().filter(Boolean).length,
+  );
+  await Promise.all(providers.map((locks) => locks.close({ grace: 0 })));
 });
