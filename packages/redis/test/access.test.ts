@@ -123,9 +123,10 @@ test('an oddly set up client leads to the same locks as a URL, and is left open'
 test('a server that can evict any key is refused with the fix, unless the risk is accepted', async () => {
   await using running = await connect(node.url);
   const holder = await running.acquire('held');
-  onTestFinished(
-    async () => void (await node.call('CONFIG', 'SET', 'maxmemory', 0, 'maxmemory-policy', 'noeviction')),
-  );
+  onTestFinished(async () => {
+    await node.call('CONFIG', 'SET', 'maxmemory', 0);
+    await node.call('CONFIG', 'SET', 'maxmemory-policy', 'noeviction');
+  });
   await node.call('CONFIG', 'SET', 'maxmemory-policy', 'allkeys-lru');
   await handOff(node.url);
 

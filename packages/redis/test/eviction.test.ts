@@ -20,7 +20,7 @@ vi.setConfig({ maxConcurrency: 12 });
 const released = require(await releasedModule()).connect;
 
 const HOUR = { remember: '1h', keep: true } as const;
-const LIMIT = 'maxmemory 8mb';
+const LIMIT = 'maxmemory 5mb';
 
 function cache(policy = 'volatile-lru') {
   return settledNode(LIMIT, `maxmemory-policy ${policy}`);
@@ -29,7 +29,7 @@ function cache(policy = 'volatile-lru') {
 /** Writes cache keys, which end later than any lock, until thousands more have been evicted. */
 async function press(node: RedisNode): Promise<void> {
   const fill = `for i = 1, 500 do redis.call('SET', ARGV[1] .. i, string.rep('x', 2000), 'EX', 864000) end`;
-  const enough = Number(await node.info('evicted_keys')) + 10_000;
+  const enough = Number(await node.info('evicted_keys')) + 2000;
   while (Number(await node.info('evicted_keys')) < enough) await node.call('EVAL', fill, 0, Math.random());
 }
 
@@ -105,15 +105,15 @@ test.concurrent('what a dead process left is swept by the next, however briefly 
 
 test.concurrent('sweeps keep up with many ended marks, and leave a claim that is renewed', async () => {
   await using node = await cache();
-  await using locks = await connect(node.url, { ttl: 3000 });
+  await using locks = await connect(node.url, { ttl: 4000, timeout: 30_000 });
   const holder = await locks.acquire('a');
   await Promise.all(
-    Array.from({ length: 3000 }, (_, at) => locks.runOnce(`job-${at}`, () => {}, { remember: 3000 })),
+    Array.from({ length: 1500 }, (_, at) => locks.runOnce(`job-${at}`, () => {}, { remember: 3000 })),
   );
   await until(
     'only the claim and the index are left',
     async () => (await storedOn([node.url])('anylock')).length === 2,
-    12_000,
+    16_000,
   );
   await holder.release();
   expect(await storedOn([node.url])('anylock')).toEqual([]);

@@ -184,8 +184,10 @@ test.concurrent('nodes can be clients, need their passwords, and must be distinc
   await using alias = await proxyTo(nodes[0]);
   expect(await failure(connect([nodes[0].url, alias.url, nodes[1].url]))).toMatch(/^refused: .*the same one/);
 
-  for (const node of nodes.slice(2))
-    await node.call('CONFIG', 'SET', 'maxmemory', '1gb', 'maxmemory-policy', 'allkeys-lru');
+  for (const node of nodes.slice(2)) {
+    await node.call('CONFIG', 'SET', 'maxmemory', '1gb');
+    await node.call('CONFIG', 'SET', 'maxmemory-policy', 'allkeys-lru');
+  }
   expect(await failure(connect(url))).toMatch(/^refused: .*noeviction/);
   await until('the running provider refuses too', async () =>
     /^refused: .*noeviction/.test(await failure(locks.withLock('b', () => {}))),
