@@ -9,6 +9,7 @@ import { BATCH, LASTING_BATCH } from './lua/batch.js';
 import { type Greeting, type Marker, parseStamp } from './lua/marker.js';
 import { Op, type Result } from './lua/ops.js';
 import type { Server } from './server.js';
+import { SideLane } from './side-lane.js';
 import type { Steps } from './steps.js';
 import { Sweeper } from './sweep.js';
 
@@ -65,6 +66,7 @@ export class Shard {
   readonly #options: ShardOptions;
   readonly #failover: Failover;
   readonly #sweeper: Sweeper;
+  readonly #sideLane = new SideLane((steps) => this.run(steps));
   readonly #ttl: string;
   readonly #greet = singleFlight(() => this.#findAndGreet());
   #last: Master | undefined;
@@ -110,6 +112,11 @@ export class Shard {
     return master && this.#waitingToClaim === 0 && (this.#mayClaim || !steps.aboutClaims)
       ? this.#send(master, steps, renewTimeout, true, now)
       : this.#greetAndSend(steps, renewTimeout);
+  }
+
+  /** For reads and done-marks. */
+  runAside(steps: Steps): Promise<Reply> {
+    return this.#sideLane.run(steps);
   }
 
   replicate(master: Master): Promise<void> {

@@ -27,6 +27,11 @@ export class Steps {
     this.args.push(argument);
     return this;
   }
+
+  addAll({ ops, keys, args }: Steps): this {
+    for (const [step, key] of keys.entries()) this.add(ops[step] as Op, key, args[step]);
+    return this;
+  }
 }
 
 export function markArgument(ms: number, value: string | undefined): string {

@@ -129,7 +129,7 @@ export class RedisStore implements LockStore {
 
   async read(name: string): Promise<StoredClaim[]> {
     const shard = this.#shardOf(name);
-    return toClaims((await shard.run(new Steps().add(Op.read, shard.layout.lock(name)))).results[0]);
+    return toClaims((await shard.runAside(new Steps().add(Op.read, shard.layout.lock(name)))).results[0]);
   }
 
   list(prefix: string): ReturnType<LockStore['list']> {
@@ -213,7 +213,7 @@ export class RedisStore implements LockStore {
 
   #onMark(op: Op, name: string, argument?: string): Promise<Reply> {
     const shard = this.#shardOf(name);
-    return shard.run(new Steps().add(op, shard.layout.doneMark(name), argument));
+    return shard.runAside(new Steps().add(op, shard.layout.doneMark(name), argument));
   }
 
   async #transfer(op: Op, claim: Claim, from: string, to: string, ms: number): Promise<boolean> {

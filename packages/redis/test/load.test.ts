@@ -38,7 +38,11 @@ async function costOf(server: RedisNode, work: () => Promise<unknown>) {
   const stats = await server.call('INFO', 'commandstats');
   const count = (commands: RegExp) =>
     [...stats.matchAll(commands)].reduce((sum, [, calls]) => sum + Number(calls), 0);
-  return { writes: count(WRITES), wholeReads: count(WHOLE_READS) };
+  return {
+    writes: count(WRITES),
+    wholeReads: count(WHOLE_READS),
+    wakeUps: count(/^cmdstat_publish:calls=(\d+)/gm),
+  };
 }
 
 async function expectLinear(
@@ -94,6 +98,18 @@ describe.for([
     expect(batches.slice(0, 12).join()).toContain('w');
   });
 
+  test('thousands of done-marks go in batches, so that no renewal finds them all ahead of it', async () => {
+    await using locks = await open(node.url, options('marks', { timeout: 30_000 }));
+    await node.call('CONFIG', 'RESETSTAT');
+    const run = (index: number) => locks.runOnce(`job-${index}`, () => index, { remember: '1h', keep: true });
+    await times(2000, run);
+    expect(await times(2000, run)).toEqual(
+      Array.from({ length: 2000 }, (_, value) => ({ ran: false, reason: 'done', value })),
+    );
+    const [, scripts] = /cmdstat_evalsha:calls=(\d+)/.exec(await node.call('INFO', 'commandstats')) ?? [];
+    expect(Number(scripts)).toBeLessThan(1000);
+  });
+
   test('50,000 calls at once are all granted', async () => {
     await using locks = await open(node.url, options('burst'));
     expect(await times(50_000, (index) => locks.withLock(`name-${index}`, () => true))).not.toContain(false);
@@ -101,7 +117,10 @@ describe.for([
 
   test('ten times the readers on one name cost at most 15 times as much', async () => {
     await using locks = await open(node.url, options('readers', { ttl: 600_000 }));
-    await expectLinear(node, 1000, (size) => shareOneName(locks, size, () => ({ mode: 'shared' })));
+    // Redlock takes a round trip for each.
+    await expectLinear(node, backend === 'Redis' ? 1000 : 100, (size) =>
+      shareOneName(locks, size, () => ({ mode: 'shared' })),
+    );
   });
 });
 
@@ -127,17 +146,14 @@ test.for([
   },
 );
 
-test('ten times the waiting providers cost at most 15 times as much to serve', async () => {
+test('a release wakes one provider, however many wait', async () => {
   const options = { namespace: 'providers', ttl: 600_000 };
   await using locks = await openThrowAwayRedis(node.url, options);
-  const costs: number[] = [];
-  for (const size of [10, 100]) {
-    const holder = await locks.acquire('a');
-    const providers = await times(size, () => openThrowAwayRedis(node.url, options));
-    const served = Promise.all(providers.map((provider) => provider.withLock('a', () => {})));
-    await untilWaiting(locks, 'a', size);
-    costs.push((await costOf(node, () => holder.release().then(() => served))).writes);
-    await Promise.all(providers.map((provider) => provider.close()));
-  }
-  expect(costs[1]).toBeLessThan(15 * costs[0]);
+  const holder = await locks.acquire('a');
+  const providers = await times(100, () => openThrowAwayRedis(node.url, options));
+  const served = Promise.all(providers.map((provider) => provider.withLock('a', () => {}, { wait: '2m' })));
+  await untilWaiting(locks, 'a', providers.length);
+  const { wakeUps } = await costOf(node, () => holder.release().then(() => served));
+  await Promise.all(providers.map((provider) => provider.close()));
+  expect(wakeUps).toBe(providers.length);
 });

@@ -5,6 +5,7 @@ import { fixedLocator } from '../locators/locator.js';
 import { LEASES_LEFT } from '../lua/marker.js';
 import { Op } from '../lua/ops.js';
 import { type Master, type Reply, Shard, type ShardOptions } from '../shard.js';
+import { SideLane } from '../side-lane.js';
 import { BATCHING, Steps } from '../steps.js';
 
 /** Past this, claims on an absent node are left to their leases. */
@@ -20,6 +21,7 @@ export class Node {
   readonly #cluster: Cluster;
   /** The keys of claims that may be there and must not be, by id. */
   readonly #leftovers = new Map<string, string>();
+  readonly #sideLane = new SideLane((steps) => this.run(steps));
   /** Why the last attempt to reach it failed. */
   #down: Error | undefined;
   #pending = 0;
@@ -64,6 +66,11 @@ export class Node {
     // First, so that a claim is not refused because of its own earlier sending.
     this.#removeLeftovers();
     return this.#send(steps, limit);
+  }
+
+  /** For reads and done-marks. */
+  runAside(steps: Steps): Promise<Reply> {
+    return this.#sideLane.run(steps);
   }
 
   /** Removes claims now, or as soon as the node is back. */

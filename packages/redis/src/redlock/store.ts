@@ -72,7 +72,7 @@ export class RedlockStore implements LockStore {
     this.#nodes = endpoints.map(
       (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
     );
-    this.#marks = new Marks(layout, (steps, decided) => this.#send(steps, decided).outcomes);
+    this.#marks = new Marks(layout, (steps, decided) => this.#sendAside(steps, decided));
     this.#strict = strict;
     this.#quorum = majorityOf(endpoints.length);
   }
@@ -139,8 +139,8 @@ export class RedlockStore implements LockStore {
 
   /** The claims that have a majority, or would with the nodes that did not answer. */
   async read(name: string): Promise<StoredClaim[]> {
-    const round = this.#send(new Steps().add(Op.read, this.#layout.lock(name)));
-    const replies = (await round.outcomes).filter(isAnswer);
+    const outcomes = await this.#sendAside(new Steps().add(Op.read, this.#layout.lock(name)));
+    const replies = outcomes.filter(isAnswer);
     const needed = Math.max(1, this.#quorum - (this.#nodes.length - replies.length));
     return mergeClaims(
       replies.flatMap(({ results }) => toClaims(results[0])),
@@ -312,6 +312,16 @@ export class RedlockStore implements LockStore {
   #send(steps: Steps, decided?: (outcomes: readonly Outcome<Reply>[]) => boolean, limit?: number): Round {
     const replies = this.#nodes.map((node) => node.run(steps, limit));
     return { replies, outcomes: this.#gather(replies, decided) };
+  }
+
+  #sendAside(
+    steps: Steps,
+    decided?: (outcomes: readonly Outcome<Reply>[]) => boolean,
+  ): Promise<Outcome<Reply>[]> {
+    return this.#gather(
+      this.#nodes.map((node) => node.runAside(steps)),
+      decided,
+    );
   }
 
   /** A node that has already overrun its time is not waited for again. */
