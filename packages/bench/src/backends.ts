@@ -31,7 +31,11 @@ export const BACKENDS: Record<string, Backend> = {
   },
   redlock: {
     title: 'Redlock, 5 nodes',
-    start: () => testbed.startRedlock(),
+    async start() {
+      const { url, stop } = await testbed.startRedlock();
+      // New nodes would otherwise grant nothing for their first ttl.
+      return { url: `${url}?lock.strict=false`, stop };
+    },
     peer: '@sesamecare-oss/redlock',
     ...usual,
     providers: 20,

@@ -44,7 +44,7 @@ export async function measureLoad(backend: Backend, serverUrl: string, run: Run)
       roundTrip,
       connecting,
       crowds,
-      holds: await runner.do('holds', place('holds'), SIZES.holds * share, run.quick ? 4000 : TTL),
+      holds: await runner.do('holds', place('holds'), SIZES.holds * share, run.quick ? 10_000 : TTL),
       burst: await runner.do('burst', place('a burst of calls'), SIZES.burst * share),
       releaseBehind: await runner.do(
         'releaseBehind',

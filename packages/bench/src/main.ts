@@ -19,7 +19,7 @@ const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [
 
   --only          ${Object.keys(BACKENDS).join(', ')}
   --parts         speed (${SPEED.join(', ')}), scale (growth, held), load
-  --quick         a third of the runs, "held" at a ttl of 10 s, and "load" at a tenth of its sizes
+  --quick         a third of the runs, a ttl of 10 s for long holds, and "load" at a tenth of its sizes
   --runs N        N timed runs of each workload
   --ours          only anylock's acquire: no peers, withLock or thread
   --cpu-prof DIR  write a profile of each process that runs anylock's acquire
