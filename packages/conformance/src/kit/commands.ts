@@ -104,18 +104,17 @@ export class Commands {
 
   /**
    * Asks for `size` free names at once, then releases `held` and asks for `taken`. Says how many of the free
-   * names had been granted when each of those two calls ended.
+   * names had been granted when each of those two calls ended. The rest go on.
    */
   async overtake(
     size: number,
     held: string,
     taken: string,
   ): Promise<{ release: number; call: number; code?: string }> {
-    const { signal } = this.#controller;
     let granted = 0;
     const count = (): number => ++granted;
     for (let index = 0; index < size; index++)
-      this.#locks.acquire(`backlog-${index}`, { signal }).then(count, () => {});
+      this.#locks.acquire(`backlog-${index}`).then(count, () => {});
     await nextTurn();
     const [release, ended] = await Promise.all([
       this.release(held).then(() => granted),
@@ -124,7 +123,6 @@ export class Commands {
         ({ code }: LockError) => ({ call: granted, code }),
       ),
     ]);
-    this.stop();
     return { release, ...ended };
   }
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { cases, LONG_TTL } from './case.js';
-import { link, rivalAndProxied } from './proxied.js';
+import { rivalAndProxied } from './proxied.js';
 
-/** Many times what any adapter has in flight. Most of it is cancelled before it is sent. */
+/** Many times what any adapter has in flight. Most of it is never sent. */
 const BACKLOG = 30_000;
 
 export const backlog = cases(['network'], {
@@ -11,11 +11,10 @@ export const backlog = cases(['network'], {
     await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
     await worker.call('link', 'delay', 150);
     const { release, call, code } = await worker.call('overtake', BACKLOG, 'mine', 'taken');
+    await worker.kill();
     assert.deepEqual((await locks.inspect('mine')).holders, []);
     assert.ok(release < BACKLOG / 2, `The release waited for ${release} grants`);
     assert.ok(call < BACKLOG, 'The call waited for the whole backlog');
     assert.match(String(code), /^LOCK_(TIMEOUT|UNAVAILABLE)$/);
-    await link(worker, 'heal');
-    await worker.close();
   },
 });
