@@ -37,7 +37,7 @@ test('the code in the docs type-checks', () => {
     experimentalDecorators: true,
     types: ['node'],
     // Not among the root's own packages, which every install from git fetches.
-    paths: { bullmq: [join(root, 'packages/redis/node_modules/bullmq')] },
+    paths: { bullmq: [join(root, 'packages/redis/node_modules/bullmq/dist/esm/index.d.ts')] },
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
   expect(files.length).toBeGreaterThan(20);
