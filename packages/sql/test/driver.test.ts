@@ -1,11 +1,13 @@
 import { Socket } from 'node:net';
 import { freePort, startPostgres } from '@anylock/testbed';
 import knex from 'knex';
-import { createConnection } from 'mysql2';
-import { Client } from 'pg';
+import { createConnection, createPool } from 'mysql2';
+import { Client, Pool } from 'pg';
 import { expect, test, vi } from 'vitest';
 import {
   createKnexPool,
+  knexSettingsOf,
+  poolSettingsOf,
   processIdOf,
   removeQueryTimeout,
   socketOf,
@@ -43,6 +45,26 @@ test("knex's pool makes, checks and ends our resources, and sets no time limit o
   pool.release(second);
   await pool.destroy();
   expect(ended).toMatchObject([{ valid: false }, { valid: true }]);
+});
+
+test("the timer of knex's pool does not keep the process alive", async () => {
+  const pool = createKnexPool(1, async () => ({}), Boolean, Boolean);
+  pool.release(await pool.acquire().promise);
+  expect(pool.interval?.hasRef()).toBe(false);
+  await pool.destroy();
+});
+
+test('pools and knex show the settings of their next connection', () => {
+  const settings = { host: '127.0.0.1', password: 'secret' };
+  const mysql = createPool(settings);
+  const seen = [new Pool(settings), mysql, mysql.promise()].map(poolSettingsOf);
+  expect(seen.map((pool) => [pool?.dialect, pool?.read().password])).toEqual([
+    ['postgres', 'secret'],
+    ['mysql', 'secret'],
+    ['mysql', 'secret'],
+  ]);
+  mysql.end();
+  expect(knexSettingsOf(knex({ client: 'pg', connection: settings }).client)?.password).toBe('secret');
 });
 
 test('pg shows its socket and the process id that it was given, and lets its time limit be removed', async ({
