@@ -113,8 +113,7 @@ export class Commands {
   ): Promise<{ release: number; call: number; code?: string }> {
     let granted = 0;
     const count = (): number => ++granted;
-    for (let index = 0; index < size; index++)
-      this.#locks.acquire(`backlog-${index}`).then(count, () => {});
+    for (let index = 0; index < size; index++) this.#locks.acquire(`backlog-${index}`).then(count, () => {});
     await nextTurn();
     const [release, ended] = await Promise.all([
       this.release(held).then(() => granted),
