@@ -56,7 +56,7 @@ async function compaction(cluster: Cluster, key: Buffer, revision: number): Prom
   const detail = `none yet, in ${revision} revisions`;
   const fix =
     'Start etcd with --auto-compaction-retention=5m, or its quota will fill and no lock be granted.';
-  return revision < LONG_HISTORY ? { subject, detail } : { subject, detail, fix };
+  return revision < LONG_HISTORY ? { subject, detail, unseen: true } : { subject, detail, fix };
 }
 
 function describeClocks(times: readonly number[]): Finding {

@@ -19,6 +19,11 @@ export function putIfEmpty(range: KeyRange, put: IPutRequest): IRequestOp {
   return { request_txn: { compare: [createdAt(range, 0)], success: [{ request_put: put }] } };
 }
 
+/** Nested, so that etcd does not check its quota: see `transact`. */
+export function putEvenIfFull(put: IPutRequest): IRequestOp {
+  return { request_txn: { success: [{ request_put: put }] } };
+}
+
 /** Leaves alone a key that has been deleted and made again. */
 export function removeIfCreatedAt(key: Buffer, revision: number): IRequestOp {
   return { request_txn: { compare: [createdAt({ key }, revision)], success: [remove({ key })] } };

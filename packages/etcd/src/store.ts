@@ -26,7 +26,15 @@ import { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, FORMAT, Layout, RANKS } from './layout.js';
 import { SharedLease } from './lease.js';
 import { Marks } from './marks.js';
-import { moveLease, putIfEmpty, remove, removeEntry, transact, wasRemoved } from './operations.js';
+import {
+  moveLease,
+  putEvenIfFull,
+  putIfEmpty,
+  remove,
+  removeEntry,
+  transact,
+  wasRemoved,
+} from './operations.js';
 import { Parking } from './parking.js';
 import { type Context, Outcome, Transaction } from './requests.js';
 import { removeOrphans } from './sweep.js';
@@ -136,7 +144,11 @@ export class EtcdStore implements LockStore {
   }
 
   async keepAlive(): Promise<Lease> {
-    const lease = await this.#lease.keepAlive();
+    const lease = await this.#lease.keepAlive().catch((error: unknown) => {
+      if (!isFull(error) || [...this.#host.claims()].length > 0) throw error;
+      // With a full quota etcd grants no lease, and only an add needs one. No claim's time counts from this.
+      return { from: this.#host.now(), ttl: this.#host.ttl };
+    });
     // Not awaited, so that it delays no renewal. If it fails, the next one makes up for it.
     this.#sweep().catch(() => {});
     return lease;
@@ -171,7 +183,7 @@ export class EtcdStore implements LockStore {
     let evicted = 0;
     for (const some of chunks(victims, RANKS)) {
       const notice = { key: this.#layout.evicted, value: Buffer.from(some.map(({ id }) => id).join(' ')) };
-      const results = await transact(this.#cluster, [...some.map(removeEntry), { request_put: notice }]);
+      const results = await transact(this.#cluster, [...some.map(removeEntry), putEvenIfFull(notice)]);
       evicted += results.filter(wasRemoved).length;
     }
     return evicted;

@@ -29,7 +29,7 @@ test.concurrent('holds, the queue and watches survive a crash of the server', as
   });
 });
 
-test.concurrent('a full quota is refused with its fix, and holds can still be kept and released', async ({
+test.concurrent('a full quota refuses new locks with its fix, and holds can still be kept, seen and released', async ({
   expect,
   onTestFinished,
 }) => {
@@ -41,19 +41,27 @@ test.concurrent('a full quota is refused with its fix, and holds can still be ke
   });
   await Trial.run(targetOf(server.url), async (trial) => {
     const locks = await trial.connect({ ttl: 4000 });
-    const lock = await locks.acquire('a');
+    const [lock, stuck] = await Promise.all([locks.acquire('a'), locks.acquire('stuck')]);
+    const idle = await trial.connect({ ttl: 2000 });
     const refusal = {
       code: 'LOCK_UNAVAILABLE',
       outage: false,
       message: expect.stringMatching(/quota is full.*--auto-compaction-retention/),
     };
+    const watches = (): Promise<number> => server.metric('etcd_debugging_mvcc_watcher_total');
     // Nothing compacts, so the history of ordinary use fills it.
     const use = (): Promise<unknown> =>
       Promise.all(times(100, (index) => locks.withLock(String(index).padEnd(500), () => {})));
     expect(await until('a lock is refused', () => failureOf(use()))).toMatchObject(refusal);
-    expect(await failureOf(trial.connect())).toMatchObject(refusal);
-    expect(await failureOf(locks.forceRelease('a'))).toMatchObject(refusal);
-    expect((await diagnose(locks)).findings).toContainEqual(
+    await until('only the holder is awake', async () => (await watches()) === 1);
+    const operator = await trial.connect();
+    for (const provider of [idle, operator]) {
+      expect((await provider.inspect('stuck')).holders).toHaveLength(1);
+      expect(await failureOf(provider.acquire('b'))).toMatchObject(refusal);
+    }
+    expect(await operator.forceRelease('stuck')).toBe(1);
+    await until('its holder is told', () => !stuck.held);
+    expect((await diagnose(operator)).findings).toContainEqual(
       expect.objectContaining({ detail: expect.stringMatching(/NOSPACE/), fix: expect.any(String) }),
     );
     await new Promise((resolve) => locks.on('renewed', resolve));
@@ -65,7 +73,8 @@ test.concurrent('a full quota is refused with its fix, and holds can still be ke
     await client.maintenance.defragment();
     for (const { memberID, alarm } of (await client.maintenance.alarm({ action: 'Get' })).alarms)
       await client.maintenance.alarm({ action: 'Deactivate', memberID, alarm });
-    expect((await locks.acquire('b')).held).toBe(true);
+    for (const provider of [locks, idle, operator])
+      expect(await provider.withLock('b', ({ held }) => held)).toBe(true);
   });
 });
 

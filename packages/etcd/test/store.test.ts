@@ -299,14 +299,14 @@ trialTest(
 
 trialTest('a waiter enters also when history is compacted under it', async (trial) => {
   const [locks, rival] = await Promise.all([trial.connect(LONG), trial.connect(LONG)]);
-  const compaction = async (): Promise<string | undefined> =>
-    (await diagnose(locks)).findings.find(({ subject }) => subject === 'compaction')?.detail;
+  const compaction = async () =>
+    (await diagnose(locks)).findings.find(({ subject }) => subject === 'compaction');
   const lock = await locks.acquire('a');
   const waiter = rival.acquire('a', { wait: LONG.ttl / 2 });
   await trial.untilClaims('a', 1, 1);
-  expect(await compaction()).toMatch(/none yet/);
+  expect(await compaction()).toMatchObject({ detail: expect.stringMatching(/none yet/), unseen: true });
   await client.kv.compact({ revision: await revision(), physical: true });
-  expect(await compaction()).toMatch(/has been compacted/);
+  expect(await compaction()).toEqual({ subject: 'compaction', detail: 'history has been compacted' });
   await lock.release();
   expect((await waiter).token).toBeGreaterThan(lock.token);
 });
