@@ -67,3 +67,8 @@ export const BACKENDS: Record<string, Backend> = {
     providers: 20,
   },
 };
+
+export async function onServer(backend: Backend, task: (url: string) => Promise<unknown>): Promise<void> {
+  const server = await backend.start();
+  await task(server.url).finally(() => server.stop());
+}

@@ -3,7 +3,7 @@ import { availableParallelism, machine, totalmem, type } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { docsPath, progressLine, replaceSection } from '@anylock/testbed';
-import { BACKENDS } from './backends.js';
+import { BACKENDS, onServer } from './backends.js';
 import { ratioChart } from './chart.js';
 import { measureLoad } from './load.js';
 import type { Result } from './results.js';
@@ -29,11 +29,6 @@ function choose(list: string | undefined, known: string[]): string[] {
   const chosen = list?.split(',').map((name) => name.trim().toLowerCase()) ?? known;
   for (const name of chosen) if (!known.includes(name)) throw new Error(`Unknown name "${name}".\n${USAGE}`);
   return chosen;
-}
-
-async function onServer(result: Result, task: (url: string) => Promise<unknown>): Promise<void> {
-  const server = await result.backend.start();
-  await task(server.url).finally(() => server.stop());
 }
 
 async function main(): Promise<void> {
@@ -85,20 +80,23 @@ async function main(): Promise<void> {
   for (const result of results) {
     const [{ backend }, run] = [result, runOf(result)];
     const step = (group: string, task: (url: string) => Promise<unknown>): Promise<void> =>
-      onServer(result, (url) => timed(group, () => task(url)));
+      onServer(backend, (url) => timed(group, () => task(url)));
     if (workloads.length > 0)
       await step('speed', async (url) => {
         for (const name of workloads) result.workloads[name] = await measure(backend, url, name, run);
       });
     if (parts.includes('growth'))
       await step('scale', async (url) => Object.assign(result.scale, await measureGrowth(backend, url, run)));
-    if (parts.includes('load'))
-      await step('load', async (url) => result.load.push(...(await measureLoad(backend, url, run))));
+  }
+  if (parts.includes('load')) {
+    const backends = results.map((result) => ({ backend: result.backend, run: runOf(result) }));
+    const figures = await measureLoad(backends, (task) => timed('load', task));
+    for (const [index, { load }] of results.entries()) load.push(...(figures[index] ?? []));
   }
   if (parts.includes('held')) {
     progressLine('holding many locks for three ttls');
     const hold = (result: Result): Promise<void> =>
-      onServer(result, async (url) =>
+      onServer(result.backend, async (url) =>
         Object.assign(result.scale, {
           held: await measureHolding(result.backend, url, quick ? 10_000 : undefined),
         }),

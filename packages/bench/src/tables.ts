@@ -1,4 +1,5 @@
 import { markdownTable } from '@anylock/testbed';
+import { CROWDS } from './load.js';
 import { figure, formRatio, median, p99Ratio, quantile, type Result, ratio } from './results.js';
 import { FORMS, type Sample, type WorkloadName } from './workloads.js';
 
@@ -119,11 +120,11 @@ export function loadTables(results: Result[]): string {
         'Time over that of a tenth',
         'CPU over that of a tenth',
       ],
-      runs.flatMap(({ start, crowds }) =>
-        crowds
+      runs.flatMap((run) =>
+        CROWDS.map((what) => ({ what, ...run[what] }))
           .filter(({ large }) => !Number.isNaN(large.ms))
           .map(({ what, size, small, large }) => [
-            ...start,
+            ...run.start,
             `${figure(size)} ${what}`,
             figure(large.ms / 1000),
             times(large.ms / small.ms),
