@@ -1,4 +1,4 @@
-import { chunks, type DoneMark, doneMarks, quote } from '@anylock/core/adapter';
+import { chunks, type DoneMark, doneMarks, invalid, quote } from '@anylock/core/adapter';
 import { type CommonOptions, describePlace, openBackend, placeOf, withPrefix } from './backend.js';
 import { confirm } from './confirm.js';
 import { EXIT, Exit } from './exit.js';
@@ -12,6 +12,8 @@ export async function marks(
   options: CommonOptions & { clear?: boolean; yes?: boolean },
 ): Promise<void> {
   const { json, clear, yes } = options;
+  // An unset "$JOB" would let every job of the namespace run again.
+  if (clear && prefix === '') throw invalid('The prefix is empty. To clear every done-mark, leave it out.');
   await using locks = await openBackend(options);
   const place = describePlace(locks, options);
   const found: DoneMark[] = [];

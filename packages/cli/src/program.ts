@@ -16,10 +16,12 @@ function duration(flag: string, description: string, leastBare: number, max?: nu
   });
 }
 
-function readLabel(text: string): string {
-  // An empty $LABEL with no quotes would swallow the next option, such as --shared.
-  if (text.startsWith('--')) throw invalid('--label needs a value.');
-  return text;
+/** An empty variable with no quotes leaves no word, so the flag would swallow the next option, such as --shared. */
+function valueFor(flag: string): (text: string) => string {
+  return (text) => {
+    if (text.startsWith('--')) throw invalid(`${flag} needs a value.`);
+    return text;
+  };
 }
 
 function readKey(text: string): string {
@@ -95,7 +97,7 @@ export async function runProgram(args: string[]): Promise<void> {
     )
     .addOption(once.conflicts(['shared', 'permits']))
     .option('--key <key>', 'with --once: remember this key, such as the date, in place of the name', readKey)
-    .option('--label <text>', 'shown by status with this run', readLabel)
+    .option('--label <text>', 'shown by status with this run', valueFor('--label'))
     .addOption(namespace())
     .addOption(grace.default(5000, '5s'))
     .addHelpText(
@@ -133,7 +135,11 @@ export async function runProgram(args: string[]): Promise<void> {
     'print the SQL for postgres, mysql, mariadb or sqlite',
     'schema postgres | psql app',
   )
-    .option('--schema <name>', 'PostgreSQL: the schema of the tables (default: as for the URL)')
+    .option(
+      '--schema <name>',
+      'PostgreSQL: the schema of the tables (default: as for the URL)',
+      valueFor('--schema'),
+    )
     .option('--fence', 'only the table that fence() needs')
     .action(schema);
 
@@ -143,7 +149,7 @@ export async function runProgram(args: string[]): Promise<void> {
     "show every backend's guarantees, and measure those given (never ANYLOCK_URL)",
     'compare redis://cache postgres://db/app --html report.html',
   )
-    .option('--html <file>', 'also write a self-contained page')
+    .option('--html <file>', 'also write a self-contained page', valueFor('--html'))
     .action(async (urls: string[], options) =>
       (await import('./compare/compare.js')).compare([...typedUrl(), ...urls], options),
     );
