@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { conformanceTests, GUARANTEES } from '@anylock/conformance';
 import { startRedis } from '../redis/single.js';
 import { hasDocker, startContainer } from '../server.js';
 import { EMULATED, installFromConda } from './conda.js';
@@ -79,6 +80,14 @@ async function testNode({ smoke, test = '' }: Options): Promise<string> {
   }
 }
 
+/** Vitest passes when it has skipped every test. */
+function checkPattern(pattern: string): void {
+  const module = join(ROOT, 'packages/connect');
+  const cases = conformanceTests({ url: 'redis://unused', module, guarantees: GUARANTEES.redis });
+  if (!cases.some(({ name }) => new RegExp(pattern).test(name)))
+    throw new Error(`No test matches ${pattern}.`);
+}
+
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
@@ -86,6 +95,8 @@ async function main(): Promise<void> {
   });
   const unknown = positionals.find((start) => !NAMES.some((name) => name.startsWith(start)));
   if (unknown !== undefined) throw new Error(`There is no version called ${unknown}.`);
+  if (values.test !== undefined) checkPattern(values.test);
+  const part = values.test && !values.smoke ? `, only the tests that match ${values.test}` : '';
 
   const results: string[] = [];
   for (const name of NAMES) {
@@ -94,7 +105,7 @@ async function main(): Promise<void> {
     const server = SERVERS[name];
     try {
       const found = await (server ? testServer(server, values) : testNode(values));
-      results.push(`${values.smoke ? 'started' : 'passed '} ${name} (${found})`);
+      results.push(`${values.smoke ? 'started' : 'passed '} ${name} (${found})${part}`);
     } catch (error) {
       results.push(`FAILED  ${name}: ${(error as Error).message}`);
       process.exitCode = 1;

@@ -7,7 +7,6 @@ const [url = '', ttl, concurrency, only = ''] = process.argv.slice(2);
 const connect = join(__dirname, '../../../connect');
 const cases = conformanceTests({ url, ttl: Number(ttl), module: connect, guarantees: GUARANTEES.redis });
 const chosen = cases.filter(({ name }) => new RegExp(only).test(name));
-if (chosen.length === 0) throw new Error(`No test matches ${only}.`);
 
 describe(`Node ${process.version}`, { concurrency: Number(concurrency) }, () => {
   for (const { name, run } of chosen) test(name, { timeout: 900_000 }, run);
