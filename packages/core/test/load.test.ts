@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const granted = { state: 'granted', token: 1 };
@@ -108,7 +109,7 @@ test('opening may take many timeouts, while the server answers each step', async
 });
 
 describe('an idle provider', () => {
-  async function idle() {
+  async function idle(extra = {}) {
     const log = [];
     const note = (entry, value) => async () => log.push(entry) && value;
     const { locks, clock, host } = await scripted(
@@ -120,6 +121,7 @@ describe('an idle provider', () => {
         read: note('read', []),
         apply: async (requests) => log.push('apply') && requests.map(byOp),
         renew: async (claims) => claims.map(byOp),
+        ...extra,
       },
     );
     return { locks, clock, host, log };
@@ -150,5 +152,60 @@ describe('an idle provider', () => {
     log.length = 0;
     await clock.advance(60_000);
     expect(log).toEqual([]);
+  });
+
+  test('rests again after a listener that came during an outage has woken it', async () => {
+    let down = true;
+    const read = async () => (down ? Promise.reject(unreachable('no route')) : []);
+    const { locks, clock, host } = await idle({ read });
+    watch(locks.inspect('a'));
+    await clock.advance(5000);
+    expect(host.resting).toBe(true);
+    const events = [];
+    locks.on('connected', () => events.push('connected'));
+    down = false;
+    await clock.advance(3000);
+    expect([events, host.resting]).toEqual([['connected'], true]);
+  });
+
+  test('rests after an opening that ended long after its caller gave up', async () => {
+    const rig = await scripted({ lazy: true }, { open: () => rig.clock.sleep(10_000) });
+    watch(rig.locks.inspect('a'));
+    await rig.clock.advance(13_000);
+    expect(rig.host.resting).toBe(true);
+  });
+
+  test('does not rest while a call that has timed out asks who holds', async () => {
+    const apply = async (requests) =>
+      requests.map(({ op }) => (op === 'add' ? { state: 'waiting', token: 1 } : { state: 'withdrawn' }));
+    const read = () => rig.clock.sleep(900).then(() => []);
+    const rig = await scripted({ ttl: 1000 }, { apply, read });
+    const call = watch(rig.locks.acquire('a', { wait: 50 }));
+    await rig.clock.advance(900);
+    expect([call, rig.host.resting]).toEqual([{}, false]);
+    await rig.clock.advance(1000);
+    expect([call.error.code, rig.host.resting]).toEqual(['LOCK_TIMEOUT', true]);
+  });
+
+  test('rests though the probes for a listener are slow', async () => {
+    const rig = await scripted({}, { read: () => rig.clock.sleep(900).then(() => []) });
+    rig.locks.on('disconnected', () => {});
+    await rig.clock.advance(3000);
+    expect(rig.host.resting).toBe(true);
+  });
+
+  test('sends nothing for a caller that gave up before the store had woken and rested again', async () => {
+    const reads = [];
+    let resumes = 0;
+    const resume = async () => {
+      await rig.clock.sleep(900);
+      if (++resumes === 1) throw unreachable('no route');
+    };
+    const read = async () => reads.push({ resting: rig.host.resting }) && [];
+    const rig = await scripted({ ttl: 1000 }, { resume, read });
+    await rig.clock.advance(1000);
+    watch(rig.locks.inspect('a'));
+    await rig.clock.advance(3000);
+    expect([resumes, reads]).toEqual([2, []]);
   });
 });

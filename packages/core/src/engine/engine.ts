@@ -11,6 +11,7 @@ import type { Grant } from './claim.js';
 import { claimIdOf, newClientId } from './claim-ids.js';
 import { Claims } from './claims.js';
 import { Connectivity } from './connectivity.js';
+import { Detachments } from './detachments.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
@@ -36,7 +37,7 @@ export class Engine implements EnginePort {
   readonly #callers: Callers;
   readonly #idleness: Idleness;
   readonly #adoptions = new Set<Adoption>();
-  readonly #detaching = new Set<Promise<unknown>>();
+  readonly #detachments: Detachments;
 
   constructor(createStore: StoreFactory, settings: Settings, clock: Clock, emit: Emit) {
     const clientId = newClientId();
@@ -53,9 +54,10 @@ export class Engine implements EnginePort {
       clock,
       emit,
     );
-    this.#gateway = new Gateway(store, settings, clock, this.#connectivity);
+    this.#gateway = new Gateway(store, settings, clock, this.#connectivity, () => this.#idleness.used());
     this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, emit, clientId);
     this.#callers = new Callers(this.#claims, this.#gateway, clock, settings, this.#pauses, emit);
+    this.#detachments = new Detachments(this.#claims, (request) => this.#persist(request), clock);
     this.#idleness = new Idleness(
       clock,
       () => this.ttl,
@@ -112,28 +114,8 @@ export class Engine implements EnginePort {
     else this.#claims.withdraw(id);
   }
 
-  /**
-   * The old id is withdrawn whatever happens, which frees what the store keeps for it. After a failure the
-   * ticket is never issued, so a detached claim would block the lock for nobody, and is evicted.
-   */
   detach(id: string, parkedId: string, ms: number): Promise<boolean> {
-    const claim = this.#claims.all.get(id);
-    if (claim?.state !== 'held') return Promise.resolve(false);
-    const detached = this.#persist(async (store) => (await store.detach?.(claim, parkedId, ms)) ?? false);
-    const withdraw = (): Promise<unknown> => new Promise((resolve) => this.#claims.withdraw(id, resolve));
-    const undo = async (): Promise<void> => {
-      await withdraw();
-      const stored = (await this.read(claim.name)).find((other) => claimIdOf(other.id) === parkedId);
-      if (stored) await this.evict(claim.name, [stored.id]);
-    };
-    const settled = detached.then(
-      () => {},
-      () => {},
-    );
-    this.#detaching.add(settled);
-    void settled.then(() => this.#detaching.delete(settled));
-    detached.then(withdraw, undo).catch(() => {});
-    return detached;
+    return this.#detachments.start(id, parkedId, ms);
   }
 
   explainExpiry(grant: Grant): string {
@@ -206,7 +188,7 @@ export class Engine implements EnginePort {
   async close(): Promise<void> {
     this.#connectivity.watch(false);
     this.#idleness.stop();
-    if (this.#detaching.size > 0) await Promise.all(this.#detaching);
+    await this.#detachments.settle(this.#settings.timeout);
     await this.#claims.close();
     this.#pauses.stop();
     await this.#gateway.close();

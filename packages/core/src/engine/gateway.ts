@@ -20,6 +20,7 @@ export class Gateway {
   readonly #timeout: number;
   readonly #clock: Clock;
   readonly #listener: ReachListener;
+  readonly #onWake: () => void;
   readonly #open = singleFlight(() =>
     this.#unlessSilent(
       () => this.#openStore(),
@@ -30,13 +31,23 @@ export class Gateway {
   /** While `resuming`, the store is awake but not ready. */
   #state: 'new' | 'open' | 'resting' | 'resuming' | 'closed' = 'new';
   readonly #onProgress = new Set<() => void>();
+  /** How many calls of `persist` are running. */
+  #asking = 0;
 
-  constructor(store: LockStore, settings: Settings, clock: Clock, listener: ReachListener) {
+  /** `onWake` is called whenever the store comes to need a `rest`, which may be with no call running. */
+  constructor(
+    store: LockStore,
+    settings: Settings,
+    clock: Clock,
+    listener: ReachListener,
+    onWake: () => void,
+  ) {
     this.store = store;
     this.#ttl = settings.ttl;
     this.#timeout = settings.timeout;
     this.#clock = clock;
     this.#listener = listener;
+    this.#onWake = onWake;
   }
 
   get isOpen(): boolean {
@@ -90,11 +101,16 @@ export class Gateway {
       }
       throw failure;
     };
-    return this.#unlessSilent(retry, () => failure === undefined).catch((error: unknown) => {
+    this.#asking++;
+    try {
+      return await this.#unlessSilent(retry, () => failure === undefined);
+    } catch (error) {
       over = true;
       pause?.cancel();
       throw this.explain(failure ?? error);
-    });
+    } finally {
+      this.#asking--;
+    }
   }
 
   /** Extends the lease that all claims share, on a store that has one. */
@@ -114,11 +130,13 @@ export class Gateway {
     this.#listener.reached();
   }
 
-  /** Call only when no request is running. The next one wakes the store. */
-  rest(): void {
-    if (this.#state !== 'open' && this.#state !== 'resuming') return;
+  /** The next request wakes the store. False, with nothing done, if that would cut off a `persist`. */
+  rest(): boolean {
+    if (this.#state !== 'open' && this.#state !== 'resuming') return true;
+    if (this.#asking > 0) return false;
     this.#state = 'resting';
     this.store.rest?.();
+    return true;
   }
 
   pause(attempt: number): number {
@@ -146,7 +164,10 @@ export class Gateway {
   #send<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
     if (this.#state === 'closed') return Promise.reject(closed());
     try {
-      return this.isOpen ? request(this.store) : this.#open().then(() => request(this.store));
+      if (this.isOpen) return request(this.store);
+      return this.#open().then(() =>
+        this.isResting ? Promise.reject(unreachable('it was too slow to reconnect')) : request(this.store),
+      );
     } catch (error) {
       return Promise.reject(error);
     }
@@ -175,7 +196,10 @@ export class Gateway {
   }
 
   async #openStore(): Promise<void> {
-    if (this.isResting) this.#state = 'resuming';
+    if (this.isResting) {
+      this.#state = 'resuming';
+      this.#onWake();
+    }
     if (this.#state === 'new') await this.store.open();
     else await this.store.resume?.();
     if (this.#state !== 'closed' && !this.isResting) await this.renewSharedLease();
@@ -183,6 +207,7 @@ export class Gateway {
     // Those who asked have given up long ago.
     if (this.isResting) return;
     this.#state = 'open';
+    this.#onWake();
     this.progress();
     this.#onProgress.clear();
     this.answered();
