@@ -72,6 +72,19 @@ describe('renewals', () => {
     expect(open.most).toBe(25);
   });
 
+  test('start with the nearest deadline, so that rounds which are cut short starve no hold', async () => {
+    let sent = 0;
+    const renew = async (claims) => {
+      if (++sent % 4 === 0) await clock.sleep(600);
+      return claims.map(byOp);
+    };
+    const store = { batching: { size: 1, inFlight: 1 }, apply: async (all) => all.map(byOp), renew };
+    const { locks, clock } = await scripted({ ttl: 3000 }, store);
+    const calls = acquireMany(locks, 6);
+    await clock.advance(9000);
+    expect(calls.map(({ value }) => value.held)).toEqual(Array(6).fill(true));
+  });
+
   test('that cannot keep up refuse new claims, lose no hold, and make room again', async () => {
     const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);
     const calls = acquireMany(locks, 10_000);

@@ -201,6 +201,8 @@ export class Watchdog {
   /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
   async #renewPartition(due: ClaimView[]): Promise<void> {
     const { size, renewing = 1 } = this.#gateway.store.batching;
+    // A round may be cut short, and the next must not start with the same claims.
+    due.sort((a, b) => a.deadline - b.deadline || 0);
     const pending = [...chunks(due, size)].values();
     let failure: unknown;
     const sendInTurn = async (): Promise<void> => {
