@@ -15,15 +15,6 @@ importers:
         specifier: ^11.2.0
         version: 11.2.0
     devDependencies:
-      '@aws-crypto/sha256-js':
-        specifier: ^5.2.0
-        version: 5.2.0
-      '@aws-sdk/credential-provider-node':
-        specifier: ^3.973.4
-        version: 3.973.4
-      '@aws-sdk/rds-signer':
-        specifier: ^3.1193.0
-        version: 3.1193.0
       '@biomejs/biome':
         specifier: 2.6.9
         version: 2.6.9
@@ -36,9 +27,6 @@ importers:
       '@opentelemetry/api':
         specifier: ~1.9.0
         version: 1.9.1
-      '@smithy/signature-v4':
-        specifier: ^5.8.0
-        version: 5.8.0
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
@@ -78,9 +66,6 @@ importers:
       publint:
         specifier: 0.3.25
         version: 0.3.25
-      redis:
-        specifier: ^6.4.0
-        version: 6.4.0(@opentelemetry/api@1.9.1)
       reflect-metadata:
         specifier: ^0.2.2
         version: 0.2.2
@@ -269,9 +254,6 @@ importers:
       '@anylock/core':
         specifier: workspace:^
         version: link:../core
-      bullmq:
-        specifier: ^6.9.0
-        version: 6.9.0(ioredis@6.2.0)(pg@8.23.1)(redis@6.4.0(@opentelemetry/api@1.9.1))
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
@@ -351,6 +333,24 @@ importers:
       '@anylock/conformance':
         specifier: workspace:^
         version: link:../conformance
+      '@aws-crypto/sha256-js':
+        specifier: ^5.2.0
+        version: 5.2.0
+      '@aws-sdk/credential-provider-node':
+        specifier: ^3.973.4
+        version: 3.973.4
+      '@aws-sdk/rds-signer':
+        specifier: ^3.1193.0
+        version: 3.1193.0
+      '@smithy/signature-v4':
+        specifier: ^5.8.0
+        version: 5.8.0
+      bullmq:
+        specifier: ^6.9.0
+        version: 6.9.0(ioredis@6.2.0)(pg@8.23.1)(redis@6.4.0(@opentelemetry/api@1.9.1))
+      redis:
+        specifier: ^6.4.0
+        version: 6.4.0(@opentelemetry/api@1.9.1)
 
   packages/zookeeper:
     dependencies:

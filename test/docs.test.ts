@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scratchFolder } from '@anylock/testbed';
 import { buildSync } from 'esbuild';
@@ -17,7 +17,10 @@ const pages = [
 
 // Inside the repository, where `anylock` resolves as it does for users: through the exports of its manifest.
 const folder = join(root, 'test/.extracted');
-mkdirSync(folder, { recursive: true });
+rmSync(folder, { recursive: true, force: true });
+mkdirSync(folder);
+// What only the docs import belongs to the testbed, since every install from git fetches the root's packages.
+symlinkSync(join(root, 'packages/testbed/node_modules'), join(folder, 'node_modules'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 test('the code in the docs type-checks', () => {
@@ -36,8 +39,6 @@ test('the code in the docs type-checks', () => {
     skipLibCheck: true,
     experimentalDecorators: true,
     types: ['node'],
-    // Not among the root's own packages, which every install from git fetches.
-    paths: { bullmq: [join(root, 'packages/redis/node_modules/bullmq/dist/esm/index.d.ts')] },
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
   expect(files.length).toBeGreaterThan(20);
