@@ -13,8 +13,8 @@ const member = { host: '127.0.0.1', port: Number(new URL(server.url).port) };
 
 type Connect = () => Promise<LockProvider>;
 
-/** The bytes that pass, both ways, between etcd and the providers that `load` connects. */
-async function bytesOf(load: (connect: Connect) => Promise<unknown>): Promise<number> {
+/** `bytes` says how many have passed so far, both ways, between etcd and the providers that `load` connects. */
+async function metered<T>(load: (connect: Connect, bytes: () => number) => Promise<T>): Promise<T> {
   let bytes = 0;
   const meter = net.createServer({ noDelay: true }, (socket) => {
     const upstream = net.connect({ ...member, noDelay: true });
@@ -31,15 +31,15 @@ async function bytesOf(load: (connect: Connect) => Promise<unknown>): Promise<nu
   const url = `etcd://127.0.0.1:${(meter.address() as net.AddressInfo).port}`;
   const options = { namespace: scratchNamespace(), ttl: 600_000, timeout: 60_000, wait: Infinity };
   const providers: LockProvider[] = [];
-  await load(async () => {
+  const connect = async (): Promise<LockProvider> => {
     const locks = await open(url, options);
     providers.push(locks);
     return locks;
-  });
-  const total = bytes;
+  };
+  const result = await load(connect, () => bytes);
   await Promise.all(providers.map((locks) => locks.close({ grace: 0 })));
   meter.close();
-  return total;
+  return result;
 }
 
 /** Checks come by the clock, so on a slow machine they would count time and not load. */
@@ -71,8 +71,8 @@ async function expectLinear(
   load: (connect: Connect, count: number) => Promise<unknown>,
 ): Promise<void> {
   withoutPeriodicChecks();
-  const small = await bytesOf((connect) => load(connect, size / 10));
-  const large = await bytesOf((connect) => load(connect, size));
+  const cost = (count: number) => metered((connect, bytes) => load(connect, count).then(bytes));
+  const [small, large] = [await cost(size / 10), await cost(size)];
   expect(large / small).toBeLessThanOrEqual(15);
 }
 
@@ -101,36 +101,71 @@ test('ten times the permits, all taken and with as many callers waiting, cost at
     }
   }));
 
-test.each([
-  ['a mutex', {}],
-  ['a writer, as readers,', { mode: 'shared' as const }],
-])('ten times the providers that wait for %s cost at most 15 times the bytes', (_, options) =>
-  expectLinear(200, async (connect, count) => {
-    const lock = await (await connect()).acquire('a');
-    const order: number[] = [];
-    const turns: Promise<unknown>[] = [];
-    const puts = (): Promise<number> => server.metric('etcd_debugging_mvcc_put_total');
-    const providers: LockProvider[] = [];
-    while (providers.length < count) providers.push(await connect());
-    const before = await puts();
-    for (const locks of providers) turns.push(locks.withLock('a', ({ token }) => order.push(token), options));
-    await until('all wait', async () => (await puts()) >= before + count, 60_000);
-    expect(order).toEqual([]);
-    await lock.release();
-    await Promise.all(turns);
-    if (!('mode' in options)) expect(order).toEqual(order.toSorted((a, b) => a - b));
-  }),
-);
+test('ten times the providers that wait, for a mutex or as readers, cost at most 15 times the bytes', async () => {
+  withoutPeriodicChecks();
+  const puts = (): Promise<number> => server.metric('etcd_debugging_mvcc_put_total');
+  // Connecting takes most of the time, so both kinds of waiter use the same providers.
+  const costs = (count: number) =>
+    metered(async (connect, bytes) => {
+      const holder = await connect();
+      const providers: LockProvider[] = [];
+      while (providers.length < count) providers.push(...(await Promise.all(times(20, connect))));
+      const connecting = bytes();
+      const cost = async (mode: 'exclusive' | 'shared'): Promise<number> => {
+        const from = bytes();
+        const lock = await holder.acquire(mode);
+        const order: number[] = [];
+        const before = await puts();
+        const turns = providers.map((locks) =>
+          locks.withLock(mode, ({ token }) => order.push(token), { mode }),
+        );
+        await until('all wait', async () => (await puts()) >= before + count, 60_000);
+        expect(order).toEqual([]);
+        await lock.release();
+        await Promise.all(turns);
+        if (mode === 'exclusive') expect(order).toEqual(order.toSorted((a, b) => a - b));
+        return connecting + bytes() - from;
+      };
+      return { mutex: await cost('exclusive'), readers: await cost('shared') };
+    });
+  const [small, large] = [await costs(20), await costs(200)];
+  expect(large.mutex / small.mutex).toBeLessThanOrEqual(15);
+  expect(large.readers / small.readers).toBeLessThanOrEqual(15);
+});
 
-test.each([
+test.concurrent('renewals do not wait for each other', async ({ onTestFinished }) => {
+  const proxy = await FaultProxy.start(member);
+  onTestFinished(() => proxy.close());
+  const { prototype } = require('../dist/store.js').EtcdStore;
+  const { renew } = prototype;
+  await using locks = await open(`etcd://127.0.0.1:${proxy.port}`, {
+    namespace: scratchNamespace(),
+    timeout: 60_000,
+    ttl: 15_000,
+  });
+  const held = await Promise.all(times(2048, (index) => locks.acquire(`name-${index}`)));
+  // From the first renewal of a round on, nothing comes back, so each request was sent without any answer.
+  let sent = 0;
+  using _ = vi.spyOn(prototype, 'renew').mockImplementation(function (this: unknown, claims) {
+    const ours = (claims as { name: string }[]).filter(({ name }) => name.startsWith('name-')).length;
+    if (sent === 0 && ours > 0) proxy.holdReplies();
+    sent += ours;
+    return renew.call(this, claims);
+  });
+  await until('a thousand renewals are on their way', () => sent >= 1024, 60_000);
+  proxy.heal();
+  expect(held.filter((lock) => !lock.held)).toEqual([]);
+});
+
+test.concurrent.for([
   ['a mutex', () => ({}), 1],
   ['a small semaphore', () => ({ permits: 3 }), 3],
   ['a large semaphore', () => ({ permits: 40 }), 40],
   ['a large semaphore with weights', (turn: number) => ({ permits: 40, weight: turn % 50 ? 1 : 7 }), 40],
   ['readers and writers', (turn: number) => (turn % 20 ? { mode: 'shared' as const } : {}), 1000],
-])(
+] as const)(
   'a long queue for %s is never overrun, though callers give up and connections break',
-  async (_, optionsOf, limit) => {
+  async ([, optionsOf, limit], { onTestFinished }) => {
     const proxy = await FaultProxy.start(member);
     const settings = { namespace: scratchNamespace(), timeout: 60_000, wait: Infinity };
     const providers = await Promise.all(times(16, () => open(`etcd://127.0.0.1:${proxy.port}`, settings)));
@@ -187,27 +222,4 @@ test('a waiter for a large semaphore does not count those that leave from behind
     await waiters[index];
     await untilWaiters(1 - index);
   }
-});
-
-test('renewals do not wait for each other', async () => {
-  const proxy = await FaultProxy.start(member);
-  onTestFinished(() => proxy.close());
-  const { prototype } = require('../dist/store.js').EtcdStore;
-  const { renew } = prototype;
-  await using locks = await open(`etcd://127.0.0.1:${proxy.port}`, {
-    namespace: scratchNamespace(),
-    timeout: 60_000,
-    ttl: 15_000,
-  });
-  const held = await Promise.all(times(2048, (index) => locks.acquire(`name-${index}`)));
-  // From the first renewal of a round on, nothing comes back, so each request was sent without any answer.
-  let sent = 0;
-  using _ = vi.spyOn(prototype, 'renew').mockImplementation(function (this: unknown, claims) {
-    if (sent === 0) proxy.holdReplies();
-    sent += (claims as unknown[]).length;
-    return renew.call(this, claims);
-  });
-  await until('a thousand renewals are on their way', () => sent >= 1024, 60_000);
-  proxy.heal();
-  expect(held.filter((lock) => !lock.held)).toEqual([]);
 });
