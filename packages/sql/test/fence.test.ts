@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { until } from '@anylock/conformance';
-import { createMemoryLockProvider, switchable } from '@anylock/core';
+import { bridge, createMemoryLockProvider, elect, switchable, withLocks } from '@anylock/core';
 import { createSqlLockProvider, fence, fenceSchemaSql } from '@anylock/sql';
 import { scratchFolder, startMariaDb, startPostgres } from '@anylock/testbed';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -249,6 +249,19 @@ describe("PostgreSQL's table", () => {
     );
   });
 
+  test('is closed to roles that get rights by default, and a second run takes no grant back', async () => {
+    const url = await emptyDatabase(postgres.url);
+    const [knex, role] = [knexOn(url), `anon_${unique()}`];
+    const script = fenceSchemaSql('postgres', { schema: 'public' });
+    const mayWrite = async () =>
+      (await knex.raw(`SELECT has_table_privilege('${role}', 'public.anylock_fences', 'UPDATE') AS may`))
+        .rows[0].may;
+    await run(url, `CREATE ROLE ${role}`, `ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO ${role}`, script);
+    expect(await mayWrite()).toBe(false);
+    await run(url, `GRANT UPDATE ON public.anylock_fences TO ${role}`, script);
+    expect(await mayWrite()).toBe(true);
+  });
+
   test("needs only the rights that the script names, and another role's off the path is not used unasked", async () => {
     const url = await withFenceTable(postgres.url, { schema: 'elsewhere' });
     const [app, other] = [`app_${unique()}`, `other_${unique()}`];
@@ -267,6 +280,43 @@ describe("PostgreSQL's table", () => {
 });
 
 describe('the lock', () => {
+  test('may be what runOnce, an election, withLocks or a bridge gives', async () => {
+    const knex = knexOn(await withFenceTable(SERVERS.SQLite));
+    await using locks = await createMemoryLockProvider(`memory:${unique()}`);
+    const bridged = bridge(
+      switchable(locks, () => 'enforce'),
+      await createMemoryLockProvider(`memory:${unique()}`),
+    );
+    const given = [];
+    const work = (held) => {
+      given.push(held);
+      return fenceOnce(knex, held);
+    };
+    const resign = new AbortController();
+    await locks.runOnce('b', work, { remember: '1m' });
+    const lead = (term) => work(term).then(() => resign.abort());
+    await elect(locks, 'b', lead, { signal: resign.signal });
+    await withLocks(locks, ['b', 'a'], work);
+    await bridged.withLock('b', work);
+    await locks.withLock('b', (lock) => fenceOnce(knex, lock));
+    expect(given).toHaveLength(4);
+    for (const held of given)
+      await expect(fenceOnce(knex, held)).rejects.toMatchObject({ code: 'LOCK_LOST', lockName: 'b' });
+    await bridged.close();
+  });
+
+  test('of a bridge between namespaces meets the later holders of either side', async () => {
+    const knex = knexOn(await withFenceTable(SERVERS.SQLite));
+    const old = await createMemoryLockProvider('memory:', { namespace: 'old' });
+    const next = await createMemoryLockProvider('memory:', { namespace: 'next', tokenOffset: 2e15 });
+    await using both = bridge(old, next);
+    for (const [name, side] of Object.entries({ old, next })) {
+      const late = await both.withLock(name, (lock) => lock);
+      await side.withLock(name, (lock) => fenceOnce(knex, lock));
+      await expect(fenceOnce(knex, late)).rejects.toMatchObject({ code: 'LOCK_LOST' });
+    }
+  });
+
   test('is fenced within its namespace, also when only its parts were sent', async () => {
     const knex = knexOn(await withFenceTable(SERVERS.SQLite));
     await using shop = await createMemoryLockProvider('memory:', { namespace: 'shop', tokenOffset: 1e9 });
@@ -288,6 +338,9 @@ describe('the lock', () => {
       [await locks.acquire('a'), /bypassed/],
       [null, /needs a lock/],
       [Promise.resolve(), /needs a lock/],
+      [await withLocks(locks, ['a', 'b'], (held) => held), /bypassed/],
+      [{ locks: [] }, /needs a lock/],
+      [{ tick: new Date(), token: 1 }, /needs the lock itself/],
       [holder('a', '1; DROP TABLE x'), /needs a lock/],
       [holder('', 1), /name/],
       [{ name: 'a', token: 1 }, /namespace/],

@@ -78,6 +78,8 @@ export function traitsOf(provider: LockProvider): Traits {
 export interface LockTraits {
   /** Tokens of different namespaces say nothing about each other. Undefined for a lock that users wrote themselves. */
   readonly namespace: string | undefined;
+  /** The namespaces of all of a bridge's halves, since the next holder may be on any one alone. */
+  readonly alsoIn?: readonly string[];
   /** Asks the backend, and rejects with `LOCK_LOST` unless the lock was held until now. */
   confirm(): Promise<void>;
   /** Ends the whole hold, whatever references it has. */

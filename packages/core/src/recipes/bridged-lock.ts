@@ -96,6 +96,7 @@ export class BridgedLock implements Lock {
     const halves = [this.#old, this.#next].map(lockTraitsOf);
     return {
       namespace: halves[0]?.namespace,
+      alsoIn: halves.flatMap(({ namespace, alsoIn = [] }) => alsoIn.concat(namespace ?? [])),
       confirm: async () => void (await Promise.all(halves.map((half) => half.confirm()))),
       lose(why, cause) {
         for (const half of halves) half.lose(why, cause);

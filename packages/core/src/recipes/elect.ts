@@ -15,6 +15,8 @@ export interface Term {
   readonly signal: AbortSignal;
   /** True until `signal` aborts. Both read the clock, so they are right straight after a pause. */
   readonly held: boolean;
+  /** The leader's lock, for fenced writes. */
+  readonly lock: Lock;
 }
 
 /**
@@ -50,6 +52,7 @@ export async function elect(
     try {
       await lead({
         token: lock.token,
+        lock,
         signal: term.controller.signal,
         get held() {
           return !term.controller.signal.aborted;

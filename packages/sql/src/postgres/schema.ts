@@ -96,7 +96,7 @@ END;
 INSERT INTO anylock_meta VALUES (1, ${FORMAT}, coalesce(first_timeline, ${UNUSED}), 'epoch') ON CONFLICT DO NOTHING;
 `;
 
-const REVOKE_DEFAULTS = `
+export const REVOKE_DEFAULTS = `
 -- Default privileges are meant for the application's tables. On these they would let a stranger delete claims.
 FOR object, stranger IN
   SELECT 'TABLE ' || oid::regclass, grantee FROM pg_class JOIN aclexplode(relacl) ON grantee <> relowner
