@@ -45,6 +45,10 @@ async function costOf(server: RedisNode, work: () => Promise<unknown>) {
   };
 }
 
+async function scriptsRunOn(server: RedisNode): Promise<number> {
+  return Number(/cmdstat_evalsha:calls=(\d+)/.exec(await server.call('INFO', 'commandstats'))?.[1]);
+}
+
 async function expectLinear(
   server: RedisNode,
   size: number,
@@ -106,8 +110,7 @@ describe.for([
     expect(await times(2000, run)).toEqual(
       Array.from({ length: 2000 }, (_, value) => ({ ran: false, reason: 'done', value })),
     );
-    const [, scripts] = /cmdstat_evalsha:calls=(\d+)/.exec(await node.call('INFO', 'commandstats')) ?? [];
-    expect(Number(scripts)).toBeLessThan(1000);
+    expect(await scriptsRunOn(node)).toBeLessThan(1000);
   });
 
   test('50,000 calls at once are all granted', async () => {
@@ -117,11 +120,44 @@ describe.for([
 
   test('ten times the readers on one name cost at most 15 times as much', async () => {
     await using locks = await open(node.url, options('readers', { ttl: 600_000 }));
-    // Redlock takes a round trip for each.
-    await expectLinear(node, backend === 'Redis' ? 1000 : 100, (size) =>
-      shareOneName(locks, size, () => ({ mode: 'shared' })),
-    );
+    await expectLinear(node, 1000, (size) => shareOneName(locks, size, () => ({ mode: 'shared' })));
   });
+
+  test('readers on one name go to the server together', async () => {
+    await using locks = await open(node.url, options('together', { ttl: 600_000 }));
+    await node.call('CONFIG', 'RESETSTAT');
+    await times(1000, () => locks.acquire('a', { mode: 'shared' }));
+    expect(await scriptsRunOn(node)).toBeLessThan(200);
+  });
+});
+
+test("on Redlock, one reader asks for all while a writer holds, and none passes its provider's writer", async () => {
+  const asked = new Set<string>();
+  let tries = 0;
+  await using watched = await imitate(node, (command, next) => {
+    for (const claim of command.filter((argument) => /^\S+ s \d+ /.test(argument))) {
+      asked.add(claim.split(' ')[0].split('.l')[1]);
+      tries++;
+    }
+    return next(command);
+  });
+  const open = () => openThrowAwayRedlock([watched.url, second.url, dead.url], { namespace: 'runs' });
+  await using locks = await open();
+  await using rival = await open();
+  const holder = await rival.acquire('a');
+  const modes = [...'rrrrwrrrwwr'];
+  const entered: string[] = [];
+  const served = times(modes.length, (at) =>
+    locks.withLock('a', () => entered.push(modes[at]), {
+      mode: modes[at] === 'r' ? 'shared' : 'exclusive',
+      label: `call-${at}`,
+    }),
+  );
+  await until('it has asked again and again', () => tries > 4);
+  expect([...asked]).toEqual(['call-0']);
+  await holder.release();
+  await served;
+  expect(entered).toEqual(modes);
 });
 
 async function shareOneName(

@@ -4,6 +4,8 @@ import type { LiveClaim } from './claim.js';
 
 /** How many of one name's calls wait in the store. With no queue there, more than one would only collide. */
 export const FRONT_SIZE = { fifo: 32, unordered: 1 };
+/** But readers do not collide, so this many may ask together once one of them has got in. */
+const RUN_OF_READERS = 256;
 
 export interface QueuedCall {
   /** It has reached the front, and may make a claim. */
@@ -28,6 +30,7 @@ export class CallQueue {
   /** Parked calls whose `wait` is over, tries among them. They end on the next proof that the name is busy. */
   #overdue: Set<QueuedCall> | undefined;
   #refusedSince: number | undefined;
+  #readers: WeakSet<QueuedCall> | undefined;
 
   constructor(batcher: Batcher<LiveClaim>, frontSize: number) {
     this.batcher = batcher;
@@ -53,11 +56,20 @@ export class CallQueue {
   leave(call: QueuedCall, place: Place<QueuedCall> | undefined): void {
     if (place) this.#parked.remove(place);
     else this.#front.splice(this.#front.indexOf(call), 1);
-    const next = place ? undefined : this.#parked.shift();
-    this.#overdue?.delete(next ?? call);
-    if (next === undefined) return;
-    this.#front.push(next);
-    next.unpark();
+    this.#overdue?.delete(call);
+    if (this.#front.length < this.#frontSize) this.#unparkNext();
+  }
+
+  /** Counts a call among those that `unparkReaders` moves. */
+  noteReader(call: QueuedCall): void {
+    this.#readers = (this.#readers ?? new WeakSet()).add(call);
+  }
+
+  /** If readers are at the front, those directly behind them join them. */
+  unparkReaders(): void {
+    const isReader = (call: QueuedCall | undefined): boolean => Boolean(call && this.#readers?.has(call));
+    while (this.#front.length < RUN_OF_READERS && isReader(this.#front[0]) && isReader(this.#parked.first))
+      this.#unparkNext();
   }
 
   /** Asks the store whether the name is still busy, for the sake of a parked call. */
@@ -79,5 +91,13 @@ export class CallQueue {
     if (!conclusive) return;
     this.busyAt = now;
     for (const call of this.#overdue ?? []) call.endAsBusy();
+  }
+
+  #unparkNext(): void {
+    const next = this.#parked.shift();
+    if (next === undefined) return;
+    this.#overdue?.delete(next);
+    this.#front.push(next);
+    next.unpark();
   }
 }

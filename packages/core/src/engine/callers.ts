@@ -55,14 +55,15 @@ export class Callers implements CallerHost {
 
   enter(call: LockCall, receiver: Receiver): void {
     if (this.#pending >= MAX_PENDING_CALLS) throw tooManyCalls();
+    const { fifo } = this.gateway.store.guarantees;
     let queue = this.#queues.get(call.name);
     if (queue === undefined) {
-      const order = this.gateway.store.guarantees.fifo ? 'fifo' : 'unordered';
-      queue = new CallQueue(this.claims.batcherOf(call.name), FRONT_SIZE[order]);
+      queue = new CallQueue(this.claims.batcherOf(call.name), FRONT_SIZE[fifo ? 'fifo' : 'unordered']);
       this.#queues.set(call.name, queue);
     }
     this.#pending++;
-    new Caller(call, receiver, queue, this);
+    if (fifo || call.mode !== 'shared' || call.permits !== undefined) new Caller(call, receiver, queue, this);
+    else queue.noteReader(new Caller(call, leadingReaders(receiver, queue), queue, this));
   }
 
   left(name: string, queue: CallQueue): void {
@@ -91,4 +92,16 @@ export class Callers implements CallerHost {
   close(): void {
     for (const queue of this.#queues.values()) for (const call of queue.calls) call.fail(closed());
   }
+}
+
+/** A reader that gets in shows that no writer holds, so the readers behind it need not ask one by one. */
+function leadingReaders(receiver: Receiver, queue: CallQueue): Receiver {
+  return {
+    granted(grant, token) {
+      queue.unparkReaders();
+      return receiver.granted(grant, token);
+    },
+    busy: () => receiver.busy(),
+    failed: (error) => receiver.failed(error),
+  };
 }
