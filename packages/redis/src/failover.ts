@@ -44,9 +44,9 @@ export interface Arrival extends Pick<Greeting, 'justConnected' | 'claiming'> {
  *    server was this one's master or has handed the slot on itself: there may have been a failover in between.
  *    If there is no marker, whatever was lost was lost by the time the server started or was promoted, or, behind an
  *    address that leads to a former replica, by now.
- * 3. A provider that saw an earlier marker reports the longest ttl that was on record there, unless the copy
- *    is newer. If it was still using that marker after the time in step 2, the hold-off counts from when this one
- *    took its place.
+ * 3. A provider that saw an earlier marker reports the longest ttl that was on record there, unless this one
+ *    descends from a newer copy of it. If it was still using that marker after the time in step 2, the hold-off counts
+ *    from when this one took its place.
  * 4. Claims can be lost in place: to an eviction policy that was turned on while they had expiries, or to a new way
  *    of hashing keys. Whoever sees either starts a hold-off.
  * 5. The record may have been lost too. So each provider that makes a claim adds its own ttl. A long ttl would stop

@@ -72,6 +72,28 @@ test.concurrent('with no provider connected, a migration causes a hold-off only 
   expect(await holdOffsOfNewcomer()).not.toEqual([]);
 });
 
+test.concurrent('a provider that slept through two migrations does not bring back a ttl that ended before them', async () => {
+  await using topology = scoped(await ClusterTopology.start(60_000));
+  const names = Array.from({ length: 100 }, (_, index) => `name-${index}`);
+  await untilSettled(...topology.nodes);
+  const daily = await connect(topology.url, { ttl: 86_400_000 });
+  await Promise.all(names.map((name) => daily.acquire(name)));
+  const listeners = async () => (await topology.nodes[0].call<string[]>('PUBSUB', 'CHANNELS')).length;
+  const before = await listeners();
+  await using sleeper = await connect(topology.url, { ttl: 3000 });
+  await Promise.all(names.map((name) => sleeper.inspect(name)));
+  await until('it rests', async () => (await listeners()) === before);
+  await daily.close({ grace: 0 });
+  // The second master has six of the namespace's slots, so at least one slot moves twice.
+  for (const [from, slots] of [3, 7].entries()) {
+    await topology.migrate(from, from + 1, slots);
+    await using passing = await connect(topology.url, { ttl: 3000 });
+    await Promise.all(names.map((name) => passing.inspect(name)));
+  }
+  const used = Promise.all(names.map((name) => sleeper.withLock(name, () => {}, { wait: 15_000 })));
+  expect(await failure(used)).toBe('no failure');
+});
+
 test.concurrent('replicas that stall or stop cost no lock and no hold-off', async () => {
   await using topology = scoped(await ClusterTopology.start(60_000));
   await using locks = await connect(topology.url, { ttl: 10_000 });

@@ -286,6 +286,25 @@ test.concurrent('a provider that only looks at a new server imposes no hold-off 
   expect(await locks.tryAcquire('a')).not.toBeNull();
 });
 
+test.concurrent('a provider that slept through two restarts does not bring back a ttl that ended before them', async () => {
+  await using node = await settledNode();
+  await using route = await proxyTo(node);
+  const brief = { ttl: 2000, strict: false };
+  const daily = await connect(node.url, { ...DAY, strict: false });
+  const lock = await daily.acquire('a');
+  await using sleeper = await connect(route.url, brief);
+  route.refuse();
+  await lock.release();
+  await daily.close();
+  for (const _ of [1, 2]) {
+    await node.call('SAVE');
+    await node.restart('snapshot');
+    await (await connect(node.url, brief)).close();
+  }
+  route.heal();
+  expect(await failure(sleeper.withLock('a', () => {}, { wait: 10_000 }))).toBe('no failure');
+});
+
 test.concurrent('a long ttl is on record before its first claim is granted, and while that is held', async () => {
   await using node = await settledNode();
   await using locks = await connect(node.url, { ttl: 600_000, strict: false });

@@ -110,6 +110,8 @@ export const REPLACED = ['runId', 'replaced', 'era', '0', 'stamp', '', 'open', '
 const CROWD = 64;
 /** For how many ms a failover still counts the ttl of a provider that has gone quiet without closing. */
 const IDLE_RECORD = 86_400_000;
+/** Room for about 20 eras, which a provider may sleep through. */
+const FOREBEARS_LENGTH = 1024;
 
 /**
  * Brings the marker up to date, and starts a hold-off if claims may have been lost. The steps are those in
@@ -210,9 +212,12 @@ elseif moved then
   holdOffFor(math.max(longestTtl, idleTtl))
   local origin = string.match(stored.origin or '', '^' .. era .. ' (%d+)') or era
   if migrated then call('HSET', marker, 'origin', digits(micros) .. ' ' .. origin) end
+  -- "ERA:REVISION:END;" for each era that this one descends from. Its use until END has been allowed for.
+  local revision = string.match(stored.stamp, '/.*/.*/(%d+)') or '0'
+  local forebear = string.format('%s:%s:%d;', era, revision, client.inherits and now or since)
+  stored.forebears = string.sub(forebear .. (stored.forebears or ''), 1, ${FOREBEARS_LENGTH})
   stored.previousEra, stored.replicas, era = era, 0, digits(micros)
-  stored.previousRevision = string.match(stored.stamp, '/.*/.*/(%d+)') or 0
-  call('HSET', marker, 'previousEra', stored.previousEra, 'previousRevision', stored.previousRevision)
+  call('HSET', marker, 'previousEra', stored.previousEra, 'forebears', stored.forebears)
   -- Version 0.1 keeps this for one era.
   call('HDEL', marker, 'doubtedAt')
 end
@@ -222,10 +227,14 @@ local earlier = client.earlier
 if earlier and earlier.era ~= era then
   local isCopy = earlier.era == stored.previousEra
   local heardAt, eraStart = now - earlier.heardAgo, math.floor(era / 1000)
-  if since < heardAt and not (isCopy and client.inherits) then
+  local revision, ended = string.match(stored.forebears or '', earlier.era .. ':(%d+):(%d+);')
+  local isCurrent = revision and earlier.revision <= tonumber(revision)
+  if isCurrent and heardAt <= tonumber(ended) then
+    -- It knows nothing that this marker did not, however many eras it has slept through.
+  elseif since < heardAt and not (isCopy and client.inherits) then
     lostAt(eraStart >= heardAt and eraStart or now, earlier.runId == client.runId and 'wiped' or 'elsewhere')
     holdOffFor(earlier.longestTtl)
-  elseif not isCopy or earlier.revision > tonumber(stored.previousRevision or 0) then
+  elseif not (isCopy and isCurrent) then
     holdOffFor(earlier.longestTtl)
   end
 end
