@@ -52,6 +52,21 @@ test('a client certificate logs in, and JDBC can ask for the server to be verifi
   expect(await failure(createSqlLockProvider(unverifiable))).toMatchObject(REFUSED);
 });
 
+test.for([
+  'sslMode=VERIFY_IDENTITY&useSSL=true',
+  'sslMode=VERIFY_IDENTITY&useSSL=false',
+  'useSSL=true&sslMode=VERIFY_IDENTITY',
+  'ssl=true&useSSL=true',
+  'verifyServerCertificate=true',
+])('%s accepts no certificate that cannot be verified', async (query) => {
+  expect(await failure(createSqlLockProvider(`${url}?${query}`))).toMatchObject(REFUSED);
+});
+
+test('verifyServerCertificate does not turn on TLS that was turned off', () => {
+  for (const off of ['useSSL=false', 'sslMode=DISABLED', 'ssl=false'])
+    expect(connectingOnly({ uri: `${url}?${off}&verifyServerCertificate=true` }).ssl).toBeFalsy();
+});
+
 test('a password goes as it is only to a server that has proved its name', () => {
   const sendsIt = (query) => connectingOnly({ uri: `${url}?${query}` }).enableCleartextPlugin === true;
   const queries = ['', 'ssl-mode=REQUIRED', 'ssl-mode=VERIFY_CA', 'ssl=true&enableCleartextPlugin=false'];

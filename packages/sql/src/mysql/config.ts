@@ -13,8 +13,8 @@ const CONNECTING = new Set([
 const VERIFIED = { verifyIdentity: true };
 
 /** The values of `ssl-mode` (MySQL's clients), `sslmode`, `useSSL` (JDBC) and `sslaccept` (Prisma), which mysql2 would ignore. */
-const TLS_MODES: [spellings: RegExp, ssl: object | undefined][] = [
-  [/^(false|disabled?)$/i, undefined],
+const TLS_MODES: [spellings: RegExp, ssl: object | false][] = [
+  [/^(false|disabled?)$/i, false],
   [/^(true|required?|accept[-_]invalid[-_]certs)$/i, { rejectUnauthorized: false }],
   [/^verify[-_]ca$/i, {}],
   [/^(verify[-_](identity|full)|strict)$/i, VERIFIED],
@@ -57,11 +57,13 @@ export function mysqlSettingsOf({ hosts, username, password, path, params }: Loc
 function applyTls(settings: DriverSettings, params: Iterable<[string, unknown]>): void {
   const files: { ca?: string; cert?: string; key?: string } = {};
   let verify = false;
+  let useSsl: string | undefined;
   const all = [...params];
   const hasKey = all.some(([key]) => /^ssl[-_]?key$/i.test(key));
   for (const [key, given] of all) {
     const value = String(given);
-    if (/^(ssl[-_]?(mode|accept)|useSSL)$/i.test(key)) settings.ssl = tlsMode(key, value);
+    if (/^ssl[-_]?(mode|accept)$/i.test(key)) settings.ssl = tlsMode(key, value);
+    else if (/^useSSL$/i.test(key)) useSsl = value;
     else if (/^verifyServerCertificate$/i.test(key)) verify = /^true$/i.test(value);
     else if (/^ssl[-_]?key$/i.test(key)) files.key = readPem(key, value);
     else if (hasKey && /^ssl[-_]?cert$/i.test(key)) files.cert = readPem(key, value);
@@ -75,6 +77,9 @@ function applyTls(settings: DriverSettings, params: Iterable<[string, unknown]>)
   }
   if (hasKey && files.cert === undefined)
     throw invalid('A client certificate needs both ssl-cert and ssl-key.');
+  // JDBC's older settings may turn TLS on, but never weaken what another asks for.
+  if (useSsl !== undefined) settings.ssl ||= tlsMode('useSSL', useSsl);
+  if (verify) settings.ssl ??= {};
   if (settings.ssl === true) settings.ssl = VERIFIED;
   if (files.ca !== undefined || hasKey) settings.ssl = { ...(settings.ssl as object), ...files };
   if (files.ca !== undefined || (verify && settings.ssl instanceof Object))
@@ -96,7 +101,7 @@ export function connectingOnly({ uri, ...given }: DriverSettings): DriverSetting
   return settings;
 }
 
-function tlsMode(key: string, value: string): object | undefined {
+function tlsMode(key: string, value: string): object | false {
   for (const [spellings, ssl] of TLS_MODES) if (spellings.test(value)) return ssl;
   throw invalid(`${key} must be DISABLED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY, not ${quote(value)}.`);
 }
