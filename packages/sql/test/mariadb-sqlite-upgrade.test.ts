@@ -105,6 +105,15 @@ test('a user who may not alter the tables takes plain locks, is told what to do,
   await lock.release();
 });
 
+test('a first use that raced one of 0.1.0, so that each made a table, still keeps results', async (context) => {
+  const url = await emptyDatabase(server.url);
+  await run(url, /CREATE TABLE IF NOT EXISTS anylock_claims[^;]+/.exec(schemaSql('mysql'))[0]);
+  await (await released.connect(url)).close();
+  const locks = await opened(context, createSqlLockProvider(url));
+  await locks.runOnce('job', () => 'first', { ...DAY, keep: true });
+  expect((await locks.runOnce('job', () => 'second', { ...DAY, keep: true })).value).toBe('first');
+});
+
 test('a transaction that keeps the tables from being altered keeps nobody from locking', async (context) => {
   const url = await emptyDatabase(server.url);
   await (await released.connect(url)).close();

@@ -48,7 +48,6 @@ CREATE TABLE IF NOT EXISTS anylock_meta (
 INSERT IGNORE INTO anylock_meta (id, format) VALUES (1, ${FORMAT});
 `;
 
-/** The claims come last, since their columns say that the rest is there. */
 export const UPGRADES = [
   upgrade('anylock_marks', 'value_expires', MARK_COLUMNS),
   upgrade('anylock_claims', 'detached', CLAIM_COLUMNS),
@@ -62,10 +61,11 @@ function upgrade(table: string, last: string, columns: string[]): { statement: s
   };
 }
 
-/** Gives 1 or 0. */
-export const IS_UPGRADED = UPGRADES[1].isDone;
-/** Costs far less. Gives 1, or fails for want of the column. */
-export const ASSERT_UPGRADED = 'COALESCE((SELECT detached FROM anylock_claims WHERE FALSE), 1)';
+/** Gives 1 or 0. Both tables are asked: if 0.1.0 made its first use at the same moment, either may be its work. */
+export const IS_UPGRADED = UPGRADES.map(({ isDone }) => isDone).join(' * ');
+/** Costs far less. Gives 1, or fails for want of a column. */
+export const ASSERT_UPGRADED = `COALESCE(
+  (SELECT detached FROM anylock_claims WHERE FALSE), (SELECT value_expires FROM anylock_marks WHERE FALSE), 1)`;
 
 export const READ_FORMAT = 'SELECT format FROM anylock_meta';
 
