@@ -32,7 +32,6 @@ export class Cluster<Client> {
   readonly #pools: { destroy(): Promise<unknown> }[] = [];
   /** The pools that have worked since the provider opened or last rested. */
   readonly #started = new Set<unknown>();
-  #closing = false;
   #closed = false;
 
   constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
@@ -100,7 +99,7 @@ export class Cluster<Client> {
   /** Hangs up once `last` is over, so that a server can sleep. Until the provider resumes, nothing is dialled. */
   rest(last?: Promise<unknown>): void {
     const hangUp = (): void => {
-      if (!this.#resting) return;
+      if (!this.#host.resting) return;
       this.#started.clear();
       for (const connection of this.#connections) connection.end();
     };
@@ -110,16 +109,12 @@ export class Cluster<Client> {
 
   /** `last` takes the provider's ttl off the record. If it fails, the record lapses by itself. */
   async close(last: Promise<unknown> | undefined): Promise<void> {
-    this.#closing = true;
-    if (last) await within(Math.min(CLOSE_LIMIT, this.#host.timeout / 4), last).catch(() => {});
+    // After a rest it has to connect first, and its record would stay for a day.
+    const limit = Math.min(this.#started.size === 0 ? Infinity : CLOSE_LIMIT, this.#host.timeout / 4);
+    if (last) await within(limit, last).catch(() => {});
     this.#closed = true;
     for (const connection of this.#connections) connection.end();
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
-  }
-
-  /** A provider that closes as it rests may still send its last statement. */
-  get #resting(): boolean {
-    return this.#host.resting && !this.#closing;
   }
 
   /** A statement that waits for a lock is as silent as a dead server. Only if nobody can log in is it an outage. */
@@ -142,9 +137,9 @@ export class Cluster<Client> {
   }
 
   async #connect<T>(first: Work<Client, T>, onSilence?: () => void): Promise<T> {
-    if (this.#resting) throw hungUp();
+    if (this.#host.resting) throw hungUp();
     const settings = await this.#settings();
-    if (this.#closed || this.#resting) throw hungUp();
+    if (this.#closed || this.#host.resting) throw hungUp();
     const connection = new Connection(this.#driver, settings, this.#host, (): void => {
       this.#connections.delete(connection);
       if (connection.fellSilent) onSilence?.();

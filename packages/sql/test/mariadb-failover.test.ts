@@ -129,6 +129,30 @@ describe.concurrent('a promoted replica that missed a grant', () => {
       expect(await told).toBeLessThan(enteredAt);
     }));
 
+  test('counts a long ttl of a provider that rested after a claim, until it closes', (context) =>
+    onPair(context, async (trial, pair) => {
+      const [hour, day] = [{ ttl: 3_600_000 }, { ttl: 86_400_000 }];
+      const [worker, closed] = await Promise.all(
+        [hour, day, day].map((options) => trial.connect({ ...options, timeout: 30_000 })),
+      );
+      await Promise.all([worker, closed].map((locks) => locks.withLock('a', () => {})));
+      await until('all rest', () => pair.address.connectionsTo(pair.primary.port) === 0, 60_000);
+      await closed.close();
+      // What a sweep would do some minutes later.
+      await pair.primary.query(
+        'DELETE FROM anylock.anylock_marks WHERE expires < (UNIX_TIMESTAMP() + 600) * 1e6',
+      );
+      const records = await pair.primary.query('SELECT name FROM anylock.anylock_marks');
+      expect(records.map(({ name }) => Number(name.split('/').at(-1)))).toEqual([hour.ttl]);
+      await pair.stallReplication();
+      await worker.acquire('a');
+      await killAndPromote(pair);
+      const rival = await trial.connect({ ttl: 1000 });
+      expect(await failure(rival.acquire('a', { wait: 3000 }))).toMatchObject({
+        message: expect.stringMatching(/has failed over/),
+      });
+    }));
+
   test('lets nobody adopt a lock a second time, if it missed the first', (context) =>
     onPair(context, async (trial, pair) => {
       const locks = await trial.connect();
@@ -238,7 +262,9 @@ describe.concurrent('when the old primary runs on', () => {
       const tokens = () => pair.primary.query('SELECT token FROM anylock.anylock_claims');
       await until('the claim is queued', async () => (await tokens()).length > 0);
       const [{ token }] = await tokens();
-      expect((await stayer.acquire('a')).token).toBeLessThan(Number(token));
+      const drawn = (await stayer.acquire('a')).token;
+      // In µs: the oldest proof, the longest that a name may be cached, and a clock that is behind.
+      expect(drawn + 80_000_000).toBeLessThan(Number(token));
     }));
 });
 

@@ -4,7 +4,7 @@ import { createSqlLockProvider } from '@anylock/sql';
 import { MariaDbNode, scratchFolder } from '@anylock/testbed';
 import Database from 'libsql';
 import { afterAll, describe, expect, test } from 'vitest';
-import { emptyDatabase, withParts } from './support.js';
+import { emptyDatabase, knexIn, withParts } from './support.js';
 
 const server = await MariaDbNode.start([]);
 afterAll(() => server.daemon.stop());
@@ -75,6 +75,15 @@ describe.each(Object.entries(metered))('on %s', (_, start) => {
     expect((await cost(3000)) / (await cost(300))).toBeLessThan(15);
   });
 
+  test('50,000 calls at once are all served', async (context) => {
+    const { target } = await start();
+    const locks = await opened(context, target, { ttl: undefined, timeout: undefined });
+    const calls = await times(50_000, (index) =>
+      locks.withLock(`name-${index}`, () => 'served').catch(String),
+    );
+    expect([...new Set(calls)]).toEqual(['served']);
+  });
+
   test('a waiter reads no more of a queue that is ten times as long', async (context) => {
     const cost = async (count) => {
       const { meter, target } = await start();
@@ -108,6 +117,14 @@ describe.each(Object.entries(metered))('on %s', (_, start) => {
     await tight.release();
     await waiter;
   });
+});
+
+test('on MariaDB, the first look at a long queue costs one more round trip', async (context) => {
+  const { meter, target, url } = await metered.MariaDB();
+  const [locks, others] = [await opened(context, target), await opened(context, url)];
+  await times(100, () => others.acquire('a', { mode: 'shared' }));
+  await locks.acquire('a', { mode: 'shared' });
+  expect(meter.sent.filter((packet) => packet.includes("'anylock/a'"))).toHaveLength(2);
 });
 
 describe('a name that one provider takes again and again on MariaDB', () => {
@@ -154,6 +171,19 @@ describe.concurrent('far from MariaDB', () => {
   test('a first provider connects and locks at 700 ms a round trip', async (context) => {
     await using locks = await createSqlLockProvider((await distant(context, 700)).url);
     expect(await locks.withLock('a', () => 'entered')).toBe('entered');
+  });
+
+  test('a provider that closes as it rests takes its ttl off the record', async (context) => {
+    const { url, near } = await distant(context, 150);
+    const admin = knexIn(context, near, { pool: { min: 1, max: 1 } });
+    const locks = await opened(context, url, { ttl: 5000 });
+    const others = admin('information_schema.processlist').whereRaw(
+      'db = DATABASE() AND id <> CONNECTION_ID()',
+    );
+    await until('it rests', async () => (await others.clone()).length === 0, 30_000);
+    expect(await admin('anylock_marks')).toHaveLength(1);
+    await locks.close();
+    expect(await admin('anylock_marks')).toEqual([]);
   });
 
   test('several batches of renewals are on their way at once', async (context) => {

@@ -39,6 +39,7 @@ export class MysqlDatabase implements Database {
   readonly #cluster: Cluster<Client>;
   readonly #reader = new QueueReader();
   readonly #reservation: Reservation;
+  #hasClaimed = false;
 
   constructor(source: ServerSource, host: StoreHost) {
     const probe = (): Promise<unknown> => this.#cluster.probe();
@@ -55,11 +56,12 @@ export class MysqlDatabase implements Database {
   }
 
   rest(): void {
-    const last = this.#holdOff.rest();
+    const last = this.#holdOff.rest(this.#hasClaimed);
     this.#cluster.rest(last === undefined ? undefined : this.#cluster.work.query(last));
   }
 
   async change(change: Change): Promise<Changed> {
+    this.#hasClaimed ||= change.adds.length > 0;
     const outcome = await this.#change(change);
     const tries = outcome.holdOff > 0 ? change.adds.filter(({ queue }) => !queue) : [];
     if (tries.length === 0) return outcome;
@@ -77,6 +79,7 @@ export class MysqlDatabase implements Database {
   }
 
   async transfer(transfer: Transfer): Promise<boolean> {
+    this.#hasClaimed = true;
     const results = await this.#cluster.work.query(queueSql.transfer(transfer, this.#context()).join(';'));
     return results.at(-1)?.length === 1;
   }

@@ -16,7 +16,7 @@ const [FAILED_OVER, RESTARTED, WAS_REPLICA, EMPTIED] = [0, 1, 2, 3];
 const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
 /**
  * A resting provider cannot renew its record, and a replica that is behind would miss the one that it writes on waking.
- * So it leaves one for a day. Not for a long ttl: if the process then exits, that would lengthen a hold-off by as much.
+ * So it leaves one for a day. Not for a long ttl under which it has never claimed, as in a tool that only looks.
  */
 const RESTING = { lifetime: 86_400_000, longestTtl: 300_000 };
 /** A former replica's first use seldom follows a failover, so providers that come this many ms later do not wait. */
@@ -75,9 +75,9 @@ export class HoldOff {
   }
 
   /** Step 2: the last statement before a rest, if one is needed. */
-  rest(): string | undefined {
+  rest(hasClaimed: boolean): string | undefined {
     this.#recordedAt = -Infinity;
-    if (this.#host.ttl > RESTING.longestTtl) return undefined;
+    if (!hasClaimed && this.#host.ttl > RESTING.longestTtl) return undefined;
     return sql.mark(sql.recordKey(this.#host), RESTING.lifetime);
   }
 

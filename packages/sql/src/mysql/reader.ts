@@ -61,7 +61,7 @@ export class QueueReader {
       else this.#note(key, rows.map(toQueueRow));
     });
     if (short.length > 0 && replies[0]?.length === limit) {
-      const [keys = []] = await pool.query(sql.longQueues(short, LONG));
+      const [keys = []] = short.length === 1 ? [[short]] : await pool.query(sql.longQueues(short, LONG));
       if (this.#long.size > REMEMBERED) this.#long.clear();
       for (const [key] of keys) this.#long.set(String(key), false);
       isComplete = false;

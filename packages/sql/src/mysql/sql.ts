@@ -107,8 +107,11 @@ export function setMarker(seen: Marker, { server, run, since, reason }: Marker):
       ELSE IF(counter = ${seen.reason}, ${reason}, counter) END`;
 }
 
-/** A replaced server may draw tokens for as long as its clients' proofs last. The rest is for clocks that differ. */
-const TOKEN_LEAD = 2 * MAX_PROOF_AGE * 1000;
+/**
+ * A replaced server may draw tokens for as long as its clients' proofs last, and for as long again behind a cached
+ * host name. The last third is for clocks that differ.
+ */
+const TOKEN_LEAD = 3 * MAX_PROOF_AGE * 1000;
 /** Where tokens are ahead of the clock already, this skips those that the server may have missed. */
 const TOKEN_SKIP = 1_000_000;
 /** A record lapses when its provider dies, but also on a replica that is behind. It counts for this much longer. */
