@@ -9,6 +9,7 @@ import type {
   StoredMark,
   StoreHost,
 } from '../store/contract.js';
+import { fakedClock } from '../util/clock.js';
 import type { MemoryServer } from './server.js';
 
 /** Answers come as promises alone, so a loop of calls would keep timers from running. They get a turn this often. */
@@ -27,7 +28,8 @@ export class MemoryStore implements LockStore {
   readonly weighs = true;
   readonly #server: MemoryServer;
   readonly #lease: number;
-  #yieldedAt = 0;
+  /** When the first call in this turn of the event loop came. */
+  #busySince: number | undefined;
   readonly #host: StoreHost;
 
   constructor(server: MemoryServer, host: StoreHost, lease: number = host.ttl) {
@@ -39,7 +41,7 @@ export class MemoryStore implements LockStore {
   async open(): Promise<void> {}
 
   async apply(requests: readonly Request[]): Promise<Answer[]> {
-    if (this.#host.now() - this.#yieldedAt > YIELD_EVERY) await this.#yield();
+    if (this.#mustYield()) await scheduler.yield();
     return requests.map(({ op, claim }) => {
       if (op === 'add') return this.#leased(() => this.#server.add(claim, this.#host, this.#lease));
       return op === 'check' ? this.#server.check(claim) : this.#server.withdraw(claim);
@@ -51,7 +53,7 @@ export class MemoryStore implements LockStore {
   }
 
   async read(name: string): Promise<StoredClaim[]> {
-    if (this.#host.now() - this.#yieldedAt > YIELD_EVERY) await this.#yield();
+    if (this.#mustYield()) await scheduler.yield();
     return [...this.#server.read(name)];
   }
 
@@ -74,7 +76,7 @@ export class MemoryStore implements LockStore {
   }
 
   async readMark(name: string): Promise<{ value?: string } | undefined> {
-    if (this.#host.now() - this.#yieldedAt > YIELD_EVERY) await this.#yield();
+    if (this.#mustYield()) await scheduler.yield();
     return this.#server.readMark(name);
   }
 
@@ -96,10 +98,17 @@ export class MemoryStore implements LockStore {
 
   async close(): Promise<void> {}
 
-  /** Fake timers replace `setImmediate`, and leave this alone. */
-  async #yield(): Promise<void> {
-    await scheduler.yield();
-    this.#yieldedAt = this.#host.now();
+  /** Under fake timers only for the sake of renewals: what a test sees must not depend on the machine's speed. */
+  #mustYield(): boolean {
+    const now = this.#host.now();
+    if (this.#busySince === undefined) {
+      this.#busySince = now;
+      // Fake timers replace `setImmediate`, and leave this alone.
+      scheduler.yield().then(() => {
+        this.#busySince = undefined;
+      });
+    }
+    return now - this.#busySince > (fakedClock() ? this.#host.ttl / 10 : YIELD_EVERY);
   }
 
   #leased(step: () => Answer): Answer {

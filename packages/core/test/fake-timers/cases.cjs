@@ -26,6 +26,16 @@ module.exports = ({ test, expect, beforeEach, afterEach, describe }, timers, loa
       expect(order).toEqual([0, 1, 2]);
     });
 
+    test('advancing the time ends the calls that are due, however slow the machine is', async () => {
+      let ended = 0;
+      const slowly = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
+      setTimeout(async () => {
+        for (; ended < 10; ended++) await locks.runOnce(`job:${ended}`, slowly, { remember: '1h' });
+      }, 1000);
+      await timers.advanceTimersByTimeAsync(1000);
+      expect(ended).toBe(10);
+    });
+
     test.each(['advanceTimersByTime', 'advanceTimersByTimeAsync'])(
       'a hold outlasts two minutes of %s',
       async (advance) => {
