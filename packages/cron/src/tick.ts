@@ -37,6 +37,12 @@ export async function ticksUnderWay({ locks, name }: Plan): Promise<number[]> {
   return holders.flatMap(({ label = '' }) => (LABEL.test(label) ? Date.parse(label) : []));
 }
 
+/**
+ * `left`: the job stopped for the schedule's signal, so the tick is for other replicas. `lost`: it lost its lock.
+ * If the tick's lock lasts, that was the work of `maxHold` or an operator, and no cause to run it again.
+ */
+type Outcome = 'ended' | 'skipped' | 'missed' | 'left' | 'lost';
+
 export class Tick {
   readonly #plan: Plan;
   readonly #time: number;
@@ -48,8 +54,7 @@ export class Tick {
   /** Some replica has the tick in hand, so it is worth waiting for even after the next one has come. */
   #begun = false;
   #stoodBy = false;
-  /** `left` means that the job did not end under its lock, and that the tick is now for other replicas. */
-  #outcome: 'ended' | 'skipped' | 'missed' | 'left' | undefined;
+  #outcome: Outcome | undefined;
 
   constructor(plan: Plan, time: number, next: number) {
     this.#plan = plan;
@@ -76,7 +81,7 @@ export class Tick {
         await this.#contend();
         break;
       } catch (error) {
-        if (stopping.aborted || this.#outcome === 'left' || this.#outcome === 'missed') break;
+        if (stopping.aborted || this.#is('left', 'lost', 'missed')) break;
         if (failures === 0) reports.failed(this.#time, error);
       }
       await sleep(backoff(failures, 1000), stopping);
@@ -86,6 +91,10 @@ export class Tick {
       }
     }
     if (this.#outcome === 'missed') reports.skipped(this.#time, 'missed');
+  }
+
+  #is(...outcomes: Outcome[]): boolean {
+    return outcomes.some((outcome) => outcome === this.#outcome);
   }
 
   /** After so long, the absence of a done-mark may only mean that it has run out. The other half allows for skew. */
@@ -131,7 +140,7 @@ export class Tick {
       const result = await locks
         .runOnce(name, (lock) => this.#run(lock, tickLock), { ...options, wait })
         // Once the job has ended, the tick's own done-mark is enough.
-        .catch((error: unknown) => (this.#outcome === 'ended' ? undefined : Promise.reject(error)));
+        .catch((error: unknown) => (this.#is('ended', 'lost') ? undefined : Promise.reject(error)));
       if (result === undefined || result.ran || result.reason === 'done') return;
       const { holders } = await locks.inspect(name);
       if (holders.some((holder) => this.#isEarlier(holder))) return this.#skip();
@@ -174,9 +183,8 @@ export class Tick {
     } catch (error) {
       const lost = lock.signal.aborted;
       if (lost || !signal.aborted) plan.reports.failed(this.#time, lost ? lock.signal.reason : error);
-      // The loss of the job's lock alone is the work of `maxHold` or an operator, and no cause to run it again.
-      if (lost ? !tickLock.held : signal.aborted) {
-        this.#outcome = 'left';
+      if (signal.aborted) {
+        this.#outcome = lost ? 'lost' : 'left';
         throw error;
       }
     } finally {

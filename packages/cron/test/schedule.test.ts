@@ -148,6 +148,21 @@ test('a run that outlasts maxHold is aborted and reported, and is not repeated',
   expect(both.flatMap(({ errors }) => errors)).toEqual([['00:01', 'LOCK_LOST']]);
 });
 
+test("a runner that loses the tick's lock just after the job's does not mark the tick as done later", async () => {
+  const tickLock = 'job@2027-01-01T00:01:00.000Z';
+  const wrap = (locks) => ({
+    ...locks,
+    runOnce: (name, work, options) =>
+      locks.runOnce(name, work, options).finally(() => name === 'job' && locks.forceRelease(tickLock)),
+  });
+  const { locks, runs, errors } = await replica({ job: untilAborted, expression: '1 * * * *', wrap });
+  await pass(MINUTE);
+  await locks.forceRelease('job');
+  await pass(MINUTE);
+  expect(await locks.forget(tickLock)).toBe(false);
+  expect([runs, errors]).toEqual([['00:01'], [['00:01', 'LOCK_LOST']]]);
+});
+
 test('a run of hours is not repeated by a replica that stood by', async () => {
   const job = () => new Promise((resolve) => setTimeout(resolve, 2 * HOUR));
   const options = { job, expression: '1,2 0 * * *' };
