@@ -12,7 +12,7 @@ const PAUSE_PER_QUEUE = 0.5;
 /** Stands in for pushed grants. Only a provider's first waiter in a queue polls, and it reads for them all. */
 export class Polling {
   readonly #host: StoreHost;
-  readonly #seen = new WeakMap<Claim, { place: number; since: number }>();
+  readonly #seen = new WeakMap<Claim, { place: number; since: number; msPerTurn: number }>();
 
   constructor(host: StoreHost) {
     this.#host = host;
@@ -31,15 +31,15 @@ export class Polling {
     const place = index + Math.max(0, weight - permits);
     let seen = this.#seen.get(claim);
     if (seen?.place !== place) {
-      seen = { place, since: now };
+      seen = { place, since: now, msPerTurn: seen ? (now - seen.since) / (seen.place - place) : 0 };
       this.#seen.set(claim, seen);
     }
     if (this.#firstWaiter(queue) !== claim.id) return Infinity;
     const turns = 1 + place - queue.admitted;
-    const pause = Math.min(
-      Math.max(MAX_PAUSE, turns * FAR_PAUSE),
-      turns * Math.max(1, (now - seen.since) * PAUSE_SHARE),
-    );
+    const ifStill = turns * Math.max(1, (now - seen.since) * PAUSE_SHARE);
+    // Half of the time that it would take to get to the front, at the pace last seen.
+    const ifMoving = ((turns - 1) * seen.msPerTurn) / 2;
+    const pause = Math.min(Math.max(MAX_PAUSE, turns * FAR_PAUSE), Math.max(ifStill, ifMoving));
     return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
   }
 
