@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { notInstalled } from '@anylock/core/adapter';
@@ -143,6 +144,25 @@ export const processIdOf = (client: object): number => Reflect.get(client, 'proc
 /** pg's time limit for queries, which settings or a URL may ask for, would count a pause of this process. */
 export function removeQueryTimeout(client: object): void {
   Reflect.get(client, 'connectionParameters').query_timeout = 0;
+}
+
+/** pg uses channel binding only where it is offered. `onOther` is told of any other log-in, before pg answers it. */
+export function watchChannelBinding(client: object, onOther: () => void): void {
+  const connection: EventEmitter = Reflect.get(client, 'connection');
+  let bound = false;
+  const check = (): void => {
+    if (Reflect.get(client, 'saslSession')?.mechanism !== 'SCRAM-SHA-256-PLUS') onOther();
+  };
+  connection
+    .prependListener('authenticationCleartextPassword', onOther)
+    .prependListener('authenticationMD5Password', onOther)
+    .prependListener('authenticationSASLContinue', check)
+    // pg checks the server's proof next, and fails the log-in if it is wrong.
+    .prependListener('authenticationSASLFinal', () => {
+      check();
+      bound = true;
+    })
+    .prependOnceListener('readyForQuery', () => bound || onOther());
 }
 
 /** The SQLite library that a knex instance has loaded. */

@@ -80,6 +80,11 @@ export function explain(error: Error, hasWorked: boolean): Error {
   return /^(08|57P)/.test(code) ? unreachable(error) : error;
 }
 
+export const unbound = (): Error =>
+  refused(
+    'The URL says channel_binding=require, and this log-in would go without channel binding. That takes an sslmode, pg 8.14 or later, and a server that asks for the password by SCRAM-SHA-256-PLUS.',
+  );
+
 /** How pg says that the server has no TLS. */
 export const lacksTls = ({ message }: Error): boolean => /does not support SSL/.test(message);
 

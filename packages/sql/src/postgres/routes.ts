@@ -3,12 +3,11 @@ import type { ConnectionOptions } from 'node:tls';
 import { invalid, quote } from '@anylock/core/adapter';
 import type { DriverSettings } from '../driver.js';
 
-/** The ways to one host, as settings for pg. The second is for a server that turns down the first one's use of TLS. */
+/** The ways to one host, as settings for pg. The second is for a server that has no TLS, or turns it down. */
 export type Route = readonly [DriverSettings, DriverSettings?];
 
 type Tls = ConnectionOptions | false;
 
-const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full', 'no-verify'];
 const TLS_FILES = { sslrootcert: 'ca', sslcert: 'cert', sslkey: 'key', sslcrl: 'crl' };
 
 /** One route for each host. A URL may be libpq's, of whose parameters pg ignores some and misreads others. */
@@ -28,7 +27,10 @@ export function routesOf(settings: DriverSettings): Route[] {
       'A PostgreSQL URL needs one port, or one for each host, and likewise one hostaddr for each.',
     );
   const choices = takeTls(query);
-  const binding = query.get('channel_binding') === 'require' && { enableChannelBinding: true };
+  const binding = query.get('channel_binding') === 'require' && {
+    enableChannelBinding: true,
+    mustBind: true,
+  };
 
   return Array.from({ length: count }, (_, index): Route => {
     const own = new URLSearchParams([...query]);
@@ -62,30 +64,28 @@ function checkParams(query: ReadonlyMap<string, string>, base: string): void {
 }
 
 /**
- * Takes `sslmode` and its files out of the query, and gives what to try, in order. `require` verifies the certificate,
- * as it does in pg. Undefined leaves TLS to pg: there is no `sslmode`, or the URL has asked for pg's libpq mode.
+ * Takes `sslmode` and its files out of the query, and gives what to try, in order. A certificate is checked as pg
+ * would: in full, unless the URL says `no-verify` or asks for pg's libpq mode. Undefined leaves TLS to pg.
  */
 function takeTls(query: Map<string, string>): Tls[] | undefined {
   const mode = query.get('sslmode') || (query.get('requiressl') === '1' ? 'require' : undefined);
   if (mode === undefined) return undefined;
-  // 0.1.0 took any other word, such as "required", for verify-full.
-  const known = SSL_MODES.includes(mode) ? mode : 'verify-full';
-  if (query.get('uselibpqcompat') === 'true' && known !== 'prefer' && known !== 'allow') return undefined;
+  const optional = mode === 'prefer' || mode === 'allow';
+  const likeLibpq = query.get('uselibpqcompat') === 'true';
+  if (likeLibpq && !optional) return undefined;
   const system = query.get('sslrootcert') === 'system' && query.delete('sslrootcert');
   const tls: ConnectionOptions = {};
   for (const [key, option] of Object.entries(TLS_FILES)) {
     const file = query.get(key);
-    if (file && known !== 'disable') Object.assign(tls, { [option]: readFileSync(file, 'utf8') });
+    if (file && mode !== 'disable') Object.assign(tls, { [option]: readFileSync(file, 'utf8') });
   }
   if (query.get('sslpassword')) tls.passphrase = query.get('sslpassword');
   if (query.get('ssl_min_protocol_version') === 'TLSv1.3') tls.minVersion = 'TLSv1.3';
   for (const key of ['ssl', 'sslmode', 'sslpassword', ...Object.keys(TLS_FILES)]) query.delete(key);
 
-  if (known === 'disable') return [false];
-  if (known === 'no-verify') return [{ ...tls, rejectUnauthorized: false }];
-  // Without an authority of its own, a certificate for any name from any public one would pass.
-  if (known === 'verify-ca' && tls.ca) return [{ ...tls, checkServerIdentity: () => undefined }];
-  if ((known !== 'prefer' && known !== 'allow') || system) return [tls];
-  const optional = { ...tls, rejectUnauthorized: tls.ca !== undefined };
-  return known === 'prefer' ? [optional, false] : [false, optional];
+  if (mode === 'disable') return [false];
+  if (mode === 'no-verify') return [{ ...tls, rejectUnauthorized: false }];
+  if (likeLibpq && mode === 'prefer') return [{ ...tls, rejectUnauthorized: false }, false];
+  // Whoever names an authority expects a certificate, and an impostor could simply offer none.
+  return optional && !system && !tls.ca ? [tls, false] : [tls];
 }

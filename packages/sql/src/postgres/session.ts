@@ -1,8 +1,15 @@
 import { toError } from '@anylock/core/adapter';
 import type { Client, QueryArrayResult } from 'pg';
 import { hungUp, type Results } from '../connection.js';
-import { type DriverSettings, letProcessExit, loadPg, removeQueryTimeout, socketOf } from '../driver.js';
-import { lacksTls, otherServer } from './errors.js';
+import {
+  type DriverSettings,
+  letProcessExit,
+  loadPg,
+  removeQueryTimeout,
+  socketOf,
+  watchChannelBinding,
+} from '../driver.js';
+import { lacksTls, otherServer, unbound } from './errors.js';
 import type { Route } from './routes.js';
 
 const AS_TEXT = { getTypeParser: () => String };
@@ -12,12 +19,14 @@ export class Session {
   /** Told when the session breaks. */
   onError: ((error: unknown) => void) | undefined;
   readonly #fallback: DriverSettings | undefined;
+  readonly #mustBind: boolean;
   #client: Client;
   #ended = false;
 
   /** Throws if pg rejects the settings. */
   constructor([settings, fallback]: Route) {
     this.#fallback = fallback;
+    this.#mustBind = settings.mustBind === true;
     this.#client = this.#create(settings);
   }
 
@@ -31,7 +40,7 @@ export class Session {
     } catch (cause) {
       const error = toError(cause);
       // A bad certificate or password is final.
-      const turnedDown = lacksTls(error) || /pg_hba|SSL required|insecure/i.test(error.message);
+      const turnedDown = lacksTls(error) || /pg_hba/.test(error.message);
       if (this.#fallback === undefined || !turnedDown) throw error;
       if (this.#ended) throw hungUp();
       this.#hangUp();
@@ -71,6 +80,11 @@ export class Session {
         // pg reads this next, and would throw where nobody can catch it if it passed for a request to log in.
         data[0] = 0;
       });
+      if (this.#mustBind)
+        watchChannelBinding(client, () => {
+          reject(unbound());
+          socketOf(client).destroy();
+        });
       client.connect().then(resolve, reject);
       letProcessExit(client);
     });
