@@ -32,6 +32,8 @@ export class Cluster<Client> {
   readonly #pools: { destroy(): Promise<unknown> }[] = [];
   /** The pools that have worked since the provider opened or last rested. */
   readonly #started = new Set<unknown>();
+  /** Stays open and silent through a rest, only to tell its server if that has been replaced. No pool uses it again. */
+  #kept: Connection<Client> | undefined;
   #closed = false;
 
   constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
@@ -52,13 +54,16 @@ export class Cluster<Client> {
     const onSilence = (): void => {
       patience.silent();
       // What silenced one has most likely silenced the rest, and finding that out costs a wait for each.
-      for (const other of this.#connections) if (used.has(other) && other.idle) other.end();
+      for (const other of this.#connections) if (used.has(other) && other.idle) this.#discard(other);
     };
     const pool = createKnexPool(
       max,
       () => this.#connect((connection) => connection.prepare(), onSilence),
-      (connection) => connection.alive && !(used.has(connection) && hasExpired(connection.settings)),
-      (connection) => connection.end(),
+      (connection) =>
+        connection.alive &&
+        connection !== this.#kept &&
+        !(used.has(connection) && hasExpired(connection.settings)),
+      (connection) => this.#discard(connection),
     );
     this.#pools.push(pool);
 
@@ -97,11 +102,12 @@ export class Cluster<Client> {
   }
 
   /** Hangs up once `last` is over, so that a server can sleep. Until the provider resumes, nothing is dialled. */
-  rest(last?: Promise<unknown>): void {
+  rest(last?: Promise<unknown>, keepOne = false): void {
     const hangUp = (): void => {
       if (!this.#host.resting) return;
       this.#started.clear();
-      for (const connection of this.#connections) connection.end();
+      this.#kept = [...this.#connections].find(({ idle, server }) => keepOne && idle && server !== undefined);
+      for (const connection of this.#connections) this.#discard(connection);
     };
     if (last) within(this.#host.timeout / 4, last).then(hangUp, hangUp);
     else hangUp();
@@ -115,6 +121,10 @@ export class Cluster<Client> {
     this.#closed = true;
     for (const connection of this.#connections) connection.end();
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
+  }
+
+  #discard(connection: Connection<Client>): void {
+    if (connection !== this.#kept) connection.end();
   }
 
   /** A statement that waits for a lock is as silent as a dead server. Only if nobody can log in is it an outage. */
@@ -147,7 +157,9 @@ export class Cluster<Client> {
     this.#connections.add(connection);
     try {
       await connection.open(this.#source.afterCreate);
-      return await first(connection);
+      const result = await first(connection);
+      if (connection.server !== undefined) this.#kept?.end();
+      return result;
     } catch (error) {
       connection.end();
       throw error;

@@ -44,8 +44,10 @@ import { QueueView } from './queue-view.js';
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
-const NOT_YET_FREE =
-  "The last holder's lease has run out, but through a host name it takes a sixth of the ttl more to be sure.";
+const notYetFree = (allowance: number): Error =>
+  notNow(
+    `The last holder's lease has run out, but through a host name it takes ${Math.round(allowance)} ms more to be sure.`,
+  );
 
 /** After how many ms a call that needs newer tables looks again whether they are there. */
 const RECHECK_TABLES = 100;
@@ -121,7 +123,7 @@ export class SqlStore implements LockStore {
       if (op === 'check' || claim.queue || view.entries.has(claim.id))
         return this.#standing(claim, view, lease);
       const isFree = holdOff <= 0 && view.onlyLapsedKeepOut(toNewClaim(this.#key(claim.name), claim));
-      return isFree ? notNow(NOT_YET_FREE) : { state: 'busy', holdOff, holdOffReason };
+      return isFree ? notYetFree(this.#allowance) : { state: 'busy', holdOff, holdOffReason };
     });
   }
 

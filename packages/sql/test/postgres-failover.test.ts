@@ -33,6 +33,14 @@ async function holdOffOf(locks) {
   return remaining;
 }
 
+/** For a pair with one provider. */
+function untilResting({ primary, address }) {
+  const kept = "SELECT FROM anylock.anylock_ttls WHERE ttl > '0' AND expires > now() + '23 hours'";
+  const rests = async () =>
+    (await primary.query(kept)).length > 0 && address.connectionsTo(primary.port) <= 1;
+  return until('it rests', rests, 30_000);
+}
+
 /** Keeps one of a pooler's sessions busy. */
 async function takeSession(url, context) {
   const client = new Client(url).on('error', () => {});
@@ -183,15 +191,16 @@ describe.concurrent('an old primary that runs on', () => {
   });
 
   test.for([
-    ['a new process, since those that left it said so', true],
-    ['a provider that comes back to it', false],
-  ])('holds off when the address returns, for %s', async ([, farewell], context) => {
+    ['a new process, since those that left it said so', true, false],
+    ['a new process, since one that was idle as it was replaced said so on waking', true, true],
+    ['a provider that comes back to it', false, false],
+  ])('holds off when the address returns, for %s', async ([, farewell, idle], context) => {
     const pair = await started(startPostgresPair(), context);
     const old = pair.primary;
     await Trial.run({ ...targetFor(pair.url), ttl: 3000 }, async (trial) => {
       const holder = await trial.spawn();
-      // An idle provider has no connection on which to say so.
-      await holder.call('acquire', 'in use');
+      if (idle) await untilResting(pair);
+      else await holder.call('acquire', 'in use');
       await pair.stallReplication();
       if (!farewell) {
         await holder.kill();
@@ -199,7 +208,7 @@ describe.concurrent('an old primary that runs on', () => {
       }
       await pair.promote({ runsOn: true });
       const mover = farewell ? holder : await trial.spawn();
-      await until('it has moved', () => pair.address.connectionsTo(old.port) === 0);
+      if (!idle) await until('it has moved', () => pair.address.connectionsTo(old.port) === 0);
       const { token } = await mover.call('acquire', 'a');
       if (farewell) mover.freeze();
       const frozenAt = hostTime();
@@ -239,7 +248,7 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     });
   });
 
-  test('lasts for the ttl of a provider that connects late, unless it began with a first use', async (context) => {
+  test('lasts for the ttl of a provider that connects late, also if it began with a first use', async (context) => {
     const pair = await started(startPostgresPair(), context);
     const enter = (url) =>
       Trial.run(targetFor(url), async (trial) => {
@@ -249,17 +258,14 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     expect(await enter(pair.url)).toBe('entered');
     await pair.stallReplication();
     await pair.promote();
-    for (const [url, outcome] of [
-      [pair.url, /failed over/],
-      [await emptyDatabase(pair.url), /entered/],
-    ]) {
+    for (const url of [pair.url, await emptyDatabase(pair.url)]) {
       expect(await enter(url)).toMatch(/failed over/);
       await run(
         url,
         "UPDATE anylock.anylock_meta SET promoted = promoted - interval '2 min'",
         "UPDATE anylock.anylock_ttls SET since = since - interval '2 min' WHERE namespace <> '/origin'",
       );
-      expect(await enter(url)).toMatch(outcome);
+      expect(await enter(url)).toMatch(/failed over/);
     }
   });
 
@@ -302,7 +308,7 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     const pair = await started(startPostgresPair(), context);
     await Trial.run(targetFor(pair.url), async (trial) => {
       const sleeper = await trial.spawn({ ttl: 8000 });
-      await until('it has hung up', () => pair.address.connectionsTo(pair.primary.port) === 0, 30_000);
+      await untilResting(pair);
       await pair.primary.query(
         "UPDATE anylock.anylock_ttls SET expires = expires - interval '1 hour' WHERE ttl > '7 s'",
       );
@@ -393,6 +399,18 @@ describe.concurrent('one server', () => {
     });
   });
 
+  test('that is reached by name says for how long it spares a lapsed claim, which is at most 30 seconds', async (context) => {
+    const { url } = await started(startLocalPostgres(), context);
+    await Trial.run(targetFor(withParts(url, { hostname: 'localhost' })), async (trial) => {
+      const locks = await trial.connect({ ttl: 600_000, timeout: 5000 });
+      await run(
+        url,
+        `INSERT INTO anylock.anylock_claims VALUES ('${trial.namespace}/a', 'x', 1, 'exclusive', 1, '', 0, now())`,
+      );
+      expect((await failure(locks.tryAcquire('a'))).message).toMatch(/takes 30000 ms more/);
+    });
+  });
+
   test.for(['a dump', 'logical replication'])(
     'that gets its tables by %s holds off once, says why, and draws greater tokens',
     async (means, context) => {
@@ -417,7 +435,9 @@ describe.concurrent('one server', () => {
           const open = () => after.connect({ namespace: before.namespace, ttl: 1000, timeout: 2000 });
           const arrivedAt = hostTime();
           const rival = await open();
-          expect((await failure(rival.tryAcquire('a'))).message).toMatch(/restored or copied/);
+          // Its own hold-off is too long for a try to wait out, however late that comes.
+          const slow = await after.connect({ namespace: before.namespace, ttl: 600_000, timeout: 10_000 });
+          expect((await failure(slow.tryAcquire('a'))).message).toMatch(/restored or copied/);
           expect(await rival.withLock('a', (lock) => lock.token)).toBeGreaterThan(token);
           expect(hostTime() - arrivedAt).toBeGreaterThan(4000);
           await run(copy.url, 'VACUUM (FULL, FREEZE) anylock.anylock_ttls');

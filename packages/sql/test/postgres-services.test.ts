@@ -93,6 +93,15 @@ describe('Aurora', () => {
     },
   );
 
+  test('can pause, since an idle provider ends every session', async (context) => {
+    const aurora = await without(WAL_FUNCTIONS, '0A000');
+    await run(aurora, "CREATE FUNCTION pg_catalog.aurora_version() RETURNS text RETURN '15.4.1'");
+    await using _locks = await createSqlLockProvider(`${aurora}?application_name=paused`, { ttl: 2000 });
+    const knex = knexIn(context, url);
+    const sessions = () => knex('pg_stat_activity').where({ application_name: 'paused' });
+    await until('it has hung up', async () => (await sessions()).length === 0);
+  });
+
   test.for(['55000', '42883'])('is not taken for another server that fails with %s', async (code) => {
     const other = await without(WAL_FUNCTIONS, code);
     expect(await failure(createSqlLockProvider(other))).toMatchObject(
@@ -137,15 +146,15 @@ describe('Neon', () => {
     ]);
   });
 
-  test('can sleep: an idle provider ends every session, and listens again after its next call', async (context) => {
+  test('can sleep: an idle provider leaves one silent session, and listens again after its next call', async (context) => {
     await using locks = await createSqlLockProvider(`${url}?application_name=idle`, { ttl: 2000 });
     const knex = knexIn(context, url);
     const sessions = () => knex('pg_stat_activity').where({ application_name: 'idle' }).pluck('query');
-    await until('it has hung up', async () => (await sessions()).length === 0);
+    await until('it has hung up', async () => (await sessions()).length === 1);
     await locks.withLock('idle', async () =>
       expect(await sessions()).toContainEqual(expect.stringMatching(/^LISTEN/)),
     );
-    await until('it has hung up again', async () => (await sessions()).length === 0);
+    await until('it has hung up again', async () => (await sessions()).length === 1);
   });
 });
 
@@ -210,12 +219,18 @@ describe("libpq's parameters", () => {
   const other = makeCertificates();
 
   test.for([
-    ['prefer takes any certificate', `${url}?sslmode=prefer`, true],
+    ['prefer takes TLS where it is offered', `${url}?sslmode=prefer&sslrootcert=${tls.ca}`, true],
+    ['so does allow', `${url}?sslmode=allow&sslrootcert=${tls.ca}`, true],
     ['prefer does without TLS where there is none', `${plainUrl}?sslmode=prefer`, false],
-    ['allow starts without it', `${url}?sslmode=allow`, false],
+    ['so does allow, there', `${plainUrl}?sslmode=allow`, false],
     [
-      'verify-ca takes another name',
-      `${elsewhere}?hostaddr=127.0.0.1&sslmode=verify-ca&sslrootcert=${tls.ca}`,
+      "prefer takes any certificate in pg's libpq mode",
+      `${url}?sslmode=prefer&uselibpqcompat=true&sslrootcert=${other.ca}`,
+      true,
+    ],
+    [
+      "verify-ca takes another name in pg's libpq mode",
+      `${elsewhere}?hostaddr=127.0.0.1&sslmode=verify-ca&uselibpqcompat=true&sslrootcert=${tls.ca}`,
       true,
     ],
     ['channel binding', `${url}?sslmode=require&channel_binding=require&sslrootcert=${tls.ca}`, true],
@@ -240,12 +255,46 @@ describe("libpq's parameters", () => {
       'verify-full, under another name',
       `${elsewhere}?hostaddr=127.0.0.1&sslmode=verify-full&sslrootcert=${tls.ca}`,
     ],
+    [
+      'verify-ca, under another name',
+      `${elsewhere}?hostaddr=127.0.0.1&sslmode=verify-ca&sslrootcert=${tls.ca}`,
+    ],
+    ['prefer, given no authority', `${url}?sslmode=prefer`],
+    ['allow, given no authority', `${url}?sslmode=allow`],
     ['prefer, given another authority', `${url}?sslmode=prefer&sslrootcert=${other.ca}`],
     ['verify-ca, given another authority', `${url}?sslmode=verify-ca&sslrootcert=${other.ca}`],
     ["the system's authorities", `${url}?sslmode=verify-full&sslrootcert=system`],
   ])('a certificate is refused by %s', async ([, target]) => {
     expect(await failure(createSqlLockProvider(target))).toMatchObject(refusal(/certificate/));
   });
+
+  test.for([
+    ['prefer, given an authority', `sslmode=prefer&sslrootcert=${tls.ca}`, /Turn TLS on/],
+    ['channel_binding=require', 'channel_binding=require', /without channel binding/],
+    ['both prefer and that', 'sslmode=prefer&channel_binding=require', /without channel binding/],
+  ])('a server with no TLS is refused by %s', async ([, query, words]) => {
+    expect(await failure(createSqlLockProvider(`${plainUrl}?${query}`))).toMatchObject(refusal(words));
+  });
+
+  test.for([
+    ['in the clear', 'R\0\0\0\x08\0\0\0\x03'],
+    ['as MD5', 'R\0\0\0\x0c\0\0\0\x05salt'],
+    ['not at all', 'R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I'],
+  ])(
+    'channel_binding=require tells nothing to a server that wants the password %s',
+    async ([, reply], context) => {
+      const later = [];
+      const closed = [];
+      const port = await listening(context, (socket) => {
+        closed.push(new Promise((resolve) => socket.on('close', resolve)));
+        socket.once('data', () => socket.on('data', (data) => later.push(data)).write(reply, 'latin1'));
+      });
+      const call = createSqlLockProvider(`${at(url, port)}?channel_binding=require`);
+      expect(await failure(call)).toMatchObject(refusal(/without channel binding/));
+      await Promise.all(closed);
+      expect(later).toEqual([]);
+    },
+  );
 
   test("Prisma's URL works before its schema exists, and means the same locks after", async () => {
     const prisma = `${await emptyDatabase(url)}?schema=shop&connection_limit=1&pool_timeout=5`;

@@ -69,6 +69,10 @@ export class PostgresDriver implements Driver<Client> {
     return this.#sql?.outdated === false;
   }
 
+  get aurora(): boolean {
+    return this.#latest?.history?.startsWith('aurora') === true;
+  }
+
   get holdOffReason(): string {
     return this.#latest?.copied
       ? 'has tables that were restored or copied from elsewhere'

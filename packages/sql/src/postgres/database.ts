@@ -85,7 +85,9 @@ export class PostgresDatabase implements Database {
   rest(): void {
     this.#watcher.stop();
     this.#driver.hosts.hangUp();
-    this.#cluster.rest(this.failover && this.#call((sql) => sql.keepTtl()));
+    // Aurora pauses only when no connection is open, and has no old primary that the address could return to.
+    const keepOne = this.failover !== undefined && !this.#driver.aurora;
+    this.#cluster.rest(this.failover && this.#call((sql) => sql.keepTtl()), keepOne);
   }
 
   resume(): Promise<void> {

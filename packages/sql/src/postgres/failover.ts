@@ -8,8 +8,9 @@ import type { Statements } from './sql.js';
 // 1. It was a standby. Promotion starts a new WAL timeline, which every request compares with `anylock_meta`.
 // 2. Its tables are a copy, by a dump or by logical replication. The origin row records which transaction wrote it
 //    into which table, and a copy of that row has been written by another.
-// 3. It was replaced, and the address has come back to it. A provider that leaves it spoils its origin row. In case
-//    that did not arrive, each provider that comes from other tables also says when it last reached those.
+// 3. It was replaced, and the address has come back to it. A provider that leaves it spoils its origin row, for
+//    which an idle one keeps a connection. In case that did not arrive, each provider that comes from other tables
+//    also says when it last reached those.
 //
 // Cases 2 and 3 are looked for on each new connection, before its first request. Each case then does the same:
 //

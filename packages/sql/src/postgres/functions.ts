@@ -32,11 +32,6 @@ const COMMIT_SOON = `set_config('synchronous_commit', 'off', true)`;
 export const PERMITS = 'coalesce(permits, capacity)';
 const WEIGHT = 'coalesce(weight, 1)';
 
-/** The timeline of tables that were made on a server past its first, until they are first used. */
-export const UNUSED = `'00000000'`;
-/** A row of `anylock_ttls`, whose `since` is the start of the hold-off for that first use. */
-const FIRST_USE = `'/first-use'`;
-
 /** The ways in which a server says that it lacks one of PostgreSQL's own functions. */
 const LACKING =
   'feature_not_supported OR object_not_in_prerequisite_state OR undefined_function OR insufficient_privilege';
@@ -85,19 +80,13 @@ BEGIN
       -- The records that count now must still count if this server fails over too before they have been waited out.
       UPDATE anylock_ttls SET expires = clock_timestamp() + ttl
       WHERE expires > replayed AND expires < clock_timestamp() + ttl;
-      INSERT INTO anylock_ttls SELECT ${FIRST_USE}, '0', promoted + interval '1 day', promoted FROM anylock_meta
-      WHERE meta.timeline = ${UNUSED} ON CONFLICT DO NOTHING;
     END IF;
     SELECT timeline, promoted INTO STRICT meta FROM anylock_meta WHERE id = 1;
   END IF;
   -- A record that ran out before the end of what the standby received was not refreshed, so its provider had gone.
   -- A newcomer has no claim that could have been missed, but others like it may, so it holds only itself off.
-  -- A first use seldom follows a failover, so one that comes over a minute after that does not.
-  SELECT greatest(
-    max(ttl) FILTER (WHERE since <= meta.promoted AND expires > replayed),
-    CASE WHEN coalesce(min(since) FILTER (WHERE ttl = lease), now()) < meta.promoted + interval '1 minute'
-      OR NOT EXISTS (SELECT FROM anylock_ttls WHERE namespace = ${FIRST_USE} AND since = meta.promoted) THEN lease END
-  ) INTO longest FROM anylock_ttls WHERE namespace = space;
+  SELECT greatest(max(ttl), lease) INTO longest FROM anylock_ttls
+  WHERE namespace = space AND since <= meta.promoted AND expires > replayed;
   RETURN greatest(0, 1000 * date_part('epoch', meta.promoted + date_trunc('milliseconds', longest) - clock_timestamp()));
 END $$;
 `;

@@ -1,6 +1,6 @@
 import { FENCE_TABLE } from '../fence-table.js';
 import { FORMAT } from '../layout.js';
-import { CLOCK_MICROSECONDS, FUNCTIONS, LOCK_CLASS, UNUSED } from './functions.js';
+import { CLOCK_MICROSECONDS, FUNCTIONS, LOCK_CLASS } from './functions.js';
 import {
   existingSchema,
   firstCompanion,
@@ -93,7 +93,7 @@ BEGIN
 EXCEPTION WHEN raise_exception THEN
   NULL; -- such a server works with lock.holdOff=false
 END;
-INSERT INTO anylock_meta VALUES (1, ${FORMAT}, coalesce(first_timeline, ${UNUSED}), 'epoch') ON CONFLICT DO NOTHING;
+INSERT INTO anylock_meta VALUES (1, ${FORMAT}, coalesce(first_timeline, '00000000'), 'epoch') ON CONFLICT DO NOTHING;
 `;
 
 export const REVOKE_DEFAULTS = `
