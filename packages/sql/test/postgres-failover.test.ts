@@ -273,13 +273,13 @@ describe.concurrent('the hold-off of a promoted standby', () => {
     const pair = await started(startPostgresPair(), context);
     await Trial.run(targetFor(pair.url), async (trial) => {
       await (await trial.connect()).close();
-      // An idle provider, which may take a lock in the standby's lag.
+      await pair.stallReplication();
+      await pair.promote();
+      // The record of a provider that may have taken a lock in the lag. Written now, it cannot have lapsed before that.
       await pair.primary.query(
         `INSERT INTO anylock.anylock_ttls VALUES ('${trial.namespace}', '1 hour', now() + interval '5 s')`,
       );
       const recordedAt = hostTime();
-      await pair.stallReplication();
-      await pair.promote();
       const locks = await trial.connect({ ttl: 2000 });
       expect(await holdOffOf(locks)).toBeGreaterThan(3_000_000);
       await pair.addStandby();
