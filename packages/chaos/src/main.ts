@@ -4,7 +4,7 @@ import { integer, readDuration } from '@anylock/core/adapter';
 import { docsPath, progressLine, releasedModule } from '@anylock/testbed';
 import { Row } from './row.js';
 import { Run } from './run.js';
-import { report, type Tables, tabulate, writeTables } from './table.js';
+import { commitIn, report, type Tables, tabulate, writeTables } from './table.js';
 import { AT_DEFAULTS, TOPOLOGIES, USUAL_ROWS } from './topologies.js';
 
 const TTLS = '10s,13s,16s';
@@ -72,6 +72,7 @@ async function main(): Promise<void> {
     module: released ? await releasedModule() : require.resolve('@anylock/connect'),
     released,
   });
+  const commit = released ? 'released' : commitIn(__dirname);
   console.error(`Seed ${seed}`);
 
   // A topology that has had no turn keeps the lines that it has in the page.
@@ -80,6 +81,7 @@ async function main(): Promise<void> {
       rows.filter(({ storms }) => storms.length > 0),
       seed,
       run.elapsed,
+      commit,
     );
   const save = (): void => {
     if (values.write) writeTables(docsPath('chaos.md'), tables());

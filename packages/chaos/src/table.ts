@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { markdownTable, replaceSection } from '@anylock/testbed';
 import { CLIENT_FAULTS } from './client-faults.js';
@@ -23,13 +24,26 @@ const HEADS = {
     'Pairs',
     'Different pairs',
     'Violations',
+    'Commit',
   ],
   'server faults': ['Topology', 'Server faults'],
   'client faults': ['Topology', ...Object.keys(CLIENT_FAULTS)],
 };
 const SECTIONS = Object.keys(HEADS) as (keyof Tables)[];
 
-export function tabulate(results: readonly Result[], seed: number, elapsed: number): Tables {
+/** What a run in this folder strikes. A change to the docs, such as an earlier run's results, does not count. */
+export function commitIn(folder: string): string {
+  const git = (...words: string[]): string =>
+    execFileSync('git', words, { cwd: folder, encoding: 'utf8', stdio: 'pipe' }).trim();
+  try {
+    const changed = git('status', '--porcelain', '--', ':/packages') !== '';
+    return `${git('rev-parse', '--short', 'HEAD')}${changed ? ', changed' : ''}`;
+  } catch {
+    return 'unknown';
+  }
+}
+
+export function tabulate(results: readonly Result[], seed: number, elapsed: number, commit: string): Tables {
   return {
     counts: results.map(({ name, grants, jobsRun, handOvers, pairs, coverage, violations }) => [
       name,
@@ -38,6 +52,7 @@ export function tabulate(results: readonly Result[], seed: number, elapsed: numb
       ...[grants, jobsRun, handOvers, pairs].map(withCommas),
       `${coverage.struck} of ${coverage.of}`,
       withCommas(violations),
+      commit,
     ]),
     'server faults': results.map(({ name, strikes }) => [
       name,
@@ -85,7 +100,9 @@ function totals({ counts }: Tables): string {
     const column = HEADS.counts.indexOf(head);
     return withCommas(counts.reduce((total, cells) => total + Number(cells[column]?.replaceAll(',', '')), 0));
   };
-  return `${sum('Grants')} grants, ${sum('Jobs run')} jobs run, ${sum('Hand-overs')} hand-overs, ${sum('Pairs')} fault pairs, ${sum('Violations')} violations.`;
+  const commits = new Set(counts.map((cells) => cells[HEADS.counts.indexOf('Commit')])).size;
+  const mixed = commits > 1 ? ` These are sums over runs of ${commits} different commits.` : '';
+  return `${sum('Grants')} grants, ${sum('Jobs run')} jobs run, ${sum('Hand-overs')} hand-overs, ${sum('Pairs')} fault pairs, ${sum('Violations')} violations.${mixed}`;
 }
 
 function cell(strikes: Strike[]): string {

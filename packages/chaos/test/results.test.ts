@@ -1,9 +1,10 @@
-import { copyFileSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { docsPath, scratchFolder } from '@anylock/testbed';
 import { expect, test } from 'vitest';
 import { Deck } from '../dist/deck.js';
-import { tabulate, writeTables } from '../dist/table.js';
+import { commitIn, tabulate, writeTables } from '../dist/table.js';
 import { USUAL_ROWS } from '../dist/topologies.js';
 
 test('a deck deals every pair once before any comes again, in an order that its seed fixes', () => {
@@ -41,12 +42,26 @@ test("a rerun of one topology replaces its own lines in the page, and the page's
     strikes: [{ server: 'restart', client: 'delay', recovery: 1500 }],
   });
   const first = USUAL_ROWS.map((name) => (name === 'etcd' ? result(name, 7, 3) : result(name, 1000, 0)));
-  writeTables(file, tabulate(first, 1, 0));
+  writeTables(file, tabulate(first, 1, 0, 'aaaaaaa'));
   const before = readFileSync(file, 'utf8').split('\n');
-  writeTables(file, tabulate([result('etcd', 2000, 0)], 2, 0));
+  writeTables(file, tabulate([result('etcd', 2000, 0)], 2, 0, 'bbbbbbb'));
   const after = readFileSync(file, 'utf8').split('\n');
   expect(after.filter((line, index) => line !== before[index])).toEqual([
-    `${USUAL_ROWS.length + 1},000 grants, 0 jobs run, 0 hand-overs, 0 fault pairs, 0 violations.`,
-    '| etcd | 2 | 0 | 2,000 | 0 | 0 | 0 | 1 of 1 | 0 |',
+    `${USUAL_ROWS.length + 1},000 grants, 0 jobs run, 0 hand-overs, 0 fault pairs, 0 violations. These are sums over runs of 2 different commits.`,
+    '| etcd | 2 | 0 | 2,000 | 0 | 0 | 0 | 1 of 1 | 0 | bbbbbbb |',
   ]);
+});
+
+test('a result names its commit, and says so if the code differs from it', () => {
+  const folder = scratchFolder('chaos');
+  const git = (words) => execFileSync('git', words.split(' '), { cwd: folder, encoding: 'utf8' }).trim();
+  git('init --quiet');
+  expect(commitIn(folder)).toBe('unknown');
+  git('-c user.name=test -c user.email=test@example.com commit --quiet --allow-empty -m First');
+  const commit = git('rev-parse --short HEAD');
+  writeFileSync(join(folder, 'chaos.md'), '');
+  expect(commitIn(folder)).toBe(commit);
+  mkdirSync(join(folder, 'packages'));
+  writeFileSync(join(folder, 'packages/new.ts'), '');
+  expect(commitIn(folder)).toBe(`${commit}, changed`);
 });
