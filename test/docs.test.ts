@@ -91,6 +91,15 @@ test('the table of guarantees is the one that the suite checks', () => {
   }
 });
 
+test("the README's chaos figures are the totals of the chaos page", () => {
+  const [, grants, pairs, violations] = /^(\S+) grants, .* (\S+) fault pairs, (\S+) violations/m.exec(
+    read('docs/chaos.md'),
+  );
+  expect(read('README.md')).toMatch(
+    new RegExp(` ${grants} grants\\b.* ${pairs} pairs\\b.* ${violations} violations`, 's'),
+  );
+});
+
 describe('the adapter in the manual passes the suite', () => {
   const module = join(folder, 'json-store.cjs');
   const [contents] = blocksOf('docs/writing-an-adapter.md');
@@ -101,6 +110,16 @@ describe('the adapter in the manual passes the suite', () => {
     platform: 'node',
     target: 'node20',
   });
+  test('a stream of calls leaves the event loop free to renew holds', async () => {
+    await using locks = await require(module).connect(`sqlite:${scratchFolder('manual')}/json.db`);
+    let turned = false;
+    setImmediate(() => {
+      turned = true;
+    });
+    for (let call = 0; call < 10; call++) await locks.withLock('a', () => {});
+    expect(turned).toBe(true);
+  });
+
   const guarantees = { backend: 'json', fifo: true, permits: true, wake: 'poll', failover: 'none' };
   for (const [index, { name }] of conformanceTests({
     url: '',
