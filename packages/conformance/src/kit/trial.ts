@@ -22,19 +22,25 @@ export class Trial {
   readonly holds = new Map<string, HoldRecord>();
   /** When each name was last granted to a worker. */
   readonly grantedAt = new Map<string, number>();
+  readonly #defaults: ProviderOptions | undefined;
   readonly #providers: LockProvider[] = [];
   readonly #workers: Worker[] = [];
   #observer: Promise<LockProvider> | undefined;
 
-  constructor(target: Target) {
+  constructor(target: Target, defaults?: ProviderOptions) {
     this.target = target;
+    this.#defaults = defaults;
     this.namespace = scratchNamespace(target.namespace);
     this.ttl = target.ttl ?? 2000;
   }
 
   /** Runs `body`, fails if the workers' history breaks a promise or one crashed, and cleans up. */
-  static async run<T>(target: Target, body: (trial: Trial) => Promise<T>): Promise<T> {
-    const trial = new Trial(target);
+  static async run<T>(
+    target: Target,
+    body: (trial: Trial) => Promise<T>,
+    defaults?: ProviderOptions,
+  ): Promise<T> {
+    const trial = new Trial(target, defaults);
     try {
       const result = await body(trial);
       assert.deepEqual(trial.crashes, []);
@@ -47,7 +53,8 @@ export class Trial {
 
   /** What each of its providers starts from. */
   get options(): ProviderOptions {
-    return { namespace: this.namespace, ttl: this.ttl, ...(this.target.thread && { thread: true }) };
+    const { namespace, ttl, target } = this;
+    return { namespace, ttl, ...(target.thread && { thread: true }), ...this.#defaults };
   }
 
   get crashes(): string[] {

@@ -3,7 +3,7 @@ import type { Lock, LockMode, LockProvider } from '@anylock/core';
 import { seededRandom } from '../kit/fleet.js';
 import { hasFeature, type Target } from '../kit/target.js';
 import { until } from '../kit/until.js';
-import { cases, LONG_TTL, rivals, times } from './case.js';
+import { cases, rivals, times } from './case.js';
 
 const SEEDS = 40;
 const STEPS = 14;
@@ -134,7 +134,7 @@ class Script {
 
 export const admission = cases([], {
   async 'generated calls are admitted exactly as the rule says'(trial) {
-    const providers = await rivals(trial, { ttl: LONG_TTL });
+    const providers = await rivals(trial);
     await Promise.all(providers.map((locks) => locks.withLock('first', () => {})));
     const seeds = times(SEEDS, Number);
     const playNext = async (): Promise<void> => {

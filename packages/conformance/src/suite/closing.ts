@@ -6,7 +6,10 @@ import { aborted, cases, isLost, LONG_TTL, rejectsWith } from './case.js';
 export const closing = [
   ...cases([], {
     async 'close rejects waiters, and gives a handle its grace before it aborts and releases it'(trial) {
-      const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
+      const [locks, rival] = await Promise.all([
+        trial.connect({ ttl: LONG_TTL }),
+        trial.connect({ ttl: LONG_TTL }),
+      ]);
       const lock = await locks.acquire('a');
       const waiter = rejectsWith(locks.acquire('a'), 'LOCK_CLOSED');
       await trial.untilClaims('a', 1, 1);

@@ -55,7 +55,7 @@ export const exclusion = [
     },
 
     async 'the watchdog keeps a hold and a place in the queue for longer than the ttl'(trial) {
-      const [locks, rival] = await rivals(trial);
+      const [locks, rival] = await rivals(trial, { ttl: trial.ttl });
       let renewals = 0;
       locks.on('renewed', () => renewals++);
       const lock = await locks.acquire('a');
@@ -68,9 +68,27 @@ export const exclusion = [
       await lock.release();
       assert.deepEqual(await next, [false, true]);
     },
+  }),
+  ...cases(['processes'], {
+    async 'client clocks and time zones do not matter'(trial) {
+      const [ahead, behind] = await Promise.all([
+        trial.spawn({ ttl: trial.ttl, skew: 3_600_000, timeZone: 'Pacific/Kiritimati' }),
+        trial.spawn({ ttl: trial.ttl, skew: -3_600_000, timeZone: 'America/St_Johns' }),
+      ]);
+      await Promise.all([behind.call('acquire', 'a'), ahead.call('acquire', 'b')]);
+      await sleep(trial.ttl * 1.2);
+      assert.equal(await ahead.call('tryAcquire', 'a'), null);
+      assert.equal(await behind.call('held', 'a'), true);
+      await ahead.kill();
+      await behind.call('acquire', 'b', { wait: trial.ttl * 3 });
+    },
+  }),
+];
 
+export const crowds = [
+  ...cases([], {
     async 'a thousand names taken at once are each held, and none twice'(trial) {
-      const [locks, rival] = await rivals(trial, { ttl: LONG_TTL });
+      const [locks, rival] = await rivals(trial);
       const held = await Promise.all(times(1000, (index) => locks.acquire(`name-${index}`)));
       const tries = await Promise.all(held.map((lock) => rival.tryAcquire(lock.name)));
       assert.deepEqual(new Set(tries), new Set([null]));
@@ -81,19 +99,6 @@ export const exclusion = [
   ...cases(['processes'], {
     async 'processes that start together take turns'(trial) {
       await startTogether(trial, 4);
-    },
-
-    async 'client clocks and time zones do not matter'(trial) {
-      const [ahead, behind] = await Promise.all([
-        trial.spawn({ skew: 3_600_000, timeZone: 'Pacific/Kiritimati' }),
-        trial.spawn({ skew: -3_600_000, timeZone: 'America/St_Johns' }),
-      ]);
-      await Promise.all([behind.call('acquire', 'a'), ahead.call('acquire', 'b')]);
-      await sleep(trial.ttl * 1.2);
-      assert.equal(await ahead.call('tryAcquire', 'a'), null);
-      assert.equal(await behind.call('held', 'a'), true);
-      await ahead.kill();
-      await behind.call('acquire', 'b', { wait: trial.ttl * 3 });
     },
   }),
 ];

@@ -103,7 +103,7 @@ export const handOver = [
     },
 
     async 'a malformed ticket or ttl is invalid, and harms no lock'(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect({ ttl: LONG_TTL });
       const lock = await locks.acquire('a');
       for (const ttl of [0, -1, NaN, Infinity, 'soon', undefined])
         await isInvalid(lock.detach({ ttl: ttl as number }));
@@ -115,7 +115,10 @@ export const handOver = [
   }),
   ...cases(['transfer', 'permits', 'weights', 'labels'], {
     async "a hand-over keeps a claim's share, label and place, and shows its new owner"(trial) {
-      const [giver, adopter] = await Promise.all([trial.connect(), trial.connect({ owner: 'adopter' })]);
+      const [giver, adopter] = await Promise.all([
+        trial.connect({ ttl: LONG_TTL }),
+        trial.connect({ ttl: LONG_TTL, owner: 'adopter' }),
+      ]);
       const heavy = await giver.acquire('a', { permits: 5, weight: 3, label: 'job 7' });
       await giver.acquire('a', { permits: 5 });
       const [first, second] = (await giver.inspect('a')).holders;
@@ -168,7 +171,7 @@ export const handOver = [
   }),
   ...cases(['no transfer'], {
     async 'a backend that cannot hand a lock over says so, and the hold goes on'(trial) {
-      const [locks, rival] = await rivals(trial);
+      const [locks, rival] = await rivals(trial, { ttl: LONG_TTL });
       const lock = await locks.acquire('a');
       await isUnsupported(lock.detach({ ttl: TEN_MINUTES }), /detach/);
       assert.deepEqual([lock.held, await rival.tryAcquire('a')], [true, null]);

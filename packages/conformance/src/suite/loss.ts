@@ -7,7 +7,7 @@ import { aborted, cases, isLost, LONG_TTL, rivals, times } from './case.js';
 export const loss = [
   ...cases([], {
     async 'release clears held before it sends, and a second release does nothing'(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect({ ttl: LONG_TTL });
       const lock = await locks.acquire('a');
       const released = lock.release();
       assert.equal(lock.held, false);
@@ -24,7 +24,7 @@ export const loss = [
     async 'forceRelease tells the holder long before a renewal would, and keeps the waiters'(trial) {
       const [[locks, rival], operator] = await Promise.all([
         rivals(trial, { ttl: LONG_TTL }),
-        trial.connect(),
+        trial.connect({ ttl: LONG_TTL }),
       ]);
       const lock = await locks.acquire('a');
       const { signal } = lock;
@@ -43,12 +43,12 @@ export const loss = [
     },
 
     async 'a release that finds its claim gone is a loss'(trial) {
-      const [locks, operator] = await rivals(trial);
+      const [locks, operator] = await rivals(trial, { ttl: LONG_TTL });
       await isLost(locks.withLock('a', () => operator.forceRelease('a')));
     },
 
     async "the work's own error comes before a loss, and frees the lock"(trial) {
-      const locks = await trial.connect();
+      const locks = await trial.connect({ ttl: LONG_TTL });
       const failure = new Error('from the work');
       await assert.rejects(
         locks.withLock('a', () => Promise.reject(failure)),
@@ -62,7 +62,10 @@ export const loss = [
     },
 
     async 'maxHold aborts the signal and then frees the lock, unless it is extended'(trial) {
-      const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
+      const [locks, rival] = await Promise.all([
+        trial.connect({ ttl: LONG_TTL }),
+        trial.connect({ ttl: LONG_TTL }),
+      ]);
       const extended = await locks.acquire('b', { maxHold: 500 });
       extended.extend(60_000);
       const { signal } = await locks.acquire('a', { maxHold: 600 });
@@ -110,7 +113,7 @@ export const loss = [
   }),
   ...cases(['processes', 'fifo'], {
     async 'a waiter whose lease ended never enters on its dead claim, and queues afresh'(trial) {
-      const [locks, sleeper] = await Promise.all([trial.connect(), trial.spawn()]);
+      const [locks, sleeper] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.spawn()]);
       const first = await locks.acquire('a');
       const late = sleeper.call('acquire', 'a');
       await trial.untilClaims('a', 1, 1);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { AcquireOptions } from '@anylock/core';
 import { purge } from '@anylock/core/adapter';
 import { collect } from '../kit/trial.js';
-import { cases, isInvalid, LONG_TTL, rejectsWith } from './case.js';
+import { cases, isInvalid, rejectsWith, rivals } from './case.js';
 
 // biome-ignore format: a table
 const AWKWARD_NAMES = [
@@ -17,7 +17,7 @@ const PREFIXES = ['', 'a', 'a/', 'A', '%', '_', '*', '[', '?', '\\', '{', '.', '
 
 export const names = cases([], {
   async 'two different strings are two locks, and list finds each by its prefixes'(trial) {
-    const [locks, rival] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.connect()]);
+    const [locks, rival] = await rivals(trial);
     await locks.withLock('warm', () => {});
     const held = await Promise.all(AWKWARD_NAMES.map((name) => locks.acquire(name, { wait: 0 })));
     for (const name of AWKWARD_NAMES) assert.equal(await rival.tryAcquire(name), null, name);

@@ -4,7 +4,7 @@ import { doneMarks } from '@anylock/core/adapter';
 import { hasFeature } from '../kit/target.js';
 import { collect } from '../kit/trial.js';
 import { until } from '../kit/until.js';
-import { cases, LONG_TTL, PROMPTLY, rejectsWith, rivals } from './case.js';
+import { cases, PROMPTLY, rejectsWith, rivals } from './case.js';
 import { link, proxied } from './proxied.js';
 
 export const observing = [
@@ -67,7 +67,7 @@ export const observing = [
     },
 
     async 'check resolves on a sound backend, leaves nothing, and rejects after close'(trial) {
-      const [one, two] = await rivals(trial, { ttl: LONG_TTL });
+      const [one, two] = await rivals(trial);
       await one.withLock('first', () => {});
       await Promise.all([one.check(), one.check(), two.check()]);
       assert.deepEqual(await trial.violations(0), []);
@@ -80,7 +80,7 @@ export const observing = [
     async 'check and the connection events follow an outage, and watch goes on after it'(trial) {
       const [locks, worker] = await Promise.all([
         trial.connect({ owner: 'leader' }),
-        proxied(trial, { ttl: LONG_TTL, timeout: 2000 }),
+        proxied(trial, { timeout: 2000 }),
       ]);
       const following = worker.call('follow', 'a');
       const sees = (what: 'events' | 'holders', last: unknown): Promise<unknown> =>

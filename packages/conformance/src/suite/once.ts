@@ -101,7 +101,10 @@ export const once = [
   }),
   ...cases(['processes'], {
     async 'a replica that fires late, after the first has exited, skips that tick and runs the next'(trial) {
-      const [first, second] = await Promise.all([trial.spawn(), trial.spawn()]);
+      const [first, second] = await Promise.all([
+        trial.spawn({ ttl: trial.ttl }),
+        trial.spawn({ ttl: trial.ttl }),
+      ]);
       assert.equal(await first.call('runOnce', 'tick:1', 10, 60_000), 'ran');
       await first.close();
       await sleep(Math.max(2000, trial.ttl * 1.2));

@@ -3,6 +3,7 @@ import type { LinkFault } from '../kit/commands.js';
 import type { WorkerOptions } from '../kit/messages.js';
 import type { Trial } from '../kit/trial.js';
 import type { Worker } from '../kit/worker.js';
+import { LONG_TTL } from './case.js';
 
 /** A worker behind a proxy, with its connections already open. */
 export async function proxied(trial: Trial, options?: WorkerOptions): Promise<Worker> {
@@ -13,9 +14,9 @@ export async function proxied(trial: Trial, options?: WorkerOptions): Promise<Wo
   return worker;
 }
 
-/** A provider with a sound link, and a proxied worker. */
+/** A provider with a sound link and a long lease, and a proxied worker. */
 export function rivalAndProxied(trial: Trial, options?: WorkerOptions): Promise<[LockProvider, Worker]> {
-  return Promise.all([trial.connect(), proxied(trial, options)]);
+  return Promise.all([trial.connect({ ttl: LONG_TTL }), proxied(trial, options)]);
 }
 
 export async function link(worker: Worker, ...faults: LinkFault[]): Promise<void> {

@@ -159,7 +159,7 @@ export const recipes = [
   }),
   ...cases(['network'], {
     async 'terms never overlap through outages shorter and longer than the ttl, and a leader emerges'(trial) {
-      const candidates = await Promise.all(times(2, () => trial.spawn({ proxy: true })));
+      const candidates = await Promise.all(times(2, () => trial.spawn({ proxy: true, ttl: trial.ttl })));
       for (const candidate of candidates) candidate.call('campaign', 'leader');
       for (const ttls of [0.3, 1, 2, 0]) {
         const since = hostTime() + 200;

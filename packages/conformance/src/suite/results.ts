@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { doneMarks } from '@anylock/core/adapter';
 import { collect } from '../kit/trial.js';
 import { until } from '../kit/until.js';
-import { cases, isInvalid, isUnsupported, LONG_TTL, rivals, times } from './case.js';
+import { cases, isInvalid, isUnsupported, rivals, times } from './case.js';
 
 const remember = 600_000;
 const keep = { remember, keep: true };
@@ -91,7 +91,7 @@ export const results = [
     },
 
     async 'done-marks are listed by an exact prefix, apart from locks, and can be cleared'(trial) {
-      const [one, two] = await rivals(trial, { ttl: LONG_TTL });
+      const [one, two] = await rivals(trial);
       await one.acquire('a lock');
       const odd = ['a%', 'a_', 'a*', 'a[b]', 'a\\', 'a/b', 'a😀', 'a ', 'A'];
       const names = [...odd, ...times(30, (index) => `ab${index}`)];

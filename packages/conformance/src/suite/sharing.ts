@@ -35,7 +35,10 @@ export const sharing = [
   }),
   ...cases(['processes'], {
     async 'each reader has a lease of its own'(trial) {
-      const [locks, doomed] = await Promise.all([trial.connect(), trial.spawn()]);
+      const [locks, doomed] = await Promise.all([
+        trial.connect({ ttl: trial.ttl }),
+        trial.spawn({ ttl: trial.ttl }),
+      ]);
       await doomed.call('acquire', 'a', shared);
       const reader = await locks.acquire('a', shared);
       await trial.untilClaims('a', 2);
@@ -81,7 +84,10 @@ export const sharing = [
   }),
   ...cases(['permits', 'processes'], {
     async "a dead holder's permit returns after one ttl"(trial) {
-      const [locks, doomed] = await Promise.all([trial.connect(), trial.spawn()]);
+      const [locks, doomed] = await Promise.all([
+        trial.connect({ ttl: trial.ttl }),
+        trial.spawn({ ttl: trial.ttl }),
+      ]);
       const kept = await locks.acquire('a', { permits: 2 });
       await doomed.call('acquire', 'a', { permits: 2 });
       await doomed.kill();

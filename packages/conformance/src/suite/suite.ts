@@ -1,10 +1,11 @@
+import type { ProviderOptions } from '@anylock/core';
 import { FEATURES, hasFeature, type Target } from '../kit/target.js';
 import { Trial } from '../kit/trial.js';
 import { admission } from './admission.js';
 import { backlog } from './backlog.js';
-import type { Need } from './case.js';
+import { type Case, LONG_TTL, type Need } from './case.js';
 import { closing } from './closing.js';
-import { exclusion } from './exclusion.js';
+import { crowds, exclusion } from './exclusion.js';
 import { handOver } from './hand-over.js';
 import { idle } from './idle.js';
 import { leaving } from './leaving.js';
@@ -28,29 +29,29 @@ export interface ConformanceTest {
   run(): Promise<void>;
 }
 
-/** The slowest come first, so that a runner with several at once finishes sooner. */
-const CASES = [
-  patience,
-  network.toReversed(),
-  thread,
-  recipes,
-  idle,
-  handOver,
-  backlog,
-  observing,
-  loss,
+/** Their providers have the target's short ttl. The slowest come first, so that a runner with several at once finishes sooner. */
+const SHORT_LEASES = [patience, network.toReversed(), thread, idle, handOver, loss, closing].flat();
+
+/**
+ * Their providers have `LONG_TTL` unless they ask for `trial.ttl`, so that a busy machine costs them no hold. Those
+ * that load the machine or the server come last, far from any short lease.
+ */
+const LONG_LEASES = [
   exclusion,
-  closing,
-  leaving,
+  recipes,
   sharing,
-  admission,
-  weights,
   once,
-  results,
-  wrappers,
+  observing,
   waiting,
-  names,
+  leaving,
+  weights,
+  wrappers,
   reentry,
+  names,
+  results,
+  backlog,
+  admission,
+  crowds,
 ].flat();
 
 /**
@@ -73,8 +74,9 @@ export function conformanceTests(target: Target): ConformanceTest[] {
   };
   const isMet = (need: Need): boolean =>
     need.startsWith('no ') ? !abilities[need.slice(3)] : !!abilities[need];
-  return CASES.filter(({ needs }) => needs.every(isMet)).map(({ name, run }) => ({
-    name,
-    run: () => Trial.run(target, run),
-  }));
+  const tests = (cases: Case[], defaults?: ProviderOptions): ConformanceTest[] =>
+    cases
+      .filter(({ needs }) => needs.every(isMet))
+      .map(({ name, run }) => ({ name, run: () => Trial.run(target, run, defaults) }));
+  return [...tests(SHORT_LEASES), ...tests(LONG_LEASES, { ttl: LONG_TTL })];
 }

@@ -6,7 +6,7 @@ import type { LockProvider } from '@anylock/core';
 import type { Block } from '../kit/commands.js';
 import { hostTime } from '../kit/history.js';
 import type { Worker } from '../kit/worker.js';
-import { cases, isLost, isUnsupported, rejectsWith } from './case.js';
+import { cases, isLost, isUnsupported, LONG_TTL, rejectsWith } from './case.js';
 
 const threaded = { thread: true };
 
@@ -34,7 +34,7 @@ async function blockUntilLost(
 export const thread = [
   ...cases(['thread', 'processes'], {
     async 'with a thread, a hold and a place in a queue outlast a block of three ttls'(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn(threaded)]);
+      const [locks, worker] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.spawn(threaded)]);
       const [other] = await Promise.all([locks.acquire('b'), worker.call('acquire', 'a')]);
       const queued = worker.call('acquire', 'b');
       const rival = locks.withLock('a', hostTime);
@@ -60,7 +60,7 @@ export const thread = [
     },
 
     async 'with a thread, a crash of that thread ends its holds and waits, and the next call works'(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn(threaded)]);
+      const [locks, worker] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.spawn(threaded)]);
       const [{ token }] = await Promise.all([worker.call('acquire', 'a'), locks.acquire('b')]);
       const queued = worker.call('acquire', 'b');
       await trial.untilClaims('b', 1, 1);
@@ -73,7 +73,7 @@ export const thread = [
     },
 
     async 'with a thread, a frozen process still loses its lock, and knows as soon as it runs'(trial) {
-      const [locks, holder] = await Promise.all([trial.connect(), trial.spawn(threaded)]);
+      const [locks, holder] = await Promise.all([trial.connect({ ttl: LONG_TTL }), trial.spawn(threaded)]);
       await holder.call('acquire', 'a');
       await trial.freeze(holder);
       const lock = await locks.acquire('a');

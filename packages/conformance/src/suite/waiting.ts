@@ -24,7 +24,7 @@ export const waiting = [
     },
 
     async 'a signal cancels the wait, never the hold'(trial) {
-      const locks = await trial.connect({ ttl: LONG_TTL });
+      const locks = await trial.connect();
       const controller = new AbortController();
       const { signal } = controller;
       const lock = await locks.acquire('a', { signal });
@@ -51,7 +51,7 @@ export const waiting = [
     },
 
     async 'a release lets the next provider in without the once-a-second check'(trial) {
-      const [one, two] = await rivals(trial, { ttl: LONG_TTL });
+      const [one, two] = await rivals(trial);
       let lock = await one.acquire('a');
       let slow = 0;
       for (let turn = 0; turn < 10; turn++) {
@@ -66,7 +66,7 @@ export const waiting = [
     },
 
     async 'idle names leave nothing in the store'(trial) {
-      const [locks, rival] = await rivals(trial);
+      const [locks, rival] = await rivals(trial, { ttl: trial.ttl });
       await Promise.all(
         times(20, async (index) => {
           const name = `name-${index}`;
