@@ -8,6 +8,8 @@ import { type Info, parseInfo } from './info.js';
 const HEARTBEAT = 1000;
 /** So many ms with no heartbeat mean that this process was frozen, and its sockets may have been dropped silently. */
 const STALE = 5 * HEARTBEAT;
+/** The same where a silent connection would get a call's whole `timeout`, so that no time is left for another. */
+const STALE_IF_PATIENT = 2 * HEARTBEAT;
 
 export interface ServerSettings {
   /** What the URL says that the server is. */
@@ -51,6 +53,7 @@ export class Server {
   #acks: Connection | undefined;
   #stopHeartbeat: (() => void) | undefined;
   #heardAt = Infinity;
+  #lastBeatTook = 0;
   /** When it is known to have been a master already. */
   #masterSince = Infinity;
 
@@ -81,8 +84,8 @@ export class Server {
 
   /** Hangs up if the sockets may be stale, so that no call has to wait to find that out. But a reply may be waiting. */
   isUsable(now: number = this.#host.now()): boolean {
-    const stale = now - this.#heardAt > STALE + this.patience.limit;
-    if (stale && !this.#connections.some((connection) => connection?.busy)) this.close();
+    if (this.#isStaleAfter(now - this.#heardAt) && !this.#connections.some((connection) => connection?.busy))
+      this.close();
     return !this.main.closed;
   }
 
@@ -175,6 +178,12 @@ export class Server {
     return [this.main, this.#subscriber, ...this.#extras];
   }
 
+  #isStaleAfter(silence: number): boolean {
+    if (silence <= STALE_IF_PATIENT + this.#lastBeatTook) return false;
+    const { limit } = this.patience;
+    return limit >= this.#host.timeout || silence > STALE + limit;
+  }
+
   #chooseKeeping(): void {
     this.keeping = keepingOf(this.info, this.mayIndex);
     const unsafe = this.keeping === 'evictable' && this.info?.evicts && !this.#settings.allowEviction;
@@ -199,7 +208,10 @@ export class Server {
     this.#host.progress();
     await this.readInfo();
     this.#host.progress();
-    this.#extraPatience.answered(this.#host.now() - this.dialledAt);
+    const took = this.#host.now() - this.dialledAt;
+    this.#extraPatience.answered(took);
+    // Only the first time. Later, patience has grown for a request that was slow on a server that is quick to dial.
+    if (!this.hasWorked) this.patience.answered(took);
     const { info, address } = this;
     if (info && info.mode !== this.#settings.mode) throw wrongMode(address, info.mode, this.endpoint.secure);
     this.hasWorked = true;
@@ -224,6 +236,7 @@ export class Server {
       this.#subscriber?.ready.then(() => this.#subscriber?.callIfAllowed('ping')),
     ]).catch((error: Error) => this.close(error));
     this.#heardAt = sentAt;
-    if (!this.main.closed) this.patience.answered(this.#host.now() - sentAt);
+    this.#lastBeatTook = this.#host.now() - sentAt;
+    if (!this.main.closed) this.patience.answered(this.#lastBeatTook);
   }
 }

@@ -54,6 +54,7 @@ export async function expectHoldThroughReconnect(locks, lock, nodes, user) {
   for (const node of nodes) expect(await node.call('CLIENT', 'KILL', 'USER', user)).toBeGreaterThan(0);
   // The first may have been under way.
   for (const _ of [1, 2]) {
+    lock.signal.throwIfAborted();
     await new Promise((resolve, reject) => {
       locks.on('renewed', resolve);
       lock.signal.onabort = () => reject(lock.signal.reason);
