@@ -19,6 +19,16 @@ async function useFully(trial: Trial, rival: LockProvider, worker: Worker): Prom
   assert.equal(await worker.call('runOnce', `job ${lock.token}`, 0, 60_000), 'ran');
 }
 
+async function freezeBetweenCalls(trial: Trial, dropsSockets: boolean): Promise<void> {
+  const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy: dropsSockets })]);
+  await useFully(trial, locks, worker);
+  if (dropsSockets) await link(worker, 'forget');
+  await trial.freeze(worker);
+  await sleep(trial.ttl * 1.5); // Past any session of its own.
+  worker.resume();
+  await useFully(trial, locks, worker);
+}
+
 export const idle = [
   ...cases(['network', 'rest'], {
     async 'an idle provider sends nothing, not even after a hang-up, and its next call works'(trial) {
@@ -45,14 +55,12 @@ export const idle = [
     },
   }),
   ...cases(['processes'], {
-    async 'a process that is frozen between calls carries on with every guarantee'(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn()]);
-      await useFully(trial, locks, worker);
-      await trial.freeze(worker);
-      await sleep(trial.ttl * 1.5); // Past any session of its own.
-      worker.resume();
-      await useFully(trial, locks, worker);
-    },
+    'a process that is frozen between calls carries on with every guarantee': (trial) =>
+      freezeBetweenCalls(trial, false),
+  }),
+  ...cases(['processes', 'network'], {
+    'a process that is frozen between calls carries on, though its sockets were dropped silently': (trial) =>
+      freezeBetweenCalls(trial, true),
   }),
   ...cases(['no rest'], {
     async 'an adapter that never rests works after an idle time'(trial) {
