@@ -290,7 +290,7 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
   for (let left = pick(0, 0, 0, 2, 10); left > 0; left--)
     world.after(random() * STORM, () => server.forceRelease('a'));
 
-  await world.advance(STORM + 800 + 5000 + 1.5 * TTL + 3 * TIMEOUT);
+  await world.advance(STORM + 800 + 5000 + 1.5 * TTL + 2 * TIMEOUT);
   if (running > 0) faults.push('a call did not end');
   await world.advance(TTL);
   if (server.claims.length > 0) faults.push('orphan');
