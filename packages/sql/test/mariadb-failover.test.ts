@@ -114,7 +114,7 @@ describe.concurrent('a promoted replica that missed a grant', () => {
   test('counts the ttl of a provider that rested, and whose waking it missed', (context) =>
     onPair(context, async (trial, pair) => {
       const holder = await trial.spawn({ proxy: true });
-      await until('it rests', () => pair.address.connectionsTo(pair.primary.port) === 0, 3 * TTL);
+      await until('it rests', () => pair.address.connectionsTo(pair.primary.port) <= 1, 3 * TTL);
       // What a sweep would do some minutes later.
       await pair.primary.query(
         'DELETE FROM anylock.anylock_marks WHERE expires < (UNIX_TIMESTAMP() + 600) * 1e6',
@@ -136,7 +136,7 @@ describe.concurrent('a promoted replica that missed a grant', () => {
         [hour, day, day].map((options) => trial.connect({ ...options, timeout: 30_000 })),
       );
       await Promise.all([worker, closed].map((locks) => locks.withLock('a', () => {})));
-      await until('all rest', () => pair.address.connectionsTo(pair.primary.port) === 0, 60_000);
+      await until('all rest', () => pair.address.connectionsTo(pair.primary.port) <= 3, 60_000);
       await closed.close();
       // What a sweep would do some minutes later.
       await pair.primary.query(
@@ -269,22 +269,27 @@ describe.concurrent('when the old primary runs on', () => {
 });
 
 describe.concurrent('failing back to a primary that missed claims', () => {
-  test('holds off for a newcomer, since those who left it told it so', (context) =>
-    onPair(context, async (trial, pair) => {
-      const holder = await trial.spawn({ proxy: true });
-      await holder.call('acquire', 'first');
-      await pair.stallReplication();
-      await pair.promote();
-      await until('it has left', () => pair.address.connectionsTo(pair.replica.port) === 0, 2 * TTL);
-      const grant = await holder.call('acquire', 'b');
-      const told = holder.call('told', 'b');
-      await holder.call('link', 'silence');
-      pair.address.moveTo(pair.replica.port);
-      const lock = await (await trial.connect()).acquire('b');
-      const enteredAt = hostTime();
-      expect(await told).toBeLessThan(enteredAt);
-      expect(lock.token).toBeGreaterThan(grant.token);
-    }));
+  test.for(['busy', 'idle'])(
+    'holds off for a newcomer, since a provider that left it told it so (%s)',
+    (state, context) =>
+      onPair(context, async (trial, pair) => {
+        const holder = await trial.spawn({ proxy: true });
+        if (state === 'busy') await holder.call('acquire', 'first');
+        else await until('it rests', () => pair.address.connectionsTo(pair.primary.port) <= 1, 3 * TTL);
+        await pair.stallReplication();
+        await pair.promote();
+        if (state === 'busy')
+          await until('it has left', () => pair.address.connectionsTo(pair.replica.port) === 0, 2 * TTL);
+        const grant = await holder.call('acquire', 'b');
+        const told = holder.call('told', 'b');
+        await holder.call('link', 'silence');
+        pair.address.moveTo(pair.replica.port);
+        const lock = await (await trial.connect()).acquire('b');
+        const enteredAt = hostTime();
+        expect(await told).toBeLessThan(enteredAt);
+        expect(lock.token).toBeGreaterThan(grant.token);
+      }),
+  );
 
   test('holds off after its restart, once a provider comes from the other server', (context) =>
     onPair(context, async (trial, pair) => {

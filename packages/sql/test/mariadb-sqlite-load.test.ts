@@ -180,7 +180,7 @@ describe.concurrent('far from MariaDB', () => {
     const others = admin('information_schema.processlist').whereRaw(
       'db = DATABASE() AND id <> CONNECTION_ID()',
     );
-    await until('it rests', async () => (await others.clone()).length === 0, 30_000);
+    await until('it rests', async () => (await others.clone()).length <= 1, 30_000);
     expect(await admin('anylock_marks')).toHaveLength(1);
     await locks.close();
     expect(await admin('anylock_marks')).toEqual([]);

@@ -57,7 +57,7 @@ export class MysqlDatabase implements Database {
 
   rest(): void {
     const last = this.#holdOff.rest(this.#hasClaimed);
-    this.#cluster.rest(last === undefined ? undefined : this.#cluster.work.query(last));
+    this.#cluster.rest(last === undefined ? undefined : this.#cluster.work.query(last), true);
   }
 
   async change(change: Change): Promise<Changed> {
