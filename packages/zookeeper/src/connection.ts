@@ -95,12 +95,14 @@ export class Connection {
   #failure: Error | undefined;
   #unread: Buffer = NOTHING;
   #greeted = false;
-  #xid = 0;
+  #xid: number;
   #zxid: number;
   #revision = 0;
 
-  constructor(spec: ConnectionSpec) {
+  /** Requests are numbered on from `lastXid`. */
+  constructor(spec: ConnectionSpec, lastXid = 0) {
     this.#spec = spec;
+    this.#xid = lastXid;
     this.#zxid = spec.ticket?.zxid ?? 0;
     this.#silence = new SilenceTimer(spec.silenceLimit, (ms) => this.giveUp(ms));
     this.#socket = openSocket(spec.address, spec.tls, () => client.greet())

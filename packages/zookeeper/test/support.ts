@@ -64,15 +64,16 @@ export class Admin {
   }
 }
 
-export async function dial(port: number): Promise<Connection> {
-  const connection = new Connection({
+export async function dial(port: number, lastXid?: number): Promise<Connection> {
+  const spec = {
     address: { host: '127.0.0.1', port },
     credentials: [],
     ttl: 20_000,
     ticket: undefined,
     silenceLimit: () => 20_000,
     onChange: () => {},
-  });
+  };
+  const connection = new Connection(spec, lastXid);
   await connection.opened;
   return connection;
 }

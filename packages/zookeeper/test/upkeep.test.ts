@@ -206,3 +206,10 @@ test('an add that lands after its own withdrawal is removed while its session li
     await rival.acquire('a', { wait: trial.ttl * 2 });
     expect(kept.held).toBe(true);
   }));
+
+test('the numbers of requests start again before they overflow, also while some are open', async () => {
+  const connection = await dial(server.port, 2 ** 31 - 2);
+  const found = await Promise.all(times(6, (index) => connection.exists(index % 2 ? '/none' : '/zookeeper')));
+  expect(found).toEqual([true, false, true, false, true, false]);
+  await connection.endSession();
+});
