@@ -176,7 +176,7 @@ test.concurrent('a provider that finds the tables gone makes everyone wait for t
   expect((await failure(newcomer.tryAcquire('a'))).message).toMatch(/has lost its tables/);
 });
 
-test.concurrent('a provider that connects late in a hold-off waits out its ttl, unless that began with a first use', async () => {
+test.concurrent('a provider that connects late in a hold-off waits out its ttl, also if that began with a first use', async () => {
   const empty = await emptyDatabase(url);
   const enter = async (...statements) => {
     await run(empty, ...statements);
@@ -186,8 +186,7 @@ test.concurrent('a provider that connects late in a hold-off waits out its ttl, 
   const set = (bucket, counter) => `UPDATE anylock_buckets SET counter = ${counter} WHERE bucket = ${bucket}`;
   expect(await enter()).toBe('entered');
   expect(await enter(set(-3, Date.now() - 120_000))).toMatch(/has failed over/);
-  expect(await enter(set(-4, 2))).toBe('entered');
-  expect(await enter(set(-3, Date.now()))).toMatch(/was once a replica/);
+  expect(await enter(set(-4, 2))).toMatch(/was once a replica/);
   // The manual's way to end a hold-off.
   expect(await enter(set(-3, 0))).toBe('entered');
 });

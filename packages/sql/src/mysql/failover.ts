@@ -19,8 +19,6 @@ const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
  * So it leaves one for a day. Not for a long ttl under which it has never claimed, as in a tool that only looks.
  */
 const RESTING = { lifetime: 86_400_000, longestTtl: 300_000 };
-/** A former replica's first use seldom follows a failover, so providers that come this many ms later do not wait. */
-const FIRST_USE = 60_000;
 
 /** What a new connection is told. Times are in ms since the epoch, on the server's clock. */
 export interface Survey {
@@ -109,8 +107,7 @@ export class HoldOff {
 
     if (!isNews) return;
     if (this.#known) this.#failover.foundHoldOff();
-    const isLate = marker.reason === WAS_REPLICA && clock > marker.since + FIRST_USE;
-    if (!isLate) this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
+    this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
     this.#known = survey;
   }
 
