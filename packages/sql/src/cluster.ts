@@ -108,6 +108,7 @@ export class Cluster<Client> {
       this.#started.clear();
       this.#kept = [...this.#connections].find(({ idle, server }) => keepOne && idle && server !== undefined);
       for (const connection of this.#connections) this.#discard(connection);
+      if (this.#kept) this.#driver.keep?.(this.#kept).catch(() => {});
     };
     if (last) within(this.#host.timeout / 4, last).then(hangUp, hangUp);
     else hangUp();

@@ -22,6 +22,8 @@ export interface Driver<Client> {
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client>;
   /** Readies a new connection, creates the tables if they are missing, and says which server it reached. */
   prepare(connection: Connection<Client>): Promise<string>;
+  /** Readies the connection that stays open through a rest, or ends it if it is of no use on this server. */
+  keep?(connection: Connection<Client>): Promise<void>;
   /** Sorts the driver's errors into refusals, outages and passing faults. */
   explain(error: Error): Error;
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
 import { MariaDbNode, makeCertificates } from '@anylock/testbed';
@@ -8,7 +9,7 @@ import { afterAll, expect, test } from 'vitest';
 import { readTarget } from '../src/config.js';
 import { connectingOnly } from '../src/mysql/config.js';
 import { explain } from '../src/mysql/errors.js';
-import { emptyDatabase, failure, run, withParts } from './support.js';
+import { emptyDatabase, failure, knexIn, run, withParts } from './support.js';
 
 const tls = makeCertificates('IP:127.0.0.1');
 const server = await MariaDbNode.start([
@@ -100,6 +101,33 @@ test("Aurora's reader endpoint, where only InnoDB is read-only, gets the fix", a
   const reader = through(url, (sql) => sql.replace('@@innodb_read_only', '1'));
   const message = expect.stringMatching(/read-only.*writer endpoint/);
   expect(await failure(createSqlLockProvider(reader))).toMatchObject({ ...REFUSED, message });
+});
+
+test.concurrent("an idle provider's one connection lasts for as long as the server lets any other", async (context) => {
+  const clients = new Set();
+  const afterCreate = (client, done) => {
+    clients.add(client);
+    client.stream.once('close', () => clients.delete(client));
+    done();
+  };
+  const config = { client: 'mysql2', connection: await emptyDatabase(url), pool: { afterCreate } };
+  await using _locks = await createSqlLockProvider(config, { ttl: 2000 });
+  const admin = knexIn(context, config.connection);
+  const dayLong = () => admin('anylock_marks').whereRaw('expires > (UNIX_TIMESTAMP() + 3600) * 1e6');
+  await until('it rests', async () => (await dayLong()).length > 0 && clients.size === 1);
+  const [kept] = clients;
+  const [rows] = await kept.promise().query('SELECT @@SESSION.wait_timeout AS seconds');
+  expect(rows).toEqual([{ seconds: 28_800 }]);
+});
+
+test.concurrent('Aurora can pause, since an idle provider ends every session', async (context) => {
+  const empty = await emptyDatabase(url);
+  const aurora = through(empty, (sql) => sql.replace("'aurora_version'", "'version'"));
+  await using _locks = await createSqlLockProvider(aurora, { ttl: 2000 });
+  const admin = knexIn(context, empty, { pool: { min: 0, max: 1 } });
+  const others = () =>
+    admin('information_schema.processlist').whereRaw('db = DATABASE() AND id <> CONNECTION_ID()');
+  await until('it has hung up', async () => (await others()).length === 0);
 });
 
 test('a server that hides its settings is not called durable', async () => {

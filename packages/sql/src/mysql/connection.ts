@@ -9,6 +9,7 @@ import { connectingOnly } from './config.js';
 import { explain, readOnly } from './errors.js';
 import { type HoldOff, surveyOf } from './failover.js';
 import type { Product } from './queue-sql.js';
+import { KEEP_IDLE } from './sql.js';
 import { Tables } from './tables.js';
 
 /** What a MySQL server's first packet starts with, after four bytes of header: its protocol, or an error. */
@@ -77,6 +78,12 @@ export class MysqlDriver implements Driver<Client> {
     proof.reached(connection.dialledAt);
     await this.tables.upgrade(connection);
     return String(survey.server);
+  }
+
+  /** Aurora pauses only when no connection is open, and has no old primary that the address could return to. */
+  async keep(connection: Connection<Client>): Promise<void> {
+    const [, aurora = []] = await connection.query(KEEP_IDLE);
+    if (aurora.length > 0) connection.end();
   }
 
   explain(error: Error): Error {

@@ -26,6 +26,9 @@ function session(timeout: number): string {
       /*M! , idle_transaction_timeout = ${seconds} */`;
 }
 
+/** For a connection that lies idle from now on, and would not outlast our own `wait_timeout`. Gives a row on Aurora. */
+export const KEEP_IDLE = `SET SESSION wait_timeout = DEFAULT; SHOW VARIABLES LIKE 'aurora_version'`;
+
 /** A number for this server, never 0. Each of the two products runs one of these comments, and skips the other. */
 export const SERVER = `(1 + CRC32(/*!50700 @@server_uuid */ /*M! CONCAT_WS('/', @@server_id, @@hostname, @@port) */))`;
 
