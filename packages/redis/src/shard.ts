@@ -17,6 +17,8 @@ import { Sweeper } from './sweep.js';
 const MIN_LOCATE_TIME = 300;
 /** After this many ms with no batch, a provider looks at the marker unasked, and may count as having no claims. */
 const IDLE = 1000;
+/** After this many ms with no request, or a twentieth of the ttl, a provider sweeps. It rests later than that. */
+const QUIET = 5000;
 /** How long closing waits for the server, in ms. */
 const CLOSE_TIME = 200;
 
@@ -72,6 +74,8 @@ export class Shard {
   #last: Master | undefined;
   #greetedAt = -Infinity;
   #heardAt = 0;
+  /** When the first look after the last request found it quiet. Infinity once it has swept since. */
+  #quietSince: number | undefined = Infinity;
   /** Whether the last greeting has done all that must come before a claim. */
   #mayClaim = false;
   #claimedAt = -Infinity;
@@ -101,12 +105,14 @@ export class Shard {
   /** Greets unasked, since a server that has lost claims must hear of it at once. */
   async tend(): Promise<void> {
     const { master } = this;
+    if (master?.server.keeping === 'lasting') this.#sweepBeforeRest();
     if (!master || this.#isGreetingDue(master) || (await this.#hasChanged(master))) await this.#greet();
     else master.proof.tend().catch(() => {});
   }
 
   /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
   run(steps: Steps, renewTimeout?: number): Promise<Reply> {
+    this.#quietSince = undefined;
     const now = this.#host.now();
     const master = this.#masterAt(now);
     return master && this.#waitingToClaim === 0 && (this.#mayClaim || !steps.aboutClaims)
@@ -138,6 +144,15 @@ export class Shard {
   #masterAt(now: number): Master | undefined {
     const onRecord = now - this.#greetedAt < 2 * this.#failover.period;
     return onRecord && this.#last?.server.isUsable(now) ? this.#last : undefined;
+  }
+
+  /** A provider may rest before its next greeting, and would leave all that has ended since the last. */
+  #sweepBeforeRest(): void {
+    const now = this.#host.now();
+    this.#quietSince ??= now;
+    if (now - this.#quietSince < Math.min(this.#host.ttl / 20, QUIET)) return;
+    this.#quietSince = Infinity;
+    this.#sweeper.look().catch(() => {});
   }
 
   async #takeLeave(server: Server): Promise<void> {

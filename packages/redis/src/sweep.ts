@@ -34,6 +34,12 @@ export class Sweeper {
     await this.#sweeping;
   }
 
+  /** Asks which keys are due, and sweeps them. */
+  async look(): Promise<void> {
+    const [due] = await this.#run(new Steps().add(Op.due, this.#layout.index));
+    await this.sweep(due as string[]);
+  }
+
   /**
    * For a server whose policy has become `volatile-*`: makes lasting what was stored before that. It looks twice, since
    * other providers go on giving expiries until they have seen the policy. If the count of `evicted` keys is still the
