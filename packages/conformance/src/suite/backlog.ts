@@ -4,17 +4,20 @@ import { rivalAndProxied } from './proxied.js';
 
 /** Many times what any adapter has in flight. Most of it is never sent. */
 const BACKLOG = 30_000;
+/** A Cluster has batches in flight for each of many shards. */
+const SHARDED_BACKLOG = 120_000;
 
 export const backlog = cases(['network'], {
   async 'a release overtakes a backlog of calls, and a call behind it ends by its wait and timeout'(trial) {
+    const size = trial.target.url.includes('+cluster:') ? SHARDED_BACKLOG : BACKLOG;
     const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
     await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
     await worker.call('link', 'delay', 150);
-    const { release, call, code } = await worker.call('overtake', BACKLOG, 'mine', 'taken');
+    const { release, call, code } = await worker.call('overtake', size, 'mine', 'taken');
     await worker.kill();
     assert.deepEqual((await locks.inspect('mine')).holders, []);
-    assert.ok(release < BACKLOG / 2, `The release waited for ${release} grants`);
-    assert.ok(call < BACKLOG, 'The call waited for the whole backlog');
+    assert.ok(release < size / 2, `The release waited for ${release} grants`);
+    assert.ok(call < size, 'The call waited for the whole backlog');
     assert.match(String(code), /^LOCK_(TIMEOUT|UNAVAILABLE)$/);
   },
 });
