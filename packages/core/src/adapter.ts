@@ -31,6 +31,7 @@ export { ChurningMap } from './util/churning-map.js';
 export { backoff, type Clock, type Timer } from './util/clock.js';
 export {
   hasCode,
+  hasLapsed,
   invalid,
   messageOf,
   notInstalled,

@@ -5,7 +5,7 @@
 // 2. The job's, `NAME`, with the time as key and label. It keeps runs apart. Nobody stands by here, since the place
 //    of a replica that died while it waited would keep later ticks out for a ttl.
 import type { ClaimInfo, Lock, LockProvider } from '@anylock/core';
-import { anyOf, backoff, refused } from '@anylock/core/adapter';
+import { anyOf, backoff, hasLapsed, refused } from '@anylock/core/adapter';
 import { sleep } from './calendar.js';
 import type { Reports } from './reports.js';
 import type { Job, ScheduleOptions } from './types.js';
@@ -38,8 +38,8 @@ export async function ticksUnderWay({ locks, name }: Plan): Promise<number[]> {
 }
 
 /**
- * `left`: the job stopped for the schedule's signal, so the tick is for other replicas. `lost`: it lost its lock.
- * If the tick's lock lasts, that was the work of `maxHold` or an operator, and no cause to run it again.
+ * `left`: the job stopped for the schedule's signal or was cut off, so the tick is for other replicas. `lost`: its
+ * lock was taken away. If the tick's lock lasts, that counts as the work of `maxHold` or an operator, and it is not rerun.
  */
 type Outcome = 'ended' | 'skipped' | 'missed' | 'left' | 'lost';
 
@@ -184,7 +184,7 @@ export class Tick {
       const lost = lock.signal.aborted;
       if (lost || !signal.aborted) plan.reports.failed(this.#time, lost ? lock.signal.reason : error);
       if (signal.aborted) {
-        this.#outcome = lost ? 'lost' : 'left';
+        this.#outcome = lost && !hasLapsed(lock.signal.reason) ? 'lost' : 'left';
         throw error;
       }
     } finally {

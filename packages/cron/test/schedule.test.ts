@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createMemoryLockProvider, switchable } from '@anylock/core';
+import { lockTraitsOf } from '@anylock/core/adapter';
 import { schedule } from '@anylock/cron';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 
@@ -161,6 +162,21 @@ test("a runner that loses the tick's lock just after the job's does not mark the
   await pass(MINUTE);
   expect(await locks.forget(tickLock)).toBe(false);
   expect([runs, errors]).toEqual([['00:01'], [['00:01', 'LOCK_LOST']]]);
+});
+
+test("a tick whose runner could not renew the job's lock alone is run again", async () => {
+  let cut = false;
+  const job = ({ lock }) => {
+    if (!cut) lockTraitsOf(lock).expire();
+    cut = true;
+  };
+  const both = [
+    await replica({ job, expression: '1 * * * *' }),
+    await replica({ job, expression: '1 * * * *' }),
+  ];
+  await pass(2 * MINUTE);
+  expect(both.map(({ runs }) => runs)).toEqual([['00:01'], ['00:01']]);
+  expect(both.flatMap(({ errors }) => errors)).toEqual([['00:01', 'LOCK_LOST']]);
 });
 
 test('a run of hours is not repeated by a replica that stood by', async () => {

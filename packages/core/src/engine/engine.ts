@@ -3,7 +3,7 @@ import { SilenceTimer } from '../kit/silence.js';
 import type { Finding, LockStore, StoredClaim, StoredMark, StoreHost } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { Clock } from '../util/clock.js';
-import { closed } from '../util/errors.js';
+import { closed, NOT_RENEWED } from '../util/errors.js';
 import { Adoption } from './adoption.js';
 import type { LockCall, Receiver } from './caller.js';
 import { Callers } from './callers.js';
@@ -120,10 +120,9 @@ export class Engine implements EnginePort {
 
   explainExpiry(grant: Grant): string {
     const blocked = Math.round(this.#pauses.longestSince(grant.deadline - this.ttl));
-    if (blocked < this.ttl / 3)
-      return 'its lease was not renewed in time, because the backend was silent or failing';
+    if (blocked < this.ttl / 3) return `${NOT_RENEWED}, because the backend was silent or failing`;
     const cause = `the event loop was blocked, or the process frozen, for about ${blocked} ms`;
-    return `its lease was not renewed in time, because ${cause} (thread: true keeps locks through a blocked event loop)`;
+    return `${NOT_RENEWED}, because ${cause} (thread: true keeps locks through a blocked event loop)`;
   }
 
   watchConnection(watching: boolean): void {

@@ -8,7 +8,7 @@ import type { Settings } from '../kit/settings.js';
 import type { Guarantees } from '../store/guarantees.js';
 import { onAbort } from '../util/abort.js';
 import { elapsed } from '../util/elapsed.js';
-import { closed, type LockError, PassingFault } from '../util/errors.js';
+import { closed, type LockError, NOT_RENEWED, PassingFault } from '../util/errors.js';
 import { type Facts, packError, type ToMain, type ToWorker, unpackError } from './messages.js';
 import { type Origin, type Recipe, toRecipe } from './origin.js';
 import { ENDED } from './shared-times.js';
@@ -134,7 +134,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     const causes = 'the backend was silent or failing, or the whole process was frozen';
     // A deadline can pass here a moment before the worker has written why it was not moved.
     const code = deadline >= 0 && this.#link?.isPastMaxBlock ? ENDED.maxBlock : deadline;
-    return WHY[code] ?? `its lease was not renewed in time, because ${causes}`;
+    return WHY[code] ?? `${NOT_RENEWED}, because ${causes}`;
   }
 
   watchConnection(watching: boolean): void {

@@ -88,6 +88,14 @@ export function lost(name: string, why: string, cause?: unknown): LockError {
   return new LockError('LOCK_LOST', message, { cause, lockName: name });
 }
 
+/** Begins the reason for a loss at a deadline. */
+export const NOT_RENEWED = 'its lease was not renewed in time';
+
+/** Whether a hold was lost for want of a renewal, and not by anyone's wish. */
+export function hasLapsed(error: unknown): boolean {
+  return hasCode(error, 'LOCK_LOST') && error.message.includes(` was lost: ${NOT_RENEWED}`);
+}
+
 /** What a fenced write throws when the resource has already seen a later holder. */
 export function staleToken(lock: { name: string; token: number }, seen: number): LockError {
   return lost(
