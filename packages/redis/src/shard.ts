@@ -17,7 +17,7 @@ import { Sweeper } from './sweep.js';
 const MIN_LOCATE_TIME = 300;
 /** After this many ms with no batch, a provider looks at the marker unasked, and may count as having no claims. */
 const IDLE = 1000;
-/** After this many ms with no request, or a twentieth of the ttl, a provider sweeps. It rests later than that. */
+/** After this many ms with no request, or a twentieth of the ttl, a provider sweeps. With a ttl over 600 ms that is before it rests. */
 const QUIET = 5000;
 /** How long closing waits for the server, in ms. */
 const CLOSE_TIME = 200;
@@ -74,8 +74,8 @@ export class Shard {
   #last: Master | undefined;
   #greetedAt = -Infinity;
   #heardAt = 0;
-  /** When the first look after the last request found it quiet. Infinity once it has swept since. */
-  #quietSince: number | undefined = Infinity;
+  /** When the last request was made. Infinity once it has swept since. */
+  #quietSince = Infinity;
   /** Whether the last greeting has done all that must come before a claim. */
   #mayClaim = false;
   #claimedAt = -Infinity;
@@ -112,8 +112,8 @@ export class Shard {
 
   /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
   run(steps: Steps, renewTimeout?: number): Promise<Reply> {
-    this.#quietSince = undefined;
     const now = this.#host.now();
+    this.#quietSince = now;
     const master = this.#masterAt(now);
     return master && this.#waitingToClaim === 0 && (this.#mayClaim || !steps.aboutClaims)
       ? this.#send(master, steps, renewTimeout, true, now)
@@ -148,9 +148,7 @@ export class Shard {
 
   /** A provider may rest before its next greeting, and would leave all that has ended since the last. */
   #sweepBeforeRest(): void {
-    const now = this.#host.now();
-    this.#quietSince ??= now;
-    if (now - this.#quietSince < Math.min(this.#host.ttl / 20, QUIET)) return;
+    if (this.#host.now() - this.#quietSince < Math.min(this.#host.ttl / 20, QUIET)) return;
     this.#quietSince = Infinity;
     this.#sweeper.look().catch(() => {});
   }
