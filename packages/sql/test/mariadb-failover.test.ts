@@ -193,11 +193,15 @@ describe.concurrent('when the old primary runs on', () => {
         const fleets = await Promise.all(
           [TTL, TTL / 2].map((ttl) => Fleet.start(trial, { size: 1, proxy: false, ttl })),
         );
-        await trial.connect();
+        const idle = await trial.connect();
         await pair.stallReplication();
         await pair.promote();
         fleets.push(await Fleet.start(trial, { size: 1, proxy: false, ttl: TTL / 2 }));
-        await until('all have left', () => pair.address.connectionsTo(pair.replica.port) === 0, 2 * TTL);
+        const stayed = () => pair.address.connectionsTo(pair.replica.port);
+        // An idle provider sends nothing, so it keeps its one silent connection until its next call.
+        await until('all that are in use have left', () => stayed() <= 1, 2 * TTL);
+        await idle.inspect('a');
+        await until('the idle one has left', () => stayed() === 0, TTL);
         await Promise.all(fleets.map((fleet) => fleet.finish()));
         expect(await trial.violations()).toEqual([]);
       },
