@@ -26,7 +26,7 @@ type Settle = { resolve(value: unknown): void; reject(error: unknown): void };
 /** Why the worker ended a hold, for a handle that finds out from shared memory before the message is read. */
 const WHY: Record<number, string> = {
   [ENDED.gone]: 'its claim is gone from the backend (evicted, expired, or lost in a restart)',
-  [ENDED.maxBlock]: 'the event loop was blocked for longer than maxBlock, so renewal stopped',
+  [ENDED.maxBlock]: `${NOT_RENEWED}, because the event loop was blocked for longer than maxBlock`,
   [ENDED.maxHold]: OVER_MAX_HOLD,
 };
 
