@@ -12,7 +12,7 @@ import {
   within,
 } from '@anylock/core/adapter';
 import type { Redis, RedisOptions } from 'ioredis';
-import { loadDriver, onSocket, sendStrings } from './driver.js';
+import { loadDriver, onSocket, sendStrings, skipBuffering } from './driver.js';
 import {
   BAD_LOGIN,
   explainReply,
@@ -142,10 +142,12 @@ export class Connection {
   }
 
   run<T>({ sha, source }: Script, keys: readonly string[], args: readonly string[]): Promise<T> {
-    const count = String(keys.length);
-    return this.#await(sendStrings(this.#redis, 'evalsha', [sha, count, ...keys, ...args]), (error) =>
+    const words = [sha, `${keys.length}`];
+    for (const key of keys) words.push(key);
+    for (const arg of args) words.push(arg);
+    return this.#await(sendStrings(this.#redis, 'evalsha', words), (error) =>
       error.message.startsWith('NOSCRIPT')
-        ? this.call('eval', source, count, ...keys, ...args)
+        ? this.call('eval', source, ...words.slice(1))
         : this.#rethrow(error),
     );
   }
@@ -185,21 +187,23 @@ export class Connection {
   #await<T>(reply: Promise<unknown>, onRefusal: (error: Error) => unknown = this.#rethrow): Promise<T> {
     this.#repliesDue++;
     this.#silence.sent();
-    const settled = (): void => {
-      this.#repliesDue--;
-      this.#silence.answered();
-    };
-    const answered = (value: unknown): unknown => {
-      settled();
-      if (this.#probe && this.#step !== 'dialling') this.#heardRedis();
-      return value;
-    };
-    return reply.then(answered, async (error: Error) => {
-      if (isReply(error)) return onRefusal(answered(error) as Error);
-      settled();
+    return reply.then(this.#answered, async (error: Error) => {
+      if (isReply(error)) return onRefusal(this.#answered(error) as Error);
+      this.#settled();
       if (this.#probe) await this.#broke(error);
       throw this.#closedBy ?? unreachable(error);
     }) as Promise<T>;
+  }
+
+  readonly #answered = (value: unknown): unknown => {
+    this.#settled();
+    if (this.#probe && this.#step !== 'dialling') this.#heardRedis();
+    return value;
+  };
+
+  #settled(): void {
+    this.#repliesDue--;
+    this.#silence.answered();
   }
 
   #watch(socket: Socket, limit: number): void {
@@ -227,6 +231,7 @@ export class Connection {
 
   async #open(login: Login, patience: Patience): Promise<void> {
     await this.#await(this.#redis.connect());
+    skipBuffering(this.#redis);
     const given = login.credentials && (await this.#ask(login.credentials, patience));
     const username = given?.username ?? login.username;
     const password = given?.password ?? login.password;

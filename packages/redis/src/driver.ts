@@ -1,9 +1,12 @@
 import type { Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import { type Credentials, notInstalled } from '@anylock/core/adapter';
-import type { Cluster, Redis, RedisOptions } from 'ioredis';
+import type { Cluster, Command, Redis, RedisOptions } from 'ioredis';
 
 const UTF8 = { replyEncoding: 'utf8' } as const;
+
+const lengthLine = (length: number): string => `\r\n$${length}\r\n`;
+const LENGTH_LINES = Array.from({ length: 256 }, (_, length) => lengthLine(length));
 
 let driver: typeof import('ioredis') | undefined;
 
@@ -17,12 +20,27 @@ export function loadDriver(): typeof import('ioredis') {
   }
 }
 
-/** As `redis.call`, which would flatten and convert the arguments. That takes longer than sending them. */
+/** As `redis.call`, which would flatten, convert and measure each argument. That takes longer than sending them. */
 export function sendStrings(redis: Redis, name: string, args: string[]): Promise<unknown> {
   const command = new (loadDriver().Command)(name, [], UTF8);
   command.args = args;
+  command.toWritable = encodeAscii;
   redis.sendCommand(command);
   return command.promise;
+}
+
+function encodeAscii(this: Command, socket: object): string | Buffer {
+  const { name, args } = this;
+  let text = `*${args.length + 1}${lengthLine(name.length)}${name}`;
+  for (const arg of args as string[]) text += (LENGTH_LINES[arg.length] ?? lengthLine(arg.length)) + arg;
+  text += '\r\n';
+  const isAscii = Buffer.byteLength(text) === text.length;
+  return isAscii ? text : loadDriver().Command.prototype.toWritable.call(this, socket);
+}
+
+/** The driver listens with `prependListener`, which Node overlooks: it then buffers each reply for a tick. */
+export function skipBuffering(redis: Redis): void {
+  redis.stream.on('data', () => {});
 }
 
 /** The driver has no public way to read the nodes of a client that has not connected. */

@@ -65,7 +65,7 @@ export class LeaseProof {
     const { path, host: hostName } = server.endpoint;
     this.#proof = new ServerProof(host, path ? undefined : hostName, () => server.isStillAtAddress());
     this.#namedAt = locator.vouch ? -Infinity : server.dialledAt;
-    this.#redialAt = server.dialledAt + this.#redialEvery;
+    this.#redialAt = server.dialledAt + this.#redialEvery();
     if (!locator.vouch) this.#proof.reached(server.dialledAt);
   }
 
@@ -83,7 +83,7 @@ export class LeaseProof {
   update([, stamp, , steadyFor]: Marker, replication: string | undefined): void {
     const { info, attachments } = this.#server;
     this.stamp = stamp;
-    const namedLately = this.#host.now() - this.#namedAt < 2 * this.#redialEvery;
+    const namedLately = this.#host.now() - this.#namedAt < 2 * this.#redialEvery();
     if (info && info.replication === replication && steadyFor > WRITE_OFF && namedLately)
       this.#writtenOff = attachments - info.connected;
   }
@@ -94,9 +94,9 @@ export class LeaseProof {
     if (!this.#locator.vouch) {
       // An address can also be moved to a server that never was a replica. Only a new connection shows that.
       if (this.#server.info?.runId) await this.#redial();
-    } else if (this.#needed && this.#successors > this.#inStep) {
+    } else if (this.#needed && this.#successors() > this.#inStep()) {
       // With no claims to ask for it, there would be no evidence on which to write a replica off.
-      this.#redialAt = now + this.#redialEvery;
+      this.#redialAt = now + this.#redialEvery();
       await this.#gatherFrom(now);
     }
   }
@@ -104,7 +104,7 @@ export class LeaseProof {
   /** Whether what the server says at this time can be believed. Gathers early, so that callers seldom wait. */
   isFresh(time: number = this.#host.now()): boolean {
     if (!this.#needed) return true;
-    const age = time - this.#checkedAt;
+    const age = time - this.#checkedAt();
     if (age > this.#trustedFor / 2) this.#gather().catch(() => {});
     return age <= this.#trustedFor;
   }
@@ -116,9 +116,9 @@ export class LeaseProof {
 
   /** Gives the replicas a moment to get what has been written. Rejects only if this may not be the master. */
   async replicate(): Promise<void> {
-    if (!this.#needed || this.#isAlone) return;
+    if (!this.#needed || this.#isAlone()) return;
     const writtenAt = this.#host.now();
-    if (this.#inStep > 0) await this.#askReplicas(writtenAt);
+    if (this.#inStep() > 0) await this.#askReplicas(writtenAt);
     await this.#gatherFrom(writtenAt);
   }
 
@@ -127,39 +127,40 @@ export class LeaseProof {
   }
 
   /** How many replicas must acknowledge. One that has come may not stand in for one that has gone. */
-  get #successors(): number {
+  #successors(): number {
     return this.#server.attachments - this.#writtenOff;
   }
 
-  get #isAlone(): boolean {
-    return !this.#locator.vouch && this.#successors === 0;
+  #isAlone(): boolean {
+    return !this.#locator.vouch && this.#successors() === 0;
   }
 
-  get #inStep(): number {
+  #inStep(): number {
     return this.#server.info?.replicas ?? 0;
   }
 
-  get #checkedAt(): number {
-    if (this.#isAlone) this.#proof.vouched(this.#server.infoAt);
+  #checkedAt(): number {
+    if (this.#isAlone()) this.#proof.vouched(this.#server.infoAt);
     return this.#proof.checkedAt;
   }
 
-  get #redialEvery(): number {
+  #redialEvery(): number {
     return Math.min(Math.max(this.#host.ttl / 3, REDIAL.least), REDIAL.most);
   }
 
   async #gatherFrom(notBefore: number): Promise<void> {
     this.#wantedFrom = Math.max(this.#wantedFrom, notBefore);
-    while (this.#checkedAt < notBefore) await this.#gather();
+    while (this.#checkedAt() < notBefore) await this.#gather();
   }
 
   async #gatherOnce(): Promise<void> {
     // A little slack lets a Cluster's shards share their polls.
     const notBefore = Math.max(this.#wantedFrom, this.#host.now() - this.#trustedFor / 4);
     if (this.#proof.replaced) return this.#leave();
-    if (this.#isAlone) await this.#server.readInfo();
-    else if (this.#successors > 0 && this.#inStep >= this.#successors) await this.#askReplicas(notBefore);
-    if (this.#checkedAt >= notBefore) return;
+    if (this.#isAlone()) await this.#server.readInfo();
+    else if (this.#successors() > 0 && this.#inStep() >= this.#successors())
+      await this.#askReplicas(notBefore);
+    if (this.#checkedAt() >= notBefore) return;
     if (!this.#locator.vouch) return this.#redial();
     this.#namedAt = await this.#locator.vouch(this.#layout.slot, this.#server.address, notBefore);
     this.#proof.vouched(this.#namedAt);
@@ -181,11 +182,11 @@ export class LeaseProof {
         Math.min(vouch ? WAIT.withVouchers : WAIT.alone, renewTimeout / 3, timeout / 8),
       );
       const [acks = 0] = await Promise.all([
-        connection.callIfAllowed<number>('wait', this.#inStep, limit),
+        connection.callIfAllowed<number>('wait', this.#inStep(), limit),
         // Afterwards, so that a replica that has only just come is counted among the successors.
         this.#server.readInfo(connection),
       ]);
-      if (acks === 0 || acks < this.#successors) return;
+      if (acks === 0 || acks < this.#successors()) return;
       if (vouch) this.#proof.vouched(askedAt);
       else this.#proof.reached(askedAt);
     } finally {
@@ -195,7 +196,7 @@ export class LeaseProof {
 
   async #redial(): Promise<void> {
     const dialledAt = this.#host.now();
-    this.#redialAt = dialledAt + this.#redialEvery;
+    this.#redialAt = dialledAt + this.#redialEvery();
     await this.#proof.refresh(dialledAt);
     if (this.#proof.replaced) return this.#leave();
     this.#namedAt = dialledAt;

@@ -22,7 +22,7 @@ const QUIET = 5000;
 /** How long closing waits for the server, in ms. */
 const CLOSE_TIME = 200;
 
-const NO_NEWS: readonly Result[] = [];
+const NO_HOLD_OFF = [0, undefined] as const;
 
 /** A server that has been greeted, in one era. */
 export interface Master {
@@ -178,13 +178,15 @@ export class Shard {
     mayRetry: boolean,
     sentAt: number = this.#host.now(),
   ): Promise<Reply> {
-    const { server, era, proof } = master;
+    const { server, proof } = master;
     const { marker, index, migrationGuard } = this.layout;
     const lasting = server.keeping === 'lasting' || steps.ops[0] === Op.sweep;
-    const keys = [marker, ...(server.escapesBraces ? steps.keys.map(escapeBraces) : steps.keys)];
+    const keys = [marker];
+    for (const key of steps.keys) keys.push(server.escapesBraces ? escapeBraces(key) : key);
     if (lasting) keys.push(index);
     if (migrationGuard) keys.push(migrationGuard);
-    const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops, ...steps.args];
+    const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops];
+    for (const arg of steps.args) args.push(arg);
     const sent = server.main.run<Result[] | number | null>(lasting ? LASTING_BATCH : BATCH, keys, args);
     if (steps.aboutClaims) {
       this.#claimedAt = sentAt;
@@ -201,12 +203,10 @@ export class Shard {
         }
         this.#heardAt = this.#host.now();
         const results = typeof raw === 'number' ? [raw] : raw;
-        const [holdOff = 0, news, stamp, cause] = (
-          results.length > steps.keys.length ? results.slice(steps.keys.length) : NO_NEWS
-        ) as [number?, ...string[]];
-        if (stamp) proof.stamp = stamp;
-        if (news) this.#options.onNews?.(news);
-        const holdOffReason = holdOff > 0 ? this.#failover.explain(server, era, cause) : undefined;
+        const [holdOff, holdOffReason] =
+          results.length > steps.keys.length
+            ? this.#takeNews(master, results.slice(steps.keys.length))
+            : NO_HOLD_OFF;
         const reply = (): Reply => ({ master, results, holdOff, holdOffReason, lease: proof.lease(sentAt) });
         // A renewal has no time for a second round trip, and whoever takes a grant from it asks `isFresh`.
         const time = renewTimeout === undefined ? this.#heardAt : sentAt;
@@ -214,6 +214,14 @@ export class Shard {
       },
       fail,
     );
+  }
+
+  /** Takes in what follows a batch's results, and returns the hold-off with its reason. */
+  #takeNews({ server, era, proof }: Master, tail: Result[]): readonly [number, string | undefined] {
+    const [holdOff = 0, news, stamp, cause] = tail as [number?, ...string[]];
+    if (stamp) proof.stamp = stamp;
+    if (news) this.#options.onNews?.(news);
+    return holdOff > 0 ? [holdOff, this.#failover.explain(server, era, cause)] : NO_HOLD_OFF;
   }
 
   /** Has the server looked for and greeted again before the next batch. */

@@ -15,7 +15,9 @@ test.for(['ioredis', 'ioredis5'])("%s still keeps a Cluster client's nodes in st
 test("ioredis still sends what is put in a Command's args, and decodes the reply", async () => {
   const redis = new (require('ioredis').Redis)(node.url);
   await using _ = scoped({ stop: async () => redis.disconnect() });
-  expect(await sendStrings(redis, 'echo', ['ü ß'])).toBe('ü ß');
+  const lengths = [0, 1, 255, 256, 70_000].map((length) => 'x'.repeat(length));
+  for (const text of ['ü ß', '🔒', '\r\n$4\r\nPING\r\n', ...lengths])
+    expect(await sendStrings(redis, 'echo', [text])).toBe(text);
 });
 
 test.for(['ioredis', 'ioredis5'])('%s still gets its socket from its connector', async (driver) => {
