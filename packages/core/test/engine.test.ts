@@ -160,7 +160,7 @@ describe("a waiter directly behind its own provider's holder", () => {
       }
       return takers.filter(({ value }) => value).length;
     }
-    return { drain, reply };
+    return { drain, reply, takers, ids };
   }
 
   test('is at most one grant ahead of what the store has confirmed', async () => {
@@ -175,6 +175,15 @@ describe("a waiter directly behind its own provider's holder", () => {
     expect(await drain()).toBe(2);
     await reply({ state: 'gone' });
     await reply({ state: 'gone' });
+    expect(await drain()).toBe(2);
+  });
+
+  test('is handed nothing by a reply that confirms its predecessor, and then shows it gone', async () => {
+    const { drain, reply, takers, ids } = await chain();
+    await Promise.race([takers[0].value.release(), new Promise(setImmediate)]);
+    takers[1].value.release().catch(() => {});
+    const asked = await reply(({ claim }) => ({ state: claim.id === ids[0] ? 'withdrawn' : 'gone' }));
+    expect(asked).toEqual(['withdraw a', 'withdraw a']);
     expect(await drain()).toBe(2);
   });
 

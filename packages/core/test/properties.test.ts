@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { issueTicket, readTicket } from '../src/api/ticket.js';
 import { formatAddress, parseLockUrl } from '../src/kit/url.js';
 import { blockers, countAdmitted } from '../src/store/admission.js';
-import { decodeName, encodeName } from '../src/util/names.js';
+import { decodeName, encodeName, hashName } from '../src/util/names.js';
 import { scripted, watch } from './support/scripted.js';
 
 fc.configureGlobal({ seed: 20_261_231, numRuns: 500 });
@@ -92,6 +92,15 @@ test('an encoded name is one safe segment, decodes to itself, and keeps its pref
       expect(segment).toMatch(/^[\w:%-]*$/);
       expect(decodeName(segment)).toBe(start + end);
       expect(segment.startsWith(encodeName(start))).toBe(true);
+    }),
+  );
+});
+
+test("a name's hash is the FNV-1a of its UTF-8 bytes", () => {
+  fc.assert(
+    fc.property(fc.oneof(text, fc.stringMatching(/^[\w:-]*$/)), (name) => {
+      const step = (hash, byte) => BigInt.asUintN(32, (hash ^ BigInt(byte)) * 16_777_619n);
+      expect(hashName(name)).toBe(Number([...Buffer.from(name)].reduce(step, 2_166_136_261n)));
     }),
   );
 });

@@ -62,7 +62,7 @@ export class Handle implements Lock {
     this.#released = true;
     this.#turn?.end();
     if (this.#borrowed) return this.#hold.throwIfLost();
-    const holdTime = this.#holdTime;
+    const holdTime = this.#holdTime();
     try {
       await this.#hold.dropReference();
     } catch (error) {
@@ -80,14 +80,14 @@ export class Handle implements Lock {
     if (this.#released) throw invalid(`Lock ${quote(this.name)} was released, so it cannot be detached.`);
     this.#released = true;
     this.#turn?.end();
-    const holdTime = this.#holdTime;
+    const holdTime = this.#holdTime();
     const ticket = await this.#hold.detach(ms);
     if (holdTime !== undefined) this.#announce({ holdTime, detached: true });
     return ticket;
   };
 
   /** Undefined if nobody listens. */
-  get #holdTime(): number | undefined {
+  #holdTime(): number | undefined {
     const { events, clock } = this.#hold.host;
     return events.wanted('released')
       ? clock.now() - (this.#since ?? this.#hold.grant.deliveredAt)

@@ -77,7 +77,7 @@ export class Hold implements Holder {
 
   /** Made on first use, since making one is slow. */
   get signal(): AbortSignal {
-    const loss = this.#loss;
+    const loss = this.#loss();
     if (this.#controller === undefined) {
       this.#controller = freshController(() => this.remaining);
       if (loss) this.#controller.abort(loss);
@@ -85,12 +85,12 @@ export class Hold implements Holder {
     return this.#controller.signal;
   }
 
-  get #loss(): LockError | undefined {
+  #loss(): LockError | undefined {
     return this.remaining > 0 || typeof this.#state === 'string' ? undefined : this.#state;
   }
 
   throwIfLost(): void {
-    const loss = this.#loss;
+    const loss = this.#loss();
     if (loss) throw loss;
   }
 
@@ -110,7 +110,7 @@ export class Hold implements Holder {
 
   /** The last reference releases. */
   dropReference(): Promise<void> {
-    const loss = this.#loss;
+    const loss = this.#loss();
     if (loss) return new Promise((_, reject) => this.host.engine.withdraw(this.grant.id, () => reject(loss)));
     if (--this.#references > 0) return Promise.resolve();
     this.#state = 'released';

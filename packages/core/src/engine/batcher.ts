@@ -21,8 +21,8 @@ export interface BatchListener<C> {
 
 interface Batch<C> {
   readonly requests: { readonly op: Request['op']; readonly claim: C }[];
-  /** The names that it adds to or withdraws from. */
-  readonly names: Set<string>;
+  /** The names that it adds to or withdraws from. Listed only if another batch is gathered while it is out. */
+  names: Set<string> | undefined;
 }
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
@@ -42,7 +42,7 @@ export class Batcher<C extends Batchable> {
   readonly #listener: BatchListener<C>;
   readonly #lanes = { withdraw: new Lane<C>(), check: new Lane<C>(), add: new Lane<C>() };
   #size = 0;
-  readonly #flying: Batch<C>[] = [];
+  #flying: Batch<C>[] = [];
   #flushDue = false;
   #pause: Timer | undefined;
   #failures = 0;
@@ -89,11 +89,12 @@ export class Batcher<C extends Batchable> {
   };
 
   #gather(limit: number, refused: [C, Error][]): Batch<C> {
-    const batch: Batch<C> = { requests: [], names: new Set() };
+    const batch: Batch<C> = { requests: [], names: undefined };
     /** Names with an add or a withdrawal that has to let a batch finish. */
     let delayedNames: Set<string> | undefined;
     const fill = (lane: Request['op'], upTo: number): void => {
       const waiting = this.#lanes[lane];
+      if (waiting.size === 0) return;
       const delayed: C[] = [];
       while (batch.requests.length < upTo) {
         const claim = waiting.shift();
@@ -115,7 +116,6 @@ export class Batcher<C extends Batchable> {
           continue;
         }
         this.#listener.sending(claim, op);
-        if (op !== 'check') batch.names.add(name);
         transit.inFlight = true;
         batch.requests.push({ op, claim });
       }
@@ -123,14 +123,19 @@ export class Batcher<C extends Batchable> {
     };
     fill('withdraw', limit);
     const room = limit - batch.requests.length;
-    if (this.#lanes.check.size > 0)
-      fill('check', limit - Math.min(this.#lanes.add.size, Math.ceil(room / 2)));
+    fill('check', limit - Math.min(this.#lanes.add.size, Math.ceil(room / 2)));
     fill('add', limit);
     return batch;
   }
 
   #isChanging(name: string): boolean {
-    for (const batch of this.#flying) if (batch.names.has(name)) return true;
+    for (const batch of this.#flying) {
+      if (batch.names === undefined) {
+        batch.names = new Set();
+        for (const { op, claim } of batch.requests) if (op !== 'check') batch.names.add(claim.name);
+      }
+      if (batch.names.has(name)) return true;
+    }
     return false;
   }
 
@@ -150,7 +155,7 @@ export class Batcher<C extends Batchable> {
   }
 
   #onReply(batch: Batch<C>, answers: (Answer | Error)[], sentAt: number): void {
-    this.#flying.splice(this.#flying.indexOf(batch), 1);
+    this.#flying = this.#flying.filter((other) => other !== batch);
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {
       this.heardAt = this.#clock.now();
@@ -168,7 +173,7 @@ export class Batcher<C extends Batchable> {
   }
 
   #onFailure(batch: Batch<C>, error: unknown): void {
-    this.#flying.splice(this.#flying.indexOf(batch), 1);
+    this.#flying = this.#flying.filter((other) => other !== batch);
     this.error = error;
     const again: Record<Request['op'], C[]> = { withdraw: [], check: [], add: [] };
     for (const { claim } of batch.requests) {

@@ -110,7 +110,7 @@ export class Caller implements Waiter, QueuedCall {
 
   trouble(error: unknown): void {
     this.#error = error;
-    this.#heard ||= this.#isPutOff;
+    this.#heard ||= this.#isPutOff();
     const now = this.#host.clock.now();
     const refusedSince = this.#queue.noteRefusal(error instanceof LockError ? now : undefined);
     const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
@@ -147,7 +147,7 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   /** A server that says "not now" has answered, and to every call that can wait. */
-  get #isPutOff(): boolean {
+  #isPutOff(): boolean {
     return this.#call.wait > 0 && (this.#error ?? this.#queue.batcher.error) instanceof NotNow;
   }
 
@@ -172,7 +172,7 @@ export class Caller implements Waiter, QueuedCall {
 
   #onTimer(): void {
     const { clock } = this.#host;
-    this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff;
+    this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff();
     const verdict = this.#decide(this.#heard);
     if (verdict.do !== 'wait') this.#end(verdict);
     else {
@@ -193,7 +193,7 @@ export class Caller implements Waiter, QueuedCall {
       isTry: this.#call.isTry,
       heard,
       stage: this.#parked ? 'parked' : this.#claim?.state === 'waiting' ? 'queued' : 'asking',
-      failure: this.#error || this.#isPutOff ? 'own' : batcher.error ? 'batch' : undefined,
+      failure: this.#error || this.#isPutOff() ? 'own' : batcher.error ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
       holdOffUntil,
     });

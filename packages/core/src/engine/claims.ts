@@ -84,7 +84,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   /** A claim that is to take the place of the detached one with this token. Nothing is sent for it until `adopted`. */
   expect(asked: Asked, token: number, waiter: Waiter): ClaimView {
-    if (!this.#hasRoom) throw this.#overloaded;
+    if (!this.#hasRoom()) throw this.#overloaded();
     const claim = this.#create(asked, true, this.batcherOf(asked.name), waiter);
     claim.token = token;
     claim.moveTo('adopting');
@@ -162,7 +162,7 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   refusal(claim: LiveClaim): Error | undefined {
-    return claim.state !== 'unsent' || this.#hasRoom ? undefined : this.#overloaded;
+    return claim.state !== 'unsent' || this.#hasRoom() ? undefined : this.#overloaded();
   }
 
   sending(claim: LiveClaim, op: Request['op']): void {
@@ -226,11 +226,11 @@ export class Claims implements BatchListener<LiveClaim> {
     this.#watchdog.stop();
   }
 
-  get #hasRoom(): boolean {
+  #hasRoom(): boolean {
     return this.#all.size - this.#unsent < this.#watchdog.capacity;
   }
 
-  get #overloaded(): Error {
+  #overloaded(): Error {
     const what = `This provider has ${this.#all.size - this.#unsent} claims, and could not renew more in time`;
     return new PassingFault('LOCK_UNAVAILABLE', `${what}. Hold fewer locks at once, or raise ttl.`);
   }
@@ -255,20 +255,17 @@ export class Claims implements BatchListener<LiveClaim> {
    */
   #handOff(claim: LiveClaim): void {
     const { successor } = claim;
-    if (successor?.state !== 'waiting' || successor.heldOff) return;
+    if (claim.state !== 'leaving' || successor?.state !== 'waiting' || successor.heldOff) return;
     this.#handedOver.add(claim.id);
-    // Deferred, so that the withdrawal is on its way before the successor's work begins.
-    this.#clock.defer(() => {
-      if (successor.state !== 'waiting' || claim.state === 'ended') return;
-      successor.unconfirmed = true;
-      this.#admit(successor, successor.token as number);
-    });
+    successor.unconfirmed = true;
+    this.#admit(successor, successor.token as number);
   }
 
   #confirm(claim: LiveClaim): void {
     if (!claim.unconfirmed) return;
     claim.unconfirmed = false;
-    if (claim.state === 'leaving') this.#handOff(claim);
+    // Deferred, since the rest of the same reply may show that this claim is gone.
+    if (claim.state === 'leaving') this.#clock.defer(() => this.#handOff(claim));
   }
 
   #withdrawn(claim: LiveClaim, wasLive: boolean): void {
@@ -315,7 +312,7 @@ export class Claims implements BatchListener<LiveClaim> {
       claim.moveTo('held');
       claim.deliveredAt = now;
       claim.waiter = undefined;
-      this.#watchdog.guard(claim.deadline);
+      this.#watchdog.guard(claim.deadline, now);
       claim.holder = waiter?.ready(claim, fence);
     }
   }

@@ -83,10 +83,10 @@ export class Watchdog {
     this.#timer?.holdProcess(keep);
   }
 
-  guard(deadline: number): void {
+  guard(deadline: number, now: number): void {
     const { ttl, store } = this.#gateway;
     this.#wakeBy(deadline - ttl * NEAR);
-    if (!store.keepAlive) this.#renewBy(Math.max(deadline - ttl * LOW, this.#clock.now() + ttl * FRESH));
+    if (!store.keepAlive) this.#renewBy(Math.max(deadline - ttl * LOW, now + ttl * FRESH));
   }
 
   /** Brings the next round forward, for a grant that cannot be delivered without it. */
@@ -229,6 +229,7 @@ export class Watchdog {
 
   #record(claims: ClaimView[], answers: (Answer | Error)[], sentAt: number): Error[] {
     const errors: Error[] = [];
+    const now = this.#clock.now();
     let renewed = 0;
     claims.forEach((claim, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
@@ -236,7 +237,7 @@ export class Watchdog {
       else {
         if (answer.state !== 'gone') renewed++;
         this.#claims.renewed(claim.id, answer, sentAt);
-        if (claim.holder) this.guard(claim.deadline);
+        if (claim.holder) this.guard(claim.deadline, now);
       }
     });
     this.#pace.renewed(renewed);

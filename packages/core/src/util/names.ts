@@ -1,6 +1,7 @@
 import { invalid, quote } from './errors.js';
 
 export const MAX_NAME_BYTES = 512;
+const PLAIN = /^[\w:-]*$/;
 
 export function checkName(name: unknown): asserts name is string {
   if (name === '') throw invalid('A lock name cannot be empty.');
@@ -21,6 +22,7 @@ export function checkText(text: unknown, what: string, maxBytes: number): assert
 
 /** A name as one path segment: all but `A-Z a-z 0-9 _ - :` is percent-encoded. A prefix stays a prefix. */
 export function encodeName(name: string): string {
+  if (PLAIN.test(name)) return name;
   return encodeURIComponent(name)
     .replace(/[.!~*'()]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`)
     .replaceAll('%3A', ':');
@@ -33,6 +35,8 @@ export function decodeName(segment: string): string {
 /** 32-bit FNV-1a of the UTF-8 bytes. Stored layouts and `stripe` depend on it, so it can never change. */
 export function hashName(name: string): number {
   let hash = 0x811c9dc5;
-  for (const byte of Buffer.from(name)) hash = Math.imul(hash ^ byte, 0x01000193);
+  const bytes = PLAIN.test(name) ? name : Buffer.from(name).toString('latin1');
+  for (let index = 0; index < bytes.length; index++)
+    hash = Math.imul(hash ^ bytes.charCodeAt(index), 0x01000193);
   return hash >>> 0;
 }
