@@ -2,7 +2,7 @@ import { LockError } from '@anylock/core';
 import { Rotation, type StoreHost, within } from '@anylock/core/adapter';
 import type { Endpoint, EtcdConfig, Login } from './config.js';
 import { Connection } from './connection.js';
-import type { GrpcStream, Method, Params, Reply } from './driver.js';
+import type { GrpcStream, Method, Params, Reply, StreamListener } from './driver.js';
 import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './errors.js';
 
 const WRITES: readonly Method[] = ['txn', 'put', 'leaseGrant'];
@@ -79,9 +79,9 @@ export class Cluster {
   }
 
   /** A stream keeps the token that it was opened with, so a call should come first to refresh that. */
-  async watch(): Promise<GrpcStream> {
+  async watch(listener: StreamListener): Promise<GrpcStream> {
     const token = await this.#token;
-    return this.#connect().watch(token);
+    return this.#connect().watch(token, listener);
   }
 
   close(): void {

@@ -1,6 +1,14 @@
 import { formatAddress, SilenceTimer, singleFlight } from '@anylock/core/adapter';
 import type { Endpoint, EtcdConfig } from './config.js';
-import { type Grpc, type GrpcStream, type Method, openGrpc, type Params, type Reply } from './driver.js';
+import {
+  type Grpc,
+  type GrpcStream,
+  type Method,
+  openGrpc,
+  type Params,
+  type Reply,
+  type StreamListener,
+} from './driver.js';
 import { fromGrpc, MemberFailure, Misfit, Silence } from './errors.js';
 import { Probe } from './probe.js';
 
@@ -74,8 +82,8 @@ export class Connection {
     });
   }
 
-  async watch(token: string | undefined): Promise<GrpcStream> {
-    return (await this.#open()).watch(token);
+  async watch(token: string | undefined, listener: StreamListener): Promise<GrpcStream> {
+    return (await this.#open()).watch(token, listener);
   }
 
   giveUp(waited: number): void {

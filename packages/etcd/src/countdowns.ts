@@ -1,6 +1,6 @@
 import type { Claim, StoreHost } from '@anylock/core/adapter';
-import type { IEvent } from 'etcd3';
 import { decodeQueue, type Entry, type Layout } from './layout.js';
+import type { WatchEvent } from './messages.js';
 import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
 
 /** How many deletions are remembered for an add whose reply they may have overtaken. */
@@ -120,7 +120,7 @@ export class Countdowns {
 }
 
 /** Undefined if one does not show its claim, as after a compaction. */
-function deletionsIn(events: readonly IEvent[]): Deletion[] | undefined {
+function deletionsIn(events: readonly WatchEvent[]): Deletion[] | undefined {
   try {
     return events.flatMap(({ kv, prev_kv }) =>
       decodeQueue([prev_kv]).map(({ token }) => ({ token, revision: Number(kv.mod_revision) })),

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import type { ClientHttp2Session } from 'node:http2';
 import { isIP } from 'node:net';
 import { notInstalled, toError, unsupported } from '@anylock/core/adapter';
 import type * as rpc from 'etcd3';
+import { type CallListener, Http2Call } from './http2-call.js';
+import { decodeTxnReply, decodeWatchReply, encodeTxn, type TxnReply, type WatchReply } from './messages.js';
 
 // All that this package uses of the private parts of etcd3 and its gRPC. It calls gRPC directly, because the
 // layer above replays writes, has no deadlines, opens a breaker after failures, and signs in over a connection
@@ -10,7 +13,7 @@ import type * as rpc from 'etcd3';
 export interface Methods {
   range: [rpc.IRangeRequest, rpc.IRangeResponse];
   put: [rpc.IPutRequest, rpc.IPutResponse];
-  txn: [rpc.ITxnRequest, rpc.ITxnResponse];
+  txn: [rpc.ITxnRequest, TxnReply];
   leaseGrant: [rpc.ILeaseGrantRequest, rpc.ILeaseGrantResponse];
   /** A stream, but one that carries a single message is a unary call on the wire. */
   leaseKeepAlive: [rpc.ILeaseKeepAliveRequest, rpc.ILeaseKeepAliveResponse];
@@ -24,22 +27,42 @@ export interface Methods {
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M][0];
 export type Reply<M extends Method> = Methods[M][1];
-export type GrpcStream = rpc.IDuplexStream<rpc.IWatchRequest, rpc.IWatchResponse>;
 export type Tls = Partial<NonNullable<rpc.IOptions['credentials']>>;
+
+export interface GrpcStream {
+  write(request: rpc.IWatchRequest): void;
+  cancel(): void;
+}
+
+export interface StreamListener {
+  onReply(reply: WatchReply): void;
+  /** The stream has ended or cannot be read, whatever the cause. It must then be cancelled. */
+  onEnd(): void;
+}
 
 /** One gRPC socket. */
 export interface Grpc {
   /** Rejects with gRPC's status, which has a `code` and `details`. */
   call<M extends Method>(method: M, request: Params<M>, token: string | undefined): Promise<Reply<M>>;
-  /** The stream ends with a `status` event, whatever the cause. */
-  watch(token: string | undefined): GrpcStream;
+  watch(token: string | undefined, listener: StreamListener): GrpcStream;
   close(): void;
 }
 
 type Stub = Parameters<Parameters<rpc.ICallable<unknown>['withConnection']>[1]>[0];
+type Channel = ReturnType<Stub['client']['getChannel']>;
+type Call = Pick<Http2Call, 'send' | 'sendLast' | 'cancel'>;
+
+interface Socket {
+  readonly session: ClientHttp2Session;
+  readonly authority: string | undefined;
+  readonly userAgent: string | undefined;
+}
 
 const SERVICES = ['KV', 'Lease', 'Auth', 'Cluster', 'Maintenance', 'Watch'] as const;
 const CANCELLED = 1;
+/** Without this header, a member that is cut off from the rest leaves calls hanging and watches silent. */
+const NEEDS_LEADER = 'hasleader';
+const TXN = { requestSerialize: encodeTxn, responseDeserialize: decodeTxnReply };
 /** With HTTP/2's default of 64 KB a round trip, a distant member could confirm few renewals. */
 const FLOW_WINDOW = 16 * 2 ** 20;
 
@@ -74,6 +97,8 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
       'grpc.max_receive_message_length': -1,
       'grpc-node.flow_control_window': FLOW_WINDOW,
       ...options,
+      // If pings are asked for, they must not stop because gRPC does not see our calls.
+      'grpc.keepalive_permit_without_calls': 1,
       'grpc.enable_retries': 0,
       'grpc.enable_http_proxy': 0,
       // gRPC gives all clients with equal options one socket: the application's, or one that we gave up on.
@@ -85,62 +110,138 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
   const stubs = await Promise.all(SERVICES.map((service) => pool.withConnection(service, (stub) => stub)));
   const [{ client, metadata }] = stubs as [Stub];
   const generated = Object.assign({}, ...stubs.map((stub) => Object.getPrototypeOf(stub.client)));
-  // Without this, a member that is cut off from the rest leaves calls hanging and watches silent.
-  metadata.set('hasleader', 'true');
-  const signed = (token: string | undefined): Stub['metadata'] => {
-    if (token === undefined) return metadata;
-    const copy = metadata.clone();
-    copy.set('token', token);
-    return copy;
+  const channel = client.getChannel();
+  // A channel that sees no calls gives up its socket. This one is never started, and counts all the same.
+  channel.createCall(generated.range.path, Infinity, null, null, null);
+  const running = new Set<Call>();
+
+  // The channel's layers take a third of a lock's processor time. So it connects and pings, and once it has a
+  // socket, calls go straight to that.
+  const start = (path: string, token: string | undefined, listener: CallListener): Call => {
+    const tracked: CallListener = {
+      onReceiveMessage: listener.onReceiveMessage,
+      onReceiveStatus(status) {
+        running.delete(call);
+        listener.onReceiveStatus(status);
+      },
+    };
+    const socket = socketOf(channel);
+    const call = socket
+      ? startOnSocket(socket, path, token, tracked)
+      : startOnChannel(channel, path, signed(metadata, token), tracked);
+    running.add(call);
+    return call;
   };
-  const running = new Set<() => void>();
 
   return {
-    // On the channel, because the client above it takes a stack trace for each call, which is its largest cost.
-    call: (method, request, token) =>
-      new Promise<Buffer>((resolve, reject) => {
-        const message = generated[method].requestSerialize(request);
-        const call = client.getChannel().createCall(generated[method].path, Infinity, null, null, null);
-        const cancel = (): void => call.cancelWithStatus(CANCELLED, 'Cancelled');
+    call(method, request, token) {
+      const codec = method === 'txn' ? TXN : generated[method];
+      return new Promise<Buffer>((resolve, reject) => {
+        const message = codec.requestSerialize(request);
         let reply: Buffer | undefined;
-        running.add(cancel);
-        call.start(signed(token), {
-          onReceiveMetadata() {},
+        start(generated[method].path, token, {
           onReceiveMessage(bytes) {
             reply = bytes;
           },
-          onReceiveStatus(status) {
-            running.delete(cancel);
-            if (status.code === 0 && reply) resolve(reply);
-            else reject(status);
-          },
-        });
-        call.startRead();
-        call.sendMessageWithContext({}, message);
-        call.halfClose();
-      }).then(generated[method].responseDeserialize),
-    watch(token) {
-      const stream: GrpcStream = generated.watch.call(client, signed(token));
-      const cancel = (): void => stream.cancel();
-      running.add(cancel);
-      stream.on('data', ({ created }) => created && releaseProcess(client.getChannel()));
-      return stream.on('error', () => {}).on('status', () => running.delete(cancel));
+          onReceiveStatus: (status) => (status.code === 0 && reply ? resolve(reply) : reject(status)),
+        }).sendLast(message);
+      }).then(codec.responseDeserialize);
+    },
+    watch(token, listener) {
+      const call = start(generated.watch.path, token, {
+        onReceiveMessage(bytes) {
+          let reply: WatchReply;
+          try {
+            reply = decodeWatchReply(bytes);
+          } catch {
+            // Nothing after a lost event may be heard.
+            return listener.onEnd();
+          }
+          // The channel keeps the process alive while it has a call, and this one never ends.
+          if (reply.created && !(call instanceof Http2Call)) socketOf(channel)?.session.unref();
+          listener.onReply(reply);
+        },
+        onReceiveStatus: listener.onEnd,
+      });
+      return {
+        write: (request) => call.send(generated.watch.requestSerialize(request)),
+        cancel: () => call.cancel(),
+      };
     },
     close() {
       // Closing a channel leaves its calls running.
-      for (const cancel of running) cancel();
+      for (const call of running) call.cancel();
       for (const stub of stubs) stub.client.close();
     },
   };
 }
 
 /**
- * gRPC keeps the process alive while a call is open, and the watch stream always is. Where a later gRPC has
- * moved its socket, the process stays until the provider rests.
+ * Undefined while the channel is not connected, and where a later gRPC has moved its socket. Calls are then
+ * slower, and the process stays until the provider rests.
  */
-function releaseProcess(channel: object): void {
-  const subchannel = Reflect.get(channel, 'internalChannel')?.currentPicker?.subchannel;
-  subchannel?.getRealSubchannel?.().transport?.session?.unref?.();
+function socketOf(channel: Channel): Socket | undefined {
+  const { currentPicker, defaultAuthority: authority } = Reflect.get(channel, 'internalChannel') ?? {};
+  const { session, userAgent } = currentPicker?.subchannel?.getRealSubchannel?.().transport ?? {};
+  return session?.closed === false && !session.destroyed ? { session, authority, userAgent } : undefined;
+}
+
+function startOnSocket(
+  { session, authority, userAgent }: Socket,
+  path: string,
+  token: string | undefined,
+  listener: CallListener,
+): Call {
+  const headers = {
+    ':method': 'POST',
+    ':authority': authority,
+    ':path': path,
+    'content-type': 'application/grpc',
+    'user-agent': userAgent,
+    te: 'trailers',
+    [NEEDS_LEADER]: 'true',
+    token,
+  };
+  return new Http2Call(session, headers, listener);
+}
+
+function startOnChannel(
+  channel: Channel,
+  path: string,
+  metadata: Stub['metadata'],
+  listener: CallListener,
+): Call {
+  const call = channel.createCall(path, Infinity, null, null, null);
+  call.start(metadata, {
+    onReceiveMetadata() {},
+    onReceiveMessage(message) {
+      listener.onReceiveMessage(message);
+      call.startRead();
+    },
+    onReceiveStatus: listener.onReceiveStatus,
+  });
+  call.startRead();
+  // gRPC takes one message at a time.
+  let sent = Promise.resolve();
+  return {
+    send(message) {
+      sent = sent.then(
+        () => new Promise((done) => call.sendMessageWithContext({ callback: () => done() }, message)),
+      );
+    },
+    sendLast(message) {
+      call.sendMessageWithContext({}, message);
+      call.halfClose();
+    },
+    cancel: () => call.cancelWithStatus(CANCELLED, 'Cancelled'),
+  };
+}
+
+function signed(blank: Stub['metadata'], token: string | undefined): Stub['metadata'] {
+  const metadata = blank.clone();
+  metadata.set(NEEDS_LEADER, 'true');
+  if (token !== undefined) metadata.set('token', token);
+  return metadata;
 }
 
 /**

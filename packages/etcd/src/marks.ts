@@ -4,7 +4,7 @@ import type { MemberClocks } from './clocks.js';
 import type { Cluster } from './cluster.js';
 import { isLeaseGone } from './errors.js';
 import type { Layout } from './layout.js';
-import { get, remove, transact } from './operations.js';
+import { get, rangeOf, remove, transact } from './operations.js';
 
 /** How much faster than ours the server's clock may run. */
 const DRIFT = 1.001;
@@ -92,7 +92,7 @@ export class Marks {
 
   async read(name: string): Promise<{ value?: string } | undefined> {
     const reads = [this.#layout.mark(name), this.#layout.result(name)].map((key) => get({ key }));
-    const [mark, result] = (await transact(this.#cluster, reads)).map((read) => read.response_range.kvs[0]);
+    const [mark, result] = (await transact(this.#cluster, reads)).map((read) => rangeOf(read).kvs[0]);
     if (mark === undefined || !(await this.#isLive(mark))) return undefined;
     // 0.1.0 replaces a mark and leaves the result of the one before.
     return result?.mod_revision === mark.mod_revision ? { value: result.value.toString() } : {};

@@ -1,7 +1,8 @@
 import { chunks } from '@anylock/core/adapter';
-import type { ICompare, IPutRequest, IRangeRequest, IRequestOp, IResponseOp } from 'etcd3';
+import type { ICompare, IPutRequest, IRangeRequest, IRequestOp } from 'etcd3';
 import type { Cluster } from './cluster.js';
 import { type Entry, type KeyRange, revisionOf } from './layout.js';
+import type { RangeReply, Result } from './messages.js';
 
 /** etcd allows 128 operations, but of nested transactions it adds up only the lengths along one path. */
 const GROUP = 64;
@@ -50,7 +51,13 @@ export function moveLease(entry: Entry, to: string): IRequestOp {
   return { request_txn: { compare, success: [{ request_put: { key, lease: to, ignore_value: true } }] } };
 }
 
-export function wasRemoved(result: IResponseOp | undefined): boolean {
+/** The result of a `get`. */
+export function rangeOf(result: Result | undefined): RangeReply {
+  if (result?.response_range === undefined) throw new Error('etcd gave no result for a read');
+  return result.response_range;
+}
+
+export function wasRemoved(result: Result | undefined): boolean {
   const removal = result?.response_txn?.responses[0] ?? result;
   return Number(removal?.response_delete_range?.deleted) > 0;
 }
@@ -64,7 +71,7 @@ export async function transact(
   cluster: Cluster,
   operations: IRequestOp[],
   decoy?: Buffer,
-): Promise<IResponseOp[]> {
+): Promise<Result[]> {
   const nested = operations.length > GROUP;
   const { responses } = await cluster.call('txn', {
     success: nested
@@ -72,7 +79,7 @@ export async function transact(
       : operations,
     failure: decoy && [{ request_put: { key: decoy } }],
   });
-  return nested ? responses.flatMap((group) => group.response_txn.responses) : responses;
+  return nested ? responses.flatMap((group) => group.response_txn?.responses ?? []) : responses;
 }
 
 function createdAt({ key, range_end }: KeyRange, revision: number): ICompare {

@@ -5,7 +5,7 @@ import { isLeaseGone } from './errors.js';
 import type { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, encodeClaim, type Layout, RANKS, rankOf } from './layout.js';
 import type { SharedLease } from './lease.js';
-import { get, isUnchanged, removeEntry, transact } from './operations.js';
+import { get, isUnchanged, rangeOf, removeEntry, transact } from './operations.js';
 
 /** For how long one reading of the members' clocks says that a claim is not yet due, or that they cannot be read. */
 const READING_LIFE = 10_000;
@@ -66,7 +66,7 @@ export class Parking {
     });
     if (succeeded) return true;
     this.#giveBack(ID);
-    return decodeQueue(responses[0]?.response_range.kvs ?? [])[0]?.id === parkedId;
+    return decodeQueue(rangeOf(responses[0]).kvs)[0]?.id === parkedId;
   }
 
   async adopt(parkedId: string, claim: Claim): Promise<boolean> {
@@ -92,7 +92,7 @@ export class Parking {
         throw error;
       });
     if (succeeded) this.#giveBack(entry.leaseId);
-    return succeeded || decodeQueue(responses[0]?.response_range.kvs ?? [])[0]?.id === claim.id;
+    return succeeded || decodeQueue(rangeOf(responses[0]).kvs)[0]?.id === claim.id;
   }
 
   /** The detached claims among these that only an election has kept alive. */

@@ -1,7 +1,8 @@
 import { blockers, type Claim, countAdmitted, type Sharing } from '@anylock/core/adapter';
-import type { IRangeRequest, IRangeResponse } from 'etcd3';
+import type { IRangeRequest } from 'etcd3';
 import type { KeyPool } from './keys.js';
 import { type Entry, type Layout, revisionOf } from './layout.js';
+import type { RangeReply } from './messages.js';
 
 // The ways to find out where claims stand in a queue. The narrow ones cost the same at any length of the queue,
 // and may leave the question open. Reading the whole queue never does.
@@ -39,7 +40,7 @@ export interface Sight {
 export interface Reading {
   readonly ranges: readonly IRangeRequest[];
   /** Takes the claims in each range, first to last, and the replies that they came in. */
-  see(found: readonly Entry[][], replies: readonly IRangeResponse[]): Sight;
+  see(found: readonly Entry[][], replies: readonly RangeReply[]): Sight;
 }
 
 const ADMITTED: Place = { admitted: true };

@@ -6,13 +6,22 @@ import {
   type Request,
   toError,
 } from '@anylock/core/adapter';
-import type { IRangeRequest, IRangeResponse, IRequestOp, IResponseOp } from 'etcd3';
+import type { IRangeRequest, IRequestOp } from 'etcd3';
 import type { Countdowns } from './countdowns.js';
 import type { FarWaiters } from './far-waiters.js';
 import type { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, encodeClaim, type Layout, rankOf, revisionOf } from './layout.js';
 import type { SharedLease } from './lease.js';
-import { get, putIfEmpty, remove, removeIfCreatedAt, removeIfUnchanged, wasRemoved } from './operations.js';
+import type { RangeReply, Result } from './messages.js';
+import {
+  get,
+  putIfEmpty,
+  rangeOf,
+  remove,
+  removeIfCreatedAt,
+  removeIfUnchanged,
+  wasRemoved,
+} from './operations.js';
 import { type Reading, readKind, readWhole, readWindow, type Sight, WIDENING } from './readings.js';
 
 export interface Context {
@@ -72,7 +81,7 @@ export class Transaction {
   readonly #context: Context;
   readonly #outcome: Outcome;
   readonly #operations: IRequestOp[] = [];
-  readonly #readers: ((results: readonly IResponseOp[]) => void)[] = [];
+  readonly #readers: ((results: readonly Result[]) => void)[] = [];
   readonly #inquiries = new Map<string, Inquiry>();
 
   constructor(context: Context, outcome: Outcome) {
@@ -137,7 +146,7 @@ export class Transaction {
     });
   }
 
-  async run(execute: (operations: IRequestOp[]) => Promise<IResponseOp[]>): Promise<void> {
+  async run(execute: (operations: IRequestOp[]) => Promise<Result[]>): Promise<void> {
     for (const [name, inquiry] of this.#inquiries) {
       const scopes = inquiry.earlier.scopes.filter(
         (scope) => scope !== 'kind' || areOfOneKind(inquiry.claims),
@@ -235,12 +244,12 @@ export class Transaction {
   #read(
     claims: readonly Claim[],
     ranges: readonly IRangeRequest[],
-    use: (found: Entry[][], replies: IRangeResponse[]) => void,
+    use: (found: Entry[][], replies: RangeReply[]) => void,
   ): void {
     const from = this.#operations.length;
     for (const range of ranges) this.#operations.push(get(range));
     this.#readers.push((results) => {
-      const replies = results.slice(from, from + ranges.length).map((result) => result.response_range);
+      const replies = results.slice(from, from + ranges.length).map(rangeOf);
       let found: Entry[][];
       try {
         found = replies.map(({ kvs }) => decodeQueue(kvs));

@@ -13,7 +13,7 @@ import {
   toError,
   within,
 } from '@anylock/core/adapter';
-import type { IEvent, IKeyValue } from 'etcd3';
+import type { IKeyValue } from 'etcd3';
 import { MemberClocks } from './clocks.js';
 import { Cluster } from './cluster.js';
 import type { EtcdConfig } from './config.js';
@@ -26,6 +26,7 @@ import { KeyPool } from './keys.js';
 import { decodeQueue, type Entry, FORMAT, Layout, RANKS } from './layout.js';
 import { SharedLease } from './lease.js';
 import { Marks } from './marks.js';
+import type { WatchEvent } from './messages.js';
 import {
   moveLease,
   putEvenIfFull,
@@ -284,7 +285,7 @@ export class EtcdStore implements LockStore {
   }
 
   /** No events means that the watch has just been put in place, and notices may have been missed. */
-  #wakeEvicted(events: readonly IEvent[]): void {
+  #wakeEvicted(events: readonly WatchEvent[]): void {
     if (events.length === 0) this.#host.wakeAll();
     for (const { kv } of events) for (const id of kv.value.toString().split(' ')) this.#host.evicted(id);
   }

@@ -2,7 +2,7 @@ import { chunks, type StoreHost } from '@anylock/core/adapter';
 import type { Cluster } from './cluster.js';
 import type { KeyPool } from './keys.js';
 import { decodeQueue, RANKS } from './layout.js';
-import { get, removeEntry, transact } from './operations.js';
+import { get, rangeOf, removeEntry, transact } from './operations.js';
 
 /** Removes the adds that landed after their own withdrawal, which would live for as long as the lease. */
 export async function removeOrphans(
@@ -15,7 +15,7 @@ export async function removeOrphans(
   const stored = pool.audit();
   const reads = keys.filter((key) => !stored.has(key.toString())).map((key) => get({ key }));
   for (const some of chunks(reads, RANKS)) {
-    const entries = decodeQueue((await transact(cluster, some)).flatMap((read) => read.response_range.kvs));
+    const entries = decodeQueue((await transact(cluster, some)).flatMap((read) => rangeOf(read).kvs));
     const orphans = entries.filter((entry) => entry.leaseId === id && !host.knows(entry.id));
     if (orphans.length > 0) await transact(cluster, orphans.map(removeEntry));
   }

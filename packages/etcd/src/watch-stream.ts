@@ -1,7 +1,8 @@
 import { backoff } from '@anylock/core/adapter';
-import type { IEvent, IWatchCreateRequest, IWatchResponse } from 'etcd3';
+import type { IWatchCreateRequest } from 'etcd3';
 import type { Cluster } from './cluster.js';
 import type { GrpcStream } from './driver.js';
+import type { WatchEvent, WatchReply } from './messages.js';
 
 const MAX_PAUSE = 500;
 /** The filter that leaves only deletions. */
@@ -13,7 +14,7 @@ export interface Watch {
   /** It hears of every change after this revision. Infinity while it is not in place. */
   since: number;
   /** Called with no events each time the watch is in place, since it may have missed some. */
-  listener(events: readonly IEvent[]): void;
+  listener(events: readonly WatchEvent[]): void;
 }
 
 /**
@@ -65,10 +66,12 @@ export class WatchStream {
     try {
       // Finds a member that works, and replaces an expired token.
       await this.#cluster.callAny('range', { key: this.#probeKey });
-      const stream = await this.#cluster.watch();
+      const stream: GrpcStream = await this.#cluster.watch({
+        onReply: (reply) => this.#receive(stream, reply),
+        onEnd: () => this.#drop(stream),
+      });
       if (run !== this.#run) return stream.cancel();
       this.#stream = stream;
-      stream.on('data', (response) => this.#receive(stream, response)).on('status', () => this.#drop(stream));
       for (const watch of this.#watches.values()) this.#create(watch);
     } catch {
       if (run === this.#run) this.#retry();
@@ -79,7 +82,7 @@ export class WatchStream {
     this.#stream?.write({ create_request: { ...request, watch_id: id } });
   }
 
-  #receive(stream: GrpcStream, { watch_id, created, canceled, header, events }: IWatchResponse): void {
+  #receive(stream: GrpcStream, { watch_id, created, canceled, header, events }: WatchReply): void {
     if (stream !== this.#stream) return;
     const watch = this.#watches.get(Number(watch_id));
     if (canceled) {

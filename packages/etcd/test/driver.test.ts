@@ -1,8 +1,14 @@
+import http2 from 'node:http2';
 import { createRequire } from 'node:module';
+import { until } from '@anylock/conformance';
 import { createEtcdLockProvider } from '@anylock/etcd';
 import { startLocalEtcd } from '@anylock/testbed';
 import { Etcd3 } from 'etcd3';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
+
+const server = await startLocalEtcd();
+afterAll(() => server.stop());
+const { Channel, Client } = createRequire(require.resolve('etcd3'))('@grpc/grpc-js');
 
 describe('etcd3 and its gRPC still have the private parts that src/driver.ts uses', () => {
   const etcd = new Etcd3({ hosts: '127.0.0.1:1' });
@@ -53,9 +59,6 @@ describe('etcd3 and its gRPC still have the private parts that src/driver.ts use
 });
 
 test("calls take no stack trace in gRPC's client, and leave the process's limit on traces alone", async () => {
-  const server = await startLocalEtcd();
-  onTestFinished(() => server.stop());
-  const { Client } = createRequire(require.resolve('etcd3'))('@grpc/grpc-js');
   using traced = vi.spyOn(Client.prototype, 'makeUnaryRequest');
   const limit = Object.getOwnPropertyDescriptor(Error, 'stackTraceLimit') ?? {};
   const set = vi.fn();
@@ -70,4 +73,51 @@ test("calls take no stack trace in gRPC's client, and leave the process's limit 
     Object.defineProperty(Error, 'stackTraceLimit', limit);
   }
   expect(traced).not.toHaveBeenCalled();
+});
+
+/** Uses each kind of call: reads, a lease, transactions, and two watches on one stream. */
+async function handOff(url: string): Promise<void> {
+  const watches = (): Promise<number> => server.metric('etcd_debugging_mvcc_watcher_total');
+  await until('no watch is left', async () => (await watches()) === 0);
+  await using holder = await createEtcdLockProvider(url);
+  await using waiter = await createEtcdLockProvider(url);
+  const lock = await holder.acquire('hand-off');
+  const turn = waiter.withLock('hand-off', () => {});
+  await until('both watch for evictions, and one the queue', async () => (await watches()) === 3);
+  await lock.release();
+  await turn;
+}
+
+test("only a connection's first call goes through gRPC's channel", async () => {
+  using created = vi.spyOn(Channel.prototype, 'createCall');
+  await handOff(server.url);
+  expect(new Set(created.mock.calls.map(([path]) => path))).toEqual(new Set(['/etcdserverpb.KV/Range']));
+});
+
+test("the channel carries every call if gRPC's socket cannot be found", async () => {
+  const { get } = Reflect;
+  using _ = vi
+    .spyOn(Reflect, 'get')
+    .mockImplementation((...args) => (args[1] === 'internalChannel' ? undefined : get(...args)));
+  using created = vi.spyOn(Channel.prototype, 'createCall');
+  await handOff(server.url);
+  expect(created.mock.calls.map(([path]) => path)).toContain('/etcdserverpb.Watch/Watch');
+});
+
+test('a channel that sees no calls still pings, and keeps its socket past its idle time', async () => {
+  using connect = vi.spyOn(http2, 'connect');
+  await using locks = await createEtcdLockProvider(
+    `${server.url}?grpc.keepalive_time_ms=400&grpc.client_idle_timeout_ms=1000`,
+  );
+  const lock = await locks.acquire('pings');
+  const session: http2.ClientHttp2Session = connect.mock.results[0]?.value;
+  // etcd would hang up on pings this frequent, so they are answered here.
+  using ping = vi.spyOn(session, 'ping').mockImplementation((answer: unknown) => {
+    setImmediate(answer as () => void);
+    return true;
+  });
+  await until('it has pinged for longer than the idle time', () => ping.mock.calls.length >= 4);
+  using created = vi.spyOn(Channel.prototype, 'createCall');
+  await lock.release();
+  expect(created).not.toHaveBeenCalled();
 });
