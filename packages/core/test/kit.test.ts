@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { Rotation } from '../src/kit/rotation.js';
-import { ServerProof } from '../src/kit/server-proof.js';
 import { SilenceTimer, within } from '../src/kit/silence.js';
 import { singleFlight } from '../src/kit/single-flight.js';
 import { FakeClock } from './support/fake-clock.js';
@@ -67,43 +66,6 @@ test('patience doubles once every server has been silent, and lasts until a prom
   expect(servers.limit).toBe(4000);
   servers.answered(10);
   expect(servers.limit).toBe(1000);
-});
-
-describe('the proof of a server', () => {
-  function proofOf(hostName) {
-    const clock = new FakeClock();
-    const dials = [];
-    const host = { ttl: 30_000, renewTimeout: 5000, now: () => clock.now() };
-    const proof = new ServerProof(host, hostName, () => new Promise((resolve) => dials.push(resolve)));
-    return { clock, dials, proof };
-  }
-
-  test.each([
-    ['127.0.0.1', 10_000],
-    [undefined, 10_000],
-    ['db.internal', 5000],
-  ])('at %s counts a lease from the dial, less what a name may be cached', async (hostName, from) => {
-    const { clock, dials, proof } = proofOf(hostName);
-    await clock.advance(10_000);
-    const refreshed = proof.refresh(10_000);
-    await clock.advance(500);
-    dials[0](true);
-    await refreshed;
-    expect([proof.lease(12_000).from, proof.lease(1000).from]).toEqual([from, 1000]);
-  });
-
-  test('does not wait behind a dial that hangs, and takes no evidence once the server is replaced', async () => {
-    const { clock, dials, proof } = proofOf('127.0.0.1');
-    watch(Promise.all([proof.refresh(0), proof.refresh(0)]));
-    await clock.advance(5000);
-    const refreshed = proof.refresh(0);
-    expect(dials).toHaveLength(2);
-    dials[1](false);
-    await refreshed;
-    dials[0](true);
-    await clock.advance(0);
-    expect([proof.replaced, proof.provenAt]).toEqual([true, -Infinity]);
-  });
 });
 
 test('calls share a task that is running, and a failure is not kept', async () => {

@@ -18,7 +18,7 @@ test.for([
   host.time += 100;
   dials[0](true);
   await refreshed;
-  expect(proof.lease(host.time).from).toBe(from);
+  expect([proof.lease(host.time).from, proof.lease(1000).from]).toEqual([from, 1000]);
 });
 
 test('callers share a dial until it has hung for as long as a renewal may take', async () => {
@@ -31,6 +31,18 @@ test('callers share a dial until it has hung for as long as a renewal may take',
   dials[1](true);
   await retry;
   expect(proof.provenAt).toBe(host.time);
+});
+
+test('a hung dial that succeeds after a later one has reached another server is no evidence', async () => {
+  const { host, dials, proof } = setUp();
+  const hung = proof.refresh(0);
+  host.time += host.renewTimeout;
+  const retry = proof.refresh(0);
+  dials[1](false);
+  await retry;
+  dials[0](true);
+  await hung;
+  expect(proof).toMatchObject({ replaced: true, provenAt: -Infinity });
 });
 
 test('once a dial has reached another server, no evidence counts', async () => {
