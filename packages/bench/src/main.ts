@@ -15,6 +15,8 @@ import { measure, WORKLOADS, type WorkloadName } from './workloads.js';
 
 const SPEED = Object.keys(WORKLOADS) as WorkloadName[];
 const GROUPS: Record<string, string[]> = { speed: SPEED, scale: ['growth', 'held'], load: ['load'] };
+/** With `--write`, how often a backend is measured before a contended host is given up on. */
+const TRIES = 3;
 const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [OPTION...]
 
   --only          ${Object.keys(BACKENDS).join(', ')}
@@ -74,13 +76,13 @@ async function main(): Promise<void> {
   // The worst backend's counts, or a long quiet run would hide a contended minute.
   const steal: Record<string, number> = {};
   const timed = async (group: string, task: () => Promise<unknown>): Promise<void> => {
-    steal[group] = Math.max(steal[group] ?? 0, await stealDuring(task));
+    steal[group] = Math.max(steal[group] ?? 0, await stealDuring(task, values.write ? TRIES : 1));
   };
   const workloads = SPEED.filter((name) => parts.includes(name));
   for (const result of results) {
     const [{ backend }, run] = [result, runOf(result)];
     const step = (group: string, task: (url: string) => Promise<unknown>): Promise<void> =>
-      onServer(backend, (url) => timed(group, () => task(url)));
+      timed(group, () => onServer(backend, task));
     if (workloads.length > 0)
       await step('speed', async (url) => {
         for (const name of workloads) result.workloads[name] = await measure(backend, url, name, run);

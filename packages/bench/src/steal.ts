@@ -15,10 +15,16 @@ export function stealBetween(before: string, after: string): number {
   return (spent[7] ?? NaN) / spent.reduce((sum, ticks) => sum + ticks, 0);
 }
 
-export async function stealDuring(task: () => Promise<unknown>): Promise<number> {
-  const before = readTimes();
+/** Runs `task` until the host is quiet for it, at most `tries` times. Returns the share of the last run. */
+export async function stealDuring(
+  task: () => Promise<unknown>,
+  tries: number,
+  read = readTimes,
+): Promise<number> {
+  const before = read();
   await task();
-  return stealBetween(before, readTimes());
+  const share = stealBetween(before, read());
+  return share > MAX_STEAL && tries > 1 ? stealDuring(task, tries - 1, read) : share;
 }
 
 export function describeSteal(share: number): string {
