@@ -145,6 +145,29 @@ async function wakesAndEvicts(old, today) {
   });
 }
 
+async function sharesOneQueue(old, today) {
+  const versions = [today, today, today, today, old, today, today, old, old, today, today, today];
+  const [holder, ...waiters] = await Promise.all(versions.map((version) => version.connect()));
+  const lock = await holder.acquire('queue');
+  const quitters = new Map([3, 4, 9].map((place) => [place, new AbortController()]));
+  const [turns, order] = [[], []];
+  for (const [place, locks] of waiters.entries()) {
+    const work = async () => {
+      order.push(place);
+      await sleep(5);
+      order.push(place);
+    };
+    turns.push(locks.withLock('queue', work, { signal: quitters.get(place)?.signal }).catch(idle));
+    await old.untilClaims('queue', 1, place + 1);
+  }
+  for (const quitter of quitters.values()) quitter.abort();
+  await old.untilClaims('queue', 1, waiters.length - quitters.size);
+  expect(order).toEqual([]);
+  await lock.release();
+  await Promise.all(turns);
+  expect(order).toEqual([0, 1, 2, 5, 6, 7, 8, 10].flatMap((place) => [place, place]));
+}
+
 async function honoursLeases(old, today) {
   const ttl = 3000;
   await old.connect();
@@ -310,6 +333,10 @@ const PROMISES = {
   'a kept result is "done" to the release, whose own marks show no stale result': seesResultsAsDone,
 };
 
+const WITH_FIFO = {
+  'both versions keep their order in one queue, from which some of each give up': sharesOneQueue,
+};
+
 const WITH_TRANSFER = {
   'the release waits for a detached claim until it is adopted, lapses or is forced out': waitsForDetached,
 };
@@ -322,7 +349,11 @@ for (const release of RELEASES) {
         server = await backend.start();
       });
       afterAll(() => server?.stop());
-      const promises = { ...(backend.guarantees.transfer && WITH_TRANSFER), ...PROMISES };
+      const promises = {
+        ...(backend.guarantees.transfer && WITH_TRANSFER),
+        ...(backend.guarantees.fifo && WITH_FIFO),
+        ...PROMISES,
+      };
       for (const [promise, body] of Object.entries(promises))
         test(promise, () => sideBySide(release, backend, server.url, body));
     });

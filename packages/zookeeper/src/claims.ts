@@ -1,5 +1,5 @@
 import { type Claim, refused } from '@anylock/core/adapter';
-import { claimPrefix, type Layout } from './layout.js';
+import { ALIAS_PREFIX, claimPrefix, type Layout } from './layout.js';
 import type { Session } from './lease.js';
 
 /**
@@ -20,7 +20,9 @@ export interface Placement {
   /** How its node's name starts. */
   readonly prefix: string;
   /** Its share of `MAX_SESSION_BYTES`. */
-  readonly bytes: number;
+  bytes: number;
+  /** It is appended with an alias, for `Chain`. */
+  aliased: boolean;
   /** Its name in the queue. Undefined until a reply has shown it. */
   node: string | undefined;
   token: number;
@@ -36,6 +38,10 @@ export interface Placement {
 
 export function pathOf({ queue, node }: Placement): string {
   return `${queue}/${node}`;
+}
+
+export function mayChain({ mode, queue }: Claim): boolean {
+  return mode === 'exclusive' && queue;
 }
 
 /** What one session has stored, as far as its replies show. */
@@ -74,6 +80,7 @@ export class SessionClaims {
       queue,
       prefix,
       bytes: Buffer.byteLength(queue) + prefix.length + NODE_OVERHEAD,
+      aliased: false,
       node: undefined,
       token: 0,
       admitted: false,
@@ -89,6 +96,17 @@ export class SessionClaims {
     this.#bytes += placement.bytes;
     this.#placements.set(claim.id, placement);
     return placement;
+  }
+
+  /** Whether the claim is to have an alias. It can do without, if the session has no room. */
+  reserveAlias(placement: Placement): boolean {
+    if (placement.aliased || !mayChain(placement.claim)) return placement.aliased;
+    const bytes = Buffer.byteLength(placement.queue) + ALIAS_PREFIX.length + NODE_OVERHEAD;
+    if (this.#bytes + bytes > MAX_SESSION_BYTES) return false;
+    this.#bytes += bytes;
+    placement.bytes += bytes;
+    placement.aliased = true;
+    return true;
   }
 
   delete(placement: Placement): void {

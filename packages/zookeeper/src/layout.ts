@@ -24,6 +24,7 @@ export interface Entry extends Sharing {
  *     NAME                       a queue, removed when it is empty
  *       ID_SHARING_SEQUENCE      an ephemeral claim: "SINCE[.LABEL] OWNER". SHARING is x, s, or s and the permits.
  *       ID.WofP_x_SEQUENCE       one that takes W of P permits
+ *       @SEQUENCE                the alias of the exclusive claim that is numbered one lower: "ID_x_"
  *   done/BUCKET/NAME             a done-mark: for how many ms after its mtime it counts
  *     value                      the result that was kept with it
  *   clock                        written to read the server's time, or a write's zxid
@@ -116,6 +117,28 @@ export function parseEntry(key: string): Entry | undefined {
 export function parseQueue(nodes: readonly string[]): Entry[] {
   const entries = nodes.map(parseEntry).filter((entry) => entry !== undefined);
   return entries.sort((a, b) => a.sequence - b.sequence || 0);
+}
+
+export const ALIAS_PREFIX = '@';
+
+/** The alias that a claim has, if it has one. */
+export function aliasOf(key: string): string {
+  return renumber(ALIAS_PREFIX, key, 1);
+}
+
+/** The alias that the claim directly ahead has, if it has one. */
+export function aliasAhead(key: string): string {
+  return renumber(ALIAS_PREFIX, key, -1);
+}
+
+/** The claim that an alias stands for. */
+export function aliasedKey(alias: string, data: string): string {
+  return renumber(data, alias, -1);
+}
+
+/** The server writes a sequence number with ten digits. */
+function renumber(prefix: string, node: string, step: number): string {
+  return prefix + String(Number(node.slice(-10)) + step).padStart(10, '0');
 }
 
 export function splitPath(path: string): [parent: string, node: string] {

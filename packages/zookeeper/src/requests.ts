@@ -1,8 +1,17 @@
 import { type Answer, countAdmitted, type Request, type StoreHost, toError } from '@anylock/core/adapter';
-import { type Placement, pathOf, type SessionClaims } from './claims.js';
+import { mayChain, type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
-import { claimData, type Entry, type Layout, parseEntry, parseQueue, splitPath } from './layout.js';
+import {
+  ALIAS_PREFIX,
+  aliasOf,
+  claimData,
+  type Entry,
+  type Layout,
+  parseEntry,
+  parseQueue,
+  splitPath,
+} from './layout.js';
 import { catchUp } from './lease.js';
 import { check, create, enqueue, remove, set, statOf, succeeded } from './operations.js';
 import type { Acl, Operation, Stat } from './records.js';
@@ -109,13 +118,24 @@ export class RequestRunner {
 
   /** A holder needs only its own node, however long the queue is. So does a waiter that watches look after. */
   async #confirm(tasks: readonly Task[]): Promise<void> {
-    const stats = await Promise.all(tasks.map(({ placement }) => this.#connection.stat(pathOf(placement))));
+    const stats = await Promise.all(tasks.map(({ placement }) => this.#isThere(placement)));
     for (const [index, task] of tasks.entries())
       task.answer = stats[index] ? this.#standing(task.placement) : GONE;
   }
 
+  /** A waiter in the chain looks at the claim ahead instead, so that its turn does not depend on a watch. */
+  async #isThere(placement: Placement): Promise<boolean> {
+    const { waiters } = this.#context;
+    const ahead = placement.admitted ? undefined : waiters.chain.awaited(placement);
+    if (ahead) {
+      if (await this.#connection.stat(ahead)) return true;
+      waiters.changed(...splitPath(ahead), true);
+    }
+    return (await this.#connection.stat(pathOf(placement))) !== undefined;
+  }
+
   #seemsUncontended({ op, placement, unsure }: Task): boolean {
-    if (op === 'check' || unsure) return false;
+    if (op === 'check' || unsure || placement.aliased) return false;
     // A try has most to gain: if it fails here, a read is enough to refuse it.
     if (op === 'add' && !placement.claim.queue) return placement.node === undefined;
     return (op === 'add') === (placement.node === undefined) && !this.#claims.isCrowded(placement.queue);
@@ -176,7 +196,7 @@ export class RequestRunner {
   async #writeAndRead(queue: string, tasks: readonly Task[]): Promise<void> {
     if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
     const [first] = tasks;
-    // A waiter of ours keeps the queue in use, and has its watches, so a release has nothing to read.
+    // Another claim of ours keeps the queue in use, and has its watches, so a release has nothing to read.
     if (tasks.length === 1 && first?.op === 'withdraw' && this.#context.waiters.forget(first.placement)) {
       await this.#remove(first, WITHDRAWN, GONE);
       return;
@@ -184,8 +204,11 @@ export class RequestRunner {
     let adds = tasks.filter(isUnplaced);
     const list = () => this.#connection.list(queue);
     const summary = this.#context.waiters.summary(queue);
-    const frugal = summary !== undefined && tasks.every((task) => this.#needsNoListing(task));
-    if (frugal && (await this.#writeAndCount(queue, tasks, summary))) return;
+    let frugal: Promise<boolean> | undefined;
+    if (tasks.every((task) => this.#suitsChain(task))) frugal = this.#writeAndChain(queue, tasks);
+    else if (summary && tasks.every((task) => this.#needsNoListing(task)))
+      frugal = this.#writeAndCount(queue, tasks, summary);
+    if (frugal && (await frugal)) return;
     let listing = await (frugal ? list() : this.#change(queue, tasks, list));
     // The last to leave has removed the queue, or an anchor has left. If that happens yet again, core retries.
     for (let attempt = 0; attempt < 3 && adds.some(isUnplaced); attempt++) {
@@ -203,9 +226,9 @@ export class RequestRunner {
 
   /** Whether its answer can probably be had without listing its queue. */
   #needsNoListing({ op, placement, unsure }: Task): boolean {
-    if (op === 'check' && placement.admitted) return true;
     const { claim, queue, node } = placement;
     const { waiters, host } = this.#context;
+    if (op === 'check' && (placement.admitted || waiters.chain.awaited(placement))) return true;
     const summary = waiters.summary(queue);
     if (summary === undefined || unsure) return false;
     if (op === 'withdraw') return true;
@@ -213,6 +236,31 @@ export class RequestRunner {
     // An exclusive claim is told who is ahead of it, for the hand-off.
     if (node !== undefined || claim.mode === 'exclusive') return false;
     return summary.mayAdmit(claim) || (claim.queue && waiters.hasWaiter(queue));
+  }
+
+  #suitsChain(task: Task): boolean {
+    if (task.op === 'check') return this.#needsNoListing(task);
+    return !task.unsure && (task.op === 'withdraw' || (isUnplaced(task) && mayChain(task.placement.claim)));
+  }
+
+  /** For withdrawals, and adds that can wait in the chain. False if some add needs a listing after all. */
+  async #writeAndChain(queue: string, tasks: readonly Task[]): Promise<boolean> {
+    const adds = tasks.filter(isUnplaced);
+    const checks = tasks.filter(({ op }) => op === 'check');
+    const [stat] = await this.#change(queue, tasks, () =>
+      Promise.all([adds.length > 0 ? undefined : this.#connection.stat(queue), this.#confirm(checks)]),
+    );
+    if (adds.length === 0 && !stat?.numChildren) await this.#removeQueue(queue);
+    if (!adds.every(({ placement }) => placement.aliased && isInOrder(placement))) return false;
+    await Promise.all(
+      adds.map(async (add) => {
+        const stat = add.stat as Stat;
+        if (stat.numChildren > 2) this.#claims.setCrowded(queue, true);
+        const joined = await this.#context.waiters.chain.join(add.placement, stat);
+        if (joined) add.answer = this.#standing(add.placement, joined.behind);
+      }),
+    );
+    return adds.every(({ answer }) => answer);
   }
 
   /** For a long queue: the writes, with only a stat behind them. False if the adds need a listing after all. */
@@ -223,8 +271,7 @@ export class RequestRunner {
     const [stat] = await this.#change(queue, tasks, () =>
       Promise.all([this.#connection.stat(queue), this.#confirm(checks)]),
     );
-    if (adds.some(({ placement }) => (parseEntry(placement.node ?? '')?.sequence ?? Infinity) === Infinity))
-      return false;
+    if (!adds.every(({ placement }) => isInOrder(placement))) return false;
     const undecided = adds.filter(({ placement: { claim }, stat: own }) =>
       own ? !summary.admits(claim, own) : !summary.admitsQuiet(claim, stat, adds.length),
     );
@@ -236,9 +283,7 @@ export class RequestRunner {
       else add.placement.admitted = true;
       add.answer = this.#standing(add.placement);
     }
-    if (stat?.numChildren) return true;
-    waiters.dropSummary(queue);
-    await this.#removeQueue(queue);
+    if (!stat?.numChildren) await this.#removeQueue(queue);
     return true;
   }
 
@@ -271,7 +316,10 @@ export class RequestRunner {
     const { claim, queue } = placement;
     const anchor = this.#context.waiters.summary(queue)?.anchorFor(claim);
     const quiet = anchor !== undefined || isPlainReader(claim);
-    const operations = [this.#enqueue(placement), set(quiet ? this.#context.layout.clock : queue)];
+    const operations = [this.#enqueue(placement)];
+    if (this.#claims.reserveAlias(placement))
+      operations.push(enqueue(`${queue}/${ALIAS_PREFIX}`, this.#context.acl, placement.prefix));
+    operations.push(set(quiet ? this.#context.layout.clock : queue));
     if (anchor) operations.push(check(`${queue}/${anchor}`));
     const outcome = await this.#connection.write(operations);
     if (!succeeded(outcome, NO_NODE)) return;
@@ -293,7 +341,21 @@ export class RequestRunner {
     if (placement.node === undefined) return false;
     placement.removing = true;
     this.#context.waiters.forget(placement);
-    return succeeded(await this.#connection.write([remove(pathOf(placement))]), NO_NODE);
+    const write = async (...operations: Operation[]) =>
+      succeeded(await this.#connection.write(operations), NO_NODE);
+    const removal = remove(pathOf(placement));
+    if (!placement.aliased) return write(removal);
+
+    const alias = `${placement.queue}/${aliasOf(placement.node)}`;
+    // The `set` tells the next claim that it is admitted: see `Chain`.
+    if (await write(...(placement.admitted ? [set(alias)] : []), remove(alias), removal)) return true;
+    // One of the two is gone, as after an eviction.
+    const [removed] = await Promise.all([
+      write(removal),
+      write(remove(alias)),
+      this.#removeQueue(placement.queue),
+    ]);
+    return removed;
   }
 
   /** Finds the nodes that unanswered adds have made, so that none is made twice. */
@@ -347,6 +409,7 @@ export class RequestRunner {
     if (outcome.code === NOT_EMPTY) return;
     succeeded(outcome, NO_NODE);
     this.#claims.setCrowded(queue, false);
+    this.#context.waiters.dropSummary(queue);
   }
 
   #enqueue({ claim, queue, prefix }: Placement): Operation {
@@ -363,6 +426,11 @@ export class RequestRunner {
 
 function isUnplaced({ op, placement }: Task): boolean {
   return op === 'add' && placement.node === undefined;
+}
+
+/** Whether it has a node, with a number that its queue can still order. */
+function isInOrder({ node }: Placement): boolean {
+  return (parseEntry(node ?? '')?.sequence ?? Infinity) !== Infinity;
 }
 
 function place(placement: Placement, path: string | undefined, zxid: number): void {

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { type Connection, PIPELINE, pipelined } from './connection.js';
 import { NO_NODE, NOT_EMPTY, OK } from './errors.js';
-import { type Layout, parseQueue } from './layout.js';
+import { ALIAS_PREFIX, aliasOf, type Layout, parseQueue } from './layout.js';
 import { hasExpired, removeValue, serverTime } from './marks.js';
 import { check, remove, set, statOf, succeeded } from './operations.js';
 import type { Operation } from './records.js';
@@ -75,14 +75,18 @@ export async function removeOrphans({ connection, claims, waiters, host }: Conte
 
   const tidy = async (queue: string): Promise<void> => {
     const startedAt = host.now();
-    const entries = parseQueue(await connection.children(queue));
+    const nodes = await connection.children(queue);
+    const entries = parseQueue(nodes);
     const orphans = entries.filter(({ id, key }) => {
       const placement = claims.get(id);
       if (placement) return placement.node !== undefined && placement.node !== key;
       return id.startsWith(host.clientId) && !host.knows(id);
     });
-    const paths = orphans.map(({ key }) => `${queue}/${key}`);
-    if (orphans.length > 0 && orphans.length === entries.length) paths.push(queue);
+    const garbage = new Set(orphans.map(({ key }) => key));
+    const inUse = new Set(entries.filter(({ key }) => !garbage.has(key)).map(({ key }) => aliasOf(key)));
+    for (const node of nodes) if (node.startsWith(ALIAS_PREFIX) && !inUse.has(node)) garbage.add(node);
+    const paths = [...garbage].map((node) => `${queue}/${node}`);
+    if (garbage.size > 0 && garbage.size === nodes.length) paths.push(queue);
     for (const outcome of await pipelined(paths, (path) => connection.write([remove(path)])))
       succeeded(outcome, NO_NODE, NOT_EMPTY);
     if ((claims.doubtful.get(queue) ?? 0) < startedAt) claims.doubtful.delete(queue);

@@ -1,4 +1,5 @@
 import { blockers, QueueWatcher, type StoreHost } from '@anylock/core/adapter';
+import { Chain } from './chain.js';
 import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { type Entry, parseQueue } from './layout.js';
@@ -12,6 +13,8 @@ const MAX_SUMMARIES = 1024;
 
 /** What one connection knows of the queues where its session has claims, and the watches for its waiters. */
 export class Waiters {
+  /** Exclusive claims wait there if they can, and the rest of this class then knows nothing of them. */
+  readonly chain: Chain;
   readonly #connection: Connection;
   readonly #claims: SessionClaims;
   readonly #host: StoreHost;
@@ -26,6 +29,10 @@ export class Waiters {
     this.#connection = connection;
     this.#claims = claims;
     this.#host = host;
+    this.chain = new Chain(connection, {
+      admit: (id) => this.#admit(id),
+      stranded: (placement) => this.#locate(placement),
+    });
     this.#watcher = new QueueWatcher<Entry>(host, {
       // With the claim two ahead, a waiter finds out that it is next while the lock is still held, and that read
       // is no part of the hand-off.
@@ -77,16 +84,17 @@ export class Waiters {
     this.#connection.watch(pathOf(placement));
   }
 
-  /** The claim is being withdrawn. Returns whether this provider has other waiters in its queue. */
+  /** The claim is being withdrawn. Returns whether this provider is known to have other claims in its queue. */
   forget(placement: Placement): boolean {
     const { queue, claim } = placement;
     if (placement.node) this.#summaries.get(queue)?.left(placement.node);
     const others = this.#watcher.forget(queue, claim.id);
     if (this.#strike(queue, placement) && !others) this.#refresh(queue);
-    return others;
+    return this.chain.forget(placement) || others;
   }
 
   changed(queue: string, key: string, deleted: boolean): void {
+    this.chain.changed(queue, key, deleted);
     this.#watcher.report(queue, deleted ? [{ key, revision: this.#connection.nextRevision() }] : []);
   }
 
@@ -96,7 +104,7 @@ export class Waiters {
       const placement = this.#claims.get(entry.id);
       if (placement?.node !== entry.key || placement.busy || placement.removing) continue;
       this.#strike(queue, placement);
-      if (!placement.admitted && placement.answered) waiting.push(entry);
+      if (!placement.admitted && placement.answered && !this.chain.awaited(placement)) waiting.push(entry);
     }
   }
 
@@ -113,6 +121,18 @@ export class Waiters {
     placement.admitted = true;
     this.#host.grant(id, placement.token);
     if (this.#strike(placement.queue, placement)) this.#refresh(placement.queue);
+  }
+
+  /** Hands a waiter from the chain to the watcher, which also wakes it if its own node is gone. */
+  #locate(placement: Placement): void {
+    const { queue, node = '' } = placement;
+    this.#connection.list(queue).then(
+      ({ nodes, stat }) => {
+        const waiting = placement.admitted || placement.removing ? [] : parseQueue([node]);
+        this.listed(queue, parseQueue(nodes), stat, waiting);
+      },
+      () => this.dropSummary(queue),
+    );
   }
 
   /** Not left to core: its check would take up a batch, and a release would wait behind that. */

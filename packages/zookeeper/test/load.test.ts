@@ -105,7 +105,7 @@ test.each<[string, number, Scene]>([
   expect(many.bytes / few.bytes).toBeLessThanOrEqual(15);
 });
 
-test('ten times the waiting providers cost at most 15 times the requests', async () => {
+test('ten times the waiting providers cost at most 15 times the requests and bytes', async () => {
   using tap = await Tap.start(server.port);
   const options = { namespace: 'relay', ...patient };
   await using holder = await open(server.url, options);
@@ -113,17 +113,18 @@ test('ten times the waiting providers cost at most 15 times the requests', async
     const providers = await Promise.all(times(count, () => open(tap.url, options)));
     await Promise.all(providers.map((locks) => locks.inspect('a')));
     const lock = await holder.acquire('a');
-    const { requests } = tap;
+    const { requests, bytes } = tap;
     const turns = providers.map((locks) => locks.withLock('a', () => {}));
     await until('all wait', async () => (await holder.inspect('a')).waiters.length === count);
     await lock.release();
     await Promise.all(turns);
-    const used = tap.requests - requests;
+    const used = { requests: tap.requests - requests, bytes: tap.bytes - bytes };
     await Promise.all(providers.map((locks) => locks.close()));
     return used;
   };
   const [few, many] = [await cost(10), await cost(100)];
-  expect(many / few).toBeLessThanOrEqual(15);
+  expect(many.requests / few.requests).toBeLessThanOrEqual(15);
+  expect(many.bytes / few.bytes).toBeLessThanOrEqual(15);
 });
 
 test.each<[string, AcquireOptions, AcquireOptions]>([
