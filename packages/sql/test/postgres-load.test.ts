@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { createSqlLockProvider } from '@anylock/sql';
 import { startLocalPostgres } from '@anylock/testbed';
@@ -15,7 +16,7 @@ const LONG = { ttl: 600_000, timeout: 60_000 };
 
 /** A way to the server that counts what passes. */
 async function meter({ onTestFinished }) {
-  const seen = { bytes: 0, requests: [], renewing: 0, mostRenewing: 0 };
+  const seen = { bytes: 0, requests: [], replies: [], renewing: 0, mostRenewing: 0 };
   const proxy = createServer({ noDelay: true }, (client) => {
     const upstream = connect({ port, host: '127.0.0.1', noDelay: true }).on('error', () => {});
     let renewing = false;
@@ -30,6 +31,7 @@ async function meter({ onTestFinished }) {
     });
     upstream.on('data', (data) => {
       seen.bytes += data.length;
+      seen.replies.push(String(data));
       if (renewing) seen.renewing--;
       renewing = false;
     });
@@ -113,6 +115,59 @@ test('a provider that joins a queue reads no more of it behind ten times the wai
     return seen.bytes;
   };
   expect(await cost(1000)).toBeLessThan(1.1 * (await cost(100)));
+});
+
+const pushesIn = ({ replies }) => replies.join().match(/anylock_[\da-f]{16}\0/g) ?? [];
+
+test('ten times the waiting providers cost at most 15 times the bytes, and one push each', async (context) => {
+  const cost = async (count) => {
+    const seen = await meter(context);
+    let bytes;
+    await Trial.run(targetFor(seen.url), async (trial) => {
+      const holder = await (await trial.connect(LONG)).acquire('line');
+      const all = await times(count, () => trial.connect(LONG));
+      await times(count, (index) => all[index].withLock(`warm-${index}`, () => {}));
+      Object.assign(seen, { bytes: 0, requests: [], replies: [] });
+      const turns = times(count, (index) => all[index].withLock('line', () => {}, { wait: 120_000 }));
+      await until('all wait', () => seen.replies.filter((text) => text.includes('/line')).length >= count);
+      await holder.release();
+      await turns;
+      expect(pushesIn(seen).length).toBeLessThanOrEqual(count);
+      bytes = bytesPerRequest(seen, count);
+    });
+    return bytes;
+  };
+  expect((await cost(20)) / (await cost(2))).toBeLessThan(15);
+});
+
+test("a release lets in the provider's own waiter by its reply, and wakes no listener", async (context) => {
+  const seen = await meter(context);
+  await Trial.run(targetFor(seen.url), async (trial) => {
+    const locks = await trial.connect(LONG);
+    // Core hands on only what was held exclusively.
+    const reader = await locks.acquire('own', { mode: 'shared' });
+    const writer = locks.acquire('own');
+    await until('it waits', () => seen.replies.some((text) => text.includes('/own')));
+    await reader.release();
+    expect(await Promise.race([writer, setImmediate()])).toMatchObject({ held: true });
+    await (await writer).release();
+    expect(pushesIn(seen)).toEqual([]);
+  });
+});
+
+test('a batch on free names reads no queue, and keeps its own claims in order', async (context) => {
+  const seen = await meter(context);
+  await Trial.run(targetFor(seen.url), async (trial) => {
+    const locks = await trial.connect(LONG);
+    const [first, second, third] = [2, 2, 1].map((weight) => locks.acquire('fresh', { permits: 3, weight }));
+    const { token } = await first;
+    expect(seen.replies.filter((text) => text.includes('/fresh'))).toEqual([]);
+    expect(await Promise.race([second, third, locks.inspect('fresh')])).toMatchObject({
+      holders: [{ token }],
+    });
+    await (await first).release();
+    for (const lock of await Promise.all([second, third])) await lock.release();
+  });
 });
 
 test('an uncontended lock is one statement, and its release another', async (context) => {

@@ -32,7 +32,11 @@ type Reply = [
   rows: QueueRow[] | null,
   gone?: string[] | null,
   newer?: QueueRow[] | null,
+  tokens?: number[] | null,
 ];
+
+/** The reply to a lone withdrawal, with the claim of this provider's own that it let in. */
+type Freed = [live: boolean] | [live: boolean, id: string, token: number];
 
 /** The record of a provider's ttl lasts a minute. Past this many ms it is refreshed before a claim is made. */
 const RECORD_AGE = 45_000;
@@ -98,7 +102,6 @@ export class PostgresDatabase implements Database {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld) await this.sweep();
     const reply = await this.#cluster.work.use((connection) => this.#change(change, connection));
-    if (typeof reply === 'number') return alone(change, reply, this.#host.ttl);
     return { ...(await this.#outcome(reply, change, this.#cluster.work)), removed: reply[1] ?? [] };
   }
 
@@ -171,20 +174,33 @@ export class PostgresDatabase implements Database {
   }
 
   /** The rows of the reply are null if the queues must be read again. */
-  async #change(change: Change, connection: Connection<Client>): Promise<Reply | number> {
+  async #change(change: Change, connection: Connection<Client>): Promise<Reply> {
     const { server } = connection;
     const crowds = this.upgraded ? this.#crowds.joinedBy(change, server) : [];
-    const reply = await this.#driver.call<Reply | number>(connection, (sql) =>
+    const reply = await this.#driver.call<Reply | Freed | number>(connection, (sql) =>
       sql.change(change, this.#lapsedBefore, crowds),
     );
-    if (typeof reply === 'number') return reply;
-    const [holdOff, ids, read, gone, newer] = reply;
+    if (typeof reply === 'number') return [0, null, this.#queuesOf(change, [reply])];
+    if (isFreed(reply)) {
+      if (reply.length === 3) this.#host.grant(reply[1], reply[2]);
+      return [0, reply[0] ? change.withdrawals.map(({ id }) => id) : null, []];
+    }
+    const [holdOff, ids, read, gone, newer, tokens] = reply;
+    if (tokens) return [holdOff, ids, this.#queuesOf(change, tokens), gone];
     const joined =
       crowds.length === 0 ? [] : holdOff === 0 && newer && this.#crowds.complete(crowds, newer, change);
     const rows = read && joined ? [...read, ...joined] : null;
     if (rows) this.#crowds.note(rows, server);
     else if (!joined) this.#crowds.clear();
     return [holdOff, ids, rows, gone];
+  }
+
+  /** Where the names had no claims, the adds are all that their queues hold. */
+  #queuesOf({ adds }: Change, tokens: readonly number[]): QueueRow[] {
+    const { ttl } = this.#host;
+    return adds.map(({ key, id, permits, capacity, weight }, index) => {
+      return [key, id, tokens[index] as number, permits ?? capacity, ttl, weight];
+    });
   }
 
   /** A poll is for this provider's own claims, so the rest of each queue can be folded. */
@@ -227,11 +243,7 @@ export class PostgresDatabase implements Database {
   }
 }
 
-/** The outcome for a claim that had its name to itself: it was added with this token, or withdrawn. */
-function alone({ adds, withdrawals }: Change, token: number, ttl: number): Outcome & { removed: string[] } {
-  const rows = adds.map(({ key, id, capacity }): QueueRow => [key, id, token, capacity, ttl]);
-  return { holdOff: 0, rows, removed: withdrawals.map(({ id }) => id) };
-}
+const isFreed = (reply: Reply | Freed): reply is Freed => typeof reply[0] === 'boolean';
 
 function without(claims: readonly Renewal[], ids: readonly string[] | null): string[] {
   const left = new Set(ids);

@@ -146,6 +146,15 @@ const goneOf = (claims: string): string => `ARRAY(
     )
   )`;
 
+const anyClaimOn = (names: string): string =>
+  `EXISTS (SELECT FROM anylock_claims WHERE name = ANY (${names}))`;
+
+const insertAdds = (token: string): string => `INSERT INTO anylock_claims AS claim
+      (name, id, token, mode, capacity, owner, since, expires, permits, weight, label)
+    SELECT add_names[i], add_ids[i], ${token}, add_modes[i], add_capacities[i],
+      add_owner, add_times[i], clock + lease, add_permits[i], add_weights[i], add_labels[i]
+    FROM generate_series(1, kept) i`;
+
 const ANNOUNCE = `
 -- Tells those who are admitted now that these claims have been deleted.
 CREATE OR REPLACE FUNCTION anylock2_announce(removed anylock_claims[]) RETURNS boolean
@@ -176,7 +185,8 @@ END $$;
 const CHANGE = `
 -- Applies one batch, and deletes the claims under "pruned" that had lapsed by "proven". Returns the hold-off, the ids
 -- of the live claims that it withdrew, the queues of "look", which of the peeked claims are gone, and the first few
--- claims behind each crowd's token.
+-- claims behind each crowd's token. With no "look" it reads the places of the adds. If their names had no claims, it
+-- returns only their tokens instead.
 CREATE OR REPLACE FUNCTION anylock2_change(
   space text, lease interval, proven timestamptz, buckets integer[],
   withdrawn_names text[], withdrawn_ids text[], evicting boolean, pruned text[],
@@ -194,6 +204,7 @@ DECLARE
   gone text[];
   queues json := '[]';
   newer json;
+  tokens bigint[];
   clock timestamptz;
   bucket integer;
   entry record;
@@ -220,16 +231,24 @@ BEGIN
     )
     SELECT removed || array_agg(claim) INTO removed FROM deleted;
   END IF;
-  IF removed IS NOT NULL AND hold_off = 0 THEN ignored := anylock2_announce(removed); END IF;
+  IF removed IS NOT NULL AND hold_off = 0 THEN
+    IF ${anyClaimOn('withdrawn_names || pruned')} THEN ignored := anylock2_announce(removed); END IF;
+  END IF;
   IF evicting THEN
     PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id) FROM unnest(live) id;
   END IF;
 
-  IF kept > 0 THEN
-    INSERT INTO anylock_claims AS claim (name, id, token, mode, capacity, owner, since, expires, permits, weight, label)
-    SELECT add_names[i], add_ids[i], nextval('anylock_tokens'), add_modes[i], add_capacities[i],
-      add_owner, add_times[i], clock + lease, add_permits[i], add_weights[i], add_labels[i]
-    FROM generate_series(1, kept) i
+  IF look IS NULL THEN
+    IF tries = '{}' AND NOT ${anyClaimOn('add_names')} THEN
+      tokens := ARRAY(SELECT nextval('anylock_tokens') FROM generate_series(1, kept));
+      ${insertAdds('tokens[i]')};
+    ELSE
+      look := add_names;
+      about := add_ids;
+    END IF;
+  END IF;
+  IF kept > 0 AND tokens IS NULL THEN
+    ${insertAdds(`nextval('anylock_tokens')`)}
     ON CONFLICT (name, id) DO UPDATE
     SET expires = greatest(claim.expires, excluded.expires),
       token = CASE WHEN claim.expires > clock THEN claim.token ELSE excluded.token END;
@@ -270,29 +289,40 @@ BEGIN
     ) claims;
     IF octet_length(concat(newer, queues)) > ${MOST_BYTES} THEN newer := NULL; END IF;
   END IF;
-  RETURN json_build_array(hold_off, live, queues, gone, newer);
+  RETURN json_build_array(hold_off, live, queues, gone, newer, tokens);
 END $$;
 `;
 
 const TAKE = `
--- A batch of one plain add, as anylock2_change would apply it, but quicker where the name is free.
+-- A batch of one plain add, as anylock2_change would apply it, but quicker. Returns only the token if the name was free.
 CREATE OR REPLACE FUNCTION anylock2_take(
   space text, lease interval, proven timestamptz, bucket integer,
   key text, new_id text, new_mode text, new_capacity integer, new_time bigint, new_owner text, queue boolean
 ) RETURNS json
 LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
 DECLARE
+  ahead record;
+  clock timestamptz;
   drawn bigint;
   ignored text;
 BEGIN
   IF anylock2_hold_off(space, lease) = 0 THEN
     ignored := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
-    INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires)
-    SELECT key, new_id, nextval('anylock_tokens'), new_mode, new_capacity, new_owner, new_time, clock_timestamp() + lease
-    WHERE NOT EXISTS (SELECT FROM anylock_claims WHERE name = key) RETURNING token INTO drawn;
-    IF FOUND THEN
+    clock := clock_timestamp();
+    SELECT (array_agg(id ORDER BY token DESC))[1] AS id, max(token) AS token, min(${PERMITS}) AS room,
+      sum(${WEIGHT}) AS taken, min(expires) AS soonest, bool_or(id = new_id) AS repeated
+    INTO ahead FROM anylock_claims WHERE name = key;
+    IF ahead.id IS NULL OR queue AND ahead.soonest > clock AND NOT ahead.repeated THEN
+      INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires)
+      VALUES (key, new_id, nextval('anylock_tokens'), new_mode, new_capacity, new_owner, new_time, clock + lease)
+      RETURNING token INTO drawn;
       IF current_setting('synchronous_commit') = 'off' THEN ignored := ${COMMIT_DURABLY}; END IF;
-      RETURN drawn::text;
+      IF ahead.id IS NULL THEN RETURN drawn::text; END IF;
+      -- The nearest claim ahead stands for all of them.
+      RETURN json_build_array(0, NULL, json_build_array(
+        json_build_array(key, ahead.id, ahead.token, ahead.room, 1000 * date_part('epoch', ahead.soonest - clock), ahead.taken),
+        json_build_array(key, new_id, drawn, new_capacity, 1000 * date_part('epoch', lease))
+      ));
     END IF;
   END IF;
   RETURN anylock2_change(space, lease, proven, ARRAY[bucket], '{}', '{}', false,
@@ -303,20 +333,28 @@ END $$;
 `;
 
 const FREE = `
--- A batch of one withdrawal, likewise quicker where nobody else has a claim on the name.
+-- A batch of one withdrawal, likewise. Returns whether the claim was live. If it lets in an exclusive claim of the same
+-- provider, it returns that one's id and token too, since a NOTIFY would wake every listener in the database.
 CREATE OR REPLACE FUNCTION anylock2_free(space text, lease interval, bucket integer, key text, old_id text) RETURNS json
 LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
 DECLARE
   ignored text := pg_advisory_xact_lock(${LOCK_CLASS}, bucket);
+  removed anylock_claims;
+  live boolean;
+  front record;
 BEGIN
-  DELETE FROM anylock_claims WHERE name = key AND id = old_id AND expires > clock_timestamp()
-    AND NOT EXISTS (SELECT FROM anylock_claims WHERE name = key AND id <> old_id);
-  IF FOUND THEN
-    ignored := ${COMMIT_SOON};
-    RETURN '0';
+  DELETE FROM anylock_claims WHERE name = key AND id = old_id RETURNING * INTO removed;
+  IF NOT FOUND THEN RETURN '[false]'; END IF;
+  live := removed.expires > clock_timestamp();
+  ignored := ${COMMIT_SOON};
+  SELECT id, token, ${PERMITS} AS permits INTO front FROM anylock_claims WHERE name = key ORDER BY token LIMIT 1;
+  IF NOT FOUND OR front.permits = 1 AND front.token < removed.token THEN NULL; -- nobody is let in
+  ELSIF anylock2_hold_off(space, lease) > 0 THEN NULL;
+  ELSIF front.permits > 1 THEN ignored := anylock2_announce(ARRAY[removed]);
+  ELSIF split_part(front.id, '-', 1) = split_part(old_id, '-', 1) THEN RETURN json_build_array(live, front.id, front.token);
+  ELSE ignored := pg_notify('anylock_' || split_part(front.id, '-', 1), front.id || ' ' || front.token);
   END IF;
-  RETURN anylock2_change(space, lease, NULL, ARRAY[bucket], ARRAY[key], ARRAY[old_id], false, '{}',
-    '{}', '{}', '{}', '{}', '{}', NULL, NULL, NULL, NULL, '{}', '{}', NULL, '{}', '{}', '{}');
+  RETURN json_build_array(live);
 END $$;
 `;
 

@@ -197,7 +197,7 @@ export class Statements {
       )`;
   }
 
-  /** The commonest batches have shorter functions. Their reply is a number if the name had no other claim. */
+  /** The commonest batches have shorter functions, with replies of their own. */
   #lone(
     { withdrawals, evicting, prune, adds, look, about, peek }: Change,
     lapsedBefore: number,
@@ -257,8 +257,13 @@ function added(adds: readonly NewClaim[]): string[] {
 }
 
 /** The queues to read in full, which those of the crowds are not. */
-function places({ look, about, aboutKeys }: Reading, crowds: readonly Crowd[] = []): string[] {
+function places(
+  { look, about, aboutKeys, adds }: Reading & Partial<Change>,
+  crowds: readonly Crowd[] = [],
+): string[] {
   if (!about || !aboutKeys) return [texts(look), 'NULL'];
+  const onlyOfAdds = about.length === adds?.length && adds.every(({ id }, index) => id === about[index]);
+  if (onlyOfAdds && about.length > 0 && crowds.length === 0) return ['NULL', 'NULL'];
   const inFull = (_: string, index: number): boolean => !crowds.some(({ key }) => key === aboutKeys[index]);
   return [texts(aboutKeys.filter(inFull)), texts(about.filter(inFull))];
 }
