@@ -1,7 +1,8 @@
 import { notNow, Patience, type StoreHost, within } from '@anylock/core/adapter';
 import { hasExpired, type ServerSource } from './config.js';
 import { Connection, type Driver, hungUp, type Results } from './connection.js';
-import { createKnexPool, type DriverSettings } from './driver.js';
+import type { DriverSettings } from './driver.js';
+import { QuickPool } from './quick-pool.js';
 
 type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
 
@@ -29,7 +30,7 @@ export class Cluster<Client> {
   readonly #source: ServerSource;
   readonly #host: StoreHost;
   readonly #connections = new Set<Connection<Client>>();
-  readonly #pools: { destroy(): Promise<unknown> }[] = [];
+  readonly #pools: QuickPool<Connection<Client>>[] = [];
   /** The pools that have worked since the provider opened or last rested. */
   readonly #started = new Set<unknown>();
   /** Stays open and silent through a rest, only to tell its server if that has been replaced. No pool uses it again. */
@@ -56,7 +57,7 @@ export class Cluster<Client> {
       // What silenced one has most likely silenced the rest, and finding that out costs a wait for each.
       for (const other of this.#connections) if (used.has(other) && other.idle) this.#discard(other);
     };
-    const pool = createKnexPool(
+    const pool = new QuickPool(
       max,
       () => this.#connect((connection) => connection.prepare(), onSilence),
       (connection) =>
@@ -67,13 +68,14 @@ export class Cluster<Client> {
     );
     this.#pools.push(pool);
 
-    const use = async <T>(work: Work<Client, T>): Promise<T> => {
-      if (this.#closed) throw hungUp();
+    const acquire = (): Promise<Connection<Client>> => {
       const turn = pool.acquire();
       // A request must not be sent long after core gave it up. But opening may take many steps, each with its own limit.
-      const connection = await (this.#started.has(pool)
-        ? within(timeout, turn.promise, () => turn.abort())
-        : turn.promise);
+      return this.#started.has(pool) ? within(timeout, turn.promise, () => turn.abort()) : turn.promise;
+    };
+    const use = async <T>(work: Work<Client, T>): Promise<T> => {
+      if (this.#closed) throw hungUp();
+      const connection = pool.take() ?? (await acquire());
       // One that has been used before may have gone stale, so it must leave time to try a new one.
       const mayBeStale = limit === undefined && used.has(connection);
       connection.limit = limit ?? (mayBeStale ? patience.limit : timeout);
@@ -108,6 +110,7 @@ export class Cluster<Client> {
       this.#started.clear();
       this.#kept = [...this.#connections].find(({ idle, server }) => keepOne && idle && server !== undefined);
       for (const connection of this.#connections) this.#discard(connection);
+      for (const pool of this.#pools) pool.putBack();
       if (this.#kept) this.#driver.keep?.(this.#kept).catch(() => {});
     };
     if (last) within(this.#host.timeout / 4, last).then(hangUp, hangUp);

@@ -56,9 +56,11 @@ export function loadBetterSqlite3(): SqliteDriver {
 
 // All that follows reaches into the drivers' private parts. test/driver.test.ts fails if they change.
 
-interface KnexPool<T> {
+export interface KnexPool<T> {
   acquire(): { promise: Promise<T>; abort(): void };
   release(resource: T): void;
+  numPendingAcquires(): number;
+  numPendingValidations(): number;
   destroy(): Promise<unknown>;
   on(event: 'startReaping', listener: () => void): void;
   /** The timer that ends idle resources. */
@@ -144,6 +146,48 @@ export const processIdOf = (client: object): number => Reflect.get(client, 'proc
 /** pg's time limit for queries, which settings or a URL may ask for, would count a pause of this process. */
 export function removeQueryTimeout(client: object): void {
   Reflect.get(client, 'connectionParameters').query_timeout = 0;
+}
+
+/**
+ * A simple query whose values stay text, in the form that pg takes from pg-cursor. Its own `Query` copies its config
+ * and builds parsers for each result, which costs a fifth of a short call.
+ */
+export class TextQuery {
+  readonly text: string;
+  /** Under pg's name for it, since tracers wrap it. */
+  readonly callback: (error: Error | null, results: unknown[][][]) => void;
+  readonly #results: unknown[][][] = [];
+  #rows: unknown[][] = [];
+
+  constructor(text: string, callback: TextQuery['callback']) {
+    this.text = text;
+    this.callback = callback;
+  }
+
+  submit(connection: { query(text: string): void }): void {
+    connection.query(this.text);
+  }
+
+  handleRowDescription(): void {}
+
+  handleEmptyQuery(): void {}
+
+  handleDataRow({ fields }: { fields: unknown[] }): void {
+    this.#rows.push(fields);
+  }
+
+  handleCommandComplete(): void {
+    this.#results.push(this.#rows);
+    this.#rows = [];
+  }
+
+  handleError(error: Error): void {
+    this.callback(error, []);
+  }
+
+  handleReadyForQuery(): void {
+    this.callback(null, this.#results);
+  }
 }
 
 /** pg uses channel binding only where it is offered. `onOther` is told of any other log-in, before pg answers it. */

@@ -68,6 +68,14 @@ test("the driver's own time limits, which would count a pause, do not apply", as
   expect(await locks.withLock('limits', (lock) => lock.held)).toBe(true);
 });
 
+test("pg's pipeline mode in the application's settings does no harm", async () => {
+  await using locks = await createSqlLockProvider({
+    client: 'pg',
+    connection: { connectionString: url, pipeline: true },
+  });
+  expect(await locks.withLock('pipeline', (lock) => lock.held)).toBe(true);
+});
+
 test('settings that a function supplies are asked for again once they expire', async () => {
   let asked = 0;
   const connection = async (): Promise<object> => {

@@ -1,5 +1,5 @@
 import { toError } from '@anylock/core/adapter';
-import type { Client, QueryArrayResult } from 'pg';
+import type { Client } from 'pg';
 import { hungUp, type Results } from '../connection.js';
 import {
   type DriverSettings,
@@ -7,12 +7,11 @@ import {
   loadPg,
   removeQueryTimeout,
   socketOf,
+  TextQuery,
   watchChannelBinding,
 } from '../driver.js';
 import { lacksTls, otherServer, unbound } from './errors.js';
 import type { Route } from './routes.js';
-
-const AS_TEXT = { getTypeParser: () => String };
 
 /** A client of pg on one host. Nothing here has a time limit: whoever waits for it calls `end`. */
 export class Session {
@@ -49,10 +48,10 @@ export class Session {
     }
   }
 
-  async query(text: string): Promise<Results> {
-    const config = { text, rowMode: 'array', types: AS_TEXT } as const;
-    const reply: QueryArrayResult | QueryArrayResult[] = await this.#client.query(config);
-    return Array.isArray(reply) ? reply.map(({ rows }) => rows) : [reply.rows];
+  query(text: string): Promise<Results> {
+    return new Promise((resolve, reject) => {
+      this.#client.query(new TextQuery(text, (error, results) => (error ? reject(error) : resolve(results))));
+    });
   }
 
   end(): void {
@@ -65,6 +64,8 @@ export class Session {
       fallback_application_name: 'anylock',
       ...settings,
       connectionTimeoutMillis: 0,
+      // In that mode pg refuses a `TextQuery`.
+      pipeline: false,
     });
     removeQueryTimeout(client);
     return client.on('error', (error) => client === this.#client && this.onError?.(error));
