@@ -68,7 +68,7 @@ export const BACKENDS: Record<string, Backend> = {
   },
 };
 
-export async function onServer(backend: Backend, task: (url: string) => Promise<unknown>): Promise<void> {
+export async function onServer<T>(backend: Backend, task: (url: string) => Promise<T>): Promise<T> {
   const server = await backend.start();
-  await task(server.url).finally(() => server.stop());
+  return task(server.url).finally(() => server.stop());
 }

@@ -9,7 +9,7 @@ import { measureLoad } from './load.js';
 import type { Result } from './results.js';
 import type { Run } from './runner.js';
 import { measureGrowth, measureHolding } from './scale.js';
-import { checkQuiet, describeSteal, stealDuring } from './steal.js';
+import { checkQuiet, describeSteal, stealDuring, untilQuiet } from './steal.js';
 import { formTable, loadTables, rateTable, ratioTable, scaleTables } from './tables.js';
 import { measure, WORKLOADS, type WorkloadName } from './workloads.js';
 
@@ -75,14 +75,16 @@ async function main(): Promise<void> {
 
   // The worst backend's counts, or a long quiet run would hide a contended minute.
   const steal: Record<string, number> = {};
-  const timed = async (group: string, task: () => Promise<unknown>): Promise<void> => {
-    steal[group] = Math.max(steal[group] ?? 0, await stealDuring(task, values.write ? TRIES : 1));
+  const quietly = async (group: string, attempt: () => Promise<number>): Promise<void> => {
+    steal[group] = Math.max(steal[group] ?? 0, await untilQuiet(attempt, values.write ? TRIES : 1));
   };
+  const timed = (group: string, task: () => Promise<unknown>): Promise<void> =>
+    quietly(group, () => stealDuring(task));
   const workloads = SPEED.filter((name) => parts.includes(name));
   for (const result of results) {
     const [{ backend }, run] = [result, runOf(result)];
     const step = (group: string, task: (url: string) => Promise<unknown>): Promise<void> =>
-      timed(group, () => onServer(backend, task));
+      quietly(group, () => onServer(backend, (url) => stealDuring(() => task(url))));
     if (workloads.length > 0)
       await step('speed', async (url) => {
         for (const name of workloads) result.workloads[name] = await measure(backend, url, name, run);
@@ -97,7 +99,7 @@ async function main(): Promise<void> {
   }
   if (parts.includes('held')) {
     progressLine('holding many locks for three ttls');
-    const hold = (result: Result): Promise<void> =>
+    const hold = (result: Result): Promise<unknown> =>
       onServer(result.backend, async (url) =>
         Object.assign(result.scale, {
           held: await measureHolding(result.backend, url, quick ? 10_000 : undefined),

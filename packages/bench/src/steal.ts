@@ -15,16 +15,16 @@ export function stealBetween(before: string, after: string): number {
   return (spent[7] ?? NaN) / spent.reduce((sum, ticks) => sum + ticks, 0);
 }
 
-/** Runs `task` until the host is quiet for it, at most `tries` times. Returns the share of the last run. */
-export async function stealDuring(
-  task: () => Promise<unknown>,
-  tries: number,
-  read = readTimes,
-): Promise<number> {
-  const before = read();
+export async function stealDuring(task: () => Promise<unknown>): Promise<number> {
+  const before = readTimes();
   await task();
-  const share = stealBetween(before, read());
-  return share > MAX_STEAL && tries > 1 ? stealDuring(task, tries - 1, read) : share;
+  return stealBetween(before, readTimes());
+}
+
+/** Repeats an `attempt`, which returns its steal time, until that is low or `tries` are used. Returns the last. */
+export async function untilQuiet(attempt: () => Promise<number>, tries: number): Promise<number> {
+  const share = await attempt();
+  return share > MAX_STEAL && tries > 1 ? untilQuiet(attempt, tries - 1) : share;
 }
 
 export function describeSteal(share: number): string {
