@@ -119,20 +119,20 @@ describe('the deadline', () => {
 });
 
 describe("a waiter directly behind its own provider's holder", () => {
-  async function pair(options) {
+  async function pair(options, secondsOptions) {
     const stored = [];
     const { locks, clock, calls, host, reply } = await scripted({}, { read: async () => stored });
     const first = watch(locks.acquire('a', options));
     await clock.advance(0);
     const { id } = calls[0].requests[0].claim;
     await reply(granted);
-    const second = watch(locks.acquire('a'));
+    const second = watch(locks.acquire('a', secondsOptions));
     await reply({ state: 'waiting', token: 2, behind: id });
     stored.push(
       { id, mode: 'exclusive', owner: 'first' },
       { id: 'next', mode: 'exclusive', owner: 'second' },
     );
-    return { locks, holder: first.value, second, clock, evict: () => host.evicted(id) };
+    return { locks, holder: first.value, second, clock, calls, evict: () => host.evicted(id) };
   }
 
   test('enters on the release, with no reply from the store', async () => {
@@ -141,6 +141,26 @@ describe("a waiter directly behind its own provider's holder", () => {
     await clock.advance(0);
     expect([holder.held, second.value.token]).toEqual([false, 2]);
     expect(await locks.inspect('a')).toMatchObject({ holders: [{ owner: 'second' }], waiters: [] });
+  });
+
+  test('is not handed the lock by a listener of the signal that has just cancelled it', async () => {
+    const shutdown = new AbortController();
+    shutdown.signal.addEventListener('abort', () => holder.release());
+    const { holder, second, clock } = await pair({}, { signal: shutdown.signal });
+    shutdown.abort('stop');
+    await clock.advance(1000);
+    expect(second).toEqual({ error: 'stop' });
+  });
+
+  test('does not turn a release that was made in time into a loss, by blocking before it is sent', async () => {
+    const { holder, clock, calls } = await pair();
+    const released = watch(holder.release());
+    clock.time += 3000;
+    await clock.advance(0);
+    const call = calls.find(({ requests }) => requests[0].op === 'withdraw');
+    call.resolve(call.requests.map(() => ({ state: 'gone' })));
+    await clock.advance(0);
+    expect(released).toEqual({ value: undefined });
   });
 
   async function chain() {

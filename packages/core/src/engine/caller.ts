@@ -84,6 +84,10 @@ export class Caller implements Waiter, QueuedCall {
     if (call.signal) this.#stopListening = onAbort(call.signal, () => this.fail(call.signal?.reason));
   }
 
+  get isCancelled(): boolean {
+    return this.#call.signal?.aborted ?? false;
+  }
+
   ready(grant: Grant, token: number): Holder {
     this.#claim = undefined;
     this.#queue.noteRefusal(undefined);

@@ -62,6 +62,8 @@ export interface Holder {
 
 /** Is told what becomes of a claim before its delivery. */
 export interface Waiter {
+  /** Its signal has aborted, though its own listener may not have run yet. */
+  readonly isCancelled?: boolean;
   /** Admitted, with enough of its lease left to use. */
   ready(grant: Grant, token: number): Holder;
   /** The store says that it must wait, in the queue if the claim is `stored`. */
@@ -105,7 +107,7 @@ export class LiveClaim implements Batchable, Grant {
   successor: LiveClaim | undefined;
   /** It was handed the lock by its predecessor, and the store has not yet shown that this was right. */
   unconfirmed = false;
-  /** Told once the claim has ended, with whether a withdrawal sent only once found it gone. */
+  /** Told once the claim has ended, with whether its withdrawal showed that it had been lost. */
   onEnd: ((wasGone: boolean) => void) | undefined;
   /** Failed requests since the last answer. */
   failures = 0;

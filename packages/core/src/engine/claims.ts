@@ -176,7 +176,7 @@ export class Claims implements BatchListener<LiveClaim> {
     claim.failures = 0;
     if (claim.state === 'ended') return;
     if (answer.state === 'granted' && answer.token === claim.token) this.#confirm(claim);
-    if (op === 'withdraw') this.#withdrawn(claim, answer.state === 'withdrawn');
+    if (op === 'withdraw') this.#withdrawn(claim, answer.state === 'withdrawn', sentAt);
     else if (op === 'add' && answer.state === 'busy') {
       this.#end(claim, false);
       claim.waiter?.busy(answer, sentAt);
@@ -256,6 +256,7 @@ export class Claims implements BatchListener<LiveClaim> {
   #handOff(claim: LiveClaim): void {
     const { successor } = claim;
     if (claim.state !== 'leaving' || successor?.state !== 'waiting' || successor.heldOff) return;
+    if (successor.waiter?.isCancelled) return;
     this.#handedOver.add(claim.id);
     successor.unconfirmed = true;
     this.#admit(successor, successor.token as number);
@@ -268,10 +269,11 @@ export class Claims implements BatchListener<LiveClaim> {
     if (claim.state === 'leaving') this.#clock.defer(() => this.#handOff(claim));
   }
 
-  #withdrawn(claim: LiveClaim, wasLive: boolean): void {
+  #withdrawn(claim: LiveClaim, wasLive: boolean, sentAt: number): void {
     const { successor } = claim;
-    // A withdrawal that was sent twice finds its claim gone the second time.
-    this.#end(claim, !wasLive && claim.withdrawalsSent === 1);
+    // A withdrawal that was sent twice finds its claim gone the second time. So does one that a blocked event
+    // loop kept back until the lease was over. Neither shows that the claim was lost before its release.
+    this.#end(claim, !wasLive && claim.withdrawalsSent === 1 && sentAt < claim.deadline);
     if (successor === undefined) return;
     if (wasLive) this.#confirm(successor);
     else this.wake(successor.id);
