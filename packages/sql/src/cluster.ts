@@ -14,8 +14,10 @@ export const RENEWING = 4;
 
 export interface Pool<Client> {
   /** A failure ends the connection, and with it any transaction that the failure left open. */
-  use<T>(work: Work<Client, T>): Promise<T>;
+  use<T>(work: Work<Client, T>, borrowed?: Connection<Client>): Promise<T>;
   query(sql: string): Promise<Results>;
+  /** Takes a connection out of the pool, until it is passed to `use`. */
+  borrow(): Promise<Connection<Client>>;
 }
 
 /**
@@ -73,9 +75,13 @@ export class Cluster<Client> {
       // A request must not be sent long after core gave it up. But opening may take many steps, each with its own limit.
       return this.#started.has(pool) ? within(timeout, turn.promise, () => turn.abort()) : turn.promise;
     };
-    const use = async <T>(work: Work<Client, T>): Promise<T> => {
+    const borrow = async (): Promise<Connection<Client>> => {
       if (this.#closed) throw hungUp();
-      const connection = pool.take() ?? (await acquire());
+      return pool.take() ?? acquire();
+    };
+    const use = async <T>(work: Work<Client, T>, borrowed?: Connection<Client>): Promise<T> => {
+      if (this.#closed && !borrowed) throw hungUp();
+      const connection = borrowed ?? pool.take() ?? (await acquire());
       // One that has been used before may have gone stale, so it must leave time to try a new one.
       const mayBeStale = limit === undefined && used.has(connection);
       connection.limit = limit ?? (mayBeStale ? patience.limit : timeout);
@@ -95,7 +101,7 @@ export class Cluster<Client> {
       }
       throw mayBeStale && connection.fellSilent ? await this.#explainSilence(connection.limit) : failure;
     };
-    return { use, query: (sql) => use((connection) => connection.query(sql)) };
+    return { use, borrow, query: (sql) => use((connection) => connection.query(sql)) };
   }
 
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */

@@ -29,6 +29,8 @@ export interface Database {
   /** As in `LockStore`. The store sweeps after `resume`, as it does after `open`. */
   rest?(): void;
   resume?(): Promise<void>;
+  /** Begins this provider's turn in a queue, where the server can keep a read back. Undefined if the waiter must poll. */
+  beginTurn?(first: ClaimRef): Turn | undefined;
   /** One call to the server, so that a frozen client holds no database lock. */
   change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
   /** Extends live claims, and then reads. `missed` names any that it could not extend just now. */
@@ -58,6 +60,17 @@ export interface Database {
   close(): Promise<void>;
 }
 
+/**
+ * Lasts from when a claim waits until it has left, with all claims of its provider that directly follow it. It goes by
+ * the id of that first claim, and is only for wake-ups.
+ */
+export interface Turn {
+  /** Reads the queue once the turn `ahead` is over, or after a second. If there is no such turn, it reads at once. */
+  readAfter(ahead: string): Promise<Outcome>;
+  /** No more reads follow. The turn of a provider that was admitted goes on, until a change has its key in `leaving`. */
+  stop(admitted: boolean): void;
+}
+
 /** What a call reads once it has written. */
 export interface Reading {
   /** Keys whose queues are returned. */
@@ -81,6 +94,8 @@ export interface Change extends Reading {
   readonly withdrawals: readonly ClaimRef[];
   /** The withdrawals are of other providers' claims, whose owners must be told. */
   readonly evicting: boolean;
+  /** Keys under which a withdrawal may let another provider in. */
+  readonly leaving?: readonly string[];
   /** Keys whose lapsed claims are deleted. */
   readonly prune: readonly string[];
   /** One that is already there keeps its token. One that does not `queue` stays only if it is admitted. */

@@ -43,6 +43,11 @@ export function bucketsOf(keys: readonly string[], count: number): number[] {
   return [...new Set(keys.map((key) => hashName(key) % count))].sort((a, b) => a - b);
 }
 
+/** A claim's id is its provider's, a dash, and a number. */
+export function isSameProvider(id: string, other: string): boolean {
+  return id.split('-', 1)[0] === other.split('-', 1)[0];
+}
+
 /** Lets text into a statement only if it needs no escaping, whatever the server's settings. */
 export function plain(value: string): string {
   if (/^[\w%:./!~-]*$/.test(value)) return value;

@@ -1,5 +1,8 @@
-import type { Claim, StoreHost } from '@anylock/core/adapter';
-import type { Entry, Queue, QueueView } from './queue-view.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Claim, countAdmitted, type StoreHost } from '@anylock/core/adapter';
+import type { ClaimRef, Database, Turn } from './database.js';
+import { isSameProvider } from './layout.js';
+import { type Entry, type Queue, QueueView } from './queue-view.js';
 
 /** The longest pause in ms: this, or for a waiter far back, `FAR_PAUSE` for each turn ahead of it. */
 const MAX_PAUSE = 100;
@@ -8,39 +11,68 @@ const FAR_PAUSE = 5;
 const PAUSE_SHARE = 1 / 8;
 /** The least pause for each queue in a reply, so that waiting on many names cannot flood the database. */
 const PAUSE_PER_QUEUE = 0.5;
+/**
+ * MySQL takes a chain of 32 blocked sessions for a deadlock. So only up to place `NEAR` does a waiter block on the claim
+ * directly ahead. Up to `FAR` it first blocks on the one `STRIDE` ahead, which a folded queue still shows.
+ */
+const [NEAR, FAR, STRIDE] = [20, 100, 8];
 
-/** Stands in for pushed grants. Only a provider's first waiter in a queue polls, and it reads for them all. */
+/** A claim that has had to wait, until it is withdrawn. */
+interface Waiter {
+  place: number;
+  since: number;
+  msPerTurn: number;
+  /** `idle` while a claim of this provider is in its way, and `blocking` while a `Turn` reads for it. */
+  state: 'idle' | 'polling' | 'blocking';
+  /** This provider's claim directly behind it. */
+  next?: string;
+}
+
+/** Stands in for pushed grants. Only a provider's first waiter in a queue asks, and it reads for them all. */
 export class Polling {
   readonly #host: StoreHost;
-  readonly #seen = new WeakMap<Claim, { place: number; since: number; msPerTurn: number }>();
+  readonly #database: Pick<Database, 'beginTurn'>;
+  /** By key and id. */
+  readonly #waiters = new Map<string, Map<string, Waiter>>();
 
-  constructor(host: StoreHost) {
+  constructor(host: StoreHost, database: Pick<Database, 'beginTurn'> = {}) {
     this.#host = host;
+    this.#database = database;
   }
 
-  /** If so, others are likely to wait behind it, and it is worth reading the queue as it is released. */
-  hasWaited(claim: Claim): boolean {
-    return this.#seen.has(claim);
+  /** Forgets these claims. `awaited` are the keys worth reading, since others of ours have waited there. */
+  withdraw(claims: readonly ClaimRef[]): { leaving: string[]; awaited: string[] } {
+    const leaving: string[] = [];
+    const awaited: string[] = [];
+    for (const { key, id } of this.#waiters.size > 0 ? claims : []) {
+      const waiters = this.#waiters.get(key);
+      if (waiters === undefined) continue;
+      if (!waiters.has(waiters.get(id)?.next ?? '')) leaving.push(key);
+      waiters.delete(id);
+      if (waiters.size === 0) this.#waiters.delete(key);
+      else awaited.push(key);
+    }
+    return { leaving, awaited };
+  }
+
+  /** A late reply can bring back a claim that was withdrawn, and core may give up on a withdrawal. */
+  sweep(): void {
+    for (const [key, waiters] of this.#waiters)
+      this.withdraw([...waiters.keys()].filter((id) => !this.#host.knows(id)).map((id) => ({ key, id })));
   }
 
   /** How long a waiting claim pauses before its next check. */
-  pause(claim: Claim, { queue, index }: Entry, view: QueueView): number {
-    const now = this.#host.now();
-    // Only a row that stands for many can weigh more than its permits.
-    const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
-    const place = index + Math.max(0, weight - permits);
-    let seen = this.#seen.get(claim);
-    if (seen?.place !== place) {
-      seen = { place, since: now, msPerTurn: seen ? (now - seen.since) / (seen.place - place) : 0 };
-      this.#seen.set(claim, seen);
-    }
-    if (this.#firstWaiter(queue) !== claim.id) return Infinity;
-    const turns = 1 + place - queue.admitted;
-    const ifStill = turns * Math.max(1, (now - seen.since) * PAUSE_SHARE);
-    // Half of the time that it would take to get to the front, at the pace last seen.
-    const ifMoving = ((turns - 1) * seen.msPerTurn) / 2;
-    const pause = Math.min(Math.max(MAX_PAUSE, turns * FAR_PAUSE), Math.max(ifStill, ifMoving));
-    return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
+  pause({ id }: Claim, entry: Entry, view: QueueView): number {
+    if (!this.#host.knows(id)) return Infinity;
+    const waiter = this.#note(entry);
+    if (waiter.state === 'blocking') return Infinity;
+    waiter.state = 'idle';
+    if (this.#firstWaiter(entry.queue)?.id !== id) return Infinity;
+    // The withdrawal of that claim will read the queue.
+    if (this.#isBehindOwn(entry)) return Math.max(MAX_PAUSE, view.queues.size * PAUSE_PER_QUEUE);
+    if (this.#block(waiter, entry, view)) return Infinity;
+    waiter.state = 'polling';
+    return this.#interval(waiter, entry, view);
   }
 
   /** Passes on what a reply showed about this provider's claims that were not `asked` about. */
@@ -50,11 +82,100 @@ export class Polling {
         if (left > 0 && !asked.has(id)) this.#host.grant(id, token);
       }
       const first = this.#firstWaiter(queue);
-      if (first !== undefined && !asked.has(first)) this.#host.wake(first);
+      if (first === undefined || asked.has(first.id)) continue;
+      const waiter = this.#waiters.get(queue.key)?.get(first.id);
+      if (waiter?.state !== 'idle' || this.#isBehindOwn(first)) continue;
+      if (!this.#block(waiter, first, view)) this.#host.wake(first.id);
     }
   }
 
-  #firstWaiter({ entries, admitted }: Queue): string | undefined {
-    return entries.find(({ id }, index) => index >= admitted && this.#host.knows(id))?.id;
+  #note({ id, queue, index }: Entry): Waiter {
+    const now = this.#host.now();
+    // Only a row that stands for many can weigh more than its permits.
+    const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
+    const place = index + Math.max(0, weight - permits);
+    const waiters = this.#waiters.get(queue.key) ?? new Map<string, Waiter>();
+    const waiter = waiters.get(id) ?? { place, since: now, msPerTurn: 0, state: 'idle' };
+    this.#waiters.set(queue.key, waiters.set(id, waiter));
+    if (waiter.place !== place) {
+      waiter.msPerTurn = (now - waiter.since) / (waiter.place - place);
+      waiter.place = place;
+      waiter.since = now;
+    }
+    const ahead = waiters.get(queue.entries[index - 1]?.id ?? '');
+    if (ahead) ahead.next = id;
+    return waiter;
+  }
+
+  #interval({ place, since, msPerTurn }: Waiter, { queue }: Entry, view: QueueView): number {
+    const turns = 1 + place - queue.admitted;
+    const ifStill = turns * Math.max(1, (this.#host.now() - since) * PAUSE_SHARE);
+    // Half of the time that it would take to get to the front, at the pace last seen.
+    const ifMoving = ((turns - 1) * msPerTurn) / 2;
+    const pause = Math.min(Math.max(MAX_PAUSE, turns * FAR_PAUSE), Math.max(ifStill, ifMoving));
+    return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
+  }
+
+  /** Has the server say when to look again, if it can. */
+  #block(waiter: Waiter, entry: Entry, view: QueueView): boolean {
+    const turn =
+      this.#obstacle(entry, view) && this.#database.beginTurn?.({ key: entry.queue.key, id: entry.id });
+    if (!turn) return false;
+    waiter.state = 'blocking';
+    const stop = (admitted: boolean): void => {
+      waiter.state = 'idle';
+      turn.stop(admitted);
+      if (!admitted) this.#host.wake(entry.id);
+    };
+    this.#follow(turn, entry, view).then(stop, () => stop(false));
+    return true;
+  }
+
+  /** Reads until the claim is admitted, and gives false if it must go back to polling. */
+  async #follow(turn: Turn, first: Entry, firstView: QueueView): Promise<boolean> {
+    const { id, queue } = first;
+    const isWanted = (): boolean => this.#waiters.get(queue.key)?.has(id) === true;
+    for (let ahead = this.#obstacle(first, firstView); ahead && isWanted(); ) {
+      const askedAt = this.#host.now();
+      const view = new QueueView(await turn.readAfter(ahead.id));
+      const entry = view.entries.get(id);
+      if (entry === undefined || !isWanted()) return false;
+      this.spread(view, new Set());
+      if (entry.index < entry.queue.admitted) return entry.left > 0;
+      ahead = this.#obstacle(entry, view);
+      // The claim ahead may have no turn, as when it did not wait. Then these reads are polls.
+      const pause = this.#interval(this.#note(entry), entry, view) - (this.#host.now() - askedAt);
+      if (ahead && pause > 0) await sleep(pause, undefined, { ref: false });
+    }
+    return false;
+  }
+
+  /** The first claim of a turn ahead that must end before this claim can enter. */
+  #obstacle(entry: Entry, view: QueueView): Entry | undefined {
+    const { entries, soonest } = entry.queue;
+    const { place } = this.#note(entry);
+    const ahead = entries[entry.index - (place > NEAR ? STRIDE : 1)];
+    // Lapsed claims and hold-offs are left to checks.
+    if (ahead === undefined || soonest <= 0 || view.holdOff > 0 || this.#host.knows(ahead.id))
+      return undefined;
+    if (place > FAR || !conflict(ahead, entry)) return undefined;
+    return entries[
+      entries.findLastIndex(({ id, index }) => index < ahead.index && !isSameProvider(id, ahead.id)) + 1
+    ];
+  }
+
+  #isBehindOwn(entry: Entry): boolean {
+    const { key, entries } = entry.queue;
+    const waiters = this.#waiters.get(key);
+    return entries.some(
+      (other) => other.index < entry.index && waiters?.has(other.id) && conflict(other, entry),
+    );
+  }
+
+  #firstWaiter({ key, entries, admitted }: Queue): Entry | undefined {
+    const waiters = this.#waiters.get(key);
+    return waiters && entries.find(({ id, index }) => index >= admitted && waiters.has(id));
   }
 }
+
+const conflict = (one: Entry, other: Entry): boolean => countAdmitted([one, other]) < 2;

@@ -72,8 +72,9 @@ export class SqlStore implements LockStore {
     this.batching = database.batching;
     this.#database = database;
     this.#host = host;
-    this.#polling = new Polling(host);
+    this.#polling = new Polling(host, database);
     this.#stopSweeping = scheduleSweeps(host, async (period) => {
+      this.#polling.sweep();
       await database.failover?.prove(period / 2);
       return this.#opened && database.sweep();
     });
@@ -232,7 +233,6 @@ export class SqlStore implements LockStore {
     const adds: NewClaim[] = [];
     const prune = new Set<string>();
     const asked: Claim[] = [];
-    const left: string[] = [];
     const { pushing } = this.#database;
     // A poll reads for all of this provider's waiters.
     let polls = false;
@@ -245,13 +245,23 @@ export class SqlStore implements LockStore {
       if (op === 'add' && !claim.queue) prune.add(key);
       if (op !== 'withdraw') asked.push(claim);
       if (op === 'add') this.#admitted.delete(claim);
-      else if (pushing) continue;
-      else if (op === 'check') polls ||= !this.#admitted.has(claim);
-      else if (this.#polling.hasWaited(claim)) left.push(key);
+      else if (op === 'check' && !pushing) polls ||= !this.#admitted.has(claim);
     }
+    const { leaving, awaited } = this.#polling.withdraw(withdrawals);
+    const left = pushing ? [] : awaited;
     const { look, about, aboutKeys, peek } = this.#reading(asked, !polls && left.length === 0);
     const keys = left.length === 0 ? look : [...new Set([...look, ...left])];
-    return { withdrawals, evicting: false, prune: [...prune], adds, look: keys, about, aboutKeys, peek };
+    return {
+      withdrawals,
+      evicting: false,
+      leaving,
+      prune: [...prune],
+      adds,
+      look: keys,
+      about,
+      aboutKeys,
+      peek,
+    };
   }
 
   /** `narrow` if no other claims' places are of interest. */

@@ -1,9 +1,10 @@
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
-import { Cluster, RENEWING } from '../cluster.js';
+import { Cluster, type Pool, RENEWING } from '../cluster.js';
 import type { ServerSource } from '../config.js';
 import {
   type Change,
+  type ClaimRef,
   type Database,
   type DetailRow,
   type MarkRow,
@@ -14,10 +15,11 @@ import {
   type Reading,
   type Renewal,
   type Transfer,
+  type Turn,
 } from '../database.js';
 import { Failover, moved } from '../failover.js';
 import { MYSQL_GUARANTEES } from '../guarantees.js';
-import { EXPIRING_TABLES, purge } from '../layout.js';
+import { EXPIRING_TABLES, isSameProvider, purge } from '../layout.js';
 import { MysqlDriver } from './connection.js';
 import { findingsOf } from './diagnose.js';
 import { HoldOff } from './failover.js';
@@ -25,6 +27,7 @@ import * as queueSql from './queue-sql.js';
 import { QueueReader, type Seen } from './reader.js';
 import { Reservation } from './reservation.js';
 import * as sql from './sql.js';
+import { TurnLock } from './turn-lock.js';
 
 type Changed = Outcome & { removed: string[] };
 
@@ -39,7 +42,9 @@ export class MysqlDatabase implements Database {
   readonly #cluster: Cluster<Client>;
   readonly #reader = new QueueReader();
   readonly #reservation: Reservation;
+  readonly #turnLock: TurnLock;
   #hasClaimed = false;
+  #isBesideRenewals = false;
 
   constructor(source: ServerSource, host: StoreHost) {
     const probe = (): Promise<unknown> => this.#cluster.probe();
@@ -48,6 +53,7 @@ export class MysqlDatabase implements Database {
     this.#driver = new MysqlDriver(host, this.failover, this.#holdOff);
     this.#cluster = new Cluster(this.#driver, source, host);
     this.#reservation = new Reservation(() => host.now());
+    this.#turnLock = new TurnLock(this.#cluster.work, host);
     this.#host = host;
   }
 
@@ -62,13 +68,30 @@ export class MysqlDatabase implements Database {
 
   async change(change: Change): Promise<Changed> {
     this.#hasClaimed ||= change.adds.length > 0;
-    const outcome = await this.#change(change);
+    const outcome = await this.#change(change).catch(this.#backOff);
     const tries = outcome.holdOff > 0 ? change.adds.filter(({ queue }) => !queue) : [];
     if (tries.length === 0) return outcome;
     // A try must leave nothing behind. A hold-off is too rare to be worth a test in every insert.
     await this.#change({ ...NO_CHANGE, withdrawals: tries });
     const ids = new Set(tries.map(({ id }) => id));
     return { ...outcome, rows: outcome.rows.filter(([, id]) => !ids.has(id)) };
+  }
+
+  beginTurn(first: ClaimRef): Turn | undefined {
+    // Vitess would set a connection to the server aside for good.
+    if (this.#driver.product === 'vitess' || !this.#turnLock.begin(first)) return undefined;
+    const reading = { look: [first.key], peek: [] };
+    return {
+      readAfter: async (ahead) => {
+        const askedAt = this.#host.now();
+        const [seen] = await this.failover.leased(() =>
+          this.#reader.after([], reading, this.#context(), this.#turnLock.after(ahead)),
+        );
+        if (!seen.rows.some(([, id]) => isSameProvider(id, ahead))) this.#turnLock.leftSince(askedAt);
+        return this.#outcomeOf(seen);
+      },
+      stop: (admitted) => this.#turnLock.stop(admitted),
+    };
   }
 
   async renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
@@ -115,7 +138,7 @@ export class MysqlDatabase implements Database {
     let more = false;
     for (const table of EXPIRING_TABLES) {
       const keys = (await this.#select<[string]>(sql.findLapsed(table, lapsedBefore))).flat();
-      if (keys.length > 0) await this.#cluster.work.query(sql.deleteLapsed(table, keys, lapsedBefore));
+      if (keys.length > 0) await this.#chores.query(sql.deleteLapsed(table, keys, lapsedBefore));
       more ||= keys.length === PAGE;
     }
     return more;
@@ -133,13 +156,16 @@ export class MysqlDatabase implements Database {
 
   close(): Promise<void> {
     const forget = sql.unmark(sql.recordKey(this.#host), sql.holdOffKey(this.#host));
-    return this.#cluster.close(this.#holdOff.server > 0 ? this.#cluster.work.query(forget) : undefined);
+    const last = this.#holdOff.server > 0 ? this.#chores.query(forget) : undefined;
+    this.#turnLock.backOff();
+    return this.#cluster.close(last);
   }
 
   async #change(change: Change): Promise<Changed> {
     const { withdrawals, prune, adds, look, peek } = change;
     const context = this.#context();
-    const { work } = this.#cluster;
+    const work =
+      this.#turnLock.ending(change.leaving) ?? (this.#onlyWaits(change) ? this.#chores : this.#cluster.work);
     const [withdrawal] = withdrawals;
     if (withdrawal && withdrawals.length + prune.length + adds.length === 1) {
       const seen = await this.#reader.after([queueSql.withdrawOne(withdrawal)], change, context, work);
@@ -175,6 +201,32 @@ export class MysqlDatabase implements Database {
     return { removed: [], ...this.#outcomeOf({ rows, found: [], holdOff: 0 }) };
   }
 
+  /**
+   * A turn has the usual connection for requests, and a provider that only waits should need no third one. So one
+   * request at a time may go with the renewals, whose pool has room for that.
+   */
+  readonly #chores: Pick<Pool<Client>, 'query'> = {
+    query: (packet) => {
+      if (!this.#turnLock.isTaken || this.#isBesideRenewals) return this.#cluster.work.query(packet);
+      this.#isBesideRenewals = true;
+      return this.#cluster.renewals.query(packet).finally(() => {
+        this.#isBesideRenewals = false;
+      });
+    },
+  };
+
+  #onlyWaits({ adds, peek, look, withdrawals }: Change): boolean {
+    const key = this.#turnLock.waitsUnder;
+    if (key === undefined || adds.length + peek.length > 0) return false;
+    return look.every((each) => each === key) && withdrawals.every((claim) => claim.key === key);
+  }
+
+  /** The change may have failed for want of the connection that a turn has. */
+  readonly #backOff = (error: unknown): never => {
+    if (this.#turnLock.isTaken) this.#turnLock.backOff();
+    throw error;
+  };
+
   #context(): queueSql.Context {
     const { namespace, clientId, ttl } = this.#host;
     const { upgraded, failover } = this;
@@ -192,6 +244,6 @@ export class MysqlDatabase implements Database {
   }
 
   async #select<Row>(statement: string): Promise<Row[]> {
-    return (await this.#cluster.work.query(statement))[0] as Row[];
+    return (await this.#chores.query(statement))[0] as Row[];
   }
 }

@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '@anylock/conformance';
+import { createSqlLockProvider } from '@anylock/sql';
+import { MariaDbNode } from '@anylock/testbed';
+import { afterAll, expect, test } from 'vitest';
+import { emptyDatabase, run, withParts } from './support.js';
+
+const server = await MariaDbNode.start([]);
+afterAll(() => server.daemon.stop());
+const CALM = { ttl: 600_000, timeout: 60_000, wait: 120_000 };
+const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
+
+/** A provider, and a record of its packets. They go through `rewrite`, as through a proxy that reads SQL. */
+async function watched({ onTestFinished }, url, rewrite = (sql) => sql) {
+  const seen = { sent: [], failed: [], connections: 0, blocked: 0 };
+  const afterCreate = (client, done) => {
+    const query = client.query.bind(client);
+    seen.connections++;
+    client.query = (options, callback) => {
+      const blocks = Number(options.sql.includes('GET_LOCK'));
+      seen.sent.push(options.sql);
+      seen.blocked += blocks;
+      return query({ ...options, sql: rewrite(options.sql) }, (error, ...reply) => {
+        seen.blocked -= blocks;
+        if (error) seen.failed.push(error.code);
+        callback(error, ...reply);
+      });
+    };
+    done();
+  };
+  const locks = await createSqlLockProvider(
+    { client: 'mysql2', connection: url, pool: { afterCreate } },
+    CALM,
+  );
+  onTestFinished(() => locks.close({ grace: 0 }));
+  Object.assign(seen, { sent: [], failed: [] });
+  return Object.assign(seen, { locks });
+}
+
+const count = ({ sent }, pattern) => sent.filter((packet) => pattern.test(packet)).length;
+
+/** Resolves once the provider has queued for `a` and has its turn. `call` is its wait. */
+async function join(provider, options = {}) {
+  const before = count(provider, /GET_LOCK/);
+  const call = provider.locks.acquire('a', options);
+  call.catch(() => {});
+  await until('it has sent a blocking read', () => count(provider, /GET_LOCK/) > before);
+  return { call };
+}
+
+/** A holder, a waiter, and a second waiter that is blocked on the first. */
+async function line(context, rewriteSecond?, secondUrl = (url) => url) {
+  const url = await emptyDatabase(server.url);
+  const [holder, first] = [await watched(context, url), await watched(context, url)];
+  const second = await watched(context, await secondUrl(url), rewriteSecond);
+  const held = await holder.locks.acquire('a');
+  const { call } = await join(first);
+  await until('its lock is taken', () => count(first, /GET_LOCK/) > 1);
+  return { held, first, firstCall: call, second };
+}
+
+test('ten times the waiting providers send at most 15 times the packets', async (context) => {
+  const cost = async (size) => {
+    const url = await emptyDatabase(server.url);
+    const all = await times(size, () => watched(context, url));
+    await Promise.all(all.map(({ locks }) => locks.withLock('a', () => sleep(10))));
+    return all.flatMap(({ sent }) => sent).length;
+  };
+  expect((await cost(20)) / (await cost(2))).toBeLessThan(15);
+});
+
+test('a long line of blocked providers is not taken for a deadlock', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const [holder, ...waiters] = await times(70, () => watched(context, url));
+  const held = await holder.locks.acquire('a');
+  const calls = [];
+  for (const waiter of waiters) calls.push((await join(waiter)).call.then((lock) => lock.release()));
+  await held.release();
+  await Promise.all(calls);
+  expect(waiters.flatMap(({ failed }) => failed)).toEqual([]);
+});
+
+test('a lock that nobody waits for takes no user-level lock', async (context) => {
+  const provider = await watched(context, await emptyDatabase(server.url));
+  await times(20, (index) => provider.locks.withLock(`name-${index % 10}`, () => {}));
+  expect(count(provider, /_LOCK\(/)).toBe(0);
+});
+
+test('a provider that waits, gives up and closes opens no connection for it', async (context) => {
+  const { second } = await line(context);
+  const { connections } = second;
+  const stop = new AbortController();
+  const { call } = await join(second, { signal: stop.signal });
+  await until('it has been checked', () => count(second, /^SELECT name/) > 0);
+  await until('it has read again', () => count(second, /GET_LOCK/) > 1);
+  stop.abort();
+  await call.catch(() => {});
+  await second.locks.close();
+  expect(second.connections).toBe(connections);
+});
+
+test('a long hold keeps no user-level lock', async (context) => {
+  const { held, first, firstCall } = await line(context);
+  const [name] = first.sent.find((packet) => packet.includes('GET_LOCK')).match(/'anylock:.*?'/);
+  const isUsed = async () => (await server.query(`SELECT IS_USED_LOCK(${name}) AS id`))[0].id !== null;
+  expect(await isUsed()).toBe(true);
+  await held.release();
+  const lock = await firstCall;
+  await until('it is free', async () => !(await isUsed()));
+  expect(lock.held).toBe(true);
+});
+
+test('a waiter that is woken for nothing does not enter', async (context) => {
+  const { held, first, second } = await line(context);
+  const { call } = await join(second);
+  await first.locks.close({ grace: 0 });
+  await until('it has read again', () => count(second, /GET_LOCK/) > 2);
+  expect(await Promise.race([call, 'waiting'])).toBe('waiting');
+  await held.release();
+  await call;
+});
+
+test('where user-level locks are refused, as on Galera, a waiter asks once and then polls', async (context) => {
+  const { held, firstCall, second } = await line(context, (sql) => sql.replace('GET_LOCK', 'NO_SUCH'));
+  const { call } = await join(second);
+  await until('it polls', () => count(second, /^SELECT name/) > 3);
+  await held.release();
+  await (await firstCall).release();
+  await call;
+  expect(second.failed).toHaveLength(1);
+});
+
+test('where a lock outlasts its turn, as a proxy may make it, a waiter enters and from then on polls', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const leaky = await watched(context, url, (sql) => sql.replace(/DO RELEASE_LOCK.*$/, 'DO 0'));
+  const [holder, waiter] = [await watched(context, url), await watched(context, url)];
+  const held = await holder.locks.acquire('a');
+  const first = await join(leaky);
+  await until('its lock is taken', () => count(leaky, /GET_LOCK/) > 1);
+  const second = await join(waiter);
+  await held.release();
+  await (await first.call).release();
+  await (await second.call).release();
+  await until('its read has returned', () => waiter.blocked === 0);
+
+  waiter.sent.length = 0;
+  await holder.locks.acquire('a');
+  await expect(waiter.locks.acquire('a', { wait: 100 })).rejects.toMatchObject({ code: 'LOCK_TIMEOUT' });
+  expect(count(waiter, /GET_LOCK/)).toBe(0);
+});
+
+test('on a full server, a blocked provider still takes and releases other locks', async (context) => {
+  const limited = async (url) => {
+    await run(
+      url,
+      "CREATE USER few IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 2",
+      `GRANT ALL ON ${new URL(url).pathname.slice(1)}.* TO few`,
+    );
+    return withParts(url, { username: 'few', password: 'hunter2' });
+  };
+  const { held, firstCall, second } = await line(context, undefined, limited);
+  const { call } = await join(second);
+  expect(await second.locks.withLock('b', () => 'entered', { wait: 0 })).toBe('entered');
+  await held.release();
+  await (await firstCall).release();
+  await call;
+});
