@@ -127,6 +127,20 @@ test('batches that add, try and release the same names never deadlock', async (c
   expect(await deadlocks()).toEqual(before);
 });
 
+test('a batch of releases touches no other row', async (context) => {
+  const empty = await emptyDatabase(url);
+  await using locks = await createSqlLockProvider(empty);
+  const [, ...held] = await Promise.all(Array.from({ length: 33 }, (_, index) => locks.acquire(`n${index}`)));
+  const admin = knexIn(context, empty, { pool: { min: 1, max: 1 } });
+  const [{ id }] = await admin('anylock_claims').where({ name: 'anylock/n0' });
+  await admin.raw('BEGIN');
+  await admin('anylock_claims').where({ name: 'anylock/n0', id }).forUpdate();
+  await Promise.allSettled(held.map((lock) => lock.release()));
+  const left = await admin('anylock_claims').pluck('name');
+  await admin.raw('COMMIT');
+  expect(left).toEqual(['anylock/n0']);
+});
+
 test('a statement that fails just as its client is cut off does not leave its transaction in the way', (context) =>
   Trial.run(targetFor(url), async (trial) => {
     const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy: true, ttl: 60_000 })]);

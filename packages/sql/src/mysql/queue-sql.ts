@@ -43,22 +43,25 @@ export function change(
   spare: number,
 ): { statements: string[]; removedAt: number } {
   const statements: string[] = [];
-  const withdrawn = withdrawals.map(isClaim);
+  const withdrawn = withdrawals.length > 0 ? [areClaims(withdrawals, context)] : [];
   const report = `id, expires > ${NOW} AS live`;
   const returning = withdrawn.length > 0 && context.product === 'mariadb';
   if (withdrawn.length > 0 && !returning)
-    statements.push(`SELECT ${report} FROM ${CLAIMS} WHERE ${withdrawn.join(' OR ')}`);
+    statements.push(`SELECT ${report} FROM ${CLAIMS} WHERE ${withdrawn}`);
   const draw = adds.length > 0 ? drawTokens(adds, context, spare) : undefined;
   if (draw) statements.push('BEGIN', ...draw.statements);
   const removedAt = returning ? statements.length : 0;
   // One statement locks its rows in key order, as a renewal does, so the two cannot deadlock.
   const unwanted = prune.length > 0 ? [...withdrawn, isLapsedUnder(prune, context.lapsedBefore)] : withdrawn;
-  if (unwanted.length > 0)
-    statements.push(
-      `DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}${returning ? ` RETURNING ${report}` : ''}`,
-    );
+  const remove = `DELETE FROM anylock_claims WHERE ${unwanted.join(' OR ')}`;
+  if (unwanted.length > 0) statements.push(returning ? `${byIndex(remove)} RETURNING ${report}` : remove);
   if (draw) statements.push(...insert(adds, draw, context), 'COMMIT');
   return { statements, removedAt };
+}
+
+/** MariaDB's DELETE takes no index hint, but safe mode rules out a scan. With a limit, that mode refuses nothing. */
+function byIndex(remove: string): string {
+  return `/*M! SET STATEMENT sql_safe_updates = 1 FOR */ ${remove} LIMIT ${Number.MAX_SAFE_INTEGER}`;
 }
 
 interface Draw {
@@ -233,6 +236,12 @@ function valuesOf(add: NewClaim, token: string, expires: string, detailed: boole
 
 function isClaim({ key, id }: ClaimRef): string {
   return `(name = ${text(key)} AND id = ${text(id)})`;
+}
+
+/** MariaDB plans a list of pairs faster. */
+function areClaims(claims: readonly ClaimRef[], { product }: Context): string {
+  if (product !== 'mariadb') return claims.map(isClaim).join(' OR ');
+  return `(name, id) IN (${claims.map(({ key, id }) => `(${text(key)},${text(id)})`)})`;
 }
 
 function areLive(claims: readonly Renewal[]): string {
