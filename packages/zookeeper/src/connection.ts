@@ -32,6 +32,7 @@ import {
   type Outcome,
   readAcl,
   readData,
+  readEvent,
   readListing,
   readOutcome,
   readStat,
@@ -66,6 +67,7 @@ export const PIPELINE = 128;
 const MAX_FRAME = 2 ** 28;
 /** Requests are numbered with 31 bits. Negative numbers are for events and for credentials. */
 const MAX_XID = 2 ** 30;
+const EVENT_XID = -1;
 const NOTHING = Buffer.alloc(0);
 
 /** The results of `ask` for each item, with up to `PIPELINE` of them open at once. */
@@ -109,7 +111,7 @@ export class Connection {
       .on('data', (data: Buffer) => this.#receive(data))
       .on('error', (error) => this.drop(explainSocketError(error, this.#socket, spec.address)))
       .on('close', () => this.#lose('closed the connection'));
-    const client = attach(this.#socket, spec, (path, deleted) => this.#onChange(path, deleted));
+    const client = attach(this.#socket, spec);
     this.#client = client;
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
@@ -288,8 +290,11 @@ export class Connection {
         if (size > MAX_FRAME) throw new Error('it is too long');
         if (unread.length - start < size) break;
         const end = start + size;
-        if (!this.#greeted || unread.readInt32BE(start + 4) < 0)
-          this.#client.parse(unread.subarray(start, end));
+        const xid = this.#greeted ? unread.readInt32BE(start + 4) : undefined;
+        if (xid === EVENT_XID) {
+          const { path, deleted } = readEvent(new Reader(unread, start + 4, end));
+          this.#onChange(path, deleted);
+        } else if (xid === undefined || xid < 0) this.#client.parse(unread.subarray(start, end));
         else this.#onReply(new Reader(unread, start + 4, end));
         start = end;
       }

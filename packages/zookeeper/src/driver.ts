@@ -29,7 +29,7 @@ export interface Client {
   on(event: 'connected' | 'expired' | 'authenticationFailed', listener: () => void): void;
   /** Sends the handshake. The credentials follow once it is answered. */
   greet(): void;
-  /** Handles one whole frame: the answer to either of those, or a watch's event. Throws if it cannot. */
+  /** Handles one whole frame: the answer to either of those. Throws if it cannot. */
   parse(frame: Buffer): void;
 }
 
@@ -48,18 +48,12 @@ const driver = load();
  * A driver client on a socket of ours, which neither dials nor pings. Left to itself, the driver has no TLS or IPv6,
  * keeps half a frame over a reconnect, sets all watches again in one oversized request, and cannot be stopped.
  */
-export function attach(
-  socket: Socket,
-  spec: ClientSpec,
-  onChange: (path: string, deleted: boolean) => void,
-): Client {
+export function attach(socket: Socket, spec: ClientSpec): Client {
   const { sessionId, sessionPassword, zxid = 0 } = spec.ticket ?? {};
   const client = driver.createClient('unused', { sessionTimeout: spec.ttl, sessionId, sessionPassword });
   const manager = client.connectionManager;
   manager.zxid.writeBigInt64BE(BigInt(zxid));
   manager.credentials.push(...spec.credentials);
-  manager.watcherManager.emit = ({ type, path }: { type: number; path: string }) =>
-    onChange(path, type === driver.Event.NODE_DELETED);
   manager.socket = {
     write: (data: Buffer) => socket.write(data) || true,
     setTimeout() {},

@@ -118,6 +118,16 @@ export function readListing(reply: Reader): Listing {
   return { nodes: reply.list(() => reply.text()), stat: readStat(reply) };
 }
 
+const NODE_DELETED = 2;
+
+/** What a watch on a node's data reports: that the node was deleted, or else that it was set. */
+export function readEvent(frame: Reader): { readonly path: string; readonly deleted: boolean } {
+  frame.skip(16);
+  const deleted = frame.int() === NODE_DELETED;
+  frame.skip(4);
+  return { path: frame.text(), deleted };
+}
+
 export function readAcl(reply: Reader): Acl[] {
   return reply.list(() => ({ perms: reply.int(), scheme: reply.text(), id: reply.text() }));
 }

@@ -197,7 +197,9 @@ export class RequestRunner {
     if (tasks.some(({ unsure }) => unsure)) await this.#recover(queue, tasks);
     const [first] = tasks;
     // Another claim of ours keeps the queue in use, and has its watches, so a release has nothing to read.
-    if (tasks.length === 1 && first?.op === 'withdraw' && this.#context.waiters.forget(first.placement)) {
+    // Nor has one with an alias, whose write counts the queue.
+    const lone = tasks.length === 1 && first?.op === 'withdraw' && !first.unsure;
+    if (lone && (first.placement.aliased || this.#context.waiters.forget(first.placement))) {
       await this.#remove(first, WITHDRAWN, GONE);
       return;
     }
@@ -340,21 +342,26 @@ export class RequestRunner {
   async #delete(placement: Placement): Promise<boolean> {
     if (placement.node === undefined) return false;
     placement.removing = true;
-    this.#context.waiters.forget(placement);
-    const write = async (...operations: Operation[]) =>
-      succeeded(await this.#connection.write(operations), NO_NODE);
+    const inUse = this.#context.waiters.forget(placement);
     const removal = remove(pathOf(placement));
-    if (!placement.aliased) return write(removal);
+    if (!placement.aliased) return succeeded(await this.#connection.write([removal]), NO_NODE);
 
-    const alias = `${placement.queue}/${aliasOf(placement.node)}`;
-    // The `set` tells the next claim that it is admitted: see `Chain`.
-    if (await write(...(placement.admitted ? [set(alias)] : []), remove(alias), removal)) return true;
+    const { queue } = placement;
+    const alias = `${queue}/${aliasOf(placement.node)}`;
+    const operations = [removal, remove(alias)];
+    // This tells the next claim that it is admitted: see `Chain`.
+    if (placement.admitted) operations.unshift(set(alias));
+    // And this tells whether the queue is empty, for less than a read would cost.
+    if (!inUse) operations.push(set(queue));
+    const outcome = await this.#connection.write(operations);
+    if (succeeded(outcome, NO_NODE)) {
+      if (!inUse && statOf(outcome).numChildren === 0) await this.#removeQueue(queue);
+      return true;
+    }
     // One of the two is gone, as after an eviction.
-    const [removed] = await Promise.all([
-      write(removal),
-      write(remove(alias)),
-      this.#removeQueue(placement.queue),
-    ]);
+    const alone = async (operation: Operation) =>
+      succeeded(await this.#connection.write([operation]), NO_NODE);
+    const [removed] = await Promise.all([alone(removal), alone(remove(alias)), this.#removeQueue(queue)]);
     return removed;
   }
 

@@ -26,7 +26,7 @@ describe('node-zookeeper-client still has the private parts that src/driver.ts u
 
   test.each([
     ['onSocketConnected', /this\.zxid.*this\.socket\.write.*this\.credentials/s],
-    ['onSocketData', /STATES\.CONNECTING.*socket\.setTimeout.*watcherManager\.emit\(/s],
+    ['onSocketData', /STATES\.CONNECTING.*socket\.setTimeout/s],
     ['setState', /emit\('state'/],
   ])('%s goes through the parts that are replaced', (method, source) => {
     expect(String(manager[method])).toMatch(source);

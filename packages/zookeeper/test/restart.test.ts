@@ -127,7 +127,8 @@ test('a queue whose counter is nearly used up drains, and starts again', () =>
     });
     await lock.release();
     expect((await next).token).toBeGreaterThan(lock.token);
-    expect(await admin.call('getChildren', queue)).toEqual([expect.stringMatching(/_0{9}\d$/)]);
+    const nodes = await admin.call<string[]>('getChildren', queue);
+    expect(nodes.filter((node) => !/^@0{9}\d$/.test(node))).toEqual([expect.stringMatching(/_0{9}\d$/)]);
   }));
 
 /** No request can set a node's counter, so this rewrites the logged creation of its first child. */
