@@ -1,6 +1,6 @@
 import { type Placement, pathOf } from './claims.js';
 import type { Connection } from './connection.js';
-import { aliasAhead, aliasedKey, aliasOf, parseEntry } from './layout.js';
+import { aliasAhead, aliasedKey, aliasOf, type Entry, parseEntry } from './layout.js';
 import type { Stat } from './records.js';
 
 /** With no more nodes than this in a queue, the claim ahead has probably no alias, or is about to leave. */
@@ -53,9 +53,9 @@ export class Chain {
 
   /**
    * For a claim that has just been appended with an alias. `stat` is the queue's, from that write. Resolves with the
-   * id of the claim ahead, if any, or with undefined if the queue must be listed.
+   * claim ahead, if any, or with undefined if the queue must be listed.
    */
-  async join(placement: Placement, stat: Stat): Promise<{ behind?: string } | undefined> {
+  async join(placement: Placement, stat: Stat): Promise<{ behind?: Entry } | undefined> {
     const { queue } = placement;
     const key = placement.node as string;
     const link: Link = { placement, key, aliasAhead: aliasAhead(key), signalled: false };
@@ -77,7 +77,7 @@ export class Chain {
     const entry = link.ahead && parseEntry(link.ahead.key);
     if (entry?.mode === 'exclusive') {
       this.#connection.watch(`${queue}/${entry.key}`);
-      return { behind: entry.id };
+      return { behind: entry };
     }
     link.ahead = undefined;
     return undefined;

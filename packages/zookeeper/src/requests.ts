@@ -109,7 +109,10 @@ export class RequestRunner {
       if (failure) task.answer ??= failure;
       if (op === 'check') continue;
       placement.busy = false;
-      if (task.answer instanceof Error || task.unsure)
+      // Someone else has removed its node, and has left its alias.
+      const evicted = task.answer === GONE && !placement.removing;
+      if (evicted) this.#context.waiters.forget(placement);
+      if (task.answer instanceof Error || task.unsure || (evicted && placement.aliased))
         this.#claims.doubt(placement.queue, this.#context.host.now());
       if (task.answer === BUSY || task.answer === WITHDRAWN || task.answer === GONE)
         this.#claims.delete(placement);
@@ -358,7 +361,8 @@ export class RequestRunner {
       if (!inUse && statOf(outcome).numChildren === 0) await this.#removeQueue(queue);
       return true;
     }
-    // One of the two is gone, as after an eviction.
+    // One of the two is gone, as after an eviction. In a queue that was made again the alias may be another claim's,
+    // which costs a listing: only a set of an alias admits anyone, never its removal.
     const alone = async (operation: Operation) =>
       succeeded(await this.#connection.write([operation]), NO_NODE);
     const [removed] = await Promise.all([alone(removal), alone(remove(alias)), this.#removeQueue(queue)]);
@@ -404,7 +408,7 @@ export class RequestRunner {
       if (task.answer || placement.node === undefined) continue;
       const index = entries.findIndex(({ key }) => key === placement.node);
       if (index >= 0 && index < admitted) placement.admitted = true;
-      task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]?.id);
+      task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]);
       const entry = entries[index];
       if (entry && !placement.admitted && !placement.removing) waiting.push(entry);
     }
@@ -423,10 +427,12 @@ export class RequestRunner {
     return enqueue(`${queue}/${prefix}`, this.#context.acl, claimData(claim));
   }
 
-  #standing(placement: Placement, behind?: string): Answer {
+  #standing(placement: Placement, ahead?: Entry): Answer {
     placement.answered = true;
     const { admitted, token } = placement;
     const { lease } = this.#claims.session;
+    // Core goes by the id, which the node of a late add has too.
+    const behind = ahead && this.#claims.get(ahead.id)?.node === ahead.key ? ahead.id : undefined;
     return admitted ? { state: 'granted', token, lease } : { state: 'waiting', token, lease, behind };
   }
 }

@@ -1,11 +1,13 @@
 import { Trial, until } from '@anylock/conformance';
 import type { AcquireOptions, Lock, LockProvider } from '@anylock/core';
 import { startLocalZooKeeper } from '@anylock/testbed';
+import { CreateMode } from 'node-zookeeper-client';
 import { afterAll, expect, test, vi } from 'vitest';
 import { Chain } from '../dist/chain.js';
+import { pathOf } from '../dist/claims.js';
 import { Connection } from '../dist/connection.js';
-import { aliasOf, Layout, parseQueue } from '../dist/layout.js';
-import { Admin, targetOf } from './support.js';
+import { aliasOf, Layout, parseQueue, splitPath } from '../dist/layout.js';
+import { Admin, Tap, targetOf } from './support.js';
 
 const server = await startLocalZooKeeper({ forceSync: 'no' });
 afterAll(() => server.stop());
@@ -123,15 +125,62 @@ test('a waiter whose node was removed does not enter when the claim ahead passes
     await takeTurns([calls[4], calls[3]] as Call[]);
   }));
 
-test('a waiter that hears of no deletion is admitted after its periodic check', () =>
-  Trial.run(target, async (trial) => {
+test('a waiter that hears of no deletion is admitted after its periodic check', async () => {
+  using tap = await Tap.start(server.port);
+  await Trial.run(targetOf(tap.url, 20_000), async (trial) => {
     const calls = await lineUp(trial, SEVEN.slice(3));
     await takeTurns(calls.slice(0, 2));
     const lock = await calls[2]?.granted;
-    using _ = vi.spyOn(Chain.prototype, 'changed').mockImplementation(() => {});
+    tap.deaf = true;
     await lock?.release();
     await calls[3]?.granted;
+  });
+});
+
+test('a claim that is removed before its add is answered leaves no alias', () =>
+  Trial.run(targetOf(server.url, 4000), async (trial) => {
+    await using admin = await Admin.connect(server.url);
+    const [holder, locks] = [await trial.connect(), await trial.connect()];
+    const lock = await holder.acquire('a');
+    const { join } = Chain.prototype;
+    using joins = vi.spyOn(Chain.prototype, 'join').mockImplementationOnce(async function (
+      this: Chain,
+      ...args
+    ) {
+      await admin.call('remove', pathOf(args[0]));
+      return join.apply(this, args);
+    });
+    const turn = locks.withLock('a', () => {});
+    await until('it is added again', () => joins.mock.calls.length > 1);
+    await lock.release();
+    await turn;
+    await expect.poll(() => admin.stored(trial.namespace), { timeout: 4000 }).toEqual([]);
   }));
+
+test.each([
+  ['an alias', true],
+  ['no alias', false],
+])('a holder does not hand over to a claim behind a late copy of itself with %s', (_, aliased) =>
+  Trial.run(target, async (trial) => {
+    await using admin = await Admin.connect(server.url);
+    const [holder, rival] = (await lineUp(trial, [{}, {}])) as [Call, Call];
+    const prefix = (await pathsOf(admin, trial, 0)).claim.slice(0, -10);
+    const [queue, data] = splitPath(prefix);
+    const append = (path: string, text: string) =>
+      admin.call<string>('create', path, Buffer.from(text), CreateMode.EPHEMERAL_SEQUENTIAL);
+    const copies = [await append(prefix, '0 late')];
+    if (aliased) copies.push(await append(`${queue}/@`, data));
+    const next = { ...holder, granted: holder.locks.acquire('a'), entered: false };
+    void next.granted.then(() => Object.assign(next, { entered: true }));
+    await trial.untilClaims('a', 1, 3);
+    await settle([holder]);
+    await (await holder.granted).release();
+    await takeTurns([rival]);
+    expect(next.entered).toBe(false);
+    for (const path of copies) await admin.call('remove', path);
+    await next.granted;
+  }),
+);
 
 test('a hold from a queue that was removed by hand admits nobody to the next queue', () =>
   Trial.run(target, async (trial) => {

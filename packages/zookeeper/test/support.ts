@@ -106,6 +106,8 @@ export class Tap {
   open = 0;
   requests = 0;
   bytes = 0;
+  /** No watch's event gets through. */
+  deaf = false;
   rewrite: ((request: Buffer, reply: Buffer) => Buffer) | undefined;
   readonly #server = createServer({ noDelay: true }, (client) => this.#relay(client));
   readonly #port: number;
@@ -140,6 +142,7 @@ export class Tap {
       return frame;
     });
     this.#pass(server, client, (frame) => {
+      if (this.deaf && frame.readInt32BE(4) === -1) return Buffer.alloc(0);
       const request = asked.get(frame.readInt32BE(4));
       return (request && this.rewrite?.(request, frame)) ?? frame;
     });
