@@ -87,7 +87,8 @@ test.concurrent('members that answer more slowly than a quarter of the timeout k
   onTestFinished(async () => void (await Promise.all([server.stop(), proxy.close()])));
   // Two addresses, since a new connection to a lone member is given longer anyway.
   await using locks = await open(`etcd://127.0.0.1:${proxy.port},localhost:${proxy.port}`);
-  proxy.delay(650);
+  // Well over the first limit of 1,250 ms for a round trip, since late timers stretch that on a busy machine.
+  proxy.delay(850);
   const use = (name: string): Promise<boolean> => locks.withLock(name, (lock) => lock.held);
   let tries = 0;
   await until('the limit has grown', () => use(`a${tries++}`), 60_000);
