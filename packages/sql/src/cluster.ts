@@ -54,14 +54,19 @@ export class Cluster<Client> {
     // A renewal brings a limit of its own, so a short ttl need not hurry the other statements.
     const patience = new Patience({ timeout, renewTimeout: timeout });
     const used = new WeakSet<Connection<Client>>();
+    const readyAt = new WeakMap<Connection<Client>, number>();
     const onSilence = (): void => {
       patience.silent();
       // What silenced one has most likely silenced the rest, and finding that out costs a wait for each.
-      for (const other of this.#connections) if (used.has(other) && other.idle) this.#discard(other);
+      for (const other of this.#connections) if (readyAt.has(other) && other.idle) this.#discard(other);
+    };
+    const prepare = async (connection: Connection<Client>): Promise<Connection<Client>> => {
+      readyAt.set(await connection.prepare(), now());
+      return connection;
     };
     const pool = new QuickPool(
       max,
-      () => this.#connect((connection) => connection.prepare(), onSilence),
+      () => this.#connect(prepare, onSilence),
       (connection) =>
         connection.alive &&
         connection !== this.#kept &&
@@ -81,9 +86,11 @@ export class Cluster<Client> {
     };
     const use = async <T>(work: Work<Client, T>, borrowed?: Connection<Client>): Promise<T> => {
       if (this.#closed && !borrowed) throw hungUp();
+      const askedAt = now();
       const connection = borrowed ?? pool.take() ?? (await acquire());
-      // One that has been used before may have gone stale, so it must leave time to try a new one.
-      const mayBeStale = limit === undefined && used.has(connection);
+      // One that was there before this request may have gone stale, so it must leave time to try a new one.
+      const mayBeStale =
+        limit === undefined && (used.has(connection) || Number(readyAt.get(connection)) < askedAt);
       connection.limit = limit ?? (mayBeStale ? patience.limit : timeout);
       const startedAt = now();
       let failure: unknown;

@@ -1,4 +1,5 @@
-import { hostTime, Trial, until } from '@anylock/conformance';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FaultProxy, hostTime, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
 import {
@@ -133,6 +134,29 @@ describe.each([
       const error = await failure(locks.acquire('b', { wait })).finally(() => admin.raw(unlock));
       expect(error).toMatchObject({ outage: false, message: expect.stringMatching(/tables locked/) });
     }
+  });
+
+  test.concurrent('a connection that went stale before its first use fails no call', async (context) => {
+    const { url } = await started(start, context);
+    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(url).port) });
+    context.onTestFinished(() => proxy.close());
+    let gate: Promise<unknown> | undefined;
+    const afterCreate = (_, done) => void Promise.resolve(gate).then(() => done());
+    await using locks = await createSqlLockProvider({
+      client: url.startsWith('postgres') ? 'pg' : 'mysql2',
+      connection: withParts(url, { port: String(proxy.port) }),
+      pool: { afterCreate },
+    });
+    // Those that these reads have dialled are ready only when the older ones have served them all.
+    gate = Promise.all(['a', 'b', 'c'].map((name) => locks.inspect(name)));
+    await gate;
+    await until('the new connections are ready', async () => {
+      const { bytes } = proxy.traffic();
+      await sleep(300);
+      return proxy.traffic().bytes === bytes;
+    });
+    proxy.forget();
+    expect((await locks.inspect('a')).holders).toEqual([]);
   });
 
   test.concurrent("a hold outlives a rotation and a reconnect, by credentials or an application's pool", async (context) => {

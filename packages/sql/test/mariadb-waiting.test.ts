@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '@anylock/conformance';
+import { FaultProxy, until } from '@anylock/conformance';
 import { createSqlLockProvider } from '@anylock/sql';
 import { MariaDbNode } from '@anylock/testbed';
 import { afterAll, expect, test } from 'vitest';
@@ -11,7 +11,7 @@ const CALM = { ttl: 600_000, timeout: 60_000, wait: 120_000 };
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 
 /** A provider, and a record of its packets. They go through `rewrite`, as through a proxy that reads SQL. */
-async function watched({ onTestFinished }, url, rewrite = (sql) => sql) {
+async function watched({ onTestFinished }, url, rewrite = (sql) => sql, settings = CALM) {
   const seen = { sent: [], failed: [], connections: 0, blocked: 0 };
   const afterCreate = (client, done) => {
     const query = client.query.bind(client);
@@ -30,7 +30,7 @@ async function watched({ onTestFinished }, url, rewrite = (sql) => sql) {
   };
   const locks = await createSqlLockProvider(
     { client: 'mysql2', connection: url, pool: { afterCreate } },
-    CALM,
+    settings,
   );
   onTestFinished(() => locks.close({ grace: 0 }));
   Object.assign(seen, { sent: [], failed: [] });
@@ -49,14 +49,24 @@ async function join(provider, options = {}) {
 }
 
 /** A holder, a waiter, and a second waiter that is blocked on the first. */
-async function line(context, rewriteSecond?, secondUrl = (url) => url) {
+async function line(context, rewriteSecond?, secondUrl = (url) => url, secondSettings = CALM) {
   const url = await emptyDatabase(server.url);
   const [holder, first] = [await watched(context, url), await watched(context, url)];
-  const second = await watched(context, await secondUrl(url), rewriteSecond);
+  const second = await watched(context, await secondUrl(url), rewriteSecond, secondSettings);
   const held = await holder.locks.acquire('a');
   const { call } = await join(first);
   await until('its lock is taken', () => count(first, /GET_LOCK/) > 1);
   return { held, first, firstCall: call, second };
+}
+
+/** The same database, for a user who may have two connections. */
+async function limited(url, username) {
+  await run(
+    url,
+    `CREATE USER ${username} IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 2`,
+    `GRANT ALL ON ${new URL(url).pathname.slice(1)}.* TO ${username}`,
+  );
+  return withParts(url, { username, password: 'hunter2' });
 }
 
 test('ten times the waiting providers send at most 15 times the packets', async (context) => {
@@ -149,16 +159,24 @@ test('where a lock outlasts its turn, as a proxy may make it, a waiter enters an
   expect(count(waiter, /GET_LOCK/)).toBe(0);
 });
 
+test('a blocked provider whose sockets were dropped silently still answers a read', async (context) => {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(server.url).port) });
+  context.onTestFinished(() => proxy.close());
+  const distant = (url) => withParts(url, { port: String(proxy.port) });
+  const { second } = await line(context, undefined, distant, { ttl: 600_000 });
+  await join(second);
+  proxy.forget();
+  expect((await second.locks.inspect('a')).holders).toHaveLength(1);
+});
+
+test('on a full server, a job that ends while its provider is blocked is marked as done', async (context) => {
+  const { second } = await line(context, undefined, (url) => limited(url, 'marker'), { ttl: 600_000 });
+  const job = () => second.locks.runOnce('job', () => join(second).then(() => {}), { remember: '1h' });
+  expect([(await job()).ran, (await job()).ran]).toEqual([true, false]);
+});
+
 test('on a full server, a blocked provider still takes and releases other locks', async (context) => {
-  const limited = async (url) => {
-    await run(
-      url,
-      "CREATE USER few IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 2",
-      `GRANT ALL ON ${new URL(url).pathname.slice(1)}.* TO few`,
-    );
-    return withParts(url, { username: 'few', password: 'hunter2' });
-  };
-  const { held, firstCall, second } = await line(context, undefined, limited);
+  const { held, firstCall, second } = await line(context, undefined, (url) => limited(url, 'few'));
   const { call } = await join(second);
   expect(await second.locks.withLock('b', () => 'entered', { wait: 0 })).toBe('entered');
   await held.release();

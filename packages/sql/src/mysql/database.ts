@@ -2,6 +2,7 @@ import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
 import { Cluster, type Pool, RENEWING } from '../cluster.js';
 import type { ServerSource } from '../config.js';
+import type { Results } from '../connection.js';
 import {
   type Change,
   type ClaimRef,
@@ -103,7 +104,7 @@ export class MysqlDatabase implements Database {
 
   async transfer(transfer: Transfer): Promise<boolean> {
     this.#hasClaimed = true;
-    const results = await this.#cluster.work.query(queueSql.transfer(transfer, this.#context()).join(';'));
+    const results = await this.#query(queueSql.transfer(transfer, this.#context()).join(';'));
     return results.at(-1)?.length === 1;
   }
 
@@ -112,7 +113,7 @@ export class MysqlDatabase implements Database {
   }
 
   async mark(key: string, ms: number, value?: string): Promise<void> {
-    await this.#cluster.work.query(sql.mark(key, ms, value));
+    await this.#query(sql.mark(key, ms, value));
   }
 
   async marked(key: string): Promise<boolean> {
@@ -124,7 +125,7 @@ export class MysqlDatabase implements Database {
   }
 
   async unmark(key: string): Promise<void> {
-    await this.#cluster.work.query(sql.unmark(key));
+    await this.#query(sql.unmark(key));
   }
 
   scanMarks(from: string, to: string): Promise<MarkRow[]> {
@@ -203,17 +204,34 @@ export class MysqlDatabase implements Database {
 
   /**
    * A turn has the usual connection for requests, and a provider that only waits should need no third one. So one
-   * request at a time may go with the renewals, whose pool has room for that.
+   * request at a time may use the connection for renewals, unless a hold may depend on that.
    */
   readonly #chores: Pick<Pool<Client>, 'query'> = {
     query: (packet) => {
-      if (!this.#turnLock.isTaken || this.#isBesideRenewals) return this.#cluster.work.query(packet);
+      if (this.#turnLock.waitsUnder === undefined || this.#isBesideRenewals || !this.#hasOneName())
+        return this.#query(packet);
       this.#isBesideRenewals = true;
-      return this.#cluster.renewals.query(packet).finally(() => {
-        this.#isBesideRenewals = false;
-      });
+      return this.#cluster.renewals
+        .use((connection) => {
+          // It may be stale, and so may the next that is tried.
+          connection.limit = this.#host.timeout / 4;
+          return connection.query(packet);
+        })
+        .catch(this.#backOff)
+        .finally(() => {
+          this.#isBesideRenewals = false;
+        });
     },
   };
+
+  #hasOneName(): boolean {
+    const claims = [...this.#host.claims()];
+    return claims.every(({ name }) => name === claims[0]?.name);
+  }
+
+  #query(packet: string): Promise<Results> {
+    return this.#cluster.work.query(packet).catch(this.#backOff);
+  }
 
   #onlyWaits({ adds, peek, look, withdrawals }: Change): boolean {
     const key = this.#turnLock.waitsUnder;
@@ -221,7 +239,7 @@ export class MysqlDatabase implements Database {
     return look.every((each) => each === key) && withdrawals.every((claim) => claim.key === key);
   }
 
-  /** The change may have failed for want of the connection that a turn has. */
+  /** The request may have failed for want of the connection that a turn has. */
   readonly #backOff = (error: unknown): never => {
     if (this.#turnLock.isTaken) this.#turnLock.backOff();
     throw error;
