@@ -100,9 +100,10 @@ export class PostgresDatabase implements Database {
 
   async change(asked: Change): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
-    if (change.adds.length > 0 && this.#recordIsOld) await this.sweep();
+    if (change.adds.length > 0 && this.#recordIsOld()) await this.sweep();
     const reply = await this.#cluster.work.use((connection) => this.#change(change, connection));
-    return { ...(await this.#outcome(reply, change, this.#cluster.work)), removed: reply[1] ?? [] };
+    const read = reply[2] ? reply : await this.#readAgain(change, this.#cluster.work);
+    return Object.assign(this.#outcome(read, change), { removed: reply[1] ?? [] });
   }
 
   async renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
@@ -110,11 +111,12 @@ export class PostgresDatabase implements Database {
     const reply = await this.#call<Reply>((sql) => sql.renew(claims, reading), renewals);
     const [, ids, , gone] = reply;
     const missed = gone === undefined ? without(claims, ids) : (ids ?? []);
-    return { ...(await this.#outcome(reply, reading, renewals)), missed };
+    const read = reply[2] ? reply : await this.#readAgain(reading, renewals);
+    return { ...this.#outcome(read, reading), missed };
   }
 
   async transfer(transfer: Transfer): Promise<boolean> {
-    if (this.#recordIsOld) await this.sweep();
+    if (this.#recordIsOld()) await this.sweep();
     return this.#call((sql) => sql.transfer(transfer));
   }
 
@@ -147,7 +149,7 @@ export class PostgresDatabase implements Database {
     const sentAt = this.#host.now();
     this.#crowds.clear();
     const [more] = await Promise.all([
-      this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore)),
+      this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore())),
       this.#cluster.renewals.query(PING),
     ]);
     if (this.failover) this.#recordedAt = sentAt;
@@ -178,7 +180,7 @@ export class PostgresDatabase implements Database {
     const { server } = connection;
     const crowds = this.upgraded ? this.#crowds.joinedBy(change, server) : [];
     const reply = await this.#driver.call<Reply | Freed | number>(connection, (sql) =>
-      sql.change(change, this.#lapsedBefore, crowds),
+      sql.change(change, this.#lapsedBefore(), crowds),
     );
     if (typeof reply === 'number') return [0, null, this.#queuesOf(change, [reply])];
     if (isFreed(reply)) {
@@ -216,25 +218,21 @@ export class PostgresDatabase implements Database {
   }
 
   /** As after the process was frozen. */
-  get #recordIsOld(): boolean {
+  #recordIsOld(): boolean {
     return this.#recordedAt !== undefined && this.#host.now() - this.#recordedAt > RECORD_AGE;
   }
 
-  get #lapsedBefore(): number {
+  #lapsedBefore(): number {
     return this.failover?.lapsedBefore ?? Infinity;
   }
 
-  /** Reads the queues again if they were too long to come with the reply to a write. */
-  async #outcome(
-    reply: Reply,
-    { look, about, aboutKeys, peek }: Reading,
-    pool: Pool<Client>,
-  ): Promise<Outcome> {
-    const again: Change = { ...NO_CHANGE, look, about, aboutKeys, peek };
-    const [holdOff, , rows, gone] = reply[2]
-      ? reply
-      : await this.#call<Reply>((sql) => sql.change(again, -Infinity), pool);
-    const found = gone === undefined ? undefined : without(peek, gone);
+  /** For queues that were too long to come with the reply to a write. */
+  #readAgain({ look, about, aboutKeys, peek }: Reading, pool: Pool<Client>): Promise<Reply> {
+    return this.#call((sql) => sql.change({ ...NO_CHANGE, look, about, aboutKeys, peek }, -Infinity), pool);
+  }
+
+  #outcome([holdOff, , rows, gone]: Reply, { peek }: Reading): Outcome {
+    const found = gone === undefined || peek.length === 0 ? undefined : without(peek, gone);
     return { holdOff, holdOffReason: this.#driver.holdOffReason, rows: rows ?? [], found };
   }
 
