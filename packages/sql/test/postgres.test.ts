@@ -258,3 +258,41 @@ test('a client that reads no replies keeps no lock on the server, however long i
   stalled.destroy();
   await (await call).release();
 });
+
+test('a spare connection that was never used is dropped with the rest when they go silent', async (context) => {
+  const { onTestFinished } = context;
+  const upstream = { host: '127.0.0.1', port: Number(port) };
+  const [old, fresh] = await Promise.all([FaultProxy.start(upstream), FaultProxy.start(upstream)]);
+  let route = old;
+  const front = await FaultProxy.start(async () => ({ host: '127.0.0.1', port: route.port }));
+  onTestFinished(async () => void (await Promise.all([front, old, fresh].map((proxy) => proxy.close()))));
+  let logIns = 0;
+  let gate: Promise<void> | undefined;
+  const credentials = async (): Promise<object> => {
+    logIns++;
+    await gate;
+    return { password };
+  };
+  const through = `${withParts(url, { port: String(front.port) })}?application_name=spare`;
+  await using locks = await createSqlLockProvider(through, { credentials, ttl: 600_000 });
+  // The second call asks for a connection, and is served by the first's before that is there.
+  const before = logIns;
+  let open = (): void => {};
+  gate = new Promise((resolve) => {
+    open = resolve;
+  });
+  await Promise.all([locks.inspect('a'), locks.inspect('b')]);
+  open();
+  expect(logIns).toBe(before + 1);
+  const knex = knexIn(context, url);
+  const sessions = knex('pg_stat_activity').where({ application_name: 'spare', state: 'idle' });
+  await until(
+    'it is ready',
+    async () => (await sessions.clone().whereLike('query', '%readOnly%')).length > 0,
+  );
+  await locks.inspect('a');
+  old.silence();
+  route = fresh;
+  await (await locks.tryAcquire('spare'))?.release();
+  old.reset();
+});
