@@ -9,6 +9,8 @@ const MAX_PAUSE = 100;
 const FAR_PAUSE = 5;
 /** For each claim ahead of it, a waiter pauses for this share of the time since its queue last moved. */
 const PAUSE_SHARE = 1 / 8;
+/** One slow turn says little of the next. So no pause is over that share of the whole wait, or this many ms a turn. */
+const EARLY_PAUSE = 3;
 /** The least pause for each queue in a reply, so that waiting on many names cannot flood the database. */
 const PAUSE_PER_QUEUE = 0.5;
 /**
@@ -19,6 +21,7 @@ const [NEAR, FAR, STRIDE] = [20, 100, 8];
 
 /** A claim that has had to wait, until it is withdrawn. */
 interface Waiter {
+  readonly startedAt: number;
   place: number;
   since: number;
   msPerTurn: number;
@@ -95,7 +98,7 @@ export class Polling {
     const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
     const place = index + Math.max(0, weight - permits);
     const waiters = this.#waiters.get(queue.key) ?? new Map<string, Waiter>();
-    const waiter = waiters.get(id) ?? { place, since: now, msPerTurn: 0, state: 'idle' };
+    const waiter = waiters.get(id) ?? { startedAt: now, place, since: now, msPerTurn: 0, state: 'idle' };
     this.#waiters.set(queue.key, waiters.set(id, waiter));
     if (waiter.place !== place) {
       waiter.msPerTurn = (now - waiter.since) / (waiter.place - place);
@@ -107,12 +110,17 @@ export class Polling {
     return waiter;
   }
 
-  #interval({ place, since, msPerTurn }: Waiter, { queue }: Entry, view: QueueView): number {
+  #interval({ startedAt, place, since, msPerTurn }: Waiter, { queue }: Entry, view: QueueView): number {
     const turns = 1 + place - queue.admitted;
-    const ifStill = turns * Math.max(1, (this.#host.now() - since) * PAUSE_SHARE);
+    const now = this.#host.now();
+    const ifStill = turns * Math.max(1, (now - since) * PAUSE_SHARE);
     // Half of the time that it would take to get to the front, at the pace last seen.
     const ifMoving = ((turns - 1) * msPerTurn) / 2;
-    const pause = Math.min(Math.max(MAX_PAUSE, turns * FAR_PAUSE), Math.max(ifStill, ifMoving));
+    const pause = Math.min(
+      Math.max(ifStill, ifMoving),
+      Math.max(turns * EARLY_PAUSE, (now - startedAt) * PAUSE_SHARE),
+      Math.max(turns * FAR_PAUSE, MAX_PAUSE),
+    );
     return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
   }
 

@@ -2,23 +2,38 @@ import { expect, test } from 'vitest';
 import { Polling } from '../src/polling.js';
 import { QueueView } from '../src/queue-view.js';
 
-/** The pauses of a waiter with `ahead` claims before it, of which one leaves every `turn` ms. */
-function pauses(ahead, turn) {
+/** Gives a waiter's pause at a time when it has `ahead` claims before it. */
+function waiter() {
   let now = 0;
   const claim = { id: 'ours' };
   const polling = new Polling({ now: () => now, knows: (id) => id === claim.id });
-  const all = [];
-  for (let left = ahead; left > 0; left = ahead - Math.floor(now / turn)) {
-    const ids = [...Array(left).keys(), claim.id];
+  return (time, ahead) => {
+    now = time;
+    const ids = [...Array(ahead).keys(), claim.id];
     const view = new QueueView({ rows: ids.map((id, at) => ['a', String(id), at + 1, 1, 1000]), holdOff: 0 });
-    all.push(polling.pause(claim, view.entries.get(claim.id), view));
-    now += all.at(-1);
+    return polling.pause(claim, view.entries.get(claim.id), view);
+  };
+}
+
+/** The pauses of a waiter with `ahead` claims before it, of which one leaves every `turn` ms. */
+function pauses(ahead, turn) {
+  const pauseAt = waiter();
+  let [now, polls] = [0, 0];
+  for (let left = ahead; left > 0; left = ahead - Math.floor(now / turn)) {
+    now += pauseAt(now, left);
+    polls++;
   }
-  return { polls: all.length, late: now - ahead * turn };
+  return { polls, late: now - ahead * turn };
 }
 
 test('a waiter polls less than twice as often in a moving queue that is ten times as long, and is not late', () => {
   const [short, long] = [pauses(20, 8), pauses(200, 8)];
   expect(long.polls).toBeLessThan(Math.min(20, 2 * short.polls));
   expect(long.late).toBeLessThanOrEqual(2);
+});
+
+test('one slow turn does not make the waiters behind it sleep through theirs', () => {
+  const pauseAt = waiter();
+  pauseAt(0, 6);
+  expect(pauseAt(50, 5)).toBeLessThanOrEqual(15);
 });
