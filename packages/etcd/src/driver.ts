@@ -94,9 +94,12 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
     grpcOptions: {
       'grpc.enable_channelz': 0,
       'grpc.service_config_disable_resolution': 1,
-      'grpc.max_receive_message_length': -1,
       'grpc-node.flow_control_window': FLOW_WINDOW,
       ...options,
+      // The few calls that go through the channel must fare like the rest.
+      'grpc.max_receive_message_length': -1,
+      'grpc.max_send_message_length': -1,
+      'grpc.default_compression_algorithm': 0,
       // If pings are asked for, they must not stop because gRPC does not see our calls.
       'grpc.keepalive_permit_without_calls': 1,
       'grpc.enable_retries': 0,

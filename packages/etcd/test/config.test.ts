@@ -12,7 +12,9 @@ const { address } = server;
 
 test("a URL, etcd3's options and a client reach the same locks, and the client stays open", async () => {
   const client = clientOf(server.url);
-  await using holder = await open(` ETCD://${address}/?grpc.keepalive_time_ms=60000 `);
+  await using holder = await open(
+    ` ETCD://${address}/?grpc.keepalive_time_ms=60000&grpc.max_send_message_length=1&grpc.max_receive_message_length=1 `,
+  );
   await holder.acquire('a');
   for (const target of [new URL(server.url), { hosts: address }, { hosts: [`http://${address}`] }, client]) {
     await using locks = await open(target);
