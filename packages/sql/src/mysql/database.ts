@@ -208,8 +208,7 @@ export class MysqlDatabase implements Database {
    */
   readonly #chores: Pick<Pool<Client>, 'query'> = {
     query: (packet) => {
-      if (this.#turnLock.waitsUnder === undefined || this.#isBesideRenewals || !this.#hasOneName())
-        return this.#query(packet);
+      if (this.#isBesideRenewals || !this.#holdsNothing()) return this.#query(packet);
       this.#isBesideRenewals = true;
       return this.#cluster.renewals
         .use((connection) => {
@@ -224,9 +223,12 @@ export class MysqlDatabase implements Database {
     },
   };
 
-  #hasOneName(): boolean {
+  /** Whether it waits in a turn, and every other claim that it has is behind that. */
+  #holdsNothing(): boolean {
+    const { waiter } = this.#turnLock;
+    if (waiter === undefined) return false;
     const claims = [...this.#host.claims()];
-    return claims.every(({ name }) => name === claims[0]?.name);
+    return claims.every(({ name }) => claims[0]?.id === waiter.id && name === claims[0].name);
   }
 
   #query(packet: string): Promise<Results> {
@@ -234,7 +236,7 @@ export class MysqlDatabase implements Database {
   }
 
   #onlyWaits({ adds, peek, look, withdrawals }: Change): boolean {
-    const key = this.#turnLock.waitsUnder;
+    const key = this.#turnLock.waiter?.key;
     if (key === undefined || adds.length + peek.length > 0) return false;
     return look.every((each) => each === key) && withdrawals.every((claim) => claim.key === key);
   }

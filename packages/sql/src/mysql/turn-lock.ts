@@ -44,9 +44,9 @@ export class TurnLock {
     return this.#first !== undefined;
   }
 
-  /** The key of a turn whose first claim is not yet admitted. */
-  get waitsUnder(): string | undefined {
-    return this.#reading ? this.#first?.key : undefined;
+  /** The first claim of a turn, until it is admitted. */
+  get waiter(): ClaimRef | undefined {
+    return this.#reading ? this.#first : undefined;
   }
 
   begin(first: ClaimRef): boolean {
