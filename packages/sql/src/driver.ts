@@ -148,46 +148,44 @@ export function removeQueryTimeout(client: object): void {
   Reflect.get(client, 'connectionParameters').query_timeout = 0;
 }
 
+interface Submittable {
+  submit(connection: { query(text: string): void }): void;
+}
+
 /**
  * A simple query whose values stay text, in the form that pg takes from pg-cursor. Its own `Query` copies its config
- * and builds parsers for each result, which costs a fifth of a short call.
+ * and builds parsers for each result, which costs a fifth of a short call. It is a plain object, since tracers copy
+ * it, change its `text` and wrap its `callback`.
  */
-export class TextQuery {
-  readonly text: string;
-  /** Under pg's name for it, since tracers wrap it. */
-  readonly callback: (error: Error | null, results: unknown[][][]) => void;
-  readonly #results: unknown[][][] = [];
-  #rows: unknown[][] = [];
-
-  constructor(text: string, callback: TextQuery['callback']) {
-    this.text = text;
-    this.callback = callback;
-  }
-
-  submit(connection: { query(text: string): void }): void {
-    connection.query(this.text);
-  }
-
-  handleRowDescription(): void {}
-
-  handleEmptyQuery(): void {}
-
-  handleDataRow({ fields }: { fields: unknown[] }): void {
-    this.#rows.push(fields);
-  }
-
-  handleCommandComplete(): void {
-    this.#results.push(this.#rows);
-    this.#rows = [];
-  }
-
-  handleError(error: Error): void {
-    this.callback(error, []);
-  }
-
-  handleReadyForQuery(): void {
-    this.callback(null, this.#results);
-  }
+export function textQuery(
+  text: string,
+  callback: (error: Error | null, results: unknown[][][]) => void,
+): Submittable {
+  const results: unknown[][][] = [];
+  let rows: unknown[][] = [];
+  const query = {
+    text,
+    callback,
+    submit(connection: { query(text: string): void }): void {
+      connection.query(this.text);
+    },
+    handleRowDescription(): void {},
+    handleEmptyQuery(): void {},
+    handleDataRow({ fields }: { fields: unknown[] }): void {
+      rows.push(fields);
+    },
+    handleCommandComplete(): void {
+      results.push(rows);
+      rows = [];
+    },
+    handleError(error: Error): void {
+      this.callback(error, []);
+    },
+    handleReadyForQuery(): void {
+      this.callback(null, results);
+    },
+  };
+  return query;
 }
 
 /** pg uses channel binding only where it is offered. `onOther` is told of any other log-in, before pg answers it. */

@@ -1,4 +1,5 @@
 import { Socket } from 'node:net';
+import { createSqlLockProvider } from '@anylock/sql';
 import { freePort, startPostgres } from '@anylock/testbed';
 import knex from 'knex';
 import { createConnection, createPool } from 'mysql2';
@@ -14,6 +15,7 @@ import {
   sqliteDriverOf,
   statementsOf,
 } from '../src/driver.js';
+import { emptyDatabase } from './support.js';
 
 // A failure here means that a driver has changed a private part that src/driver.ts relies on.
 
@@ -91,4 +93,20 @@ test("knex shows a query's conditions, and the library that it has loaded", () =
   const instance = knex({ client: 'pg' });
   expect(statementsOf(instance('a').where({ b: 1 }))).toMatchObject([{ grouping: 'where' }]);
   expect(sqliteDriverOf(instance.client)).toHaveProperty('Client');
+});
+
+test("a tracer may copy each of pg's queries to add a comment, as OpenTelemetry's does", async ({
+  onTestFinished,
+}) => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  let copied = 0;
+  const afterCreate = (client, done) => {
+    const query = client.query.bind(client);
+    client.query = (given) => query({ ...given, text: `${given.text} /* ${++copied} */` });
+    done();
+  };
+  const connection = await emptyDatabase(postgres.url);
+  await using locks = await createSqlLockProvider({ client: 'pg', connection, pool: { afterCreate } });
+  expect([await locks.withLock('a', (lock) => lock.held), copied > 0]).toEqual([true, true]);
 });

@@ -7,7 +7,7 @@ import {
   loadPg,
   removeQueryTimeout,
   socketOf,
-  TextQuery,
+  textQuery,
   watchChannelBinding,
 } from '../driver.js';
 import { lacksTls, otherServer, unbound } from './errors.js';
@@ -50,7 +50,7 @@ export class Session {
 
   query(text: string): Promise<Results> {
     return new Promise((resolve, reject) => {
-      this.#client.query(new TextQuery(text, (error, results) => (error ? reject(error) : resolve(results))));
+      this.#client.query(textQuery(text, (error, results) => (error ? reject(error) : resolve(results))));
     });
   }
 
@@ -64,7 +64,7 @@ export class Session {
       fallback_application_name: 'anylock',
       ...settings,
       connectionTimeoutMillis: 0,
-      // In that mode pg refuses a `TextQuery`.
+      // In that mode pg refuses a `textQuery`.
       pipeline: false,
     });
     removeQueryTimeout(client);
