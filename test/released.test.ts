@@ -157,14 +157,16 @@ async function sharesOneQueue(old, today) {
       await sleep(5);
       order.push(place);
     };
-    turns.push(locks.withLock('queue', work, { signal: quitters.get(place)?.signal }).catch(idle));
+    const signal = quitters.get(place)?.signal;
+    const turn = locks.withLock('queue', work, { signal, wait: 60_000 });
+    turns.push(turn.catch((error) => (signal?.aborted ? undefined : error)));
     await old.untilClaims('queue', 1, place + 1);
   }
   for (const quitter of quitters.values()) quitter.abort();
   await old.untilClaims('queue', 1, waiters.length - quitters.size);
   expect(order).toEqual([]);
   await lock.release();
-  await Promise.all(turns);
+  expect((await Promise.all(turns)).filter(Boolean)).toEqual([]);
   expect(order).toEqual([0, 1, 2, 5, 6, 7, 8, 10].flatMap((place) => [place, place]));
 }
 
