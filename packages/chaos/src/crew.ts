@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostTime } from '@anylock/conformance';
 import { History } from './history.js';
@@ -161,6 +162,8 @@ export class Crew {
       if (parcel)
         for (const id of ['busy', 'crowded']) anyone().call('take', id, parcel, Math.random() * 1500);
     };
+    // The time limits of quick hand-overs pile up until they run out.
+    setMaxListeners(0, signal);
     while (this.#handsOver) {
       // A giver that is frozen or cut off must not stop the others.
       await Promise.race([handOver(), sleep(this.shortestTtl, undefined, { signal })]);
