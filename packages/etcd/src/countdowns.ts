@@ -1,7 +1,8 @@
-import type { Claim, StoreHost } from '@anylock/core/adapter';
+import type { Claim } from '@anylock/core/adapter';
 import { decodeQueue, type Entry, type Layout } from './layout.js';
 import type { WatchEvent } from './messages.js';
 import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
+import type { Waker } from './watcher.js';
 
 /** How many deletions are remembered for an add whose reply they may have overtaken. */
 const REMEMBERED = 1024;
@@ -41,12 +42,12 @@ interface Group {
 export class Countdowns {
   readonly #stream: WatchStream;
   readonly #layout: Layout;
-  readonly #host: StoreHost;
+  readonly #host: Waker;
   readonly #admit: (waiter: Entry) => void;
   /** By the start of their keys. */
   readonly #groups = new Map<string, Group>();
 
-  constructor(stream: WatchStream, layout: Layout, host: StoreHost, admit: (waiter: Entry) => void) {
+  constructor(stream: WatchStream, layout: Layout, host: Waker, admit: (waiter: Entry) => void) {
     this.#stream = stream;
     this.#layout = layout;
     this.#host = host;

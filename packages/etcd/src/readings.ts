@@ -23,6 +23,8 @@ export interface Waiting {
   readonly blockers?: readonly Entry[];
   /** All the claims ahead are of its own kind, and it is admitted when exactly this many of them have gone. */
   readonly toGo?: number;
+  /** With `toGo`, the length of the queue. */
+  readonly count?: number;
   /** The claim directly ahead, if that is certain. */
   readonly behind?: string;
 }
@@ -35,6 +37,8 @@ export interface Sight {
   placeOf(entry: Entry): Place | undefined;
   /** Whether these claims would all be admitted if they were added now. */
   hasRoomFor(claims: readonly Sharing[]): boolean | undefined;
+  /** If it rests on a summary: moves that on to this claim. */
+  summarize?(anchor: Entry): void;
 }
 
 export interface Reading {
@@ -97,16 +101,22 @@ export function readKind(layout: Layout, keys: KeyPool, claims: readonly [Claim,
       const ours = own.flat();
       return {
         entryOf: (claim) => own[claims.indexOf(claim)]?.find(({ id }) => id === claim.id) ?? null,
-        placeOf({ token }) {
+        placeOf({ id, token }) {
           const ahead = others.filter((other) => other.token < token);
           const writer = ahead.findLast(({ mode }) => mode === 'exclusive');
           if (writer) return { admitted: false, blockers: [writer] };
-          // Its place among its kind, at most. That is exact if nothing has been written since it was.
+          // Its place among its kind, at most. That is exact if nothing has been written since it was, and it is
+          // being added: a check may come apart from the claims that were written with it.
           const place = count - ours.filter((other) => other.token > token).length;
           if (fit(place, ahead)) return ADMITTED;
-          const isExact = revisionOf(token) === Number(replies[0]?.header.revision);
+          const isNew = claims.some((claim) => claim.id === id && claim.token === undefined);
+          const isExact = isNew && revisionOf(token) === Number(replies[0]?.header.revision);
           if (permits === undefined || !isExact || !hasAllOthers || ahead.length > 0) return undefined;
-          return { admitted: false, toGo: place - Math.floor(permits / weight) };
+          return {
+            admitted: false,
+            toGo: place - Math.floor(permits / weight),
+            count: count + others.length,
+          };
         },
         hasRoomFor(joining) {
           if (others.some(({ mode }) => mode === 'exclusive')) return false;

@@ -23,6 +23,8 @@ import {
   wasRemoved,
 } from './operations.js';
 import { type Reading, readKind, readWhole, readWindow, type Sight, WIDENING } from './readings.js';
+import type { Shortfalls } from './shortfalls.js';
+import type { Summaries } from './summaries.js';
 
 export interface Context {
   readonly layout: Layout;
@@ -31,6 +33,8 @@ export interface Context {
   readonly watcher: QueueWatcher<Entry>;
   readonly far: FarWaiters;
   readonly countdowns: Countdowns;
+  readonly shortfalls: Shortfalls;
+  readonly summaries: Summaries;
 }
 
 /** What the transactions for one batch have found out so far. */
@@ -44,7 +48,7 @@ export class Outcome {
   readonly open = new Map<string, Progress>();
 }
 
-type Scope = 'window' | 'kind' | 'whole';
+type Scope = 'summary' | 'window' | 'kind' | 'whole';
 
 interface Progress {
   /** The readings that are left to try. */
@@ -70,7 +74,7 @@ const GONE: Answer = { state: 'gone' };
 const NO_TIME: Lease = { from: -Infinity, ttl: 0 };
 const START: Progress = { scopes: ['window', 'kind', 'whole'], sent: new Set(), screened: false };
 /** A window costs the server a pass over the queue, so where there may be many shared claims they are counted first. */
-const START_IN_CROWD: Progress = { ...START, scopes: ['kind', 'window', 'whole'] };
+const START_IN_CROWD: Progress = { ...START, scopes: ['summary', 'kind', 'window', 'whole'] };
 const CROWD = 64;
 /** These two keep a transaction within etcd's limits on its size and its operations. */
 const MAX_CROWDS = 16;
@@ -83,6 +87,8 @@ export class Transaction {
   readonly #operations: IRequestOp[] = [];
   readonly #readers: ((results: readonly Result[]) => void)[] = [];
   readonly #inquiries = new Map<string, Inquiry>();
+  /** By name, the waiters whose check is a count. */
+  #recounts: Map<string, Claim[]> | undefined;
 
   constructor(context: Context, outcome: Outcome) {
     this.#context = context;
@@ -116,8 +122,13 @@ export class Transaction {
 
   /** A holder needs only its own key, and a waiter far back those of its blockers too. */
   check({ claim }: Request): void {
-    const { keys, far } = this.#context;
+    const { keys, far, shortfalls } = this.#context;
     const blockers = keys.isAdmitted(claim) ? [] : far.blockersOf(claim);
+    if (blockers === undefined && shortfalls.has(claim)) {
+      this.#recounts ??= new Map();
+      this.#recounts.set(claim.name, [...(this.#recounts.get(claim.name) ?? []), claim]);
+      return;
+    }
     if (blockers === undefined || blockers.length > MAX_BLOCKERS_READ) {
       this.#inquire(claim);
       return;
@@ -135,10 +146,12 @@ export class Transaction {
   }
 
   withdraw({ claim }: Request): void {
-    const { keys, watcher, far, countdowns } = this.#context;
+    const { keys, watcher, far, countdowns, shortfalls, summaries } = this.#context;
     watcher.forget(claim.name, claim.id);
     far.forget(claim.id);
     countdowns.forget(claim);
+    shortfalls.forget(claim.id, claim.name);
+    summaries.forget(claim);
     const index = this.#operations.push(this.#removal(claim)) - 1;
     this.#readers.push((results) => {
       this.#outcome.answers.set(claim, wasRemoved(results[index]) ? { state: 'withdrawn' } : GONE);
@@ -147,11 +160,15 @@ export class Transaction {
   }
 
   async run(execute: (operations: IRequestOp[]) => Promise<Result[]>): Promise<void> {
+    for (const [name, claims] of this.#recounts ?? []) this.#recount(name, claims);
     for (const [name, inquiry] of this.#inquiries) {
-      const scopes = inquiry.earlier.scopes.filter(
-        (scope) => scope !== 'kind' || areOfOneKind(inquiry.claims),
+      const { earlier, claims, hasAdds } = inquiry;
+      const summary =
+        hasAdds && earlier.scopes[0] === 'summary' ? this.#context.summaries.reading(name) : undefined;
+      const scopes = earlier.scopes.filter((scope) =>
+        scope === 'summary' ? summary : scope !== 'kind' || areOfOneKind(claims),
       );
-      const reading = this.#reading(name, inquiry, scopes[0]);
+      const reading = summary ?? this.#reading(name, inquiry, scopes[0]);
       this.#read(inquiry.claims, reading.ranges, (found, replies) => {
         const sight = reading.see(found, replies);
         this.#judge(name, inquiry, scopes, sight, Number(replies[0]?.header.revision));
@@ -171,6 +188,22 @@ export class Transaction {
       : removeIfCreatedAt(keys.keyOf(claim), revisionOf(token));
   }
 
+  /** A claim that it leaves unanswered has the queue read in the next transaction. */
+  #recount(name: string, claims: readonly Claim[]): void {
+    const { keys, shortfalls } = this.#context;
+    const { answers } = this.#outcome;
+    const { ranges, see } = shortfalls.recount(name);
+    const own = claims.map((claim) => ({ key: keys.keyOf(claim) }));
+    this.#read(claims, [...ranges, ...own], (found, replies) => {
+      const waiting = see(found, replies);
+      claims.forEach((claim, index) => {
+        const entry = found[ranges.length + index]?.[0];
+        if (entry?.id !== claim.id || entry.token !== claim.token) answers.set(claim, GONE);
+        else if (waiting.has(claim.id)) answers.set(claim, this.#standing('waiting', entry));
+      });
+    });
+  }
+
   #reading(name: string, { claims, hasAdds }: Inquiry, scope: Scope | undefined): Reading {
     const { layout, keys, watcher } = this.#context;
     if (scope === 'kind') return readKind(layout, keys, claims);
@@ -180,26 +213,37 @@ export class Transaction {
   }
 
   #judge(name: string, inquiry: Inquiry, scopes: readonly Scope[], sight: Sight, revision: number): void {
-    const { watcher, keys, far, countdowns } = this.#context;
+    const { watcher, keys, far, countdowns, shortfalls, summaries } = this.#context;
     const { answers, open } = this.#outcome;
     const { claims, heldBack, earlier } = inquiry;
     const waiting: Entry[] = [];
     const joining: Claim[] = [];
+    let admitted: Entry | undefined;
     let undecided = false;
     let roomUnknown = false;
     for (const claim of claims) {
       const entry = sight.entryOf(claim);
       const place = entry ? sight.placeOf(entry) : undefined;
       if (entry && place?.admitted) {
+        admitted = entry;
         keys.admit(entry);
         far.forget(claim.id);
         answers.set(claim, this.#standing('granted', entry));
       } else if (entry && place?.admitted === false && claim.queue) {
-        if (place.blockers) far.watch(claim.id, place.blockers, revision);
-        else {
+        const { blockers, toGo, count = 0 } = place;
+        if (blockers) {
+          shortfalls.forget(claim.id, name);
+          far.watch(claim.id, blockers, revision);
+        } else {
           far.forget(claim.id);
-          if (place.toGo === undefined) waiting.push(entry);
-          else countdowns.start(claim, entry, place.toGo, revision);
+          // The shortfall comes first, so that a wake from its watch finds it and drops it.
+          if (toGo === undefined) {
+            if (sight.queue && (claim.permits ?? 0) > WIDENING) shortfalls.seenIn(claim, sight.queue);
+            waiting.push(entry);
+          } else {
+            shortfalls.counted(claim, { revision, count, toGo });
+            countdowns.start(claim, entry, toGo, revision);
+          }
         }
         answers.set(claim, { ...this.#standing('waiting', entry), behind: place.behind });
       } else if (place || (entry === null && !heldBack?.has(claim))) {
@@ -221,6 +265,12 @@ export class Transaction {
       }
     }
     if (sight.queue) watcher.update(name, sight.queue, revision, waiting);
+    if (admitted && inquiry.hasAdds) {
+      // Where counting one kind may still do, that is cheaper than a summary.
+      if (sight.queue && sight.queue.length > CROWD && !scopes.includes('kind'))
+        summaries.keep(name, admitted, sight.queue);
+      sight.summarize?.(admitted);
+    }
     if (!undecided && !roomUnknown && joining.length === 0) return;
     open.set(name, {
       scopes: undecided || roomUnknown ? scopes.slice(1) : scopes,

@@ -38,9 +38,11 @@ import {
 } from './operations.js';
 import { Parking } from './parking.js';
 import { type Context, Outcome, Transaction } from './requests.js';
+import { Shortfalls } from './shortfalls.js';
+import { Summaries } from './summaries.js';
 import { removeOrphans } from './sweep.js';
 import { WatchStream } from './watch-stream.js';
-import { watchQueues } from './watcher.js';
+import { type Waker, watchQueues } from './watcher.js';
 
 const PAGE = 1000;
 /** How long `close` waits to give back a lease that would run out anyway. */
@@ -67,6 +69,8 @@ export class EtcdStore implements LockStore {
   readonly #sweep = singleFlight(async () => {
     this.#context.far.audit();
     this.#context.countdowns.audit();
+    this.#context.shortfalls.audit();
+    this.#context.summaries.audit();
     const lease = this.#lease.current;
     if (lease) await removeOrphans(this.#cluster, lease.id, this.#context.keys, this.#host);
   });
@@ -87,13 +91,24 @@ export class EtcdStore implements LockStore {
       keys.admit(waiter);
       host.grant(waiter.id, waiter.token);
     };
+    const shortfalls = new Shortfalls(layout, host, this.#cluster);
+    // A watch wakes a waiter when it needs the queue read, so a count must not answer that check.
+    const waker: Waker = {
+      knows: (id) => host.knows(id),
+      wake(id) {
+        shortfalls.forget(id);
+        host.wake(id);
+      },
+    };
     this.#context = {
       layout,
       keys,
       lease: this.#lease,
-      watcher: watchQueues(this.#stream, layout, host, admit),
+      watcher: watchQueues(this.#stream, layout, waker, admit),
       far: new FarWaiters(this.#stream, host),
-      countdowns: new Countdowns(this.#stream, layout, host, admit),
+      countdowns: new Countdowns(this.#stream, layout, waker, admit),
+      shortfalls,
+      summaries: new Summaries(layout, host),
     };
     this.#parking = new Parking(this.#cluster, this.#clocks, host, this.#context);
   }
@@ -136,7 +151,9 @@ export class EtcdStore implements LockStore {
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const checks = claims.map((claim): Request => ({ op: 'check', claim }));
-    const { answers, toMove } = await this.#settle(checks);
+    const { answers, toMove, parked } = await this.#settle(checks);
+    // This may be the reading that a waiter's checks rely on. Not awaited, so that it delays no renewal.
+    if (parked.length > 0) this.#parking.removeOverdue(parked).catch(() => {});
     const lease = this.#lease.current;
     if (toMove.length === 0 || lease === undefined) return inOrder(checks, answers);
     const moves = toMove.map((entry) => moveLease(entry, lease.id));

@@ -6,6 +6,8 @@ import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
 const NEAR = 32;
 const WHOLE_QUEUE = '';
 
+export type Waker = Pick<StoreHost, 'wake' | 'knows'>;
+
 /**
  * Near the front, a provider hears of every deletion in a queue. Further back it watches only the claims that
  * block its first waiter, so a release reaches a bounded number of providers.
@@ -13,7 +15,7 @@ const WHOLE_QUEUE = '';
 export function watchQueues(
   stream: WatchStream,
   layout: Layout,
-  host: StoreHost,
+  host: Waker,
   admit: (waiter: Entry) => void,
 ): QueueWatcher<Entry> {
   /** By name, and then by key or `WHOLE_QUEUE`. */

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, scratchNamespace, seededRandom, until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
 import { startLocalEtcd } from '@anylock/testbed';
-import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { open, times } from './support.js';
+import { afterAll, expect, test, vi } from 'vitest';
+import { checkByHand, open, times, withoutPeriodicChecks } from './support.js';
 
 const server = await startLocalEtcd();
 afterAll(() => server.stop());
@@ -42,30 +42,6 @@ async function metered<T>(load: (connect: Connect, bytes: () => number) => Promi
   return result;
 }
 
-/** Checks come by the clock, so on a slow machine they would count time and not load. */
-function withoutPeriodicChecks(): void {
-  const { prototype } = require('../../core/dist/engine/claims.js').Claims;
-  const { systemClock } = require('../../core/dist/util/clock.js');
-  const { after } = systemClock;
-  const { wake } = prototype;
-  let inTimer = false;
-  const spies = [
-    vi.spyOn(systemClock, 'after').mockImplementation((ms, task) =>
-      after.call(systemClock, ms, () => {
-        inTimer = true;
-        (task as () => void)();
-        inTimer = false;
-      }),
-    ),
-    vi.spyOn(prototype, 'wake').mockImplementation(function (this: unknown, id) {
-      if (!inTimer) wake.call(this, id);
-    }),
-  ];
-  onTestFinished(() => {
-    for (const spy of spies) spy.mockRestore();
-  });
-}
-
 async function expectLinear(
   size: number,
   load: (connect: Connect, count: number) => Promise<unknown>,
@@ -88,6 +64,49 @@ test.each([
     await Promise.all(held.map((lock) => lock?.release()));
     expect(held).not.toContain(null);
   }),
+);
+
+test.each([
+  ['weights', 'acquire', (count: number, index: number) => ({ permits: 2 * count, weight: 1 + (index % 2) })],
+  ['limits', 'acquire', (count: number, index: number) => ({ permits: count + index })],
+  [
+    'weights, only tried,',
+    'tryAcquire',
+    (count: number, index: number) => ({ permits: 2 * count, weight: 1 + (index % 2) }),
+  ],
+] as const)('ten times the permits with mixed %s cost at most 15 times the bytes', (_, call, options) =>
+  expectLinear(3000, async (connect, count) => {
+    const locks = await connect();
+    const held = await Promise.all(times(count, (index) => locks[call]('a', options(count, index))));
+    await Promise.all(held.map((lock) => lock?.release()));
+    expect(held).not.toContain(null);
+  }),
+);
+
+test.each([
+  ['one weight', () => 1],
+  ['mixed weights', (index: number) => 1 + (index % 2)],
+])(
+  'checks by ten times the providers, behind ten times the permits of %s, cost at most 15 times the bytes',
+  async (_, weightOf) => {
+    const check = checkByHand();
+    const cost = (count: number) =>
+      metered(async (connect, bytes) => {
+        const weights = times(50 * count, weightOf);
+        const permits = weights.reduce((sum, weight) => sum + weight);
+        const [holder, providers] = await Promise.all([connect(), Promise.all(times(count, connect))]);
+        await Promise.all(weights.map((weight) => holder.acquire('a', { permits, weight })));
+        for (const locks of providers) locks.acquire('a', { permits }).catch(() => {});
+        await until('all wait', async () => (await check()).length === count);
+        // The first checks read who has come since.
+        for (let round = 0; round < 2; round++) await check();
+        const from = bytes();
+        expect(await check()).toEqual(times(count, () => 'waiting'));
+        return bytes() - from;
+      });
+    const [small, large] = [await cost(2), await cost(20)];
+    expect(large / small).toBeLessThanOrEqual(15);
+  },
 );
 
 test('ten times the permits, all taken and with as many callers waiting, cost at most 15 times the bytes', () =>

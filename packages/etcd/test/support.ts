@@ -4,7 +4,7 @@ import { GUARANTEES, type Target, until } from '@anylock/conformance';
 import type { LockError, LockProvider } from '@anylock/core';
 import { createEtcdLockProvider } from '@anylock/etcd';
 import { Etcd3, type IKeyValue } from 'etcd3';
-import { expect } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 
 /** A plain client, for looking at the server and for playing the application or the operator. */
 export function clientOf(url: string, auth?: { username: string; password: string }): Etcd3 {
@@ -45,6 +45,65 @@ export async function storedClaim(client: Etcd3, namespace: string, name: string
 export function untilStored(client: Etcd3, namespace: string, name: string, count: number): Promise<unknown> {
   const stored = (): Promise<number> => client.getAll().prefix(`${namespace}/claims/${name}/`).count();
   return until(`${name} has ${count} claims`, async () => (await stored()) === count);
+}
+
+/** Checks come by the clock, so on a slow machine they would count time and not load. */
+export function withoutPeriodicChecks(): void {
+  const { prototype } = require('../../core/dist/engine/claims.js').Claims;
+  const { systemClock } = require('../../core/dist/util/clock.js');
+  const { after } = systemClock;
+  const { wake } = prototype;
+  let inTimer = false;
+  const spies = [
+    vi.spyOn(systemClock, 'after').mockImplementation((ms, task) =>
+      after.call(systemClock, ms, () => {
+        inTimer = true;
+        (task as () => void)();
+        inTimer = false;
+      }),
+    ),
+    vi.spyOn(prototype, 'wake').mockImplementation(function (this: unknown, id) {
+      if (!inTimer) wake.call(this, id);
+    }),
+  ];
+  onTestFinished(() => {
+    for (const spy of spies) spy.mockRestore();
+  });
+}
+
+/**
+ * Stops the periodic checks and the providers' clock. The function returned moves that on by `ms`, checks each claim
+ * that has been told to wait and still does, and gives the answers in the order in which they began to wait.
+ */
+export function checkByHand(): (ms?: number) => Promise<string[]> {
+  withoutPeriodicChecks();
+  const { systemClock } = require('../../core/dist/util/clock.js');
+  let now = systemClock.now();
+  const clock = vi.spyOn(systemClock, 'now').mockImplementation(() => now);
+  const { prototype } = require('../../core/dist/engine/claims.js').Claims;
+  const { answered } = prototype;
+  const waiting = new Map<{ id: string; state: string }, { wake(id: string): void }>();
+  const asked = new Map<unknown, (state: string) => void>();
+  const spy = vi.spyOn(prototype, 'answered').mockImplementation(function (this: never, ...args) {
+    const [claim, , { state }] = args as [never, string, { state: string }];
+    answered.apply(this, args);
+    if (state === 'waiting') waiting.set(claim, this);
+    asked.get(claim)?.(state);
+  });
+  onTestFinished(() => {
+    for (const each of [spy, clock]) each.mockRestore();
+  });
+  return (ms = 0) => {
+    now += ms;
+    return Promise.all(
+      [...waiting]
+        .filter(([{ state }]) => state === 'waiting')
+        .map(([claim, claims]) => {
+          claims.wake(claim.id);
+          return new Promise<string>((resolve) => asked.set(claim, resolve));
+        }),
+    );
+  };
 }
 
 /** Runs `body` in a process of its own, and waits for that to end by itself. */
