@@ -12,8 +12,8 @@ interface Slot {
   sharedKey: Buffer | undefined;
   /** The token with which its claim was admitted. That is for good, so a check then reads only this key. */
   admittedWith: number | undefined;
-  /** How many batches it has been in, if it is a try. */
-  tries: number;
+  /** How many batches its add has been in. */
+  adds: number;
 }
 
 /** A name's indexes below `size` are in use, but for those in `free`. */
@@ -70,13 +70,13 @@ export class KeyPool {
     return this.#slots.get(id)?.sharedKey !== undefined;
   }
 
-  noteTry(claim: Claim): void {
-    this.#slotOf(claim).tries++;
+  noteAdd(claim: Claim): void {
+    this.#slotOf(claim).adds++;
   }
 
   /** Whether it was in an earlier batch, whose outcome is not known. */
   isInDoubt(claim: Claim): boolean {
-    return this.#slotOf(claim).tries > 1;
+    return this.#slotOf(claim).adds > 1;
   }
 
   admit({ id, token }: { id: string; token: number }): void {
@@ -124,7 +124,7 @@ export class KeyPool {
       index,
       sharedKey: undefined,
       admittedWith: undefined,
-      tries: 0,
+      adds: 0,
     };
     this.#slots.set(claim.id, slot);
     return slot;

@@ -106,10 +106,12 @@ export function readKind(layout: Layout, keys: KeyPool, claims: readonly [Claim,
           const writer = ahead.findLast(({ mode }) => mode === 'exclusive');
           if (writer) return { admitted: false, blockers: [writer] };
           // Its place among its kind, at most. That is exact if nothing has been written since it was, and it is
-          // being added: a check may come apart from the claims that were written with it.
+          // being added for the first time: a later request may come apart from the claims that were written with it.
           const place = count - ours.filter((other) => other.token > token).length;
           if (fit(place, ahead)) return ADMITTED;
-          const isNew = claims.some((claim) => claim.id === id && claim.token === undefined);
+          const isNew = claims.some(
+            (claim) => claim.id === id && claim.token === undefined && !keys.isInDoubt(claim),
+          );
           const isExact = isNew && revisionOf(token) === Number(replies[0]?.header.revision);
           if (permits === undefined || !isExact || !hasAllOthers || ahead.length > 0) return undefined;
           return {

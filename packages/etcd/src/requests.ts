@@ -108,7 +108,7 @@ export class Transaction {
     if (earlier.sent.has(claim)) return;
     const key = keys.keyOf(claim);
     const isFirst = earlier.sent === START.sent;
-    if (!claim.queue && isFirst) keys.noteTry(claim);
+    if (isFirst) keys.noteAdd(claim);
     const put = { key, value: encodeClaim(claim, inquiry.added), lease: leaseId };
     if (inquiry.heldBack || !(claim.queue || earlier.screened)) {
       if (inquiry.added === 0 && !inquiry.heldBack && isFirst && keys.count(claim.name) <= CROWD)

@@ -184,28 +184,38 @@ describe('the check of a waiter for a large semaphore', () => {
     expect(await check()).toEqual(['granted']);
   });
 
-  test('finds its turn though it is checked apart from those that came with it', async () => {
-    silenceWatches();
-    const check = checkByHand();
-    const { locks, rival } = await connectTwo();
-    const held = await fill(rival);
-    using apply = vi.spyOn(require('../dist/store.js').EtcdStore.prototype, 'apply');
-    for (const [more, count] of [
-      [10, 10],
-      [8, 18],
-    ]) {
-      fill(locks, more).catch(() => {});
-      await until('they wait', async () => (await check()).length === count);
-    }
-    const requests = apply.mock.calls.flat(2) as { claim: unknown }[];
-    const claims = [...new Set(requests.map(({ claim }) => claim))];
-    // As when the queue is due to be read, and the round of renewals is cut after 16.
-    const due = vi.spyOn(require('../dist/shortfalls.js').Shortfalls.prototype, 'has').mockReturnValue(false);
-    const store = apply.mock.contexts[0] as { renew(claims: unknown[]): Promise<unknown> };
-    await store.renew(claims.slice(0, 16)).finally(() => due.mockRestore());
-    await Promise.all(held.slice(0, 16).map((lock) => lock.release()));
-    expect(await check()).toEqual(times(18, (index) => (index < 16 ? 'granted' : 'waiting')));
-  });
+  test.for(['checked', 'sent again'])(
+    'finds its turn though it is %s apart from those that came with it',
+    async (how) => {
+      silenceWatches();
+      const check = checkByHand();
+      const { locks, rival } = await connectTwo();
+      const held = await fill(rival);
+      using apply = vi.spyOn(require('../dist/store.js').EtcdStore.prototype, 'apply');
+      for (const [more, count] of [
+        [10, 10],
+        [8, 18],
+      ]) {
+        fill(locks, more).catch(() => {});
+        await until('they wait', async () => (await check()).length === count);
+      }
+      const requests = apply.mock.calls.flat(2) as { claim: unknown }[];
+      const claims = [...new Set(requests.map(({ claim }) => claim))];
+      // As when the queue is due to be read, or a reply was lost, and the batch is cut after 16.
+      const due = vi
+        .spyOn(require('../dist/shortfalls.js').Shortfalls.prototype, 'has')
+        .mockReturnValue(false);
+      const store = apply.mock.contexts[0] as Record<
+        'renew' | 'apply',
+        (batch: unknown[]) => Promise<unknown>
+      >;
+      const first = claims.slice(0, 16) as object[];
+      const adds = first.map((claim) => ({ op: 'add', claim: { ...claim, token: undefined } }));
+      await (how === 'checked' ? store.renew(first) : store.apply(adds)).finally(() => due.mockRestore());
+      await Promise.all(held.slice(0, 16).map((lock) => lock.release()));
+      expect(await check()).toEqual(times(18, (index) => (index < 16 ? 'granted' : 'waiting')));
+    },
+  );
 
   test('finds that its own claim is gone, though no watch reports', async () => {
     silenceWatches();
