@@ -1,9 +1,21 @@
+import { join } from 'node:path';
 import * as testbed from '@anylock/testbed';
 import type { ContenderName } from './contenders/index.js';
+import type { Run } from './runner.js';
 
-export interface Backend {
+export interface Startable {
   readonly title: string;
   start(): Promise<testbed.Server>;
+  /** It has no server, and so no distance. */
+  readonly isFile?: boolean;
+}
+
+export interface Subject {
+  readonly backend: Startable;
+  readonly run: Run;
+}
+
+export interface Backend extends Startable {
   readonly peer: ContenderName;
   /** On `many`, ours is set against the fastest of these and `peer`. */
   readonly rivalsOnMany?: readonly ContenderName[];
@@ -12,11 +24,9 @@ export interface Backend {
   /** Sizes of the scale runs. */
   readonly held: number;
   readonly names: number;
-  /** How many wait on one name. SQL servers allow few connections by default, and Redlock has no queue. */
-  readonly providers: number;
 }
 
-const usual = { held: 10_000, names: 50_000, providers: 100 };
+const usual = { held: 10_000, names: 50_000 };
 
 export const BACKENDS: Record<string, Backend> = {
   redis: {
@@ -27,7 +37,6 @@ export const BACKENDS: Record<string, Backend> = {
     alsoShown: ['bare SET NX'],
     held: 100_000,
     names: 1_000_000,
-    providers: 100,
   },
   redlock: {
     title: 'Redlock, 5 nodes',
@@ -38,7 +47,6 @@ export const BACKENDS: Record<string, Backend> = {
     },
     peer: '@sesamecare-oss/redlock',
     ...usual,
-    providers: 20,
   },
   zookeeper: {
     title: 'ZooKeeper',
@@ -57,18 +65,26 @@ export const BACKENDS: Record<string, Backend> = {
     start: () => testbed.startPostgres(),
     peer: 'verrou on knex',
     ...usual,
-    providers: 20,
   },
   mariadb: {
     title: 'MariaDB',
     start: () => testbed.startMariaDb(),
     peer: 'verrou on knex',
     ...usual,
-    providers: 20,
   },
 };
 
-export async function onServer<T>(backend: Backend, task: (url: string) => Promise<T>): Promise<T> {
+/** It has no peer, so it is only measured under load. */
+export const SQLITE: Startable = {
+  title: 'SQLite',
+  start: async () => ({
+    url: `sqlite:${join(testbed.scratchFolder('sqlite'), 'locks.db')}`,
+    stop: async () => {},
+  }),
+  isFile: true,
+};
+
+export async function onServer<T>(backend: Startable, task: (url: string) => Promise<T>): Promise<T> {
   const server = await backend.start();
   return task(server.url).finally(() => server.stop());
 }

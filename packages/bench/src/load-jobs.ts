@@ -15,13 +15,13 @@ export interface Cost {
 
 const nothing = (): void => {};
 
-async function open({ url, namespace }: Place, ttl?: number): Promise<LockProvider> {
+export async function open({ url, namespace }: Place, ttl?: number): Promise<LockProvider> {
   const locks = await connect(url, { namespace, ttl, wait: Infinity });
   await locks.withLock('warm', nothing);
   return locks;
 }
 
-function times<T>(count: number, make: (index: number) => T): T[] {
+export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
@@ -86,14 +86,4 @@ export const loadJobs = {
 
   readers: (place: Place, count: number): Promise<Cost> => share(place, count, undefined),
   permits: (place: Place, count: number): Promise<Cost> => share(place, count, count),
-
-  /** Each of `count` providers queues for one name, and has one turn. */
-  async providers(place: Place, count: number): Promise<Cost> {
-    const all: LockProvider[] = [];
-    while (all.length < count)
-      all.push(...(await Promise.all(times(Math.min(10, count - all.length), () => open(place)))));
-    const cost = await costOf(() => Promise.all(all.map((locks) => locks.withLock('queue', () => sleep(1)))));
-    await Promise.all(all.map((locks) => locks.close()));
-    return cost;
-  },
 };

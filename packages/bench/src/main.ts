@@ -3,34 +3,49 @@ import { availableParallelism, machine, totalmem, type } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { docsPath, progressLine, replaceSection } from '@anylock/testbed';
-import { BACKENDS, onServer } from './backends.js';
+import { BACKENDS, onServer, SQLITE, type Startable, type Subject } from './backends.js';
 import { ratioChart } from './chart.js';
-import { measureLoad } from './load.js';
+import { measureLoad, type UnderLoad } from './load.js';
 import type { Result } from './results.js';
+import { measureRivals, type Rivalry } from './rivals.js';
 import type { Run } from './runner.js';
 import { measureGrowth, measureHolding } from './scale.js';
 import { checkQuiet, describeSteal, stealDuring, untilQuiet } from './steal.js';
-import { formTable, loadTables, rateTable, ratioTable, scaleTables } from './tables.js';
+import { formTable, loadTables, rateTable, ratioTable, rivalsTable, scaleTables } from './tables.js';
 import { measure, WORKLOADS, type WorkloadName } from './workloads.js';
 
 const SPEED = Object.keys(WORKLOADS) as WorkloadName[];
-const GROUPS: Record<string, string[]> = { speed: SPEED, scale: ['growth', 'held'], load: ['load'] };
+const GROUPS: Record<string, string[]> = {
+  speed: SPEED,
+  scale: ['growth', 'held'],
+  load: ['load'],
+  rivals: ['rivals'],
+};
+const STARTABLE: Record<string, Startable> = { ...BACKENDS, sqlite: SQLITE };
 /** With `--write`, how often a backend is measured before a contended host is given up on. */
 const TRIES = 3;
 const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [OPTION...]
 
-  --only          ${Object.keys(BACKENDS).join(', ')}
-  --parts         speed (${SPEED.join(', ')}), scale (growth, held), load
-  --quick         a third of the runs, a ttl of 10 s for long holds, and "load" at a tenth of its sizes
+  --only          ${Object.keys(STARTABLE).join(', ')}
+  --parts         speed (${SPEED.join(', ')}), scale (growth, held), load, rivals
+  --quick         a third of the runs, a ttl of 10 s for long holds, "load" at a tenth of its sizes, "rivals" at 1 ms only
   --runs N        N timed runs of each workload
+  --providers N   how many wait on one name in "rivals" (default 100)
   --ours          only anylock's acquire: no peers, withLock or thread
   --cpu-prof DIR  write a profile of each process that runs anylock's acquire
-  --write         put the figures into docs/performance.md; --parts may name only speed, scale and load`;
+  --write         put the figures into docs/performance.md; --parts may name only speed, scale, load and rivals`;
 
 function choose(list: string | undefined, known: string[]): string[] {
   const chosen = list?.split(',').map((name) => name.trim().toLowerCase()) ?? known;
   for (const name of chosen) if (!known.includes(name)) throw new Error(`Unknown name "${name}".\n${USAGE}`);
   return chosen;
+}
+
+function countOf(option: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (!(Number.isInteger(Number(text)) && Number(text) > 0))
+    throw new Error(`--${option} takes a whole number.`);
+  return Number(text);
 }
 
 async function main(): Promise<void> {
@@ -41,6 +56,7 @@ async function main(): Promise<void> {
       only: text,
       parts: text,
       runs: text,
+      providers: text,
       'cpu-prof': text,
       quick: flag,
       ours: flag,
@@ -50,21 +66,20 @@ async function main(): Promise<void> {
   });
   if (values.help) return console.log(USAGE);
   const { quick = false, ours = false, 'cpu-prof': profiles } = values;
-  const runs = values.runs === undefined ? undefined : Number(values.runs);
-  if (runs !== undefined && !(Number.isInteger(runs) && runs > 0))
-    throw new Error('--runs takes a whole number.');
+  const [runs, providers] = [countOf('runs', values.runs), countOf('providers', values.providers)];
   const named = choose(values.parts ?? Object.keys(GROUPS).join(), Object.entries(GROUPS).flat(2));
   if (
     values.write &&
-    (values.only || quick || ours || runs || profiles || named.some((name) => !GROUPS[name]))
+    (values.only || quick || ours || runs || providers || profiles || named.some((name) => !GROUPS[name]))
   )
-    throw new Error('--write takes no other option, but --parts with speed, scale or load.');
+    throw new Error('--write takes no other option, but --parts with speed, scale, load or rivals.');
   const parts = named.flatMap((name) => GROUPS[name] ?? name);
-  const results = choose(values.only, Object.keys(BACKENDS)).flatMap((name): Result[] => {
+  const names = choose(values.only, Object.keys(STARTABLE));
+  const results = names.flatMap((name): Result[] => {
     const backend = BACKENDS[name];
-    return backend ? [{ name, backend, workloads: {}, scale: {}, load: [] }] : [];
+    return backend ? [{ name, backend, workloads: {}, scale: {} }] : [];
   });
-  const runOf = ({ name, backend }: Result): Run => ({
+  const runOf = ({ name, backend }: { name: string; backend: Startable }): Run => ({
     quick,
     ours,
     runs,
@@ -92,11 +107,14 @@ async function main(): Promise<void> {
     if (parts.includes('growth'))
       await step('scale', async (url) => Object.assign(result.scale, await measureGrowth(backend, url, run)));
   }
-  if (parts.includes('load')) {
-    const backends = results.map((result) => ({ backend: result.backend, run: runOf(result) }));
-    const figures = await measureLoad(backends, (task) => timed('load', task));
-    for (const [index, { load }] of results.entries()) load.push(...(figures[index] ?? []));
-  }
+  const subjects = names.map((name): Subject => {
+    const backend = STARTABLE[name] as Startable;
+    return { backend, run: runOf({ name, backend }) };
+  });
+  const load = parts.includes('load') ? await measureLoad(subjects, (task) => timed('load', task)) : [];
+  const rivals = parts.includes('rivals')
+    ? await measureRivals(subjects, providers ?? 100, (task) => timed('rivals', task))
+    : [];
   if (parts.includes('held')) {
     progressLine('holding many locks for three ttls');
     const hold = (result: Result): Promise<unknown> =>
@@ -109,7 +127,7 @@ async function main(): Promise<void> {
   }
   progressLine('');
 
-  const sections = sectionsOf(results, steal);
+  const sections = sectionsOf({ results, load, rivals }, steal);
   console.log(Object.values(sections).join('\n\n'));
   if (!values.write) return;
   for (const share of Object.values(steal)) checkQuiet(share);
@@ -120,8 +138,8 @@ async function main(): Promise<void> {
 
 /** For each group that was run, by the names that mark them in the manual. */
 function sectionsOf(
-  results: Result[],
-  { speed, scale, load }: Record<string, number>,
+  { results, ...measured }: { results: Result[]; load: UnderLoad[]; rivals: Rivalry[] },
+  { speed, scale, load, rivals }: Record<string, number>,
 ): Record<string, string> {
   const hardware = `${type()} ${machine()} with ${availableParallelism()} cores and ${Math.round(totalmem() / 2 ** 30)} GiB`;
   const signed = (tables: string, steal: number): string =>
@@ -133,7 +151,8 @@ function sectionsOf(
       rates: rateTable(results),
     }),
     ...(scale !== undefined && { scale: signed(scaleTables(results), scale) }),
-    ...(load !== undefined && { load: signed(loadTables(results), load) }),
+    ...(load !== undefined && { load: signed(loadTables(measured.load), load) }),
+    ...(rivals !== undefined && { rivals: signed(rivalsTable(measured.rivals), rivals) }),
   };
 }
 

@@ -1,6 +1,5 @@
 import type { Backend } from './backends.js';
 import type { ContenderName } from './contenders/index.js';
-import type { UnderLoad } from './load.js';
 import type { Scale } from './scale.js';
 import type { Sample, Samples, WorkloadName } from './workloads.js';
 
@@ -9,7 +8,6 @@ export interface Result {
   readonly backend: Backend;
   readonly workloads: Partial<Record<WorkloadName, Samples>>;
   readonly scale: Partial<Scale>;
-  readonly load: UnderLoad[];
 }
 
 export function quantile(values: number[], share: number): number {

@@ -4,6 +4,7 @@ import type { LockProvider } from '@anylock/core';
 import type { Contender } from './contenders/contender.js';
 import { CONTENDERS, type ContenderName } from './contenders/index.js';
 import { loadJobs } from './load-jobs.js';
+import { rivalsJobs } from './rivals-jobs.js';
 import { distinctNames, holdMany, longQueue } from './scale-jobs.js';
 
 export interface Load {
@@ -27,6 +28,7 @@ let serial = 0;
 
 const jobs = {
   ...loadJobs,
+  ...rivalsJobs,
 
   async open(name: ContenderName, url: string): Promise<void> {
     contender = await CONTENDERS[name]()(url);

@@ -1,6 +1,7 @@
 import { markdownTable } from '@anylock/testbed';
-import { CROWDS } from './load.js';
+import { CROWDS, type UnderLoad } from './load.js';
 import { figure, formRatio, median, p99Ratio, quantile, type Result, ratio } from './results.js';
+import type { Rivalry } from './rivals.js';
 import { FORMS, type Sample, type WorkloadName } from './workloads.js';
 
 function times(value: number): string {
@@ -90,10 +91,35 @@ export function rateTable(results: Result[]): string {
   );
 }
 
-export function loadTables(results: Result[]): string {
-  const runs = results.flatMap(({ backend, load }) =>
-    load.map((run) => ({ ...run, start: [backend.title, `${run.roundTrip} ms`] })),
+const startOf = ({ title, roundTrip }: UnderLoad | Rivalry): string[] => [
+  title,
+  roundTrip ? `${roundTrip} ms` : 'none',
+];
+
+export function rivalsTable(rows: Rivalry[]): string {
+  return markdownTable(
+    [
+      'Backend',
+      'Round trip',
+      'Providers',
+      'Time, ms',
+      'Time over that of a tenth',
+      'Bytes over those of a tenth',
+      'CPU over that of a tenth',
+    ],
+    rows
+      .filter(({ large }) => !Number.isNaN(large.ms))
+      .map((row) => [
+        ...startOf(row),
+        `${figure(row.size)}, ${row.contest}`,
+        figure(row.large.ms),
+        ...(['ms', 'bytes', 'cpu'] as const).map((what) => times(row.large[what] / row.small[what])),
+      ]),
   );
+}
+
+export function loadTables(load: UnderLoad[]): string {
+  const runs = load.map((run) => ({ ...run, start: startOf(run) }));
   return [
     markdownTable(
       [

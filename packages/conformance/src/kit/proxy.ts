@@ -24,7 +24,7 @@ export class FaultProxy {
   #delay = 0;
   #cutNextReply = false;
   #refusals = 0;
-  readonly #traffic = { connections: 0, bytes: 0 };
+  readonly #traffic = { connections: 0, bytes: 0, replyBytes: 0 };
 
   private constructor(route: (client: net.Socket) => Destination | Promise<Destination>) {
     this.#server = net.createServer({ noDelay: true, allowHalfOpen: true }, async (client) => {
@@ -47,8 +47,8 @@ export class FaultProxy {
     return (this.#server.address() as net.AddressInfo).port;
   }
 
-  /** What clients have opened and sent so far. */
-  traffic(): { connections: number; bytes: number } {
+  /** What clients have opened and sent so far, and what the server has replied. */
+  traffic(): { connections: number; bytes: number; replyBytes: number } {
     return { ...this.#traffic };
   }
 
@@ -122,7 +122,7 @@ export class FaultProxy {
   #pipe(from: net.Socket, stream: Stream): void {
     this.#streams.add(stream);
     const forward = (data: Buffer | null = null): void => {
-      if (!stream.isReply) this.#traffic.bytes += data?.length ?? 0;
+      this.#traffic[stream.isReply ? 'replyBytes' : 'bytes'] += data?.length ?? 0;
       stream.backlog.push({ data, dueAt: performance.now() + this.#delay });
       if (stream.timer === undefined) this.#flush(stream);
     };

@@ -75,7 +75,9 @@ export class Callers implements CallerHost {
   lookUp(name: string): Promise<StoredClaim[]> {
     let lookup = this.#lookups.get(name);
     if (lookup === undefined) {
-      lookup = this.gateway.persist((store) => store.read(name)).finally(() => this.#lookups.delete(name));
+      lookup = this.gateway
+        .persist((store) => store.readFront?.(name) ?? store.read(name))
+        .finally(() => this.#lookups.delete(name));
       this.#lookups.set(name, lookup);
     }
     return lookup;

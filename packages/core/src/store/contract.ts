@@ -84,6 +84,11 @@ export interface LockStore {
    */
   adopt?(parkedId: string, claim: Claim): Promise<boolean>;
 
+  /**
+   * As `read`, but it may stop after the admitted claims. Each call that times out asks this, to name the holder.
+   * Without it, a crowd that gives up reads the whole queue once for each of its providers.
+   */
+  readFront?(name: string): Promise<StoredClaim[]>;
   /** A batch holds names of one partition only, and a slow partition delays no other. */
   partition?(name: string): number;
   /** Looks at the server's settings, for `anylock verify`. */

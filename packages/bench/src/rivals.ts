@@ -1,0 +1,96 @@
+import { cpus } from 'node:os';
+import { onServer, type Subject } from './backends.js';
+import { atDistance, FAR, NEAR } from './distance.js';
+import { quantile } from './results.js';
+import { CONTESTS, type Contest } from './rivals-jobs.js';
+import { Runner } from './runner.js';
+
+/** At 1 ms, a contest is repeated for this many ms. */
+const REPEAT_FOR = 1500;
+/** Long enough for all to have queued: so many ms, and so many round trips. */
+const PATIENCE = { ms: 300, roundTrips: 10 };
+
+/** Of one contest: ms on the clock, bytes both ways, and ms of the whole machine's processors. */
+interface Cost {
+  readonly ms: number;
+  readonly bytes: number;
+  readonly cpu: number;
+}
+
+/** One contest on one backend: with a tenth of the providers, and with all. */
+export interface Rivalry {
+  readonly title: string;
+  readonly roundTrip: number;
+  readonly contest: Contest;
+  readonly size: number;
+  readonly small: Cost;
+  readonly large: Cost;
+}
+
+/** At 100 ms all mostly wait, so they run side by side, and no processor time is given. */
+export async function measureRivals(
+  subjects: readonly Subject[],
+  size: number,
+  timed: (task: () => Promise<unknown>) => Promise<void>,
+): Promise<Rivalry[]> {
+  const near: Rivalry[][] = [];
+  let far: Rivalry[][] = [];
+  for (const [index, subject] of subjects.entries())
+    await timed(async () => {
+      near[index] = await measureAt(NEAR, subject, size);
+    });
+  await timed(async () => {
+    const distant = ({ backend, run }: Subject): boolean => !backend.isFile && !run.quick;
+    far = await Promise.all(subjects.map((each) => (distant(each) ? measureAt(FAR, each, size) : [])));
+  });
+  return near.flatMap((rows, index) => [...rows, ...(far[index] ?? [])]);
+}
+
+function measureAt(roundTrip: number, { backend, run }: Subject, size: number): Promise<Rivalry[]> {
+  return onServer(backend, async (url) => {
+    await using distant = backend.isFile ? undefined : await atDistance(url, roundTrip / 2);
+    await using runner = new Runner(run.profile(`rivals-${roundTrip}ms`));
+    const patience = PATIENCE.ms + PATIENCE.roundTrips * roundTrip;
+
+    const costOf = async (contest: Contest): Promise<Cost> => {
+      const [bytes, cpu] = [distant?.bytes() ?? NaN, busyTime()];
+      const until = performance.now() + (roundTrip === NEAR ? REPEAT_FOR : 0);
+      const times: number[] = [];
+      do times.push(await runner.do('contest', contest, patience));
+      while (performance.now() < until && !Number.isNaN(times[0]));
+      return {
+        ms: quantile(times, 0.5),
+        bytes: ((distant?.bytes() ?? NaN) - bytes) / times.length,
+        cpu: roundTrip === NEAR ? (busyTime() - cpu) / times.length : NaN,
+      };
+    };
+    const contests = Object.keys(CONTESTS) as Contest[];
+    const costsWith = async (count: number): Promise<Cost[]> => {
+      run.say(`${count} providers, at ${roundTrip} ms`);
+      await runner.do('openRivals', { url: distant?.url ?? url, namespace: 'rivals' }, count);
+      const costs: Cost[] = [];
+      for (const contest of contests) {
+        // Code that is not compiled yet would make the small run dear, and so flatter the ratio.
+        if (roundTrip === NEAR && contest !== 'timeouts') await costOf(contest);
+        costs.push(await costOf(contest));
+      }
+      return costs;
+    };
+    const small = await costsWith(Math.ceil(size / 10));
+    const large = await costsWith(size);
+    await runner.do('closeRivals');
+    return contests.map((contest, index) => ({
+      title: backend.title,
+      roundTrip: distant ? roundTrip : 0,
+      contest,
+      size,
+      small: small[index] as Cost,
+      large: large[index] as Cost,
+    }));
+  });
+}
+
+/** The ms for which this machine's processors have worked, so that the server's part counts too. */
+function busyTime(): number {
+  return cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
+}
