@@ -149,6 +149,12 @@ export class SqlStore implements LockStore {
     return byKey(await this.#database.scan(key, justAfter(key))).get(key) ?? [];
   }
 
+  async readFront(name: string): Promise<StoredClaim[]> {
+    const key = this.#key(name);
+    const rows = await this.#database.front?.(key);
+    return rows ? (byKey(rows).get(key) ?? []) : this.read(name);
+  }
+
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
     let from = this.#key(prefix);
     const to = endOfPrefix(from);
