@@ -127,6 +127,17 @@ test('on MariaDB, the first look at a long queue costs one more round trip', asy
   expect(meter.sent.filter((packet) => packet.includes("'anylock/a'"))).toHaveLength(2);
 });
 
+test('on MariaDB, tries for many names share a few statements, and each is judged by its own queue', async (context) => {
+  const { meter, target, url } = await metered.MariaDB();
+  const [locks, others] = [await opened(context, target), await opened(context, url)];
+  // Every third pair is taken, by one of two names that differ only in case.
+  const name = (index) => `${index % 2 ? 'N' : 'n'}ame-${index >> 1}`;
+  await times(100, (index) => others.acquire(name(6 * index), { permits: 3, weight: index % 2 ? 1 : 2 }));
+  const tries = await times(600, (index) => locks.tryAcquire(name(index), { permits: 4, weight: 2 }));
+  expect(tries.map(Boolean)).toEqual(tries.map((_, index) => index % 12 !== 0));
+  expect(meter.sent.join().match(/INSERT INTO anylock_claims/g).length).toBeLessThan(10);
+});
+
 describe('a name that one provider takes again and again on MariaDB', () => {
   /** Runs until the last round took one statement to acquire, and one to release. */
   async function warmUp(locks, meter) {

@@ -99,48 +99,67 @@ function drawTokens(adds: readonly NewClaim[], { ttl, product }: Context, spare:
   };
 }
 
-/** Claims that queue go in together. Tries are judged against all before them, so only like ones share a statement. */
+/** Adds that share a statement. */
+interface Run {
+  readonly first: NewClaim;
+  readonly keys: Set<string>;
+  readonly rows: [NewClaim, string][];
+}
+
 function insert(adds: readonly NewClaim[], { expires, token }: Draw, context: Context): string[] {
   const detailed = adds.some(hasDetails);
-  const runs: { first: NewClaim; rows: [NewClaim, string][] }[] = [];
+  const runs: Run[] = [];
   adds.forEach((add, index) => {
-    const run = runs.at(-1);
-    const row: [NewClaim, string] = [add, token(add, index)];
-    if (run && goTogether(run.first, add)) run.rows.push(row);
-    else runs.push({ first: add, rows: [row] });
+    const last = runs.at(-1);
+    const run = last && mayJoin(last, add) ? last : { first: add, keys: new Set<string>(), rows: [] };
+    if (run !== last) runs.push(run);
+    run.keys.add(add.key);
+    run.rows.push([add, token(add, index)]);
   });
-  return runs.map(({ first, rows }) => {
+  return runs.map(({ first, keys, rows }) => {
     const values = rows.map(([add, drawn]) => valuesOf(add, drawn, expires, detailed));
     const source = first.queue
       ? `VALUES (${values.map((row) => row.join()).join('),(')})`
-      : admittedAmong(values, first, context);
+      : admittedAmong(values, first, keys.size > 1, context);
     return `INSERT INTO anylock_claims (${columnsOf(detailed)}) ${source}
       ON DUPLICATE KEY UPDATE anylock_claims.expires = GREATEST(anylock_claims.expires, ${expires})`;
   });
 }
 
-function goTogether(one: NewClaim, other: NewClaim): boolean {
-  if (one.queue || other.queue) return one.queue && other.queue;
-  return (['key', 'capacity', 'permits', 'weight'] as const).every((field) => one[field] === other[field]);
+/**
+ * Claims that queue go in together. A statement does not see its own rows, so tries do only if they are alike, and
+ * are all for one key or each for another. Other providers' adds wait for a batch, and a statement for each is slow.
+ */
+function mayJoin({ first, keys, rows }: Run, add: NewClaim): boolean {
+  if (first.queue || add.queue) return first.queue && add.queue;
+  if ((['capacity', 'permits', 'weight'] as const).some((field) => first[field] !== add[field])) return false;
+  return keys.size === (keys.has(add.key) ? 1 : rows.length);
 }
 
 /** The rule of admission, for tries that are alike. One that was sent before passes too, so that its lease starts afresh. */
-function admittedAmong(rows: unknown[][], like: NewClaim, context: Context): string {
+function admittedAmong(rows: unknown[][], like: NewClaim, keysDiffer: boolean, context: Context): string {
   const limit = like.permits ?? like.capacity;
-  const fits = (place: string): string => `taken + ${place} * ${like.weight ?? 1} <= LEAST(room, ${limit})`;
-  const ahead = (more: string): string => `(
-    SELECT COALESCE(SUM(${weightIn(context)}), 0) AS taken, COALESCE(MIN(${permitsIn(context)}), ${limit}) AS room${more}
-    FROM ${CLAIMS} WHERE name = ${text(like.key)}) AS ahead`;
+  const [taken, room] = [
+    `COALESCE(SUM(${weightIn(context)}), 0)`,
+    `COALESCE(MIN(${permitsIn(context)}), ${limit})`,
+  ];
+  const fits = (place: string, before = 'taken', least = 'room'): string =>
+    `${before} + ${place} * ${like.weight ?? 1} <= LEAST(${least}, ${limit})`;
+  const ahead = (more: string): string =>
+    `(SELECT ${taken} AS taken, ${room} AS room${more} FROM ${CLAIMS} WHERE name = ${text(like.key)}) AS ahead`;
   const [first = []] = rows;
   if (rows.length === 1)
     return `SELECT ${first} FROM ${ahead(`, SUM(id = ${text(like.id)}) AS resent`)} WHERE ${fits('1')} OR resent > 0`;
   const tries = rows.map(
     (row, index) => `SELECT ${index + 1} AS place, ${row.map((value, at) => `${value} AS c${at}`)}`,
   );
-  return `
-    SELECT ${first.map((_, at) => `c${at}`)} FROM (${tries.join(' UNION ALL ')}) AS tries CROSS JOIN ${ahead('')}
-    WHERE ${fits('place')} OR EXISTS (
-      SELECT 1 FROM anylock_claims AS sent WHERE sent.name = ${text(like.key)} AND sent.id = CONVERT(c1 USING ascii) COLLATE ascii_bin)`;
+  const select = `SELECT ${first.map((_, at) => `c${at}`)} FROM (${tries.join(' UNION ALL ')}) AS tries`;
+  const [key, id] = ['c0', 'c1'].map((column) => `CONVERT(${column} USING ascii) COLLATE ascii_bin`);
+  if (keysDiffer)
+    return `${select} WHERE (SELECT ${fits('1', taken, room)} OR SUM(ahead.id = ${id}) > 0
+      FROM anylock_claims AS ahead FORCE INDEX (PRIMARY) WHERE ahead.name = ${key})`;
+  return `${select} CROSS JOIN ${ahead('')} WHERE ${fits('place')} OR EXISTS (
+    SELECT 1 FROM anylock_claims AS sent WHERE sent.name = ${text(like.key)} AND sent.id = ${id})`;
 }
 
 /** Adds a claim with a token that was drawn before, if no other has been drawn since. Its count says whether it did. */
