@@ -39,10 +39,11 @@ export async function measureRivals(
     await timed(async () => {
       near[index] = await measureAt(NEAR, subject, size);
     });
-  await timed(async () => {
-    const distant = ({ backend, run }: Subject): boolean => !backend.isFile && !run.quick;
-    far = await Promise.all(subjects.map((each) => (distant(each) ? measureAt(FAR, each, size) : [])));
-  });
+  const goesFar = ({ backend, run }: Subject): boolean => !backend.isFile && !run.quick;
+  if (subjects.some(goesFar))
+    await timed(async () => {
+      far = await Promise.all(subjects.map((each) => (goesFar(each) ? measureAt(FAR, each, size) : [])));
+    });
   return near.flatMap((rows, index) => [...rows, ...(far[index] ?? [])]);
 }
 

@@ -11,6 +11,7 @@ export {
   statistics,
   traitsOf,
 } from './api/traits.js';
+export { clientIdOf } from './engine/claim-ids.js';
 export { every, scheduleSweeps } from './kit/chores.js';
 export { type CredentialSource, type Credentials, readCredentials } from './kit/credentials.js';
 export { checkFormat } from './kit/format.js';

@@ -21,7 +21,7 @@ export interface Database {
   readonly failover?: Failover;
   /**
    * False while the tables are as 0.1.0 made them, and this role may not alter them. Plain locks work on those. The
-   * store refuses weights, labels, results and hand-over, and asks for whole queues only.
+   * store refuses weights, labels, results and hand-over, and gives no `about`.
    */
   readonly upgraded: boolean;
 
@@ -30,7 +30,7 @@ export interface Database {
   rest?(): void;
   resume?(): Promise<void>;
   /** Begins this provider's turn in a queue, where the server can keep a read back. Undefined if the waiter must poll. */
-  beginTurn?(first: ClaimRef): Turn | undefined;
+  beginTurn?(first: Renewal): Turn | undefined;
   /** One call to the server, so that a frozen client holds no database lock. */
   change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
   /** Extends live claims, and then reads. `missed` names any that it could not extend just now. */
@@ -68,9 +68,9 @@ export interface Database {
  */
 export interface Turn {
   /** Reads the queue once the turn `ahead` is over, or after a second. If there is no such turn, it reads at once. */
-  readAfter(ahead: string): Promise<Outcome>;
-  /** No more reads follow. The turn of a provider that was admitted goes on, until a change has its key in `leaving`. */
-  stop(admitted: boolean): void;
+  readAfter(ahead: string, sole?: Renewal): Promise<Outcome>;
+  /** No more reads follow. The turn ends now, or else `goesOn` until a change has its key in `leaving`. */
+  stop(goesOn: boolean): void;
 }
 
 /** What a call reads once it has written. */
@@ -87,6 +87,12 @@ export interface Reading {
   readonly about?: readonly string[];
   /** The key of each of `about`. */
   readonly aboutKeys?: readonly string[];
+  /**
+   * Set if `look` is only for this queued claim, and its provider has no other waiter there. A dialect may then leave
+   * out the rows behind it. If the nearest rows ahead keep it out, one row may stand for the rest: id '', token 0,
+   * one permit, and their number as its weight. The claim's token is 0 while it is being added.
+   */
+  readonly sole?: Renewal;
   /** Claims that were admitted, and so stay admitted. Only their own rows are read, for `found`. */
   readonly peek: readonly Renewal[];
 }

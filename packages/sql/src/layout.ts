@@ -13,7 +13,7 @@ import type { DetailRow, NewClaim } from './database.js';
 export const FORMAT = 1;
 
 /** The capacity of a shared claim that names no `permits`. */
-const UNLIMITED = 2 ** 31 - 1;
+export const UNLIMITED = 2 ** 31 - 1;
 
 export function checkTables(format: number): void {
   checkFormat(format, FORMAT, 'The anylock tables in this database');
@@ -41,11 +41,6 @@ export function endOfPrefix(prefix: string): string {
 /** The buckets to lock for these keys, in the one order that keeps batches from deadlocking. */
 export function bucketsOf(keys: readonly string[], count: number): number[] {
   return [...new Set(keys.map((key) => hashName(key) % count))].sort((a, b) => a - b);
-}
-
-/** A claim's id is its provider's, a dash, and a number. */
-export function isSameProvider(id: string, other: string): boolean {
-  return id.split('-', 1)[0] === other.split('-', 1)[0];
 }
 
 /** Lets text into a statement only if it needs no escaping, whatever the server's settings. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Claim, countAdmitted, type StoreHost } from '@anylock/core/adapter';
-import type { ClaimRef, Database, Turn } from './database.js';
-import { isSameProvider } from './layout.js';
+import { blockers, type Claim, clientIdOf, countAdmitted, type StoreHost } from '@anylock/core/adapter';
+import type { ClaimRef, Database, Renewal, Turn } from './database.js';
+import { UNLIMITED } from './layout.js';
 import { type Entry, type Queue, QueueView } from './queue-view.js';
 
 /** The longest pause in ms: this, or for a waiter far back, `FAR_PAUSE` for each turn ahead of it. */
@@ -62,6 +62,12 @@ export class Polling {
   sweep(): void {
     for (const [key, waiters] of this.#waiters)
       this.withdraw([...waiters.keys()].filter((id) => !this.#host.knows(id)).map((id) => ({ key, id })));
+  }
+
+  /** Whether no other claim of this provider has had to wait in that queue. */
+  isSole({ key, id }: ClaimRef): boolean {
+    const waiters = this.#waiters.get(key);
+    return waiters === undefined || (waiters.size === 1 && waiters.has(id));
   }
 
   /** How long a waiting claim pauses before its next check. */
@@ -126,13 +132,14 @@ export class Polling {
 
   /** Has the server say when to look again, if it can. */
   #block(waiter: Waiter, entry: Entry, view: QueueView): boolean {
-    const turn =
-      this.#obstacle(entry, view) && this.#database.beginTurn?.({ key: entry.queue.key, id: entry.id });
+    const ahead = this.#obstacle(entry, view);
+    const isOver = ahead && takesPermit(ahead) && ahead.index < entry.queue.admitted;
+    const turn = ahead && !isOver && this.#database.beginTurn?.(refOf(entry));
     if (!turn) return false;
     waiter.state = 'blocking';
     const stop = (admitted: boolean): void => {
       waiter.state = 'idle';
-      turn.stop(admitted);
+      turn.stop(admitted && !takesPermit(entry));
       if (!admitted) this.#host.wake(entry.id);
     };
     this.#follow(turn, entry, view).then(stop, () => stop(false));
@@ -142,10 +149,11 @@ export class Polling {
   /** Reads until the claim is admitted, and gives false if it must go back to polling. */
   async #follow(turn: Turn, first: Entry, firstView: QueueView): Promise<boolean> {
     const { id, queue } = first;
+    const ref = refOf(first);
     const isWanted = (): boolean => this.#waiters.get(queue.key)?.has(id) === true;
     for (let ahead = this.#obstacle(first, firstView); ahead && isWanted(); ) {
       const askedAt = this.#host.now();
-      const view = new QueueView(await turn.readAfter(ahead.id));
+      const view = new QueueView(await turn.readAfter(ahead.id, this.isSole(ref) ? ref : undefined));
       const entry = view.entries.get(id);
       if (entry === undefined || !isWanted()) return false;
       this.spread(view, new Set());
@@ -158,17 +166,25 @@ export class Polling {
     return false;
   }
 
-  /** The first claim of a turn ahead that must end before this claim can enter. */
+  /**
+   * The first claim of a turn ahead that must end before this claim can enter. Holders of permits leave in any order,
+   * so their turns end when they are admitted. The wait for a permit that is left then is a short one, and is polled.
+   */
   #obstacle(entry: Entry, view: QueueView): Entry | undefined {
     const { entries, soonest } = entry.queue;
     const { place } = this.#note(entry);
-    const ahead = entries[entry.index - (place > NEAR ? STRIDE : 1)];
     // Lapsed claims and hold-offs are left to checks.
-    if (ahead === undefined || soonest <= 0 || view.holdOff > 0 || this.#host.knows(ahead.id))
-      return undefined;
-    if (place > FAR || !conflict(ahead, entry)) return undefined;
+    if (soonest <= 0 || view.holdOff > 0 || place > FAR) return undefined;
+    const direct = entries[entry.index - 1];
+    const isShared = direct && takesPermit(direct) && takesPermit(entry) && this.isSole(refOf(entry));
+    const step = isShared ? entry.index - (blockers(entries, entry.index)[0]?.index ?? -1) : 1;
+    const ahead = entries[entry.index - (place > NEAR * step ? Math.max(step, STRIDE) : step)];
+    if (!ahead?.id || this.#host.knows(ahead.id)) return undefined;
+    if (isShared) return takesPermit(ahead) ? ahead : undefined;
+    if (!conflict(ahead, entry)) return undefined;
+    const provider = clientIdOf(ahead.id);
     return entries[
-      entries.findLastIndex(({ id, index }) => index < ahead.index && !isSameProvider(id, ahead.id)) + 1
+      entries.findLastIndex(({ id, index }) => index < ahead.index && clientIdOf(id) !== provider) + 1
     ];
   }
 
@@ -185,5 +201,9 @@ export class Polling {
     return waiters && entries.find(({ id, index }) => index >= admitted && waiters.has(id));
   }
 }
+
+const refOf = ({ queue, id, token }: Entry): Renewal => ({ key: queue.key, id, token });
+
+const takesPermit = ({ permits = 1 }: Entry): boolean => permits > 1 && permits < UNLIMITED;
 
 const conflict = (one: Entry, other: Entry): boolean => countAdmitted([one, other]) < 2;

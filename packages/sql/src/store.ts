@@ -266,8 +266,17 @@ export class SqlStore implements LockStore {
       look: keys,
       about,
       aboutKeys,
+      sole:
+        asked.length === 1 && look.length === 1 && left.length === 0
+          ? this.#ifSole(asked[0] as Claim)
+          : undefined,
       peek,
     };
+  }
+
+  #ifSole(claim: Claim): Renewal | undefined {
+    const ref = claim.queue ? this.#refOf(claim) : undefined;
+    return ref && this.#polling.isSole(ref) ? ref : undefined;
   }
 
   /** `narrow` if no other claims' places are of interest. */

@@ -12,7 +12,7 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, (_, ind
 
 /** A provider, and a record of its packets. They go through `rewrite`, as through a proxy that reads SQL. */
 async function watched({ onTestFinished }, url, rewrite = (sql) => sql, settings = CALM) {
-  const seen = { sent: [], failed: [], connections: 0, blocked: 0 };
+  const seen = { sent: [], failed: [], connections: 0, blocked: 0, claimsRead: 0 };
   const afterCreate = (client, done) => {
     const query = client.query.bind(client);
     seen.connections++;
@@ -22,6 +22,8 @@ async function watched({ onTestFinished }, url, rewrite = (sql) => sql, settings
       seen.blocked += blocks;
       return query({ ...options, sql: rewrite(options.sql) }, (error, ...reply) => {
         seen.blocked -= blocks;
+        const ids = JSON.stringify(reply[0] ?? '').match(/"[0-9a-f]{16}-\w+"/g) ?? [];
+        seen.claimsRead = Math.max(seen.claimsRead, ids.length);
         if (error) seen.failed.push(error.code);
         callback(error, ...reply);
       });
@@ -79,6 +81,43 @@ test('ten times the waiting providers send at most 15 times the packets', async 
   expect((await cost(20)) / (await cost(2))).toBeLessThan(15);
 });
 
+test('a provider that joins a long queue and gives up is sent only a few of its claims', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const [one, two, last] = await times(3, () =>
+    watched(context, url, undefined, { ...CALM, owner: 'crowd' }),
+  );
+  for (let index = 0; index < 60; index++) (index % 2 ? one : two).locks.acquire('a').catch(() => {});
+  await until('all have queued', async () => (await one.locks.inspect('a')).waiters.length === 59);
+  await expect(last.locks.acquire('a', { wait: 1 })).rejects.toThrow('is held by "crowd";');
+  expect(last.claimsRead).toBe(9);
+});
+
+test('a timeout counts every holder, however many', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const [readers, writer] = await times(2, () => watched(context, url));
+  await times(64, () => readers.locks.acquire('a', { mode: 'shared' }));
+  await expect(writer.locks.acquire('a', { wait: 1 })).rejects.toThrow(' and 63 more;');
+});
+
+test('in a semaphore, waiters far back block, and any holder makes room for the first', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const [holder, ...waiters] = await times(9, () => watched(context, url));
+  const held = await times(2, () => holder.locks.acquire('a', { permits: 2 }));
+  const calls = [];
+  for (const waiter of waiters) {
+    calls.push(waiter.locks.acquire('a', { permits: 2 }));
+    await until(
+      'it has queued',
+      async () => (await holder.locks.inspect('a')).waiters.length === calls.length,
+    );
+  }
+  await until('the last is blocked', () => waiters.at(-1).blocked > 0);
+  // The first permit stays taken throughout.
+  await held[1].release();
+  for (const call of calls) await (await call).release();
+  expect(waiters.flatMap(({ failed }) => failed)).toEqual([]);
+});
+
 test('a long line of blocked providers is not taken for a deadlock', async (context) => {
   const url = await emptyDatabase(server.url);
   const [holder, ...waiters] = await times(70, () => watched(context, url));
@@ -101,7 +140,7 @@ test('a provider that waits, gives up and closes opens no connection for it', as
   const { connections } = second;
   const stop = new AbortController();
   const { call } = await join(second, { signal: stop.signal });
-  await until('it has been checked', () => count(second, /^SELECT name/) > 0);
+  await until('it has been checked', () => count(second, /^SELECT (name|\(SELECT COUNT)/) > 0);
   await until('it has read again', () => count(second, /GET_LOCK/) > 1);
   stop.abort();
   await call.catch(() => {});
@@ -133,7 +172,7 @@ test('a waiter that is woken for nothing does not enter', async (context) => {
 test('where user-level locks are refused, as on Galera, a waiter asks once and then polls', async (context) => {
   const { held, firstCall, second } = await line(context, (sql) => sql.replace('GET_LOCK', 'NO_SUCH'));
   const { call } = await join(second);
-  await until('it polls', () => count(second, /^SELECT name/) > 3);
+  await until('it polls', () => count(second, /^SELECT (name|\(SELECT COUNT)/) > 3);
   await held.release();
   await (await firstCall).release();
   await call;

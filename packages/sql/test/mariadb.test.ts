@@ -130,7 +130,9 @@ test('batches that add, try and release the same names never deadlock', async (c
 test('a batch of releases touches no other row', async (context) => {
   const empty = await emptyDatabase(url);
   await using locks = await createSqlLockProvider(empty);
-  const [, ...held] = await Promise.all(Array.from({ length: 33 }, (_, index) => locks.acquire(`n${index}`)));
+  const [kept, ...held] = await Promise.all(
+    Array.from({ length: 33 }, (_, index) => locks.acquire(`n${index}`)),
+  );
   const admin = knexIn(context, empty, { pool: { min: 1, max: 1 } });
   const [{ id }] = await admin('anylock_claims').where({ name: 'anylock/n0' });
   await admin.raw('BEGIN');
@@ -138,6 +140,7 @@ test('a batch of releases touches no other row', async (context) => {
   await Promise.allSettled(held.map((lock) => lock.release()));
   const left = await admin('anylock_claims').pluck('name');
   await admin.raw('COMMIT');
+  await kept.release();
   expect(left).toEqual(['anylock/n0']);
 });
 

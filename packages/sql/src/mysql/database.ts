@@ -1,11 +1,10 @@
-import type { Finding, StoreHost } from '@anylock/core/adapter';
+import { clientIdOf, countAdmitted, type Finding, type StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
 import { Cluster, type Pool, RENEWING } from '../cluster.js';
 import type { ServerSource } from '../config.js';
 import type { Results } from '../connection.js';
 import {
   type Change,
-  type ClaimRef,
   type Database,
   type DetailRow,
   type MarkRow,
@@ -20,7 +19,7 @@ import {
 } from '../database.js';
 import { Failover, moved } from '../failover.js';
 import { MYSQL_GUARANTEES } from '../guarantees.js';
-import { EXPIRING_TABLES, isSameProvider, purge } from '../layout.js';
+import { EXPIRING_TABLES, nameOf, purge, toStoredClaim } from '../layout.js';
 import { MysqlDriver } from './connection.js';
 import { findingsOf } from './diagnose.js';
 import { HoldOff } from './failover.js';
@@ -31,6 +30,9 @@ import * as sql from './sql.js';
 import { TurnLock } from './turn-lock.js';
 
 type Changed = Outcome & { removed: string[] };
+
+/** How many claims are read to find the holders. While all of them hold, this many times as many are. */
+const FRONT = 8;
 
 export class MysqlDatabase implements Database {
   readonly guarantees = MYSQL_GUARANTEES;
@@ -78,20 +80,21 @@ export class MysqlDatabase implements Database {
     return { ...outcome, rows: outcome.rows.filter(([, id]) => !ids.has(id)) };
   }
 
-  beginTurn(first: ClaimRef): Turn | undefined {
+  beginTurn(first: Renewal): Turn | undefined {
     // Vitess would set a connection to the server aside for good.
     if (this.#driver.product === 'vitess' || !this.#turnLock.begin(first)) return undefined;
-    const reading = { look: [first.key], peek: [] };
     return {
-      readAfter: async (ahead) => {
+      readAfter: async (ahead, sole) => {
+        const reading = { look: [first.key], sole, peek: [] };
         const askedAt = this.#host.now();
         const [seen] = await this.failover.leased(() =>
           this.#reader.after([], reading, this.#context(), this.#turnLock.after(ahead)),
         );
-        if (!seen.rows.some(([, id]) => isSameProvider(id, ahead))) this.#turnLock.leftSince(askedAt);
+        if (!seen.rows.some(([, id]) => clientIdOf(id) === clientIdOf(ahead)))
+          this.#turnLock.leftSince(askedAt);
         return this.#outcomeOf(seen);
       },
-      stop: (admitted) => this.#turnLock.stop(admitted),
+      stop: (goesOn) => this.#turnLock.stop(goesOn),
     };
   }
 
@@ -110,6 +113,11 @@ export class MysqlDatabase implements Database {
 
   scan(from: string, to: string): Promise<DetailRow[]> {
     return this.#select(sql.scan(from, to, this.upgraded));
+  }
+
+  async front(key: string, count = FRONT): Promise<DetailRow[]> {
+    const rows = await this.#select<DetailRow>(sql.front(key, count, this.upgraded));
+    return countAdmitted(rows.map(toStoredClaim)) < count ? rows : this.front(key, count * FRONT);
   }
 
   async mark(key: string, ms: number, value?: string): Promise<void> {
@@ -227,8 +235,10 @@ export class MysqlDatabase implements Database {
   #holdsNothing(): boolean {
     const { waiter } = this.#turnLock;
     if (waiter === undefined) return false;
-    const claims = [...this.#host.claims()];
-    return claims.every(({ name }) => claims[0]?.id === waiter.id && name === claims[0].name);
+    const awaited = nameOf(waiter.key);
+    return [...this.#host.claims()].every(
+      ({ name, token = Infinity }) => name === awaited && token >= waiter.token,
+    );
   }
 
   #query(packet: string): Promise<Results> {

@@ -195,8 +195,18 @@ export function peek(claims: readonly Renewal[], context: Context): string {
 
 /** Rows of name, id, token, permits, µs left, weight and hold-off. With a `limit`, some may be missing. */
 export function queues(keys: readonly string[], context: Context, limit?: number): string {
-  return `SELECT name, id, token, ${permitsIn(context)} AS p, expires - ${NOW} AS l, ${context.upgraded ? 'weight' : 1},
-    ${holdOff(context)} FROM ${CLAIMS} WHERE ${isUnder(keys)}${limit ? ` LIMIT ${limit}` : ''}`;
+  return `SELECT name, ${rowOf(context)} FROM ${CLAIMS} WHERE ${isUnder(keys)}${limit ? ` LIMIT ${limit}` : ''}`;
+}
+
+/** As `queues`, but only the claim and the `NEAR` ahead, last first. In place of the name: how many rows go up to it. */
+export function nearest(claim: Renewal, context: Context): string {
+  const token = claim.token || `(SELECT token FROM anylock_claims WHERE ${isClaim(claim)})`;
+  const upTo = `FROM ${CLAIMS} WHERE name = ${text(claim.key)} AND token <= ${token}`;
+  return `SELECT (SELECT COUNT(*) ${upTo}) AS n, ${rowOf(context)} ${upTo} ORDER BY token DESC LIMIT ${NEAR + 1}`;
+}
+
+function rowOf(context: Context): string {
+  return `id, token, ${permitsIn(context)} AS p, expires - ${NOW} AS l, ${context.upgraded ? 'weight' : 1}, ${holdOff(context)}`;
 }
 
 /** As `queues`, but only the rows of `ids`, and none unless the whole queue is admitted. */

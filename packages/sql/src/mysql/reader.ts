@@ -1,6 +1,6 @@
 import type { Pool } from '../cluster.js';
 import type { Results } from '../connection.js';
-import type { QueueRow, Reading } from '../database.js';
+import type { QueueRow, Reading, Renewal } from '../database.js';
 import * as sql from './queue-sql.js';
 
 /** A queue with more rows than this is read folded. */
@@ -8,11 +8,13 @@ const LONG = 32;
 /** The most long queues that are remembered. */
 const REMEMBERED = 1000;
 
+type Sender = Pick<Pool<unknown>, 'query'>;
+
 export interface Seen {
   /** Those of the writes. */
   readonly results: Results;
   readonly rows: QueueRow[];
-  /** No queue was folded or cut short. */
+  /** No row ahead of ours was folded or left out. */
   readonly whole: boolean;
   readonly found: string[];
   /** The ms left of the namespace's hold-off. Null if another server answered. */
@@ -20,7 +22,8 @@ export interface Seen {
 }
 
 /**
- * Sends writes, and reads in the same packet. A queue is read in one of three ways, going by what it was last like:
+ * Sends writes, and reads in the same packet. A queue is read in one of four ways, going by what it was last like:
+ * - For a provider's only waiter, just the rows nearest ahead. If those have room for it and there are more, it is long.
  * - A short one whole. The reply has a limit, and the queues that make it overflow are long from then on.
  * - A long one folded, which costs the server more and sends less.
  * - Of a long one in which nobody waits, only our own rows, and one sum to show that this is still so.
@@ -29,12 +32,41 @@ export class QueueReader {
   /** The long queues, and whether all in each were admitted. */
   readonly #long = new Map<string, boolean>();
 
-  async after(
+  after(writes: readonly string[], reading: Reading, context: sql.Context, pool: Sender): Promise<Seen> {
+    const { sole } = reading;
+    return sole && !this.#long.has(sole.key)
+      ? this.#nearest(writes, sole, context, pool)
+      : this.#queues(writes, reading, context, pool, true);
+  }
+
+  async #nearest(
+    writes: readonly string[],
+    sole: Renewal,
+    context: sql.Context,
+    pool: Sender,
+  ): Promise<Seen> {
+    const { key, id } = sole;
+    const results = await pool.query([...writes, sql.nearest(sole, context)].join(';'));
+    const reply = results[writes.length] ?? [];
+    const rows = reply.map(([, ...row]) => toQueueRow([key, ...row]));
+    const unseen = Number(reply[0]?.[0] ?? 0) - rows.length;
+    if (unseen > 0 && allFit(rows)) {
+      this.#remember([key]);
+      return {
+        ...(await this.#queues([], { look: [key], about: [id], peek: [] }, context, pool, false)),
+        results,
+      };
+    }
+    if (unseen > 0) rows.push([key, '', 0, 1, Infinity, unseen]);
+    return { results, rows, whole: unseen === 0, found: [], holdOff: holdOffIn(reply[0]) };
+  }
+
+  async #queues(
     writes: readonly string[],
     reading: Reading,
     context: sql.Context,
-    pool: Pick<Pool<unknown>, 'query'>,
-    isFirstTry = true,
+    pool: Sender,
+    isFirstTry: boolean,
   ): Promise<Seen> {
     const { look, peek } = reading;
     const short = look.filter((key) => !this.#long.has(key));
@@ -62,34 +94,40 @@ export class QueueReader {
     });
     if (short.length > 0 && replies[0]?.length === limit) {
       const [keys = []] = short.length === 1 ? [[short]] : await pool.query(sql.longQueues(short, LONG));
-      if (this.#long.size > REMEMBERED) this.#long.clear();
-      for (const [key] of keys) this.#long.set(String(key), false);
+      this.#remember(keys.map(([key]) => String(key)));
       isComplete = false;
     }
-    if (!isComplete) return { ...(await this.after([], reading, context, pool, false)), results };
+    if (!isComplete) return { ...(await this.#queues([], reading, context, pool, false)), results };
 
     const rows = replies.flat();
-    const holdOff = (rows.at(-1) ?? found[0] ?? [0]).at(-1);
     return {
       results,
       rows: rows.map(toQueueRow),
       whole: long.length === 0,
       found: found.map(([id]) => String(id)),
-      holdOff: holdOff === null ? null : Number(holdOff) / 1000,
+      holdOff: holdOffIn(rows.at(-1) ?? found[0]),
     };
+  }
+
+  #remember(keys: readonly string[]): void {
+    if (this.#long.size > REMEMBERED) this.#long.clear();
+    for (const key of keys) this.#long.set(key, false);
   }
 
   /** The rows behind ours were left out, so this is a guess. A wrong one costs a round trip or two. */
   #note(key: string, folded: readonly QueueRow[]): void {
     if (folded.length <= 1) this.#long.delete(key);
-    else {
-      const taken = folded.reduce((sum, [, , , , , weight]) => sum + (weight ?? 1), 0);
-      this.#long.set(
-        key,
-        folded.every(([, , , permits]) => taken <= permits),
-      );
-    }
+    else this.#long.set(key, allFit(folded));
   }
+}
+
+function allFit(rows: readonly QueueRow[]): boolean {
+  const taken = rows.reduce((sum, [, , , , , weight]) => sum + (weight ?? 1), 0);
+  return rows.every(([, , , permits]) => taken <= permits);
+}
+
+function holdOffIn(row: unknown[] = [0]): number | null {
+  return row.at(-1) === null ? null : Number(row.at(-1)) / 1000;
 }
 
 function idsUnder(key: string, { about, aboutKeys }: Reading): string[] | undefined {

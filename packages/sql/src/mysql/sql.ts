@@ -145,13 +145,23 @@ export const DISOWN = `
 
 export const PING = 'DO 1';
 
+function details(upgraded: boolean): string {
+  return `name, id, mode, ${upgraded ? 'COALESCE(permits, capacity)' : 'capacity'}, owner, since,
+      (expires - ${NOW}) / 1e3, token${upgraded ? ', weight, label' : ''}`;
+}
+
 export function scan(from: string, to: string, upgraded: boolean): string {
   return `
-    SELECT name, id, mode, ${upgraded ? 'COALESCE(permits, capacity)' : 'capacity'}, owner, since,
-      (expires - ${NOW}) / 1e3, token${upgraded ? ', weight, label' : ''}
+    SELECT ${details(upgraded)}
     FROM (SELECT DISTINCT name FROM anylock_claims WHERE ${between(from, to)} ORDER BY name LIMIT ${PAGE}) AS names
     JOIN anylock_claims USING (name)
     ORDER BY name, token`;
+}
+
+/** As `scan`, for the first live claims of one key. */
+export function front(key: string, count: number, upgraded: boolean): string {
+  return `SELECT ${details(upgraded)} FROM anylock_claims
+    WHERE name = ${text(key)} AND expires > ${NOW} ORDER BY token LIMIT ${count}`;
 }
 
 /** With no `value`, the former one stays, but counts no longer: the expiry that was written with it is not the mark's. */

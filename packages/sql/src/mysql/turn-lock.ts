@@ -2,7 +2,7 @@ import type { StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
 import type { Pool } from '../cluster.js';
 import { type Connection, hungUp, type Results } from '../connection.js';
-import type { ClaimRef } from '../database.js';
+import type { Renewal } from '../database.js';
 import { text } from '../layout.js';
 
 type Sender = Pick<Pool<Client>, 'query'>;
@@ -27,7 +27,7 @@ const BACK_OFF = 60_000;
 export class TurnLock {
   readonly #pool: Pool<Client>;
   readonly #host: StoreHost;
-  #first: ClaimRef | undefined;
+  #first: Renewal | undefined;
   #connection: Connection<Client> | undefined;
   /** From `begin` until `stop`. */
   #reading = false;
@@ -45,11 +45,11 @@ export class TurnLock {
   }
 
   /** The first claim of a turn, until it is admitted. */
-  get waiter(): ClaimRef | undefined {
+  get waiter(): Renewal | undefined {
     return this.#reading ? this.#first : undefined;
   }
 
-  begin(first: ClaimRef): boolean {
+  begin(first: Renewal): boolean {
     if (this.#reading || this.isTaken || this.#isBackingOff) return false;
     this.#first = first;
     this.#reading = true;
@@ -66,9 +66,9 @@ export class TurnLock {
     if (this.#host.now() - askedAt >= BLOCK) this.backOff();
   }
 
-  stop(admitted: boolean): void {
+  stop(goesOn: boolean): void {
     this.#reading = false;
-    if (admitted && this.isTaken && !this.#isBackingOff) this.#linger = setTimeout(this.#end, LINGER).unref();
+    if (goesOn && this.isTaken && !this.#isBackingOff) this.#linger = setTimeout(this.#end, LINGER).unref();
     else this.#end();
   }
 
