@@ -10,9 +10,11 @@ const SHARDED_BACKLOG = 120_000;
 export const backlog = cases(['network'], {
   async 'a release overtakes a backlog of calls, and a call behind it ends by its wait and timeout'(trial) {
     const size = trial.target.url.includes('+cluster:') ? SHARDED_BACKLOG : BACKLOG;
-    const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout: 2000 });
+    // A slow server is given a longer ttl. The delay grows with the timeout, so as few round trips fit into it.
+    const timeout = Math.max(2000, trial.ttl);
+    const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout });
     await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
-    await worker.call('link', 'delay', 150);
+    await worker.call('link', 'delay', timeout * 0.075);
     const { release, call, code } = await worker.call('overtake', size, 'mine', 'taken');
     await worker.kill();
     assert.deepEqual((await locks.inspect('mine')).holders, []);
