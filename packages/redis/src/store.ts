@@ -127,9 +127,12 @@ export class RedisStore implements LockStore {
     return claims.map((_, step) => toAnswer('check', reply.results[step], reply, trusted));
   }
 
-  async read(name: string): Promise<StoredClaim[]> {
-    const shard = this.#shardOf(name);
-    return toClaims((await shard.runAside(new Steps().add(Op.read, shard.layout.lock(name)))).results[0]);
+  read(name: string): Promise<StoredClaim[]> {
+    return this.#read(Op.read, name);
+  }
+
+  readFront(name: string): Promise<StoredClaim[]> {
+    return this.#read(Op.readFront, name);
   }
 
   list(prefix: string): ReturnType<LockStore['list']> {
@@ -209,6 +212,11 @@ export class RedisStore implements LockStore {
 
   #shardOf(name: string): Shard {
     return this.#shards[this.partition(name)] as Shard;
+  }
+
+  async #read(op: Op, name: string): Promise<StoredClaim[]> {
+    const shard = this.#shardOf(name);
+    return toClaims((await shard.runAside(new Steps().add(op, shard.layout.lock(name)))).results[0]);
   }
 
   #onMark(op: Op, name: string, argument?: string): Promise<Reply> {

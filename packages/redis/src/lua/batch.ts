@@ -132,7 +132,8 @@ end
 ${QUEUE}${CLAIMS}
 local function rareStep(op, key, argument)
   ${READ}${SETTLE}${TRANSFER}${MARKS}
-  if op == '${Op.read}' then return read(key) end
+  if op == '${Op.read}' then return read(key, entriesOf) end
+  if op == '${Op.readFront}' then return read(key, holdersOf) end
   if op == '${Op.detach}' or op == '${Op.adopt}' then return transfer(key, argument, op == '${Op.adopt}') end
   if op == '${Op.marked}' then return (findMark(key)) end
   if op == '${Op.readMark}' then

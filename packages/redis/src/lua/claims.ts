@@ -111,11 +111,31 @@ local function settle(key, id, token)
 end
 `;
 
+/**
+ * Only a reading of the whole queue finds its holders, so their ids are kept for the next caller. No other step, and
+ * no other version, has to keep that list right: it serves if as many on it still hold as there are holders.
+ */
 export const READ = `
-local function read(key)
+local function holdersOf(queue)
+  local holders, ids = {}, {}
+  for id in string.gmatch(call('HGET', queue.key, 'front') or '', '%S+') do
+    local entry = find(queue, id)
+    if entry and entry.ticket == '0' then holders[#holders + 1] = entry end
+  end
+  if #holders == queue.holders then return holders end
+
+  holders = {}
+  for _, entry in ipairs(entriesOf(queue)) do
+    if entry.ticket == '0' then holders[#holders + 1], ids[#ids + 1] = entry, entry.id end
+  end
+  call('HSET', queue.key, 'front', table.concat(ids, ' '))
+  return holders
+end
+
+local function read(key, choose)
   local queue, sole = open(key)
   if not queue then return { sole } end
-  local entries, claims = entriesOf(queue), {}
+  local entries, claims = choose(queue), {}
   table.sort(entries, function(a, b) return tonumber(a.token) < tonumber(b.token) end)
   for i, entry in ipairs(entries) do claims[i] = entry.token .. ' ' .. entry.claim end
   return claims

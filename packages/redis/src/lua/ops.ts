@@ -17,6 +17,8 @@ export const Op = {
   settle: 'k',
   /** Answers with the live claims in order, each as "TOKEN CLAIM". */
   read: 'l',
+  /** The same for the holders alone. */
+  readFront: 'f',
   /** "MS" or "MS VALUE", with a done-mark's key. */
   mark: 'm',
   /** Answers with the ms that the mark has left, or NO. */

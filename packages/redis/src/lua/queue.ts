@@ -7,6 +7,7 @@ export const FOREVER = '9000000000000000';
  * - `<claim id>`: "token expiry ticket claim". A holder's ticket is 0.
  * - `<ticket>`: the id of the waiter that has it.
  * - `queue`: the header, whose fields are those of the table in `newQueue`.
+ * - `front`: the ids of those who held when a call last timed out.
  *
  * Version 0.1 runs its own script on these keys. It admits a waiter when there is no holder, or when the waiter's
  * sharing is the header's and is not "x". So a weighted claim's sharing is "x", and so is the header's while the
