@@ -32,8 +32,17 @@ export interface Info {
   readonly evicted: number;
 }
 
+/** All that `parseInfo` reads, besides the uptime and a line for each replica. */
+// biome-ignore format: a list
+export const FIELDS = [
+  'redis_version', 'dragonfly_version', 'redis_mode', 'server_mode', 'run_id', 'maxmemory', 'maxmemory_policy',
+  'total_net_repl_input_bytes', 'sync_full', 'sync_partial_ok', 'evicted_keys',
+  'role', 'connected_slaves', 'master_replid', 'master_replid2', 'repl_backlog_active',
+] as const;
+
 export function parseInfo(text: string): Info {
-  const field = (name: string): string | undefined => new RegExp(`^${name}:(.*)`, 'm').exec(text)?.[1];
+  const field = (name: (typeof FIELDS)[number] | 'uptime_in_seconds'): string | undefined =>
+    new RegExp(`^${name}:(.*)`, 'm').exec(text)?.[1];
   const policy = field('maxmemory_policy') || undefined;
   const promotion = field('master_replid2')?.replace(/^0+$/, '');
   const received = field('total_net_repl_input_bytes');

@@ -3,7 +3,8 @@ import { every, type Patience, type StoreHost, toError, unreachable } from '@any
 import { addressOf, Connection, type Endpoint, patienceOf } from './connection.js';
 import { canEvict, isReplica, wrongMode } from './errors.js';
 import { type Keeping, keepingOf } from './eviction.js';
-import { type Info, parseInfo } from './info.js';
+import type { Info } from './info.js';
+import { InfoReader } from './info-reader.js';
 
 const HEARTBEAT = 1000;
 /** So many ms with no heartbeat mean that this process was frozen, and its sockets may have been dropped silently. */
@@ -45,6 +46,7 @@ export class Server {
   escapesBraces = false;
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
+  readonly #infoReader = new InfoReader();
   readonly #listeners = new Map<string, (message: string) => void>();
   /** Connections that can fail without harm to the rest. Dialling is slower than asking, so they have their own patience. */
   readonly #extras = new Set<Connection>();
@@ -107,7 +109,8 @@ export class Server {
     const connection = this.#connectExtra();
     try {
       await connection.ready;
-      const info = parseInfo(await connection.call<string>('info'));
+      const info = await this.#infoReader.read(connection);
+      if (info === undefined) throw unreachable(`${this.address} no longer says which server it is`);
       this.#extraPatience.answered(this.#host.now() - dialledAt);
       if (info.isReplica) throw isReplica(this.address, true);
       return info.runId === this.info?.runId;
@@ -148,9 +151,8 @@ export class Server {
   /** Rejects if the connection does not lead to the master that this was. */
   async readInfo(connection: Connection = this.main): Promise<void> {
     const askedAt = this.#host.now();
-    const text = await connection.callIfAllowed<string>('info');
-    if (text === undefined) return;
-    const info = parseInfo(text);
+    const info = await this.#infoReader.read(connection);
+    if (info === undefined) return;
     if (info.isReplica) throw isReplica(this.address, this.hasWorked);
     const { runId, promotion, syncs } = this.info ?? { ...info, syncs: 0 };
     if (info.runId !== runId || (info.promotion && info.promotion !== promotion))

@@ -166,3 +166,17 @@ test.concurrent('on a server that hides its policy, no key has an expiry', async
   await locks.runOnce('job', () => {}, { remember: '1h' });
   for (const key of ['lock:a', 'done:job']) expect(await node.call('PTTL', `hidden:{db}:${key}`)).toBe(-1);
 });
+
+test.concurrent("where a proxy's INFO is not the one that a script sees, the proxy's counts", async () => {
+  let readings = 0;
+  const counts = rewritesInfo((info) => {
+    readings++;
+    return info;
+  });
+  await using server = await imitate(node, counts, withoutField('maxmemory'));
+  await using locks = await connect(server.url, { namespace: 'two-views' });
+  await locks.acquire('a');
+  await until('it has asked the proxy twice more', () => readings >= 3);
+  await locks.acquire('b');
+  expect(await node.call('PTTL', 'two-views:{db}:lock:b')).toBe(-1);
+});
