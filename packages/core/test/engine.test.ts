@@ -275,6 +275,38 @@ describe('a hold-off', () => {
   });
 });
 
+describe('on a store that gives out turns', () => {
+  /** Every attempt loses. Gives the times of those in the first ten seconds. */
+  async function attemptsOf(wait, untilTurn) {
+    const attempts = [];
+    const { locks, clock } = await scripted(
+      {},
+      {
+        guarantees: { backend: 'scripted', fifo: false, wake: 'poll' },
+        apply: async (requests) => {
+          attempts.push(clock.now());
+          return requests.map(() => ({ state: 'busy' }));
+        },
+        untilTurn: () => untilTurn(clock.now()),
+      },
+    );
+    watch(locks.acquire('a', { wait }));
+    await clock.advance(10_000);
+    return attempts;
+  }
+
+  test('a waiter retries in its turn, also if that is brought forward', async () => {
+    expect((await attemptsOf(Infinity, (now) => 5000 - now))[1]).toBe(5000);
+    expect((await attemptsOf(Infinity, (now) => (now < 500 ? 5000 : 2000) - now))[1]).toBe(2000);
+  });
+
+  test('a waiter whose turn would come too late makes a last attempt', async () => {
+    const [, last] = await attemptsOf(3000, (now) => 5000 - now);
+    expect(last).toBeGreaterThan(2900);
+    expect(last).toBeLessThan(3000);
+  });
+});
+
 describe('failures', () => {
   test('only a lost connection counts as an outage', async () => {
     for (const [error, outage] of [

@@ -54,6 +54,11 @@ export class Layout {
     return this.#marks + name;
   }
 
+  /** On Redlock, the schedule of a name's retries. */
+  turns(name: string): string {
+    return `${this.#prefix}turns:${name}`;
+  }
+
   /** On Redlock, a done-mark that says that the one with this tag has been removed. */
   forgotten(tag: string): string {
     return `${this.#prefix}done!${tag}`;

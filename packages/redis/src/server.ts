@@ -44,6 +44,8 @@ export class Server {
   mayIndex = true;
   /** Whether a name's own braces would move its key to another slot. */
   escapesBraces = false;
+  /** About the quickest answer of late, in ms. */
+  roundTrip = Infinity;
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #infoReader = new InfoReader();
@@ -152,6 +154,7 @@ export class Server {
   async readInfo(connection: Connection = this.main): Promise<void> {
     const askedAt = this.#host.now();
     const info = await this.#infoReader.read(connection);
+    this.noteRoundTrip(this.#host.now() - askedAt);
     if (info === undefined) return;
     if (info.isReplica) throw isReplica(this.address, this.hasWorked);
     const { runId, promotion, syncs } = this.info ?? { ...info, syncs: 0 };
@@ -163,6 +166,11 @@ export class Server {
     this.info = info;
     this.infoAt = askedAt;
     this.#chooseKeeping();
+  }
+
+  /** It rises slowly, since most slow answers show a busy moment, and not distance. */
+  noteRoundTrip(ms: number): void {
+    this.roundTrip = Math.min(ms, this.roundTrip * 1.1 + 0.1);
   }
 
   /** What a greeting has found of this user's rights. */

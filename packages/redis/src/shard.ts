@@ -98,6 +98,11 @@ export class Shard {
     return this.#masterAt(this.#host.now());
   }
 
+  /** In ms, to the server that it last used. */
+  get roundTrip(): number {
+    return this.#last?.server.roundTrip ?? Infinity;
+  }
+
   async open(): Promise<Master> {
     return this.master ?? this.#greet();
   }
@@ -202,6 +207,7 @@ export class Shard {
           return this.#greetAndSend(steps, renewTimeout);
         }
         this.#heardAt = this.#host.now();
+        server.noteRoundTrip(this.#heardAt - sentAt);
         const results = typeof raw === 'number' ? [raw] : raw;
         const [holdOff, holdOffReason] =
           results.length > steps.keys.length

@@ -42,6 +42,8 @@ export interface CallerHost {
 
 /** On a store with no queue, pauses between attempts grow to this many times an attempt's length, within these ms. */
 const RETRY_PAUSE = { attempts: 40, least: 50, most: 1000 };
+/** The last attempt begins this many times its length before the `wait` ends. */
+const LAST_ATTEMPT = 3;
 
 /** A queued call outlasts refusals for this long, since a full server may be mended, but not for ever. */
 export const REFUSAL_PATIENCE = 60_000;
@@ -165,7 +167,16 @@ export class Caller implements Waiter, QueuedCall {
     const cap = Math.max(RETRY_PAUSE.least, RETRY_PAUSE.attempts * took);
     const pause = Math.min(cap, Math.max(2, 2 * took) * 2 ** this.#attempts++, RETRY_PAUSE.most);
     const delay = holdOff > 0 ? Math.min(holdOff, RETRY_PAUSE.most) : pause * (0.5 + clock.random() / 2);
-    this.#retryTimer = clock.after(delay, () => this.#addClaim());
+    this.#retryTimer = clock.after(delay, () => this.#retryInTurn(took));
+  }
+
+  /** Those ahead may all have left, so a call whose turn would come too late still makes a last attempt. */
+  #retryInTurn(took: number): void {
+    const { clock, gateway } = this.#host;
+    const untilLast = this.#startedAt + this.#wait - LAST_ATTEMPT * Math.max(took, 2) - clock.now();
+    const delay = Math.min(gateway.store.untilTurn?.(this.#call.name) ?? 0, untilLast);
+    if (delay < 1) this.#addClaim();
+    else this.#retryTimer = clock.after(Math.min(delay, RETRY_PAUSE.most), () => this.#retryInTurn(took));
   }
 
   #endWait(): void {

@@ -89,6 +89,12 @@ export interface LockStore {
    * Without it, a crowd that gives up reads the whole queue once for each of its providers.
    */
   readFront?(name: string): Promise<StoredClaim[]>;
+  /**
+   * Only for a store with no queue, which can spread its waiters' retries so that they do not collide. When the pause
+   * after `busy` is over, core waits this many ms more, and asks again at least once a second. A call whose `wait`
+   * would end first still makes a last attempt.
+   */
+  untilTurn?(name: string): number;
   /** A batch holds names of one partition only, and a slow partition delays no other. */
   partition?(name: string): number;
   /** Looks at the server's settings, for `anylock verify`. */

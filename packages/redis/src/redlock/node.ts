@@ -1,12 +1,14 @@
 import { chunks, type StoreHost, toError } from '@anylock/core/adapter';
 import type { Cluster } from '../cluster.js';
 import type { Endpoint } from '../connection.js';
+import { escapeBraces } from '../layout.js';
 import { fixedLocator } from '../locators/locator.js';
 import { LEASES_LEFT } from '../lua/marker.js';
 import { Op } from '../lua/ops.js';
+import { BOOK_TURNS } from '../lua/turns.js';
 import { type Master, type Reply, Shard, type ShardOptions } from '../shard.js';
 import { SideLane } from '../side-lane.js';
-import { BATCHING, Steps } from '../steps.js';
+import { BATCHING, Steps, wholeMs } from '../steps.js';
 
 /** Past this, claims on an absent node are left to their leases. */
 const MAX_LEFTOVERS = 10_000;
@@ -83,6 +85,14 @@ export class Node {
   async leasesLeft(): Promise<number> {
     const { main } = await this.#cluster.at(this.#endpoint);
     return main.run(LEASES_LEFT, [this.shard.layout.marker], []);
+  }
+
+  /** Answers with the ms until each name's turn. None is booked further ahead than a ttl. */
+  async bookTurns(names: readonly string[], length: number): Promise<number[]> {
+    const { server } = await this.shard.open();
+    const keys = names.map((name) => this.shard.layout.turns(name));
+    const args = [length, this.#host.ttl].map(wholeMs);
+    return server.main.run(BOOK_TURNS, server.escapesBraces ? keys.map(escapeBraces) : keys, args);
   }
 
   #send(steps: Steps, limit?: number): Promise<Reply> {

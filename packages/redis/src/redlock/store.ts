@@ -28,6 +28,7 @@ import type { Reply } from '../shard.js';
 import { BATCHING, Steps, toClaims } from '../steps.js';
 import { Marks } from './marks.js';
 import { Node, type Placed } from './node.js';
+import { Turns } from './turns.js';
 import { count, explainDefeat, leaseOf, majorityOf, mergeClaims, type Votes } from './votes.js';
 
 /** The longest that the rest of the nodes get once a majority has answered, in ms. */
@@ -54,6 +55,7 @@ export class RedlockStore implements LockStore {
   readonly #cluster: Cluster;
   readonly #nodes: readonly Node[];
   readonly #marks: Marks;
+  readonly #turns: Turns;
   readonly #strict: boolean;
   readonly #quorum: number;
   /** Each sending of an add has an id of its own, so that clearing up after one cannot undo the next. */
@@ -73,6 +75,7 @@ export class RedlockStore implements LockStore {
       (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
     );
     this.#marks = new Marks(layout, (steps, decided) => this.#sendAside(steps, decided));
+    this.#turns = new Turns(host, this.#nodes);
     this.#strict = strict;
     this.#quorum = majorityOf(endpoints.length);
   }
@@ -125,7 +128,12 @@ export class RedlockStore implements LockStore {
       return answers;
     } finally {
       this.#clearUp(round, requests, placed, answers);
+      this.#bookTurns(requests, answers);
     }
+  }
+
+  untilTurn(name: string): number {
+    return this.#turns.until(name);
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
@@ -285,6 +293,15 @@ export class RedlockStore implements LockStore {
     }
   }
 
+  /** On the first node that is well, so that all providers share one schedule. */
+  #bookTurns(requests: readonly Request[], answers: readonly (Answer | Error)[]): void {
+    const waiting = requests.filter(({ claim }, step) => claim.queue && isOutvoted(answers[step]));
+    if (waiting.length === 0) return;
+    const names = waiting.map(({ claim }) => claim.name);
+    const node = this.#nodes.find(({ shard, silence }) => shard.master && silence <= this.#grace());
+    if (node) void this.#turns.book(names, node);
+  }
+
   #idOf(claim: Claim): string {
     const resends = this.#resends.get(claim);
     return (resends ? `${claim.id}.${resends}` : claim.id) + suffixOf(claim);
@@ -329,11 +346,15 @@ export class RedlockStore implements LockStore {
     replies: readonly Promise<T>[],
     decided?: (outcomes: readonly Outcome<T>[]) => boolean,
   ): Promise<Outcome<T>[]> {
-    const grace = Math.min(MAX_NODE_TIMEOUT, this.#host.renewTimeout / 2);
+    const grace = this.#grace();
     const enough = (outcomes: readonly Outcome<T>[]): boolean =>
       decided?.(outcomes) ||
       this.#nodes.every((node, index) => outcomes[index] !== undefined || node.silence > grace);
     return gather(replies, { quorum: this.#quorum, grace, enough });
+  }
+
+  #grace(): number {
+    return Math.min(MAX_NODE_TIMEOUT, this.#host.renewTimeout / 2);
   }
 
   async #servers(): Promise<Server[]> {
@@ -360,6 +381,10 @@ export class RedlockStore implements LockStore {
 function standing({ token }: Claim, votes: Votes, lease: Lease): Answer | Error {
   if (votes.won) return { state: 'granted', token: Number(token), lease };
   return votes.lost ? GONE : unreachable('too few of the nodes that hold the claim answer');
+}
+
+function isOutvoted(answer: Answer | Error | undefined): boolean {
+  return isAnswer(answer) && answer.state === 'busy' && !answer.holdOff;
 }
 
 function isGranted(answer: Answer | Error | undefined): answer is Granted {

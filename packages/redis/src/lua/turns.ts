@@ -1,0 +1,16 @@
+import { script } from './script.js';
+
+/**
+ * Books the next turn under each key, and answers with the ms until each. A key holds the length of a turn, and ends
+ * when its last turn does. Each caller stretches or shrinks the schedule to its own length, so one that is far away
+ * or stalled does not hold up the rest. ARGV: that length, and the ms past which no turn is booked.
+ */
+export const BOOK_TURNS = script(`
+local call, length, horizon, waits = redis.call, tonumber(ARGV[1]), tonumber(ARGV[2]), {}
+for i, key in ipairs(KEYS) do
+  local former = tonumber(call('MGET', key)[1] or length)
+  waits[i] = math.floor(math.max(call('PTTL', key), 0) * length / former + 0.5)
+  if waits[i] + length <= horizon then call('SET', key, ARGV[1], 'PX', string.format('%d', waits[i] + length)) end
+end
+return waits
+`);

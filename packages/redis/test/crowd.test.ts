@@ -1,0 +1,105 @@
+import { until } from '@anylock/conformance';
+import type { LockProvider } from '@anylock/core';
+import { afterAll, expect, test } from 'vitest';
+import {
+  failure,
+  openThrowAwayRedis,
+  openThrowAwayRedlock,
+  proxyTo,
+  scoped,
+  settledNode,
+  storedOn,
+  untilWaiting,
+} from './support.js';
+
+const nodes = await Promise.all([settledNode(), settledNode(), settledNode()]);
+const [node] = nodes;
+const urls = nodes.map(({ url }) => url);
+afterAll(() => Promise.all(nodes.map((server) => server.stop())));
+
+async function crowdOf(count: number, open: () => Promise<LockProvider>) {
+  const providers = await Promise.all(Array.from({ length: count }, open));
+  const close = async () => void (await Promise.all(providers.map((locks) => locks.close({ grace: 0 }))));
+  return Object.assign(providers, { [Symbol.asyncDispose]: close });
+}
+
+async function callsOf(command: string, server = node): Promise<number> {
+  const stats = await server.call('INFO', 'commandstats');
+  return Number(new RegExp(`cmdstat_${command}:calls=(\\d+)`).exec(stats)?.[1] ?? 0);
+}
+
+/** Each draws a token. */
+const attempts = () => callsOf('hincrby');
+
+test('a call that times out behind a long queue names the holders of the moment, and reads no waiter', async () => {
+  const options = { namespace: 'front', ttl: 600_000 };
+  await using route = await proxyTo(node);
+  await using locks = await openThrowAwayRedis(route.url, options);
+  await using holders = await openThrowAwayRedis(node.url, { ...options, owner: 'holder' });
+  await using waiters = await crowdOf(4, () =>
+    openThrowAwayRedis(node.url, { ...options, owner: 'w'.repeat(250) }),
+  );
+  const take = (label: string) => holders.acquire('a', { permits: 3, label });
+  const held = await Promise.all(['first', 'second', 'third'].map(take));
+  const fourth = take('fourth');
+  await untilWaiting(holders, 'a', 1);
+  for (const waiter of waiters)
+    for (let call = 0; call < 30; call++) waiter.acquire('a', { wait: '10m' }).catch(() => {});
+  await untilWaiting(holders, 'a', 121);
+
+  const timeOut = () => failure(locks.acquire('a', { wait: 1 }));
+  const before = route.traffic().replyBytes;
+  expect(await timeOut()).toMatch(/^LOCK_TIMEOUT: .* held by "holder" for "first" and 2 more;/);
+  expect(route.traffic().replyBytes - before).toBeLessThan(15_000);
+
+  const wholeReads = await callsOf('hgetall');
+  for (let call = 0; call < 40; call++) await timeOut();
+  // Each greeting reads the marker in the same way.
+  expect((await callsOf('hgetall')) - wholeReads).toBeLessThan(20);
+
+  await held[0].release();
+  await fourth;
+  expect(await timeOut()).toMatch(/for "second" and 2 more;/);
+  await Promise.all([held[1].release(), held[2].release()]);
+  expect(await timeOut()).toMatch(/for "fourth"; gave up/);
+});
+
+test('a provider that waits does not fetch the whole INFO each second', async () => {
+  await using route = await proxyTo(node);
+  await using locks = await openThrowAwayRedis(route.url, { namespace: 'beats' });
+  await locks.acquire('a');
+  const [before, pings] = [route.traffic().replyBytes, await callsOf('ping')];
+  await until('it has had three heartbeats', async () => (await callsOf('ping')) >= pings + 3);
+  expect(route.traffic().replyBytes - before).toBeLessThan((await node.call('INFO')).length);
+});
+
+test('on Redlock, each of 50 providers on one name gets in after a few attempts', async () => {
+  const routes = await Promise.all(nodes.map(proxyTo));
+  await using _ = scoped({
+    stop: async () => void (await Promise.all(routes.map((route) => route.close()))),
+  });
+  const distant = routes.map(({ url }) => url);
+  await using providers = await crowdOf(50, () => openThrowAwayRedlock(distant, { namespace: 'rush' }));
+  for (const route of routes) route.delay(5);
+  // So that each knows how far away the nodes are.
+  await Promise.all(providers.map((locks, index) => locks.withLock(`own-${index}`, () => {})));
+  const before = await attempts();
+  await Promise.all(providers.map((locks) => locks.withLock('a', () => {}, { wait: '2m' })));
+  expect((await attempts()) - before).toBeLessThan(4 * providers.length);
+  await until('nothing is left', async () => (await storedOn(urls)('rush')).length === 0);
+});
+
+test('on Redlock, a provider waits for its turn, and its next call books no second one', async () => {
+  const options = { namespace: 'turns', ttl: 600_000 };
+  await using locks = await openThrowAwayRedlock(urls, options);
+  await using rival = await openThrowAwayRedlock(urls, options);
+  await rival.acquire('a');
+  // As if a crowd had booked 10,000 turns.
+  for (const server of nodes) await server.call('SET', 'turns:{rl}:turns:a', 1, 'PX', 10_000);
+  const bookings = async () =>
+    (await Promise.all(nodes.map((server) => callsOf('pttl', server)))).reduce((sum, calls) => sum + calls);
+  const [attemptsBefore, bookingsBefore] = [await attempts(), await bookings()];
+  for (const _ of [1, 2]) expect(await failure(locks.acquire('a', { wait: 500 }))).toMatch(/^LOCK_TIMEOUT/);
+  expect((await attempts()) - attemptsBefore).toBeLessThan(16);
+  expect((await bookings()) - bookingsBefore).toBe(1);
+});
