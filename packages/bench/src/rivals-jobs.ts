@@ -4,6 +4,8 @@ import { open, type Place, times } from './load-jobs.js';
 
 /** So many connect at once. */
 const OPENING = 10;
+/** Renewals and new log-ins go by the clock, contest or none. With a usual ttl a longer contest would count more of them. */
+const TTL = 600_000;
 const PERMITS = 3;
 const NAME = 'contested';
 
@@ -54,9 +56,11 @@ export type Contest = keyof typeof CONTESTS;
 export const rivalsJobs = {
   /** Opens providers until there are `count`, besides the one that holds. */
   async openRivals(place: Place, count: number): Promise<void> {
-    holder ??= await open(place);
+    holder ??= await open(place, TTL);
     while (rivals.length < count)
-      rivals.push(...(await Promise.all(times(Math.min(OPENING, count - rivals.length), () => open(place)))));
+      rivals.push(
+        ...(await Promise.all(times(Math.min(OPENING, count - rivals.length), () => open(place, TTL)))),
+      );
   },
 
   contest: (contest: Contest, patience: number): Promise<number> => CONTESTS[contest](patience),
