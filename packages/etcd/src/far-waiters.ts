@@ -1,20 +1,39 @@
 import type { Claim, StoreHost } from '@anylock/core/adapter';
+import type { Cluster } from './cluster.js';
 import type { Entry } from './layout.js';
+import { isStored } from './operations.js';
 import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
+import type { NearWaiters } from './watcher.js';
+
+/** A waiter cannot be admitted while all of these `claims` stay. */
+export interface Blockers {
+  readonly claims: readonly Entry[];
+  /** Another claim stands between, so the waiter's turn is not the next when one of them goes. */
+  readonly areEarly: boolean;
+}
+
+interface Waiter {
+  readonly blockers: readonly Entry[];
+  readonly watches: readonly Watch[];
+}
 
 /**
- * Waiters that have seen only part of their queue. Each watches the few claims that keep it out, and is checked
- * when one of them goes. Only such a check admits it, so a missed event is just a delay.
+ * Waiters that have seen only part of their queue. Each watches a few claims that keep it out, and is checked when
+ * one of them goes. That check admits it, or makes it a near waiter, so a missed event is just a delay.
  */
 export class FarWaiters {
   readonly #stream: WatchStream;
+  readonly #cluster: Cluster;
   readonly #host: StoreHost;
+  readonly #near: Pick<NearWaiters, 'expect'>;
   /** By claim id. */
-  readonly #waiters = new Map<string, { blockers: readonly Entry[]; watches: Watch[] }>();
+  readonly #waiters = new Map<string, Waiter>();
 
-  constructor(stream: WatchStream, host: StoreHost) {
+  constructor(stream: WatchStream, cluster: Cluster, host: StoreHost, near: Pick<NearWaiters, 'expect'>) {
     this.#stream = stream;
+    this.#cluster = cluster;
     this.#host = host;
+    this.#near = near;
   }
 
   blockersOf({ id }: Claim): readonly Entry[] | undefined {
@@ -22,18 +41,25 @@ export class FarWaiters {
   }
 
   /** The blockers were there at `revision`. */
-  watch(id: string, blockers: readonly Entry[], revision: number): void {
+  watch({ id, name }: Claim, { claims: blockers, areEarly }: Blockers, revision: number): void {
     const before = this.#waiters.get(id)?.blockers;
     if (before?.length === blockers.length && before.every(({ token }, at) => token === blockers[at]?.token))
       return;
     this.forget(id);
-    const watches = blockers.map(({ key }) => {
-      const watch: Watch = this.#stream.add({ key: Buffer.from(key), filters: [NO_PUT] }, (events) => {
-        if (events.length > 0) this.forget(id);
-        if (events.length > 0 || watch.since > revision) this.#host.wake(id);
-      });
-      return watch;
-    });
+    const wake = (): void => {
+      if (this.#waiters.get(id)?.watches !== watches) return;
+      this.forget(id);
+      if (areEarly) this.#near.expect(name);
+      this.#host.wake(id);
+    };
+    const watches: Watch[] = blockers.map(({ key }) =>
+      this.#stream.add({ key: Buffer.from(key), filters: [NO_PUT] }, (events) => {
+        const since = Math.max(...watches.map((watch) => watch.since));
+        if (events.length > 0) wake();
+        else if (since > revision && since < Infinity)
+          void this.#areThere(blockers).then((are) => are || wake());
+      }),
+    );
     this.#waiters.set(id, { blockers, watches });
   }
 
@@ -47,5 +73,16 @@ export class FarWaiters {
   /** Forgets those that core has forgotten. */
   audit(): void {
     for (const id of this.#waiters.keys()) if (!this.#host.knows(id)) this.forget(id);
+  }
+
+  /**
+   * One may have gone before its watch was in place. Conditions alone cost far less than a check: they return no
+   * key, and the member that has the watch answers them without the others.
+   */
+  #areThere(blockers: readonly Entry[]): Promise<boolean> {
+    return this.#cluster.call('txn', { compare: blockers.map(isStored) }).then(
+      ({ succeeded }) => succeeded,
+      () => false,
+    );
   }
 }

@@ -39,6 +39,10 @@ export function removeEntry({ key, token, value }: Entry): IRequestOp {
   return removeIfUnchanged(Buffer.from(key), token, value);
 }
 
+export function isStored({ key, token }: Entry): ICompare {
+  return createdAt({ key: Buffer.from(key) }, revisionOf(token));
+}
+
 export function isUnchanged(key: Buffer, token: number, value: Buffer): ICompare[] {
   return [createdAt({ key }, revisionOf(token)), { key, target: 'Value', value }];
 }

@@ -1,5 +1,6 @@
 import { blockers, type Claim, countAdmitted, type Sharing } from '@anylock/core/adapter';
 import type { IRangeRequest } from 'etcd3';
+import type { Blockers } from './far-waiters.js';
 import type { KeyPool } from './keys.js';
 import { type Entry, type Layout, revisionOf } from './layout.js';
 import type { RangeReply } from './messages.js';
@@ -8,19 +9,20 @@ import type { RangeReply } from './messages.js';
 // and may leave the question open. Reading the whole queue never does.
 
 /** A window has this many claims for each of the provider's own. So with as many providers, it has them all. */
-const WINDOW = 12;
+export const WINDOW = 12;
 /** The most of its own claims, and the most permits, that widen a window. */
 export const WIDENING = 32;
 /** The most claims of other kinds that are read on each side of one kind. */
 const OTHERS = 32;
+/** With more permits than this, one release earlier gains too little for what it costs. */
+const FEW = 4;
 
 export type Place = { readonly admitted: true } | Waiting;
 
 /** With neither `blockers` nor `toGo`, the whole queue ahead is in sight. */
 export interface Waiting {
   readonly admitted: false;
-  /** It cannot be admitted while all of these stay. */
-  readonly blockers?: readonly Entry[];
+  readonly blockers?: Blockers;
   /** All the claims ahead are of its own kind, and it is admitted when exactly this many of them have gone. */
   readonly toGo?: number;
   /** With `toGo`, the length of the queue. */
@@ -32,6 +34,8 @@ export interface Waiting {
 export interface Sight {
   /** All the claims up to the last one asked about, if it shows them all. */
   readonly queue?: readonly Entry[];
+  /** To an add: about how long the queue is, if it shows that. For a reader it is 0 if many are not readers. */
+  readonly length?: number;
   /** Null if the claim is not stored, and undefined if this does not show. */
   entryOf(claim: Claim): Entry | null | undefined;
   placeOf(entry: Entry): Place | undefined;
@@ -53,71 +57,97 @@ export function readWhole(layout: Layout, name: string): Reading {
   return { ranges: [layout.queue(name)], see: ([queue = []]) => new WholeQueue(queue) };
 }
 
-/** The end of the queue, or with `upToClaims` what is just ahead of these stored claims. */
-export function readWindow(
-  layout: Layout,
-  keys: KeyPool,
-  claims: readonly [Claim, ...Claim[]],
-  upToClaims: boolean,
-): Reading {
-  const [{ name, permits = 0 }] = claims;
-  const { key, range_end } = layout.queue(name);
-  const range: IRangeRequest = {
-    key,
-    range_end,
-    limit: WINDOW * Math.min(Math.max(keys.count(name), 1), WIDENING) + Math.min(permits, WIDENING),
-    sort_target: 'Create',
-    sort_order: 'Descend',
-  };
-  if (upToClaims) range.max_create_revision = revisionOf(Math.max(...claims.map(({ token = 0 }) => token)));
+/**
+ * The end of the queue. If that was `lastLength` long, so that a window would not show it all, a provider's only
+ * claim reads just enough to find its early blockers.
+ */
+export function readEnd(layout: Layout, keys: KeyPool, claim: Claim, lastLength: number): Reading {
+  const size = windowSize(keys, claim);
+  const isFar = lastLength > size && keys.count(claim.name) <= 1 && !isReader(claim);
+  return readWindow(layout, claim, isFar ? 2 + Math.min(claim.permits ?? 1, WIDENING) : size);
+}
+
+/** The claim with this token, and what is just ahead of it. */
+export function readUpTo(layout: Layout, keys: KeyPool, claim: Claim, token: number): Reading {
+  return readWindow(layout, claim, windowSize(keys, claim), revisionOf(token));
+}
+
+/** Whether it is a reader, and a window of a queue of this length would probably show nothing but readers. */
+export function isAmongReaders(keys: KeyPool, claim: Claim, lastLength: number): boolean {
+  return isReader(claim) && lastLength > windowSize(keys, claim);
+}
+
+function isReader({ mode, permits }: Sharing): boolean {
+  return mode === 'shared' && permits === undefined;
+}
+
+function windowSize(keys: KeyPool, { name, permits = 0 }: Claim): number {
+  return WINDOW * Math.min(Math.max(keys.count(name), 1), WIDENING) + Math.min(permits, WIDENING);
+}
+
+function readWindow(layout: Layout, claim: Claim, limit: number, upTo?: number): Reading {
+  const { key, range_end } = layout.queue(claim.name);
   return {
-    ranges: [range],
-    see: ([found = []], [reply]) => (reply?.more ? partOfQueue(found) : new WholeQueue(found)),
+    ranges: [
+      { key, range_end, limit, sort_target: 'Create', sort_order: 'Descend', max_create_revision: upTo },
+    ],
+    see([found = []], [reply]) {
+      if (!reply?.more) return new WholeQueue(found);
+      return partOfQueue(found, isReader(claim) && !found.every(isReader) ? 0 : Number(reply.count));
+    },
   };
 }
 
 /**
  * For shared claims with equal permits and weight, whose keys lie together. It counts those, or with no limit
- * passes over them, and reads only the claims of other kinds.
+ * passes over them unless asked to `measure` the queue, and reads only the claims of other kinds. `isNew` says
+ * whether a claim can have been stored only by this transaction.
  */
-export function readKind(layout: Layout, keys: KeyPool, claims: readonly [Claim, ...Claim[]]): Reading {
+export function readKind(
+  layout: Layout,
+  keys: KeyPool,
+  claims: readonly [Claim, ...Claim[]],
+  { measure, isNew }: { measure: boolean; isNew(claim: Claim): boolean },
+): Reading {
   const [first] = claims;
   const { permits, weight = 1 } = first;
   const [queue, kind] = [layout.queue(first.name), layout.kind(first)];
+  const isCounted = measure || permits !== undefined;
   return {
     ranges: [
       { key: queue.key, range_end: kind.key, limit: OTHERS },
       { key: kind.range_end, range_end: queue.range_end, limit: OTHERS },
       ...claims.map((claim) => ({ key: keys.keyOf(claim) })),
-      ...(permits === undefined ? [] : [{ ...kind, count_only: true }]),
+      ...(isCounted ? [{ ...kind, count_only: true }] : []),
     ],
     see([before = [], after = [], ...own], replies) {
       const others = [...before, ...after].sort((a, b) => a.token - b.token);
       const hasAllOthers = !replies[0]?.more && !replies[1]?.more;
-      const count = permits === undefined ? Infinity : Number(replies.at(-1)?.count);
+      const count = isCounted ? Number(replies.at(-1)?.count) : Infinity;
       const fit = (alike: number, sharers: readonly Sharing[]): boolean =>
         hasAllOthers &&
         countAdmitted([{ mode: 'shared', permits, weight: alike * weight }, ...sharers]) > sharers.length;
       const ours = own.flat();
+      const length = isCounted ? count + others.length : undefined;
       return {
+        length: others.length > WINDOW && isReader(first) ? 0 : length,
         entryOf: (claim) => own[claims.indexOf(claim)]?.find(({ id }) => id === claim.id) ?? null,
         placeOf({ id, token }) {
           const ahead = others.filter((other) => other.token < token);
           const writer = ahead.findLast(({ mode }) => mode === 'exclusive');
-          if (writer) return { admitted: false, blockers: [writer] };
-          // Its place among its kind, at most. That is exact if nothing has been written since it was, and it is
-          // being added for the first time: a later request may come apart from the claims that were written with it.
+          if (writer) return { admitted: false, blockers: { claims: [writer], areEarly: false } };
+          // Its place among its kind, at most. That is exact if this very transaction stored it: a later one may
+          // come apart from the claims that were written with it, and would count those behind it as ahead.
           const place = count - ours.filter((other) => other.token > token).length;
           if (fit(place, ahead)) return ADMITTED;
-          const isNew = claims.some(
-            (claim) => claim.id === id && claim.token === undefined && !keys.isInDoubt(claim),
-          );
-          const isExact = isNew && revisionOf(token) === Number(replies[0]?.header.revision);
+          const isExact =
+            claims.some((claim) => claim.id === id && isNew(claim)) &&
+            revisionOf(token) === Number(replies[0]?.header.revision);
           if (permits === undefined || !isExact || !hasAllOthers || ahead.length > 0) return undefined;
           return {
             admitted: false,
             toGo: place - Math.floor(permits / weight),
-            count: count + others.length,
+            count: length,
           };
         },
         hasRoomFor(joining) {
@@ -132,11 +162,13 @@ export function readKind(layout: Layout, keys: KeyPool, claims: readonly [Claim,
 
 class WholeQueue implements Sight {
   readonly queue: readonly Entry[];
+  readonly length: number;
   readonly #holders: number;
   readonly #places = new Map<string, number>();
 
   constructor(queue: readonly Entry[]) {
     this.queue = queue;
+    this.length = queue.length;
     this.#holders = countAdmitted(queue);
     queue.forEach(({ id }, place) => void this.#places.set(id, place));
   }
@@ -156,20 +188,26 @@ class WholeQueue implements Sight {
 }
 
 /** With claims ahead that it does not show, it can prove that a claim must wait, and never that it is admitted. */
-function partOfQueue(found: readonly Entry[]): Sight {
+function partOfQueue(found: readonly Entry[], length: number): Sight {
   // The limit may have cut the claims of one revision anywhere. Without them, the rest has no gaps.
   const cut = revisionOf(found[0]?.token ?? 0);
   const part = found.filter(({ token }) => revisionOf(token) > cut);
   return {
+    length,
     entryOf: (claim) => part.find(({ id }) => id === claim.id),
     placeOf(entry) {
-      const place = part.indexOf(entry);
-      const ahead = blockers(part, place);
-      if (ahead.length > 0 && ahead.length <= WIDENING)
-        return { admitted: false, blockers: ahead, behind: part[place - 1]?.id };
-      // Behind the many claims of one transaction, any of them will do.
-      const some = place === 0 ? blockers(found, found.indexOf(entry)) : [];
-      return some.length > 0 && some.length <= WIDENING ? { admitted: false, blockers: some } : undefined;
+      // Any claims ahead will do as blockers, with gaps or without.
+      const place = found.indexOf(entry);
+      const nearest = blockers(found, place);
+      if (nearest.length === 0 || nearest.length > WIDENING) return undefined;
+      // Woken one release early, a waiter reads the front while it still has to wait.
+      const early = blockers(found.toSpliced(place - 1, 1), place - 1);
+      const areEarly = nearest.at(-1) === found[place - 1] && early.length > 0 && early.length <= FEW;
+      return {
+        admitted: false,
+        blockers: { claims: areEarly ? early : nearest, areEarly },
+        behind: part[part.indexOf(entry) - 1]?.id,
+      };
     },
     hasRoomFor: (claims) =>
       countAdmitted([...found, ...claims]) < found.length + claims.length ? false : undefined,

@@ -1,11 +1,4 @@
-import {
-  type Answer,
-  type Claim,
-  type Lease,
-  type QueueWatcher,
-  type Request,
-  toError,
-} from '@anylock/core/adapter';
+import { type Answer, type Claim, type Lease, type Request, toError } from '@anylock/core/adapter';
 import type { IRangeRequest, IRequestOp } from 'etcd3';
 import type { Countdowns } from './countdowns.js';
 import type { FarWaiters } from './far-waiters.js';
@@ -22,15 +15,27 @@ import {
   removeIfUnchanged,
   wasRemoved,
 } from './operations.js';
-import { type Reading, readKind, readWhole, readWindow, type Sight, WIDENING } from './readings.js';
+import type { QueueLengths } from './queue-lengths.js';
+import {
+  isAmongReaders,
+  type Reading,
+  readEnd,
+  readKind,
+  readUpTo,
+  readWhole,
+  type Sight,
+  WIDENING,
+} from './readings.js';
 import type { Shortfalls } from './shortfalls.js';
 import type { Summaries } from './summaries.js';
+import type { NearWaiters } from './watcher.js';
 
 export interface Context {
   readonly layout: Layout;
   readonly keys: KeyPool;
   readonly lease: SharedLease;
-  readonly watcher: QueueWatcher<Entry>;
+  readonly lengths: QueueLengths;
+  readonly near: NearWaiters;
   readonly far: FarWaiters;
   readonly countdowns: Countdowns;
   readonly shortfalls: Shortfalls;
@@ -146,8 +151,8 @@ export class Transaction {
   }
 
   withdraw({ claim }: Request): void {
-    const { keys, watcher, far, countdowns, shortfalls, summaries } = this.#context;
-    watcher.forget(claim.name, claim.id);
+    const { keys, near, far, countdowns, shortfalls, summaries } = this.#context;
+    near.forget(claim.name, claim.id);
     far.forget(claim.id);
     countdowns.forget(claim);
     shortfalls.forget(claim.id, claim.name);
@@ -204,16 +209,21 @@ export class Transaction {
     });
   }
 
-  #reading(name: string, { claims, hasAdds }: Inquiry, scope: Scope | undefined): Reading {
-    const { layout, keys, watcher } = this.#context;
-    if (scope === 'kind') return readKind(layout, keys, claims);
-    // The watcher's view must go on showing all its waiters.
-    if (scope === 'window') return readWindow(layout, keys, claims, !hasAdds && !watcher.hasWaiters(name));
-    return readWhole(layout, name);
+  #reading(name: string, { claims, hasAdds, earlier }: Inquiry, scope: Scope | undefined): Reading {
+    const { layout, keys, lengths, near } = this.#context;
+    if (scope === 'kind')
+      return readKind(layout, keys, claims, {
+        measure: hasAdds && lengths.of(claims[0]) > 0,
+        isNew: (claim) => claim.token === undefined && !earlier.sent.has(claim) && !keys.isInDoubt(claim),
+      });
+    if (scope !== 'window') return readWhole(layout, name);
+    if (hasAdds) return readEnd(layout, keys, claims[0], lengths.of(claims[0]));
+    const last = Math.max(near.lastToken(name), ...claims.map(({ token = 0 }) => token));
+    return readUpTo(layout, keys, claims[0], last);
   }
 
   #judge(name: string, inquiry: Inquiry, scopes: readonly Scope[], sight: Sight, revision: number): void {
-    const { watcher, keys, far, countdowns, shortfalls, summaries } = this.#context;
+    const { near, keys, lengths, far, countdowns, shortfalls, summaries } = this.#context;
     const { answers, open } = this.#outcome;
     const { claims, heldBack, earlier } = inquiry;
     const waiting: Entry[] = [];
@@ -233,7 +243,7 @@ export class Transaction {
         const { blockers, toGo, count = 0 } = place;
         if (blockers) {
           shortfalls.forget(claim.id, name);
-          far.watch(claim.id, blockers, revision);
+          far.watch(claim, blockers, revision);
         } else {
           far.forget(claim.id);
           // The shortfall comes first, so that a wake from its watch finds it and drops it.
@@ -264,7 +274,9 @@ export class Transaction {
         }
       }
     }
-    if (sight.queue) watcher.update(name, sight.queue, revision, waiting);
+    if (sight.queue) near.update(name, sight.queue, revision, waiting);
+    if (!inquiry.hasAdds) near.endEarlyWatch(name);
+    else if (sight.length !== undefined) lengths.note(claims[0], sight.length);
     if (admitted && inquiry.hasAdds) {
       // Where counting one kind may still do, that is cheaper than a summary.
       if (sight.queue && sight.queue.length > CROWD && !scopes.includes('kind'))
@@ -318,10 +330,11 @@ export class Transaction {
     const known = this.#inquiries.get(name);
     known?.claims.push(claim);
     if (known) return known;
+    const { keys, lengths } = this.#context;
     const inCrowd =
       mode === 'shared' &&
       this.#inquiries.size < MAX_CROWDS &&
-      (permits > WIDENING || this.#context.keys.count(name) > CROWD);
+      (permits > WIDENING || keys.count(name) > CROWD || isAmongReaders(keys, claim, lengths.of(claim)));
     const earlier = this.#outcome.open.get(name) ?? (inCrowd ? START_IN_CROWD : START);
     const inquiry: Inquiry = { claims: [claim], earlier, added: 0, hasAdds: false, heldBack: undefined };
     this.#inquiries.set(name, inquiry);

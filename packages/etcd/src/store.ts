@@ -2,6 +2,7 @@ import {
   type Answer,
   type Claim,
   chunks,
+  countAdmitted,
   type Finding,
   type Lease,
   type LockStore,
@@ -23,7 +24,7 @@ import { isFull, isLeaseGone } from './errors.js';
 import { FarWaiters } from './far-waiters.js';
 import { GUARANTEES } from './guarantees.js';
 import { KeyPool } from './keys.js';
-import { decodeQueue, type Entry, FORMAT, Layout, RANKS } from './layout.js';
+import { decodeQueue, type Entry, FORMAT, Layout, RANKS, revisionOf } from './layout.js';
 import { SharedLease } from './lease.js';
 import { Marks } from './marks.js';
 import type { WatchEvent } from './messages.js';
@@ -37,14 +38,17 @@ import {
   wasRemoved,
 } from './operations.js';
 import { Parking } from './parking.js';
+import { QueueLengths } from './queue-lengths.js';
 import { type Context, Outcome, Transaction } from './requests.js';
 import { Shortfalls } from './shortfalls.js';
 import { Summaries } from './summaries.js';
 import { removeOrphans } from './sweep.js';
 import { WatchStream } from './watch-stream.js';
-import { type Waker, watchQueues } from './watcher.js';
+import { NearWaiters, type Waker } from './watcher.js';
 
 const PAGE = 1000;
+/** The holders are looked for among the first few claims, and then among so many times more. */
+const FRONT = { size: 4, growth: 16 };
 /** How long `close` waits to give back a lease that would run out anyway. */
 const REVOKE_LIMIT = 250;
 
@@ -67,6 +71,7 @@ export class EtcdStore implements LockStore {
   readonly #parking: Parking;
   readonly #context: Context;
   readonly #sweep = singleFlight(async () => {
+    this.#context.near.audit();
     this.#context.far.audit();
     this.#context.countdowns.audit();
     this.#context.shortfalls.audit();
@@ -100,12 +105,14 @@ export class EtcdStore implements LockStore {
         host.wake(id);
       },
     };
+    const near = new NearWaiters(this.#stream, layout, waker, admit);
     this.#context = {
       layout,
       keys,
       lease: this.#lease,
-      watcher: watchQueues(this.#stream, layout, waker, admit),
-      far: new FarWaiters(this.#stream, host),
+      lengths: new QueueLengths(),
+      near,
+      far: new FarWaiters(this.#stream, this.#cluster, host, near),
       countdowns: new Countdowns(this.#stream, layout, waker, admit),
       shortfalls,
       summaries: new Summaries(layout, host),
@@ -176,6 +183,20 @@ export class EtcdStore implements LockStore {
     return this.#live((await this.#cluster.callAny('range', this.#layout.queue(name))).kvs);
   }
 
+  async readFront(name: string): Promise<Entry[]> {
+    const range = { ...this.#layout.queue(name), sort_target: 'Create', sort_order: 'Ascend' } as const;
+    for (let limit = FRONT.size; ; limit *= FRONT.growth) {
+      const { kvs, more } = await this.#cluster.callAny('range', { ...range, limit });
+      const found = await this.#live(kvs);
+      if (!more) return found;
+      // The limit may have cut the claims of the last revision anywhere.
+      const cut = Number(kvs.at(-1)?.create_revision);
+      const front = found.filter(({ token }) => revisionOf(token) < cut);
+      // Where not even a reader with no limit would fit, nobody further back holds.
+      if (countAdmitted([...front, { mode: 'shared', permits: undefined }]) <= front.length) return front;
+    }
+  }
+
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
     const range = { ...this.#layout.queues(prefix), limit: PAGE };
     for (;;) {
@@ -244,7 +265,7 @@ export class EtcdStore implements LockStore {
   }
 
   async close(): Promise<void> {
-    this.#context.watcher.close();
+    this.#context.near.close();
     this.#stream.stop();
     this.#clocks.close();
     if (this.#cluster.connected)

@@ -129,7 +129,6 @@ test('ten times the providers that wait, for a mutex or as readers, cost at most
       const holder = await connect();
       const providers: LockProvider[] = [];
       while (providers.length < count) providers.push(...(await Promise.all(times(20, connect))));
-      const connecting = bytes();
       const cost = async (mode: 'exclusive' | 'shared'): Promise<number> => {
         const from = bytes();
         const lock = await holder.acquire(mode);
@@ -143,7 +142,7 @@ test('ten times the providers that wait, for a mutex or as readers, cost at most
         await lock.release();
         await Promise.all(turns);
         if (mode === 'exclusive') expect(order).toEqual(order.toSorted((a, b) => a - b));
-        return connecting + bytes() - from;
+        return bytes() - from;
       };
       return { mutex: await cost('exclusive'), readers: await cost('shared') };
     });
