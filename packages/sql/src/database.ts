@@ -31,6 +31,11 @@ export interface Database {
   resume?(): Promise<void>;
   /** Begins this provider's turn in a queue, where the server can keep a read back. Undefined if the waiter must poll. */
   beginTurn?(first: Renewal): Turn | undefined;
+  /**
+   * Told of each claim that must wait. Where that is cheaper than a push, it has the server watch the claim, and passes
+   * its grant to the host. True while it does, and `pushing` is then false.
+   */
+  watch?(waiter: Place): boolean;
   /** One call to the server, so that a frozen client holds no database lock. */
   change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
   /** Extends live claims, and then reads. `missed` names any that it could not extend just now. */
@@ -90,7 +95,8 @@ export interface Reading {
   /**
    * Set if `look` is only for this queued claim, and its provider has no other waiter there. A dialect may then leave
    * out the rows behind it. If the nearest rows ahead keep it out, one row may stand for the rest: id '', token 0,
-   * one permit, and their number as its weight. The claim's token is 0 while it is being added.
+   * one permit, and their number as its weight. Or, of several live rows ahead, all may be folded as for `about`.
+   * The claim's token is 0 while it is being added.
    */
   readonly sole?: Renewal;
   /** Claims that were admitted, and so stay admitted. Only their own rows are read, for `found`. */
@@ -126,6 +132,15 @@ export interface ClaimRef {
 
 export interface Renewal extends ClaimRef {
   readonly token: number;
+}
+
+/** Where a claim waits. */
+export interface Place extends Renewal {
+  readonly permits: number;
+  /** About how many wait ahead of it. */
+  readonly waitersAhead: number;
+  /** Of the claim directly ahead. */
+  readonly tokenAhead: number;
 }
 
 /**

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { blockers, type Claim, clientIdOf, countAdmitted, type StoreHost } from '@anylock/core/adapter';
 import type { ClaimRef, Database, Renewal, Turn } from './database.js';
 import { UNLIMITED } from './layout.js';
-import { type Entry, type Queue, QueueView } from './queue-view.js';
+import { depthOf, type Entry, type Queue, QueueView } from './queue-view.js';
 
 /** The longest pause in ms: this, or for a waiter far back, `FAR_PAUSE` for each turn ahead of it. */
 const MAX_PAUSE = 100;
@@ -98,11 +98,10 @@ export class Polling {
     }
   }
 
-  #note({ id, queue, index }: Entry): Waiter {
+  #note(entry: Entry): Waiter {
+    const { id, queue, index } = entry;
     const now = this.#host.now();
-    // Only a row that stands for many can weigh more than its permits.
-    const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
-    const place = index + Math.max(0, weight - permits);
+    const place = depthOf(entry);
     const waiters = this.#waiters.get(queue.key) ?? new Map<string, Waiter>();
     const waiter = waiters.get(id) ?? { startedAt: now, place, since: now, msPerTurn: 0, state: 'idle' };
     this.#waiters.set(queue.key, waiters.set(id, waiter));

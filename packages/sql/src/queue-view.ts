@@ -1,5 +1,5 @@
 import { countAdmitted, type Sharing } from '@anylock/core/adapter';
-import type { NewClaim, Outcome } from './database.js';
+import type { NewClaim, Outcome, Place } from './database.js';
 
 export interface Entry extends Sharing {
   readonly id: string;
@@ -62,4 +62,17 @@ export class QueueView {
       )
       .map(({ key }) => key);
   }
+}
+
+/** The entry's index, plus the waiters that were folded into the first row. */
+export function depthOf({ queue, index }: Entry): number {
+  // Only a row that stands for many can weigh more than its permits.
+  const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
+  return index + Math.max(0, weight - permits);
+}
+
+export function toPlace(entry: Entry): Place {
+  const { id, token, permits = 1, queue, index } = entry;
+  const tokenAhead = queue.entries[index - 1]?.token ?? 0;
+  return { key: queue.key, id, token, permits, waitersAhead: depthOf(entry) - queue.admitted, tokenAhead };
 }

@@ -40,7 +40,7 @@ import {
   toStoredClaim,
 } from './layout.js';
 import { Polling } from './polling.js';
-import { QueueView } from './queue-view.js';
+import { QueueView, toPlace } from './queue-view.js';
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
@@ -353,7 +353,8 @@ export class SqlStore implements LockStore {
       this.#admitted.add(claim);
       return { state: 'granted', token, lease };
     }
-    const pause = this.#database.pushing ? Infinity : this.#polling.pause(claim, entry, view);
+    const isTold = (holdOff <= 0 && this.#database.watch?.(toPlace(entry))) || this.#database.pushing;
+    const pause = isTold ? Infinity : this.#polling.pause(claim, entry, view);
     const recheckIn = Math.min(pause, Math.max(queue.soonest + this.#allowance, 0) + 1);
     const behind = queue.entries[index - 1]?.id;
     return { state: 'waiting', token, lease, holdOff, holdOffReason, recheckIn, behind };

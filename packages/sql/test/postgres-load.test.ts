@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { createSqlLockProvider } from '@anylock/sql';
 import { startLocalPostgres } from '@anylock/testbed';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { emptyDatabase, knexIn, targetFor, withParts } from './support.js';
 
 const server = await startLocalPostgres();
@@ -138,6 +138,121 @@ test('ten times the waiting providers cost at most 15 times the bytes, and one p
     return bytes;
   };
   expect((await cost(20)) / (await cost(2))).toBeLessThan(15);
+});
+
+test('a long line of providers is served in order, and those far back with no NOTIFY', async (context) => {
+  const seen = await meter(context);
+  await Trial.run(targetFor(seen.url), async (trial) => {
+    const [first, ...all] = await times(25, () => trial.connect(LONG));
+    for (const permits of [1, 2]) {
+      // A turn that a busy machine makes slow is pushed after all.
+      await until('a round saves most of those', async () => {
+        const held = await times(permits, () => first.acquire('long', { permits }));
+        const tokens = [];
+        let [inside, most] = [0, 0];
+        const work = async ({ token }) => {
+          tokens.push(token);
+          most = Math.max(most, ++inside);
+          await setImmediate();
+          inside--;
+        };
+        const turns = Promise.all(all.map((locks) => locks.withLock('long', work, { permits })));
+        await trial.untilClaims('long', permits, all.length);
+        expect.soft(tokens).toEqual([]);
+        seen.replies = [];
+        await Promise.all([...held.map((lock) => lock.release()), turns]);
+        expect.soft(most).toBeLessThanOrEqual(permits);
+        if (permits === 1) expect.soft(tokens).toEqual(tokens.toSorted((a, b) => a - b));
+        return pushesIn(seen).length <= all.length - 6;
+      });
+    }
+  });
+});
+
+describe('behind a long queue', () => {
+  /** A holder of the name `a` in a new database, with 100 claims of nobody's behind it. */
+  async function crowded(context) {
+    const seen = await meter(context);
+    const own = await emptyDatabase(seen.url);
+    const knex = knexIn(context, withParts(own, { port: String(port) }));
+    const [holder, locks] = await times(2, () => createSqlLockProvider(own, { ...LONG, owner: 'first' }));
+    context.onTestFinished(() => times(2, (index) => [holder, locks][index].close({ grace: 0 })));
+    const held = await times(3, () => holder.acquire('a', { permits: 3, label: 'work' }));
+    await knex.raw(`INSERT INTO anylock.anylock_claims
+      SELECT 'anylock/a', 'x-' || i, nextval('anylock.anylock_tokens'), 'shared', 3, '', 0, now() + interval '1 hour'
+      FROM generate_series(1, 100) i`);
+    const thin = () => knex('anylock_claims').whereLike('id', 'x-%').delete();
+    const release = () => Promise.all(held.map((lock) => lock.release()));
+    return { seen, knex, locks, thin, release };
+  }
+
+  test('a timeout names the holders, and reads no others', async (context) => {
+    const { seen, locks } = await crowded(context);
+    await expect(locks.acquire('a', { wait: 1 })).rejects.toThrow(
+      'is held by "first" for "work" and 2 more;',
+    );
+    expect(new Set(seen.replies.join().match(/"x-\d+"/g)).size).toBeLessThanOrEqual(1);
+  });
+
+  test.for([
+    ['has given up', 'SELECT', /anylock2_watch.*false/s],
+    ['has failed', 'DROP FUNCTION anylock.anylock2_watch', /does not exist/],
+  ])('a waiter whose watch %s is pushed its grant', async ([, statement, reply], context) => {
+    const { seen, knex, locks, thin, release } = await crowded(context);
+    await knex.raw(statement);
+    Object.assign(seen, { requests: [], replies: [] });
+    const call = locks.acquire('a');
+    await until('the watch is over', () => seen.replies.some((text) => reply.test(text)));
+    if (statement !== 'SELECT')
+      await until('it listens again', () => seen.replies.some((text) => text.includes('LISTEN')));
+    await thin();
+    await release();
+    await call;
+    await until('it was pushed', () => pushesIn(seen).length === 1);
+    expect(seen.requests.filter((text) => text.includes('_watch('))).toHaveLength(1);
+  });
+
+  /** Watches the last claim, as its provider would. */
+  const watch = async (knex) => {
+    const { rows } =
+      await knex.raw(`SELECT anylock.anylock2_watch('anylock', '1 minute', 7, name, token, 3, token - 1)
+      AS admitted FROM anylock.anylock_claims WHERE id = 'x-100'`);
+    return rows[0].admitted;
+  };
+
+  test('a watch that gives up sees a release that was under way', async (context) => {
+    const { knex } = await crowded(context);
+    let watching;
+    await knex.transaction(async (trx) => {
+      await trx.raw('SELECT pg_advisory_xact_lock(1634629996, 7)');
+      await trx('anylock_claims').whereNot({ id: 'x-100' }).delete();
+      watching = watch(knex);
+      await until('it waits for the bucket', () =>
+        knex('pg_locks').where({ objid: 7, granted: false }).first(),
+      );
+    });
+    expect(await watching).toBe(true);
+  });
+
+  test('a watch admits nobody behind a lapsed claim, or in a hold-off', async (context) => {
+    const { knex } = await crowded(context);
+    const others = () => knex('anylock_claims').whereNot({ id: 'x-100' });
+    await others().update({ expires: new Date(0) });
+    expect(await watch(knex)).toBe(false);
+    await others().delete();
+    expect(await watch(knex)).toBe(true);
+    await knex.raw('UPDATE anylock.anylock_meta SET promoted = now()');
+    expect(await watch(knex)).toBe(false);
+  });
+
+  test('a provider that has waited for two names at once keeps listening', async (context) => {
+    const { seen, locks } = await crowded(context);
+    await locks.acquire('b');
+    locks.acquire('b').catch(() => {});
+    await until('it waits', () => seen.replies.some((text) => text.includes('/b"')));
+    await expect(locks.acquire('a', { wait: 100 })).rejects.toMatchObject({ code: 'LOCK_TIMEOUT' });
+    expect(seen.requests.filter((text) => text.includes('.anylock2_watch('))).toEqual([]);
+  });
 });
 
 test("a release lets in the provider's own waiter by its reply, and wakes no listener", async (context) => {

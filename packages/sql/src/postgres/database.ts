@@ -11,6 +11,7 @@ import {
   type MarkRow,
   NO_CHANGE,
   type Outcome,
+  type Place,
   type QueueRow,
   type Reading,
   type Renewal,
@@ -69,7 +70,7 @@ export class PostgresDatabase implements Database {
   }
 
   get pushing(): boolean {
-    return this.#watcher.listening;
+    return this.#watcher.pushing;
   }
 
   get upgraded(): boolean {
@@ -98,6 +99,12 @@ export class PostgresDatabase implements Database {
     return this.open();
   }
 
+  watch(waiter: Place): boolean {
+    const ask = (connection: Connection<Client>): Promise<boolean> =>
+      this.#driver.call(connection, (sql) => sql.watch(waiter));
+    return this.upgraded && this.#watcher.watch(waiter, ask);
+  }
+
   async change(asked: Change): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld()) await this.sweep();
@@ -122,6 +129,10 @@ export class PostgresDatabase implements Database {
 
   scan(from: string, to: string): Promise<DetailRow[]> {
     return this.#call((sql) => sql.scan(from, to));
+  }
+
+  front(key: string): Promise<DetailRow[]> {
+    return this.#call((sql) => sql.front(key));
   }
 
   async mark(key: string, ms: number, value?: string): Promise<void> {

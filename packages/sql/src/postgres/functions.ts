@@ -2,7 +2,7 @@ import { PAGE } from '../database.js';
 
 // The functions that do the work of each request, so that it is one call to the server.
 
-/** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, or -1 for set-up. */
+/** The first key of our advisory locks: "anyl" in ASCII. The second is a bucket of names, -1 for set-up, or a `watchLock`. */
 export const LOCK_CLASS = 0x616e796c;
 
 export const CLOCK_MICROSECONDS = `(date_part('epoch', clock_timestamp()) * 1000000)::bigint`;
@@ -29,7 +29,7 @@ export const COMMIT_DURABLY = `set_config('synchronous_commit',
 const COMMIT_SOON = `set_config('synchronous_commit', 'off', true)`;
 
 /** A claim is admitted if, over it and all ahead of it, the sum of the weights fits the least of the permits. */
-export const PERMITS = 'coalesce(permits, capacity)';
+const PERMITS = 'coalesce(permits, capacity)';
 const WEIGHT = 'coalesce(weight, 1)';
 
 /** The ways in which a server says that it lacks one of PostgreSQL's own functions. */
@@ -130,6 +130,33 @@ BEGIN
 END $$;
 `;
 
+/** All that is shown of claims. The tables of 0.1.0 have fewer columns. */
+export function detailRows(outdated: boolean): string {
+  const [permits, more] = outdated ? ['capacity', ''] : [PERMITS, ', weight, label'];
+  return `coalesce(json_agg(json_build_array(name, id, mode, ${permits}, owner, since,
+    1000 * date_part('epoch', expires - clock_timestamp()), token${more}) ORDER BY name, token), '[]')`;
+}
+
+const FRONT = `
+-- The holders of a name. They are at most as many as the permits of the first, so the rest need not be sorted.
+CREATE OR REPLACE FUNCTION anylock2_front(key text) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
+DECLARE
+  clock timestamptz := clock_timestamp();
+BEGIN
+  RETURN (
+    WITH live AS NOT MATERIALIZED (SELECT * FROM anylock_claims WHERE name = key AND expires > clock)
+    SELECT ${detailRows(false)}
+    FROM (
+      SELECT *, sum(${WEIGHT}) OVER front <= min(${PERMITS}) OVER front AS admitted
+      FROM (SELECT * FROM live ORDER BY token LIMIT (SELECT ${PERMITS} FROM live ORDER BY token LIMIT 1)) first
+      WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
+    ) claims
+    WHERE admitted
+  );
+END $$;
+`;
+
 /**
  * The server sends a reply before it commits. One that overfills the socket of a frozen or cut-off client would
  * keep the transaction's locks for as long, so longer queues are left out, to be read by a call that locks nothing.
@@ -155,6 +182,65 @@ const insertAdds = (token: string): string => `INSERT INTO anylock_claims AS cla
       add_owner, add_times[i], clock + lease, add_permits[i], add_weights[i], add_labels[i]
     FROM generate_series(1, kept) i`;
 
+/** Held for as long as the server watches the claim with this token. */
+const watchLock = (token: string): string => `${LOCK_CLASS}, (-2 - ${token} % 1000000000)::integer`;
+const isUnwatched = (token: string): string => `pg_try_advisory_xact_lock_shared(${watchLock(token)})`;
+
+/** A watch ends before a lock wait is logged by default, and after this many looks, which are 1 ms apart. */
+export const WATCH = { ms: 950, looks: 25 };
+
+/** While the claim and the nearest ones that fill its permits all stay, nothing has changed for it. */
+const READ_PLACE = `SELECT bool_or(token = its_token), sum(${WEIGHT}) <= min(${PERMITS}),
+          max(token) FILTER (WHERE token < its_token), (array_agg(id ORDER BY token DESC))[:its_permits + 1]
+        INTO present, fits, ahead, nearest FROM anylock_claims WHERE name = key AND token <= its_token`;
+
+/**
+ * A NOTIFY wakes every listener in the database, so a line of n providers would cost n * n wake-ups. A watch needs none:
+ * it sleeps until the watch ahead is over, and only the first in line looks at the rows. No grant is missed:
+ *
+ * 1. A claim is not admitted while one ahead of it waits. So a watch may sleep for as long as that one's goes on.
+ * 2. A release leaves out its NOTIFY only if it finds the watch's lock taken. It holds the bucket until it commits.
+ * 3. A watch that gives up first lets go of its lock, then waits for the bucket, and then looks once more.
+ *
+ * The locks only wake. The rows alone admit, and no lock outlasts the call, so a frozen client delays nobody.
+ */
+const WATCH_CLAIM = `
+-- Waits a short while for a claim to be admitted, and says whether it is. "ahead" is the token directly ahead.
+CREATE OR REPLACE FUNCTION anylock2_watch(
+  space text, lease interval, bucket integer, key text, its_token bigint, its_permits integer, ahead bigint
+) RETURNS json
+LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
+DECLARE
+  ends timestamptz := clock_timestamp() + interval '${WATCH.ms} ms';
+  nearest text[];
+  present boolean;
+  fits boolean;
+  ignored text;
+BEGIN
+  BEGIN
+    ignored := pg_advisory_xact_lock(${watchLock('its_token')});
+    FOR look IN 1..${WATCH.looks} LOOP
+      ignored := set_config('lock_timeout', greatest(1, 1000 * date_part('epoch', ends - clock_timestamp()))::integer::text, true);
+      ignored := pg_advisory_lock_shared(${watchLock('ahead')});
+      ignored := pg_advisory_unlock_shared(${watchLock('ahead')});
+      IF look = 1 OR cardinality(nearest) > (SELECT count(*) FROM anylock_claims WHERE name = key AND id = ANY (nearest)) THEN
+        ${READ_PLACE};
+        IF present IS NOT TRUE THEN RETURN 'false'; END IF;
+        EXIT WHEN fits;
+      END IF;
+      ignored := pg_sleep(0.001);
+    END LOOP;
+    -- Leaving the block by an error lets go of its lock.
+    IF NOT fits THEN RAISE lock_not_available; END IF;
+  EXCEPTION WHEN lock_not_available THEN
+    ignored := pg_advisory_xact_lock_shared(${LOCK_CLASS}, bucket);
+    ${READ_PLACE};
+  END;
+  IF (present AND fits) IS NOT TRUE THEN RETURN 'false'; END IF;
+  RETURN to_json(anylock2_hold_off(space, lease) = 0);
+END $$;
+`;
+
 const ANNOUNCE = `
 -- Tells those who are admitted now that these claims have been deleted.
 CREATE OR REPLACE FUNCTION anylock2_announce(removed anylock_claims[]) RETURNS boolean
@@ -177,7 +263,7 @@ BEGIN
     ) claims
     WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
   ) queue
-  WHERE stays AND is_admitted AND NOT was_admitted;
+  WHERE CASE WHEN stays AND is_admitted AND NOT was_admitted THEN ${isUnwatched('token')} END;
   RETURN FOUND;
 END $$;
 `;
@@ -352,7 +438,8 @@ BEGIN
   ELSIF anylock2_hold_off(space, lease) > 0 THEN NULL;
   ELSIF front.permits > 1 THEN ignored := anylock2_announce(ARRAY[removed]);
   ELSIF split_part(front.id, '-', 1) = split_part(old_id, '-', 1) THEN RETURN json_build_array(live, front.id, front.token);
-  ELSE ignored := pg_notify('anylock_' || split_part(front.id, '-', 1), front.id || ' ' || front.token);
+  ELSIF ${isUnwatched('front.token')} THEN
+    ignored := pg_notify('anylock_' || split_part(front.id, '-', 1), front.id || ' ' || front.token);
   END IF;
   RETURN json_build_array(live);
 END $$;
@@ -464,6 +551,8 @@ export const FUNCTIONS = [
   TIMELINE,
   HOLD_OFF,
   QUEUES,
+  FRONT,
+  WATCH_CLAIM,
   ANNOUNCE,
   CHANGE,
   TAKE,

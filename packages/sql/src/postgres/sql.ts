@@ -4,13 +4,14 @@ import {
   type ClaimRef,
   type NewClaim,
   PAGE,
+  type Place,
   type Reading,
   type Renewal,
   type Transfer,
 } from '../database.js';
-import { between, bucketsOf, plain, text } from '../layout.js';
+import { between, bucketsOf, justAfter, plain, text } from '../layout.js';
 import type { Crowd } from './crowds.js';
-import { COMMIT_DURABLY, PERMITS } from './functions.js';
+import { COMMIT_DURABLY, detailRows } from './functions.js';
 import { identifier, literal, SETS } from './location.js';
 
 // Each call is one simple query, which the server runs as one transaction with no further word from the
@@ -88,6 +89,10 @@ export class Statements {
     return this.#call('renew', this.outdated ? refs(claims) : [...refs(claims), ...places(reading)]);
   }
 
+  watch({ key, token, permits, tokenAhead }: Place): string {
+    return this.#call('watch', [bucketOf(key), text(key), token, permits, tokenAhead]);
+  }
+
   transfer({ key, id, token, to, owner, ms, adopting }: Transfer): string {
     const from = [bucketOf(key), text(key), text(id), token];
     return this.#call('transfer', [...from, text(to), text(owner), `${ms} * interval '1 ms'`, adopting]);
@@ -110,14 +115,18 @@ export class Statements {
 
   scan(from: string, to: string): string {
     const claims = `${this.schema}.anylock_claims`;
-    const [permits, more] = this.outdated ? ['capacity', ''] : [PERMITS, ', weight, label'];
     return `
-      SELECT coalesce(json_agg(json_build_array(name, id, mode, ${permits}, owner, since,
-        1000 * date_part('epoch', expires - clock_timestamp()), token${more}) ORDER BY name, token), '[]')
+      SELECT ${detailRows(this.outdated)}
       FROM ${claims}
       WHERE name = ANY (ARRAY(
         SELECT DISTINCT name FROM ${claims} WHERE ${between(from, to)} ORDER BY name LIMIT ${PAGE}
       ))`;
+  }
+
+  front(key: string): string {
+    return this.outdated
+      ? this.scan(key, justAfter(key))
+      : `SELECT ${this.schema}.anylock2_front(${text(key)})`;
   }
 
   mark(key: string, ms: number, value: string | undefined): string {

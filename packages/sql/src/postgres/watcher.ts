@@ -2,7 +2,10 @@ import { every, type StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
 import type { Pool } from '../cluster.js';
 import type { Connection } from '../connection.js';
+import type { Place } from '../database.js';
 import { plain } from '../layout.js';
+import { WATCH } from './functions.js';
+import { WatchPolicy } from './watch-policy.js';
 
 const TEND_EVERY = 500;
 const PING_EVERY = 5000;
@@ -10,25 +13,32 @@ const PING_EVERY = 5000;
 /** One for all providers, since a pooler's session may be left listening on it. */
 const TRIAL_CHANNEL = 'anylock_trial';
 
-/** Hears of this provider's grants (`id token`) and evictions (`id`) on a channel of its own. */
+/**
+ * Hears of this provider's grants (`id token`) and evictions (`id`) on a channel of its own. In a long line it has the
+ * server watch a claim instead, and notifications arrive only once that call is over.
+ */
 export class Watcher {
   readonly #pool: Pool<Client>;
   readonly #sender: Pool<Client>;
   readonly #host: StoreHost;
+  readonly #policy: WatchPolicy;
   #connection: Connection<Client> | undefined;
   #heardAt = -Infinity;
   #hears: boolean | undefined;
   #stopTending: (() => void) | undefined;
+  /** The id of the claim that the server is watching. */
+  #watched: string | undefined;
 
   /** `pool` has one connection, which only this uses. */
   constructor(pool: Pool<Client>, sender: Pool<Client>, host: StoreHost) {
     this.#pool = pool;
     this.#sender = sender;
     this.#host = host;
+    this.#policy = new WatchPolicy(host);
   }
 
-  get listening(): boolean {
-    return this.#connection?.alive === true;
+  get pushing(): boolean {
+    return this.#connection?.alive === true && this.#watched === undefined;
   }
 
   /** Listens, and says whether that is of any use. `proxied` is asked once there is a connection. */
@@ -41,8 +51,33 @@ export class Watcher {
     if (!this.#hears) return false;
     await this.#listen();
     this.#stopTending ??= every(TEND_EVERY, async () => {
-      if (!this.listening || this.#host.now() - this.#heardAt > PING_EVERY) await this.#listen();
+      if (this.#watched !== undefined) return;
+      if (!this.pushing || this.#host.now() - this.#heardAt > PING_EVERY) await this.#listen();
     });
+    return true;
+  }
+
+  /** True if the server is watching this claim. `ask` makes that call, and says whether the claim is admitted. */
+  watch(waiter: Place, ask: (connection: Connection<Client>) => Promise<boolean>): boolean {
+    const { id, token } = waiter;
+    if (!this.#policy.wants(waiter) || !this.pushing) return this.#watched === id;
+    this.#watched = id;
+    const asking = this.#pool.use((connection) => {
+      connection.limit += WATCH.ms;
+      return ask(connection);
+    });
+    asking.then(
+      (admitted) => {
+        this.#watched = undefined;
+        if (admitted) this.#grant(id, token);
+      },
+      () => {
+        this.#watched = undefined;
+        // It may well fail again, as under a short `statement_timeout`, and each failure costs the connection.
+        this.#policy.pause();
+        this.#host.wake(id);
+      },
+    );
     return true;
   }
 
@@ -92,6 +127,11 @@ export class Watcher {
   #hear(payload: string): void {
     const [id = '', token] = payload.split(' ');
     if (token === undefined) this.#host.evicted(id);
-    else this.#host.grant(id, Number(token));
+    else this.#grant(id, Number(token));
+  }
+
+  #grant(id: string, token: number): void {
+    this.#policy.granted(id);
+    this.#host.grant(id, token);
   }
 }

@@ -1,0 +1,45 @@
+import type { StoreHost } from '@anylock/core/adapter';
+import type { Place } from '../database.js';
+import { WATCH } from './functions.js';
+
+/** In a shorter line a NOTIFY is cheaper, and quicker. */
+const LONG_LINE = 12;
+/** Each look reads a row for each permit. And readers enter together, on one NOTIFY. */
+const MOST_PERMITS = 100;
+const PAUSE = 60_000;
+
+/** Says when a claim is worth a watch, which keeps its provider from hearing of any other. */
+export class WatchPolicy {
+  readonly #host: Pick<StoreHost, 'now' | 'knows'>;
+  /** The latest claim that had to wait, until it is granted. */
+  #waiter: string | undefined;
+  /** Where the latest claim in a long line last stood, and when. */
+  #seen: { id: string; waitersAhead: number; at: number } | undefined;
+  #pausedUntil = -Infinity;
+
+  constructor(host: Pick<StoreHost, 'now' | 'knows'>) {
+    this.#host = host;
+  }
+
+  /** To be asked of each claim that must wait. */
+  wants({ id, permits, waitersAhead }: Place): boolean {
+    const at = this.#host.now();
+    // A provider that has had two waiters at once is likely to have two again.
+    if (this.#waiter !== undefined && this.#waiter !== id && this.#host.knows(this.#waiter)) this.pause();
+    this.#waiter = id;
+    const seen = this.#seen?.id === id ? this.#seen : undefined;
+    if (at < this.#pausedUntil || permits > MOST_PERMITS || waitersAhead < (seen ? 1 : LONG_LINE))
+      return false;
+    this.#seen = { id, waitersAhead, at };
+    // A watch is repeated only while turns are short enough for its looks. A slow line sends few notifications.
+    return !seen || (seen.waitersAhead - waitersAhead) * WATCH.looks > at - seen.at;
+  }
+
+  granted(id: string): void {
+    if (this.#waiter === id) this.#waiter = undefined;
+  }
+
+  pause(): void {
+    this.#pausedUntil = this.#host.now() + PAUSE;
+  }
+}
