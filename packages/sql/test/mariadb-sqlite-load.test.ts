@@ -36,13 +36,14 @@ const metered = {
     return { meter, url, target: { client: 'mysql2', connection: url, pool: { afterCreate } } };
   },
   async SQLite() {
-    const meter = { read: 0 };
+    const meter = { read: 0, queries: 0 };
     class Metered extends Database {
       prepare(sql) {
         const statement = super.prepare(sql);
         const get = (parameters) => {
           const row = statement.get(parameters);
           meter.read += row.result.length;
+          meter.queries++;
           return row;
         };
         return { get, run: (parameters) => statement.run(parameters) };
@@ -116,6 +117,41 @@ describe.each(Object.entries(metered))('on %s', (_, start) => {
     expect(await Promise.race([waiter, 'waiting'])).toBe('waiting');
     await tight.release();
     await waiter;
+  });
+});
+
+describe('behind a long queue on SQLite', () => {
+  /** Two providers hold three permits between them, and have 60 claims waiting. */
+  async function crowded(context) {
+    const { meter, target } = await metered.SQLite();
+    const [one, two] = await times(2, () =>
+      opened(context, `sqlite:${target.connection}`, { owner: 'crowd' }),
+    );
+    const held = await times(3, () => one.acquire('a', { permits: 3, label: 'work' }));
+    const calls = times(60, (index) => (index % 2 ? one : two).withLock('a', () => {}, { permits: 3 }));
+    calls.catch(() => {});
+    await until('all have queued', async () => (await one.inspect('a')).waiters.length === 60);
+    const last = await opened(context, target);
+    Object.assign(meter, { read: 0, queries: 0 });
+    return { meter, held, last };
+  }
+
+  test('a waiter learns its place from one short reply, and enters in its turn', async (context) => {
+    const { meter, held, last } = await crowded(context);
+    const call = last.acquire('a');
+    await until('it has polled', () => meter.queries > 3);
+    expect(meter.read / meter.queries).toBeLessThan(150);
+    await Promise.all(held.slice(1).map((lock) => lock.release()));
+    await until('it is next', async () => (await last.inspect('a')).waiters.length === 1);
+    expect(await Promise.race([call, 'waiting'])).toBe('waiting');
+    await held[0].release();
+    await call;
+  });
+
+  test('a timeout names the holders, and reads no others', async (context) => {
+    const { meter, last } = await crowded(context);
+    await expect(last.acquire('a', { wait: 1 })).rejects.toThrow('is held by "crowd" for "work" and 2 more;');
+    expect(meter.read).toBeLessThan(2000);
   });
 });
 

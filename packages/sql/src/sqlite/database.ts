@@ -78,6 +78,10 @@ export class SqliteDatabase implements Database {
     return this.#db.attempt(() => this.#db.get(sql.SCAN, { from, to }));
   }
 
+  front(key: string): Promise<DetailRow[]> {
+    return this.#db.attempt(() => this.#db.get(sql.FRONT, { key }));
+  }
+
   /** Unlike a claim, a done-mark must outlive a power cut. */
   async mark(key: string, ms: number, value?: string): Promise<void> {
     await this.#durably(() => this.#db.run(sql.MARK, { key, ms, value: value ?? null }));
@@ -159,12 +163,17 @@ export class SqliteDatabase implements Database {
   }
 
   #read(reading: Reading): Outcome {
-    const { look, peek } = reading;
+    const { sole, peek } = reading;
+    const place = sole && this.#db.get<QueueRow[] | null>(sql.PLACE, { key: sole.key, id: sole.id });
+    return { rows: place ?? this.#queues(reading), found: this.#peek(peek), holdOff: 0 };
+  }
+
+  #queues(reading: Reading): QueueRow[] {
+    const { look } = reading;
+    if (look.length === 0) return [];
     const limit = LONG * look.length + 1;
-    let rows =
-      look.length > 0 ? this.#db.get<QueueRow[]>(sql.QUEUES, { keys: JSON.stringify(look), limit }) : [];
-    if (rows.length === limit) rows = look.flatMap((key) => this.#folded(key, reading));
-    return { rows, found: this.#peek(peek), holdOff: 0 };
+    const rows = this.#db.get<QueueRow[]>(sql.QUEUES, { keys: JSON.stringify(look), limit });
+    return rows.length < limit ? rows : look.flatMap((key) => this.#folded(key, reading));
   }
 
   #folded(key: string, { about, aboutKeys }: Reading): QueueRow[] {

@@ -114,6 +114,27 @@ export const IF_ALL_ADMITTED = `
 /** How many rows ahead of a claim are left out of a fold. */
 const NEAR = 8;
 
+/**
+ * A claim's own row, and those ahead. If many are ahead they come as one, with token 0, from one pass over the queue.
+ * Null if it is gone, or if one of those many has lapsed.
+ */
+export const PLACE = `
+  SELECT coalesce((
+    SELECT (
+      SELECT CASE
+        WHEN count(*) <= ${NEAR} THEN (
+          SELECT json_group_array(${QUEUE_ROW}) FROM anylock_claims WHERE name = :key AND token <= own.token
+        )
+        WHEN min(expires) > ${NOW} THEN json_array(
+          json_array(:key, '', 0, min(coalesce(permits, capacity)), min(expires) - ${NOW}, sum(coalesce(weight, 1))),
+          json_array(:key, :id, own.token, coalesce(own.permits, own.capacity), own.expires - ${NOW}, own.weight)
+        )
+      END
+      FROM anylock_claims WHERE name = :key AND token < own.token
+    )
+    FROM anylock_claims own WHERE name = :key AND id = :id
+  ), 'null') AS result`;
+
 /** The first and last token of the claims in a queue that have these ids, or else this provider's. */
 export const SPAN_OF_IDS = `
   SELECT json_array(min(token), max(token)) AS result
@@ -138,10 +159,24 @@ export const FOLDED_QUEUE = `
     WHERE name = :key AND token <= :last AND (token >= near OR expires <= now)
   )`;
 
+const DETAIL_ROW = `
+  json_array(name, id, mode, coalesce(permits, capacity), owner, since, expires - ${NOW}, token, weight, label)`;
+
+const LIVE_QUEUE = `anylock_claims WHERE name = :key AND expires > ${NOW} ORDER BY token`;
+
+/** The holders of a name. They are at most as many as the permits of the first, so the rest need not be sorted. */
+export const FRONT = `
+  SELECT json_group_array(${DETAIL_ROW}) AS result
+  FROM (
+    SELECT *, sum(coalesce(weight, 1)) OVER front <= min(coalesce(permits, capacity)) OVER front AS admitted
+    FROM (SELECT * FROM ${LIVE_QUEUE} LIMIT coalesce((SELECT coalesce(permits, capacity) FROM ${LIVE_QUEUE} LIMIT 1), 0))
+    WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
+    ORDER BY token
+  )
+  WHERE admitted`;
+
 export const SCAN = `
-  SELECT json_group_array(json_array(
-    name, id, mode, coalesce(permits, capacity), owner, since, expires - ${NOW}, token, weight, label
-  )) AS result
+  SELECT json_group_array(${DETAIL_ROW}) AS result
   FROM (
     SELECT * FROM anylock_claims
     WHERE name IN (
