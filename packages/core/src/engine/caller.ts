@@ -79,7 +79,9 @@ export class Caller implements Waiter, QueuedCall {
     const faked = call.wait > 0 ? host.clock.faked?.() : undefined;
     this.#wait = faked ? Infinity : call.wait;
     if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
-    this.#timer = host.clock.after(Math.min(host.timeout, this.#wait || host.timeout), () => this.#onTimer());
+    const first = Math.min(host.timeout, this.#wait || host.timeout);
+    const onTimer = (): void => this.#onTimer();
+    this.#timer = host.clock.limit?.(first, onTimer, this.#startedAt) ?? host.clock.after(first, onTimer);
     this.#parked = queue.join(this);
     if (this.#parked === undefined) this.#addClaim(call.wait > 0);
     else if (call.wait === 0) queue.probe(this);

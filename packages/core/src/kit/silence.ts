@@ -33,7 +33,7 @@ export class SilenceTimer {
     this.#silentFor = 0;
     this.#restarted = this.#timer !== undefined;
     if (this.#timer) this.#timer.holdProcess(true);
-    else this.#step(false);
+    else this.#firstStep();
   }
 
   /** Call once for each `sent`, when it is answered or given up. */
@@ -52,19 +52,34 @@ export class SilenceTimer {
     this.#timer = undefined;
   }
 
+  /** Nearly all replies come within it, so it reads no clock. If it is the last as well, it counts as paused. */
+  #firstStep(): void {
+    const length = this.#stepLength();
+    const onEnd = (): void => this.#endStep(length, true);
+    this.#timer = this.#clock.limit?.(length, onEnd) ?? this.#clock.after(length, onEnd);
+  }
+
   #step(extra: boolean): void {
-    const length = Math.max(this.#limit() / STEPS, 1);
+    const length = this.#stepLength();
     const dueAt = this.#clock.now() + length;
-    this.#timer = this.#clock.after(length, () => {
-      this.#timer = undefined;
-      if (this.#repliesDue === 0) return;
-      this.#silentFor = this.#restarted ? 0 : this.#silentFor + length;
-      this.#restarted = false;
-      if (this.#silentFor + length / 2 < this.#limit()) this.#step(false);
-      // Timers run before sockets are read, so a pause in the last step earns one more.
-      else if (!extra && this.#clock.now() - dueAt > PAUSED) this.#step(true);
-      else this.#onSilence(Math.round(this.#limit()));
-    });
+    this.#timer = this.#clock.after(length, () =>
+      this.#endStep(length, !extra && this.#clock.now() - dueAt > PAUSED),
+    );
+  }
+
+  #stepLength(): number {
+    return Math.max(this.#limit() / STEPS, 1);
+  }
+
+  #endStep(length: number, wasPaused: boolean): void {
+    this.#timer = undefined;
+    if (this.#repliesDue === 0) return;
+    this.#silentFor = this.#restarted ? 0 : this.#silentFor + length;
+    this.#restarted = false;
+    if (this.#silentFor + length / 2 < this.#limit()) this.#step(false);
+    // Timers run before sockets are read, so a pause in the last step earns one more.
+    else if (wasPaused) this.#step(true);
+    else this.#onSilence(Math.round(this.#limit()));
   }
 }
 

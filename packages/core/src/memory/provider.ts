@@ -10,6 +10,7 @@ import { MemoryStore } from './store.js';
 /** Under fake timers only promises are sure to run, and the times that a test sets follow its clock. */
 const clock: Clock = {
   ...systemClock,
+  limit: undefined,
   defer: (task) => void Promise.resolve().then(task),
   faked: fakedClock,
 };

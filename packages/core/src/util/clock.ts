@@ -1,6 +1,7 @@
 import timers from 'node:timers';
 import { onAbort } from './abort.js';
 import { elapsed } from './elapsed.js';
+import { lazyTimers, type Timer } from './timer.js';
 
 /** Everything that makes the engine's timing differ from run to run, so that a test can replace it. */
 export interface Clock {
@@ -8,6 +9,11 @@ export interface Clock {
   now(): number;
   /** May fire a little early or, for a delay of weeks, very early: read `now` again when it matters. */
   after(ms: number, task: () => void): Timer;
+  /**
+   * A cheaper `after`, for a time limit that is nearly always cancelled. Unless it is told the present time in `from`,
+   * it may start to count a few ms late, or once a blocked event loop is free. So it is not for a lease.
+   */
+  limit?(ms: number, task: () => void, from?: number): Timer;
   /** Runs `task` once the promise callbacks that are already due have run. */
   defer(task: () => void): void;
   random(): number;
@@ -15,11 +21,7 @@ export interface Clock {
   faked?(): Clock | undefined;
 }
 
-export interface Timer {
-  cancel(): void;
-  /** Whether the timer keeps the process alive. It does at first. */
-  holdProcess(keep: boolean): void;
-}
+export type { Timer };
 
 /** Node fires a longer timer at once. */
 const MAX_DELAY = 2 ** 31 - 1;
@@ -49,9 +51,12 @@ class SystemTimer implements Timer {
   }
 }
 
+const after: Clock['after'] = (ms, task) => new SystemTimer(REAL, ms, task);
+
 export const systemClock: Clock = {
   now: elapsed,
-  after: (ms, task) => new SystemTimer(REAL, ms, task),
+  after,
+  limit: lazyTimers({ now: elapsed, after }),
   defer: (task) => nextTick(task),
   random: Math.random,
 };
@@ -74,7 +79,12 @@ export function inBackground(clock: Clock): Clock {
 export function fakedClock(): Clock | undefined {
   if (setTimeout === REAL.setTimeout && !('clock' in setTimeout)) return undefined;
   const fake: Timers = { setTimeout, clearTimeout };
-  return { ...systemClock, now: Date.now, after: (ms, task) => new SystemTimer(fake, ms, task) };
+  return {
+    ...systemClock,
+    limit: undefined,
+    now: Date.now,
+    after: (ms, task) => new SystemTimer(fake, ms, task),
+  };
 }
 
 /** Runs `task` once `clock` has reached `time`. Timers stop while the host is suspended, so it looks every second. */
