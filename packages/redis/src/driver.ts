@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import { type Credentials, notInstalled } from '@anylock/core/adapter';
-import type { Cluster, Command, Redis, RedisOptions } from 'ioredis';
+import type { Cluster, Redis, RedisOptions } from 'ioredis';
 
-const UTF8 = { replyEncoding: 'utf8' } as const;
+type CommandItem = Parameters<Redis['commandQueue']['push']>[0];
 
 const lengthLine = (length: number): string => `\r\n$${length}\r\n`;
 const LENGTH_LINES = Array.from({ length: 256 }, (_, length) => lengthLine(length));
@@ -20,22 +20,28 @@ export function loadDriver(): typeof import('ioredis') {
   }
 }
 
-/** As `redis.call`, which would flatten, convert and measure each argument. That takes longer than sending them. */
+/**
+ * As `redis.call`, for a command that leaves the connection as it was. The driver would convert and measure each
+ * argument, and look the command up in several tables, which takes longer than sending it.
+ */
 export function sendStrings(redis: Redis, name: string, args: string[]): Promise<unknown> {
-  const command = new (loadDriver().Command)(name, [], UTF8);
-  command.args = args;
-  command.toWritable = encodeAscii;
-  redis.sendCommand(command);
-  return command.promise;
-}
-
-function encodeAscii(this: Command, socket: object): string | Buffer {
-  const { name, args } = this;
+  const { status, stream, commandQueue } = redis;
   let text = `*${args.length + 1}${lengthLine(name.length)}${name}`;
-  for (const arg of args as string[]) text += (LENGTH_LINES[arg.length] ?? lengthLine(arg.length)) + arg;
+  for (const arg of args) text += (LENGTH_LINES[arg.length] ?? lengthLine(arg.length)) + arg;
   text += '\r\n';
   const isAscii = Buffer.byteLength(text) === text.length;
-  return isAscii ? text : loadDriver().Command.prototype.toWritable.call(this, socket);
+  if (!isAscii || status !== 'ready' || !stream.writable) return redis.call(name, args);
+  return new Promise((resolve, reject) => {
+    stream.write(text, 'latin1');
+    const command = { name, args, resolve: (reply: unknown) => resolve(decode(reply)), reject };
+    commandQueue.push({ command, select: 0 } as CommandItem);
+  });
+}
+
+function decode(reply: unknown): unknown {
+  if (typeof reply === 'number') return reply;
+  if (Array.isArray(reply)) return reply.map(decode);
+  return Buffer.isBuffer(reply) ? reply.toString() : reply;
 }
 
 /** The driver listens with `prependListener`, which Node overlooks: it then buffers each reply for a tick. */

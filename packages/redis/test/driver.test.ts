@@ -12,12 +12,19 @@ test.for(['ioredis', 'ioredis5'])("%s still keeps a Cluster client's nodes in st
   expect(startupNodesOf(new (require(driver).Cluster)(nodes, { lazyConnect: true }))).toEqual(nodes);
 });
 
-test("ioredis still sends what is put in a Command's args, and decodes the reply", async () => {
-  const redis = new (require('ioredis').Redis)(node.url);
+test.for(['ioredis', 'ioredis5'])('%s still settles what is put in its commandQueue', async (driver) => {
+  const redis = new (require(driver).Redis)(node.url, { lazyConnect: true, retryStrategy: null });
   await using _ = scoped({ stop: async () => redis.disconnect() });
+  await redis.connect();
   const lengths = [0, 1, 255, 256, 70_000].map((length) => 'x'.repeat(length));
   for (const text of ['ü ß', '🔒', '\r\n$4\r\nPING\r\n', ...lengths])
     expect(await sendStrings(redis, 'echo', [text])).toBe(text);
+  expect(await sendStrings(redis, 'eval', ["return { 1, { 'a', false } }", '0'])).toEqual([1, ['a', null]]);
+  await expect(sendStrings(redis, 'evalsha', ['0'.repeat(40), '0'])).rejects.toThrow(/^NOSCRIPT/);
+  const unanswered = sendStrings(redis, 'blpop', ['empty', '0']);
+  redis.stream.destroy();
+  await expect(unanswered).rejects.toThrow('closed');
+  await expect(sendStrings(redis, 'echo', ['late'])).rejects.toThrow('closed');
 });
 
 test.for(['ioredis', 'ioredis5'])('%s still gets its socket from its connector', async (driver) => {
