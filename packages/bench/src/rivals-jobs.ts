@@ -40,15 +40,15 @@ export const CONTESTS = {
     return timeOf(() => Promise.all([writer.release(), read]));
   },
 
-  timeouts: (wait: number): Promise<number> =>
-    holder.withLock(NAME, () =>
-      timeOf(() =>
-        all(async (locks) => {
-          const outcome = await locks.acquire(NAME, { wait }).catch((error: unknown) => error);
-          if (!(outcome instanceof LockError && outcome.code === 'LOCK_TIMEOUT')) throw outcome;
-        }),
-      ),
-    ),
+  /** The `wait` is not counted. */
+  async timeouts(wait: number): Promise<number> {
+    await using _ = await holder.acquire(NAME);
+    const timeOut = async (locks: LockProvider): Promise<void> => {
+      const outcome = await locks.acquire(NAME, { wait }).catch((error: unknown) => error);
+      if (!(outcome instanceof LockError && outcome.code === 'LOCK_TIMEOUT')) throw outcome;
+    };
+    return (await timeOf(() => all(timeOut))) - wait;
+  },
 };
 
 export type Contest = keyof typeof CONTESTS;

@@ -74,8 +74,8 @@ export interface Database {
 export interface Turn {
   /** Reads the queue once the turn `ahead` is over, or after a second. If there is no such turn, it reads at once. */
   readAfter(ahead: string, sole?: Renewal): Promise<Outcome>;
-  /** No more reads follow. The turn ends now, or else `goesOn` until a change has its key in `leaving`. */
-  stop(goesOn: boolean): void;
+  /** No more reads follow. The turn of a provider that was admitted goes on, until a change has its key in `leaving`. */
+  stop(admitted: boolean): void;
 }
 
 /** What a call reads once it has written. */

@@ -131,14 +131,12 @@ export class Polling {
 
   /** Has the server say when to look again, if it can. */
   #block(waiter: Waiter, entry: Entry, view: QueueView): boolean {
-    const ahead = this.#obstacle(entry, view);
-    const isOver = ahead && takesPermit(ahead) && ahead.index < entry.queue.admitted;
-    const turn = ahead && !isOver && this.#database.beginTurn?.(refOf(entry));
+    const turn = this.#obstacle(entry, view) && this.#database.beginTurn?.(refOf(entry));
     if (!turn) return false;
     waiter.state = 'blocking';
     const stop = (admitted: boolean): void => {
       waiter.state = 'idle';
-      turn.stop(admitted && !takesPermit(entry));
+      turn.stop(admitted);
       if (!admitted) this.#host.wake(entry.id);
     };
     this.#follow(turn, entry, view).then(stop, () => stop(false));
@@ -155,8 +153,11 @@ export class Polling {
       const view = new QueueView(await turn.readAfter(ahead.id, this.isSole(ref) ? ref : undefined));
       const entry = view.entries.get(id);
       if (entry === undefined || !isWanted()) return false;
+      const isAdmitted = entry.index < entry.queue.admitted;
+      // Its turn must end before its work begins, which may keep the event loop busy.
+      if (isAdmitted && takesPermit(entry)) return false;
       this.spread(view, new Set());
-      if (entry.index < entry.queue.admitted) return entry.left > 0;
+      if (isAdmitted) return entry.left > 0;
       ahead = this.#obstacle(entry, view);
       // The claim ahead may have no turn, as when it did not wait. Then these reads are polls.
       const pause = this.#interval(this.#note(entry), entry, view) - (this.#host.now() - askedAt);
@@ -167,18 +168,19 @@ export class Polling {
 
   /**
    * The first claim of a turn ahead that must end before this claim can enter. Holders of permits leave in any order,
-   * so their turns end when they are admitted. The wait for a permit that is left then is a short one, and is polled.
+   * so there a turn ends early: when the claim may be next, and begins to poll. Nobody blocks on such a holder.
    */
   #obstacle(entry: Entry, view: QueueView): Entry | undefined {
-    const { entries, soonest } = entry.queue;
+    const { entries, soonest, admitted } = entry.queue;
     const { place } = this.#note(entry);
     // Lapsed claims and hold-offs are left to checks.
     if (soonest <= 0 || view.holdOff > 0 || place > FAR) return undefined;
     const direct = entries[entry.index - 1];
     const isShared = direct && takesPermit(direct) && takesPermit(entry) && this.isSole(refOf(entry));
     const step = isShared ? entry.index - (blockers(entries, entry.index)[0]?.index ?? -1) : 1;
-    const ahead = entries[entry.index - (place > NEAR * step ? Math.max(step, STRIDE) : step)];
+    const ahead = entries[entry.index - (place > NEAR * step ? STRIDE : step)];
     if (!ahead?.id || this.#host.knows(ahead.id)) return undefined;
+    if (takesPermit(ahead) && (ahead.index < admitted || step > STRIDE)) return undefined;
     if (isShared) return takesPermit(ahead) ? ahead : undefined;
     if (!conflict(ahead, entry)) return undefined;
     const provider = clientIdOf(ahead.id);

@@ -12,13 +12,14 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, (_, ind
 
 /** A provider, and a record of its packets. They go through `rewrite`, as through a proxy that reads SQL. */
 async function watched({ onTestFinished }, url, rewrite = (sql) => sql, settings = CALM) {
-  const seen = { sent: [], failed: [], connections: 0, blocked: 0, claimsRead: 0 };
+  const seen = { sent: [], failed: [], connections: 0, blocked: 0, claimsRead: 0, carriers: new Map() };
   const afterCreate = (client, done) => {
     const query = client.query.bind(client);
     seen.connections++;
     client.query = (options, callback) => {
       const blocks = Number(options.sql.includes('GET_LOCK'));
       seen.sent.push(options.sql);
+      seen.carriers.set(options.sql, client);
       seen.blocked += blocks;
       return query({ ...options, sql: rewrite(options.sql) }, (error, ...reply) => {
         seen.blocked -= blocks;
@@ -115,6 +116,9 @@ test('in a semaphore, waiters far back block, and any holder makes room for the 
   // The first permit stays taken throughout.
   await held[1].release();
   for (const call of calls) await (await call).release();
+  // A holder that is busy or frozen may still have its user-level lock, so nobody must wait for that.
+  const [holderId] = holder.sent.join().match(/[0-9a-f]{16}-/);
+  expect(waiters.flatMap(({ sent }) => sent).join()).not.toContain(`GET_LOCK('anylock:${holderId}`);
   expect(waiters.flatMap(({ failed }) => failed)).toEqual([]);
 });
 
@@ -146,6 +150,18 @@ test('a provider that waits, gives up and closes opens no connection for it', as
   await call.catch(() => {});
   await second.locks.close();
   expect(second.connections).toBe(connections);
+});
+
+test('a waiting provider that adopts the hold ahead keeps its connection for renewals free', async (context) => {
+  const { held, second } = await line(context);
+  const ticket = await held.detach({ ttl: '1m' });
+  await join(second);
+  await second.locks.adopt(ticket);
+  await second.locks.inspect('b');
+  const carrierOf = (pattern) => second.carriers.get(second.sent.findLast((packet) => pattern.test(packet)));
+  const [renewing, reading] = [carrierOf(/^UPDATE anylock_claims SET expires/), carrierOf(/anylock\/b/)];
+  expect([renewing, reading]).not.toContain(undefined);
+  expect(reading === renewing).toBe(false);
 });
 
 test('a long hold keeps no user-level lock', async (context) => {

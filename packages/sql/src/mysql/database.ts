@@ -94,7 +94,7 @@ export class MysqlDatabase implements Database {
           this.#turnLock.leftSince(askedAt);
         return this.#outcomeOf(seen);
       },
-      stop: (goesOn) => this.#turnLock.stop(goesOn),
+      stop: (admitted) => this.#turnLock.stop(admitted),
     };
   }
 

@@ -66,9 +66,9 @@ export class TurnLock {
     if (this.#host.now() - askedAt >= BLOCK) this.backOff();
   }
 
-  stop(goesOn: boolean): void {
+  stop(admitted: boolean): void {
     this.#reading = false;
-    if (goesOn && this.isTaken && !this.#isBackingOff) this.#linger = setTimeout(this.#end, LINGER).unref();
+    if (admitted && this.isTaken && !this.#isBackingOff) this.#linger = setTimeout(this.#end, LINGER).unref();
     else this.#end();
   }
 
