@@ -1,5 +1,6 @@
 import { type Placement, pathOf } from './claims.js';
 import type { Connection } from './connection.js';
+import { SHORT_QUEUE } from './hints.js';
 import { aliasAhead, aliasedKey, aliasOf, type Entry, parseEntry } from './layout.js';
 import type { Stat } from './records.js';
 
@@ -9,8 +10,8 @@ const SHORT = 4;
 /** What becomes of a waiter when the claim ahead of it has left. */
 export interface ChainListener {
   admit(id: string): void;
-  /** Only a listing can tell where it stands. */
-  stranded(placement: Placement): void;
+  /** The chain cannot tell where it stands. `early` if the claim ahead has left a long queue before its turn. */
+  stranded(placement: Placement, early: boolean): void;
 }
 
 /** One of this session's claims that has an alias. */
@@ -19,6 +20,7 @@ interface Link {
   readonly key: string;
   /** The name of the alias that the claim ahead would have. */
   readonly aliasAhead: string;
+  readonly long: boolean;
   /** The claim ahead, while this one waits for it to leave. It has a `placement` if it is ours. */
   ahead?: { readonly key: string; readonly placement?: Placement };
   /** The claim ahead has said that it was admitted. */
@@ -37,8 +39,8 @@ interface Link {
  * 4. Numbers start again only with a new queue. The waiter's own node is watched, and is still there, so all this
  *    happened in its queue.
  *
- * In any other case the waiter lists the queue: the claim ahead gave up, died or was evicted, or it has no alias, being
- * shared or from version 0.1.0. Once that waiter has had its turn, the chain goes on behind it.
+ * In any other case the waiter leaves the chain: the claim ahead gave up, died or was evicted, or it is shared, or it is
+ * from version 0.1.0 and has no alias. Once that waiter has had its turn, the chain goes on behind it.
  */
 export class Chain {
   readonly #connection: Connection;
@@ -58,7 +60,8 @@ export class Chain {
   async join(placement: Placement, stat: Stat): Promise<{ behind?: Entry } | undefined> {
     const { queue } = placement;
     const key = placement.node as string;
-    const link: Link = { placement, key, aliasAhead: aliasAhead(key), signalled: false };
+    const long = stat.numChildren > SHORT_QUEUE;
+    const link: Link = { placement, key, aliasAhead: aliasAhead(key), long, signalled: false };
     const links = this.#links.get(queue) ?? [];
     const own = links.find((other) => aliasOf(other.key) === link.aliasAhead);
     this.#links.set(queue, [...links, link]);
@@ -109,7 +112,7 @@ export class Chain {
       const passedOn = deleted && key === ahead.key && (link.signalled || ahead.placement?.admitted);
       if (passedOn && this.#connection.isWatching(pathOf(placement)))
         this.#listener.admit(placement.claim.id);
-      else this.#listener.stranded(placement);
+      else this.#listener.stranded(placement, link.long && key === ahead.key);
     }
   }
 }

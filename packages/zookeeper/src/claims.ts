@@ -21,7 +21,7 @@ export interface Placement {
   readonly prefix: string;
   /** Its share of `MAX_SESSION_BYTES`. */
   bytes: number;
-  /** It is appended with an alias, for `Chain`. */
+  /** It is appended with an alias, for `Chain` or `Windows`. */
   aliased: boolean;
   /** Its name in the queue. Undefined until a reply has shown it. */
   node: string | undefined;
@@ -52,6 +52,8 @@ export class SessionClaims {
   readonly #layout: Layout;
   readonly #placements = new Map<string, Placement>();
   readonly #crowded = new Set<string>();
+  readonly #long = new Set<string>();
+  #lastWasShort = false;
   #bytes = 0;
 
   constructor(session: Session, layout: Layout) {
@@ -100,7 +102,7 @@ export class SessionClaims {
 
   /** Whether the claim is to have an alias. It can do without, if the session has no room. */
   reserveAlias(placement: Placement): boolean {
-    if (placement.aliased || !mayChain(placement.claim)) return placement.aliased;
+    if (placement.aliased) return true;
     const bytes = Buffer.byteLength(placement.queue) + ALIAS_PREFIX.length + NODE_OVERHEAD;
     if (this.#bytes + bytes > MAX_SESSION_BYTES) return false;
     this.#bytes += bytes;
@@ -125,5 +127,16 @@ export class SessionClaims {
   setCrowded(queue: string, crowded: boolean): void {
     if (!crowded) this.#crowded.delete(queue);
     else if (this.#crowded.add(queue).size > MAX_CROWDED) this.#crowded.clear();
+  }
+
+  /** A guess that a shared claim does best with a listing sent along, which saves a round trip in a short queue. */
+  seemsShort(queue: string): boolean {
+    return this.#lastWasShort && !this.#long.has(queue);
+  }
+
+  setShort(queue: string, short: boolean): void {
+    this.#lastWasShort = short;
+    if (short) this.#long.delete(queue);
+    else if (this.#long.add(queue).size > MAX_CROWDED) this.#long.clear();
   }
 }

@@ -68,6 +68,7 @@ const MAX_FRAME = 2 ** 28;
 /** Requests are numbered with 31 bits. Negative numbers are for events and for credentials. */
 const MAX_XID = 2 ** 30;
 const EVENT_XID = -1;
+const DATA_WATCH = 2;
 const NOTHING = Buffer.alloc(0);
 
 /** The results of `ask` for each item, with up to `PIPELINE` of them open at once. */
@@ -90,7 +91,7 @@ export class Connection {
   readonly #client: Client;
   readonly #silence: SilenceTimer;
   readonly #out = new Writer();
-  readonly #watched = new Map<string, { confirmed: boolean }>();
+  readonly #watched = new Map<string, { confirmed: boolean; readonly answered: Promise<void> }>();
   #oldest: Pending | undefined;
   #newest: Pending | undefined;
   #onClosed: (reason: Error) => void = () => {};
@@ -196,19 +197,29 @@ export class Connection {
 
   /**
    * A node that is gone already is reported like one that goes. A watch set by `exists` on a missing node would stay
-   * for ever; one set by `get` ends with its node.
+   * for ever; one set by `get` ends with its node. Resolves when `isWatching` can tell, and never rejects.
    */
-  watch(path: string): void {
-    if (this.#watched.has(path)) return;
-    const watch = { confirmed: false };
-    this.#watched.set(path, watch);
-    this.get(path, true).then(
+  watch(path: string): Promise<void> {
+    const known = this.#watched.get(path);
+    if (known) return known.answered;
+    const answered = this.get(path, true).then(
       (node) => {
         if (node) watch.confirmed = true;
         else this.#onChange(path, true);
       },
-      () => this.#watched.delete(path),
+      () => void this.#watched.delete(path),
     );
+    const watch = { confirmed: false, answered };
+    this.#watched.set(path, watch);
+    return answered;
+  }
+
+  /** Ends a watch that `get` has set, if it has not fired. */
+  unwatch(path: string): void {
+    if (!this.isOpen) return;
+    const ignore = (): void => {};
+    const frame = this.#begin(OP.REMOVE_WATCHES, ignore, ignore);
+    this.#out.text(path).int(DATA_WATCH).endFrame(frame);
   }
 
   /** If so, the node was still there at the time of the latest event. */

@@ -21,12 +21,13 @@ export interface Entry extends Sharing {
  * ```
  * CHROOT/anylock:NAMESPACE       "anylock format 1"
  *   locks/BUCKET                 written by each eviction, and watched by every provider
- *     NAME                       a queue, removed when it is empty
+ *     NAME                       a queue, removed when it is empty. It may hold a note of its writers.
  *       ID_SHARING_SEQUENCE      an ephemeral claim: "SINCE[.LABEL] OWNER". SHARING is x, s, or s and the permits.
  *       ID.WofP_x_SEQUENCE       one that takes W of P permits
- *       @SEQUENCE                the alias of the exclusive claim that is numbered one lower: "ID_x_"
- *   done/BUCKET/NAME             a done-mark: for how many ms after its mtime it counts
- *     value                      the result that was kept with it
+ *       @SEQUENCE                the alias of the claim that is numbered one lower: "ID_SHARING_"
+ *   done/BUCKET                  the board: the latest note about the front of a queue in locks/BUCKET
+ *     NAME                       a done-mark: for how many ms after its mtime it counts
+ *       value                    the result that was kept with it
  *   clock                        written to read the server's time, or a write's zxid
  *   swept                        written by the provider whose turn it is to sweep
  * ```
@@ -126,9 +127,9 @@ export function aliasOf(key: string): string {
   return renumber(ALIAS_PREFIX, key, 1);
 }
 
-/** The alias that the claim directly ahead has, if it has one. */
-export function aliasAhead(key: string): string {
-  return renumber(ALIAS_PREFIX, key, -1);
+/** The alias that the claim ahead has, if it and the `between` that are nearer all have one. */
+export function aliasAhead(key: string, between = 0): string {
+  return renumber(ALIAS_PREFIX, key, -1 - 2 * between);
 }
 
 /** The claim that an alias stands for. */
@@ -139,6 +140,27 @@ export function aliasedKey(alias: string, data: string): string {
 /** The server writes a sequence number with ten digits. */
 function renumber(prefix: string, node: string, step: number): string {
   return prefix + String(Number(node.slice(-10)) + step).padStart(10, '0');
+}
+
+/**
+ * Where notes about a queue are left. Each add overwrites the queue's own node, every provider watches its bucket,
+ * and a child would keep it from being removed. So they go to a node that is always there and has no other data.
+ */
+export function boardOf(queue: string): string {
+  return queue.replace(/locks(\/\w+)\/[^/]+$/, 'done$1');
+}
+
+type NoteKind = 'writers' | 'front' | 'left';
+
+/** A note names claims, and has a zxid that ties it to one queue. */
+export function formatNote(kind: NoteKind, zxid: number, keys: readonly string[]): string {
+  return [kind, zxid, ...keys].join(' ');
+}
+
+export function parseNote(kind: NoteKind, data: string): { zxid: number; entries: Entry[] } | undefined {
+  const [found, zxid, ...keys] = data.split(' ');
+  const entries = found === kind ? parseQueue(keys) : undefined;
+  return entries?.length === keys.length ? { zxid: Number(zxid), entries } : undefined;
 }
 
 export function splitPath(path: string): [parent: string, node: string] {

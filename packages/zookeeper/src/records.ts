@@ -15,6 +15,7 @@ export const OP = {
   GET_CHILDREN2: 12,
   CHECK: 13,
   MULTI: 14,
+  REMOVE_WATCHES: 18,
   CLOSE_SESSION: -11,
 } as const;
 

@@ -2,6 +2,7 @@ import { type Answer, countAdmitted, type Request, type StoreHost, toError } fro
 import { mayChain, type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
+import { firstHint, SHORT_QUEUE } from './hints.js';
 import {
   ALIAS_PREFIX,
   aliasOf,
@@ -14,7 +15,7 @@ import {
 } from './layout.js';
 import { catchUp } from './lease.js';
 import { check, create, enqueue, remove, set, statOf, succeeded } from './operations.js';
-import type { Acl, Operation, Stat } from './records.js';
+import type { Acl, Listing, NodeData, Operation, Stat } from './records.js';
 import { isPlainReader, type Summary } from './summary.js';
 import type { Waiters } from './watcher.js';
 
@@ -39,6 +40,11 @@ interface Task {
   stat?: Stat;
   answer?: Answer | Error;
 }
+
+/** A provider with more shared claims on a name lets them share a listing. */
+const MAX_WINDOWS = 4;
+/** A note names up to as many claims as there are permits. */
+const MAX_WINDOW_PERMITS = 256;
 
 const GONE: Answer = { state: 'gone' };
 const BUSY: Answer = { state: 'busy' };
@@ -126,13 +132,15 @@ export class RequestRunner {
       task.answer = stats[index] ? this.#standing(task.placement) : GONE;
   }
 
-  /** A waiter in the chain looks at the claim ahead instead, so that its turn does not depend on a watch. */
+  /** A waiter with no listing looks at what keeps it out instead, so that its turn does not depend on a watch. */
   async #isThere(placement: Placement): Promise<boolean> {
     const { waiters } = this.#context;
-    const ahead = placement.admitted ? undefined : waiters.chain.awaited(placement);
+    const ahead = placement.admitted ? undefined : waiters.awaited(placement);
     if (ahead) {
-      if (await this.#connection.stat(ahead)) return true;
-      waiters.changed(...splitPath(ahead), true);
+      const stats = await Promise.all(ahead.map((path) => this.#connection.stat(path)));
+      const gone = ahead.filter((_, index) => stats[index] === undefined);
+      if (gone.length === 0) return true;
+      for (const path of gone) waiters.changed(...splitPath(path), true);
     }
     return (await this.#connection.stat(pathOf(placement))) !== undefined;
   }
@@ -151,12 +159,16 @@ export class RequestRunner {
   async #writeUncontended(tasks: readonly Task[]): Promise<void> {
     const operations: Operation[] = [];
     for (const { op, placement } of tasks) {
-      if (op === 'add') operations.push(create(placement.queue, this.#context.acl), this.#enqueue(placement));
+      if (op === 'add')
+        operations.push(
+          create(placement.queue, this.#context.acl, firstHint(placement)),
+          this.#enqueue(placement),
+        );
       else operations.push(remove(pathOf(placement)), remove(placement.queue));
     }
     // A create does not tell its zxid, and a set does.
     const added = tasks.find(({ op }) => op === 'add');
-    if (added) operations.push(set(added.placement.queue));
+    if (added) operations.push(set(added.placement.queue, firstHint(added.placement)));
     const outcome = await this.#connection.write(operations);
 
     if (outcome.code !== OK) {
@@ -209,12 +221,14 @@ export class RequestRunner {
     let adds = tasks.filter(isUnplaced);
     const list = () => this.#connection.list(queue);
     const summary = this.#context.waiters.summary(queue);
-    let frugal: Promise<boolean> | undefined;
+    let frugal: Promise<boolean | Listing> | undefined;
     if (tasks.every((task) => this.#suitsChain(task))) frugal = this.#writeAndChain(queue, tasks);
     else if (summary && tasks.every((task) => this.#needsNoListing(task)))
       frugal = this.#writeAndCount(queue, tasks, summary);
-    if (frugal && (await frugal)) return;
-    let listing = await (frugal ? list() : this.#change(queue, tasks, list));
+    else if (this.#suitWindows(queue, tasks, summary)) frugal = this.#writeAndLookBack(queue, tasks);
+    const settled = frugal && ((await frugal) || (await this.#joinFarBack(queue, tasks)));
+    if (settled === true) return;
+    let listing = settled || (await (frugal ? list() : this.#change(queue, tasks, list)));
     // The last to leave has removed the queue, or an anchor has left. If that happens yet again, core retries.
     for (let attempt = 0; attempt < 3 && adds.some(isUnplaced); attempt++) {
       this.#claims.setCrowded(queue, false);
@@ -233,7 +247,7 @@ export class RequestRunner {
   #needsNoListing({ op, placement, unsure }: Task): boolean {
     const { claim, queue, node } = placement;
     const { waiters, host } = this.#context;
-    if (op === 'check' && (placement.admitted || waiters.chain.awaited(placement))) return true;
+    if (op === 'check' && (placement.admitted || waiters.awaited(placement))) return true;
     const summary = waiters.summary(queue);
     if (summary === undefined || unsure) return false;
     if (op === 'withdraw') return true;
@@ -248,6 +262,19 @@ export class RequestRunner {
     return !task.unsure && (task.op === 'withdraw' || (isUnplaced(task) && mayChain(task.placement.claim)));
   }
 
+  #suitWindows(queue: string, tasks: readonly Task[], summary: Summary | undefined): boolean {
+    const { waiters } = this.#context;
+    const adds = tasks.filter(isUnplaced);
+    if (waiters.windows.count(queue) + adds.length > MAX_WINDOWS) return false;
+    if (waiters.hasWaiter(queue) || this.#claims.seemsShort(queue)) return false;
+    return tasks.every((task) => {
+      if (!isUnplaced(task)) return this.#suitsChain(task);
+      const { claim } = task.placement;
+      if (task.unsure || claim.mode === 'exclusive' || !claim.queue || summary?.hasRoom(claim)) return false;
+      return (claim.permits ?? 0) <= MAX_WINDOW_PERMITS;
+    });
+  }
+
   /** For withdrawals, and adds that can wait in the chain. False if some add needs a listing after all. */
   async #writeAndChain(queue: string, tasks: readonly Task[]): Promise<boolean> {
     const adds = tasks.filter(isUnplaced);
@@ -255,6 +282,8 @@ export class RequestRunner {
     const [stat] = await this.#change(queue, tasks, () =>
       Promise.all([adds.length > 0 ? undefined : this.#connection.stat(queue), this.#confirm(checks)]),
     );
+    if (this.#foundNoQueue(queue, adds)) await this.#change(queue, adds, async () => {});
+    if (stat) for (const { placement } of tasks) this.#noteLength(placement, stat);
     if (adds.length === 0 && !stat?.numChildren) await this.#removeQueue(queue);
     if (!adds.every(({ placement }) => placement.aliased && isInOrder(placement))) return false;
     await Promise.all(
@@ -266,6 +295,74 @@ export class RequestRunner {
       }),
     );
     return adds.every(({ answer }) => answer);
+  }
+
+  /** For a few shared adds. False, or a listing, if some add needs that after all. */
+  async #writeAndLookBack(queue: string, tasks: readonly Task[]): Promise<boolean | Listing> {
+    const adds = tasks.filter(isUnplaced);
+    const checks = tasks.filter(({ op }) => op === 'check');
+    const readers = adds.filter(({ placement }) => isPlainReader(placement.claim));
+    for (const add of adds) if (!readers.includes(add)) this.#claims.reserveAlias(add.placement);
+    const read = async () => (readers.length > 0 ? this.#connection.get(queue) : undefined);
+    let [node] = await this.#change(queue, tasks, () => Promise.all([read(), this.#confirm(checks)]));
+    if (this.#foundNoQueue(queue, adds)) node = await this.#change(queue, adds, read);
+    if (!adds.every(({ placement }) => isInOrder(placement))) return false;
+
+    const { windows } = this.#context.waiters;
+    const [listing] = await Promise.all([
+      node && this.#joinReaders(queue, readers, node),
+      ...adds.map(async (add) => {
+        const { placement, stat } = add;
+        if (!stat || !placement.aliased || !(await windows.join(placement, stat))) return;
+        this.#claims.setShort(queue, placement.admitted);
+        add.answer = this.#standing(placement);
+      }),
+    ]);
+    if (((node?.stat ?? adds[0]?.stat)?.numChildren ?? 0) > 2) this.#claims.setCrowded(queue, true);
+    return adds.every(({ answer }) => answer) || (listing ?? false);
+  }
+
+  /** `node` is the queue's, read behind their adds. Returns the listing, if one was needed. */
+  async #joinReaders(queue: string, readers: readonly Task[], node: NodeData): Promise<Listing | undefined> {
+    const { hints, windows } = this.#context.waiters;
+    const join = async (task: Task, writers: Entry[], { stat }: NodeData): Promise<void> => {
+      const { placement } = task;
+      const sequence = parseEntry(placement.node ?? '')?.sequence ?? Infinity;
+      if (writers.some((writer) => writer.sequence < sequence)) {
+        if (!(await windows.waitBehind(placement, writers, true))) return;
+      } else {
+        // A hint that is newer than the claim may be of a queue from which it has been evicted.
+        if (stat.mzxid > placement.token && !(await this.#connection.stat(pathOf(placement)))) return;
+        placement.admitted = true;
+      }
+      task.answer = this.#standing(placement);
+    };
+    const found = await hints.writers(queue, node, async (writers, post) => {
+      await Promise.all(readers.map((task) => task.answer ?? join(task, writers, post)));
+      return readers.every(({ answer }) => answer) || undefined;
+    });
+    return 'value' in found ? undefined : found;
+  }
+
+  /** For a lone add that has an alias, but has found none to wait behind. False, or a listing, if it needs that. */
+  async #joinFarBack(queue: string, [task, ...others]: readonly Task[]): Promise<boolean | Listing> {
+    const { waiters } = this.#context;
+    if (!task?.stat || !task.placement.aliased || others.length > 0 || waiters.hasWaiter(queue)) return false;
+    const { placement, stat } = task;
+    // With their aliases, the holders and the next turn take four nodes for each permit.
+    const far = stat.numChildren > SHORT_QUEUE + 4 * (placement.claim.permits ?? 0);
+    if (!far || !isInOrder(placement)) return false;
+    const found = await waiters.behindHolders(placement);
+    if (!('value' in found)) return found;
+    task.answer = this.#standing(placement);
+    return true;
+  }
+
+  /** The last to leave has removed the queue, so these adds have failed. */
+  #foundNoQueue(queue: string, adds: readonly Task[]): boolean {
+    const missing = adds.length > 0 && adds.every(isUnplaced);
+    if (missing) this.#claims.setCrowded(queue, false);
+    return missing;
   }
 
   /** For a long queue: the writes, with only a stat behind them. False if the adds need a listing after all. */
@@ -302,7 +399,9 @@ export class RequestRunner {
       else if (isUnplaced(task)) {
         if (!exists)
           writes.push(
-            connection.write([create(queue, this.#context.acl)]).then((made) => succeeded(made, NODE_EXISTS)),
+            connection
+              .write([create(queue, this.#context.acl, firstHint())])
+              .then((made) => succeeded(made, NODE_EXISTS)),
           );
         exists = true;
         writes.push(this.#append(task));
@@ -319,10 +418,11 @@ export class RequestRunner {
   async #append(task: Task): Promise<void> {
     const { placement } = task;
     const { claim, queue } = placement;
-    const anchor = this.#context.waiters.summary(queue)?.anchorFor(claim);
+    if (mayChain(claim)) this.#claims.reserveAlias(placement);
+    const anchor = placement.aliased ? undefined : this.#context.waiters.summary(queue)?.anchorFor(claim);
     const quiet = anchor !== undefined || isPlainReader(claim);
     const operations = [this.#enqueue(placement)];
-    if (this.#claims.reserveAlias(placement))
+    if (placement.aliased)
       operations.push(enqueue(`${queue}/${ALIAS_PREFIX}`, this.#context.acl, placement.prefix));
     operations.push(set(quiet ? this.#context.layout.clock : queue));
     if (anchor) operations.push(check(`${queue}/${anchor}`));
@@ -345,6 +445,7 @@ export class RequestRunner {
   async #delete(placement: Placement): Promise<boolean> {
     if (placement.node === undefined) return false;
     placement.removing = true;
+    const note = this.#context.waiters.windows.noteOf(placement);
     const inUse = this.#context.waiters.forget(placement);
     const removal = remove(pathOf(placement));
     if (!placement.aliased) return succeeded(await this.#connection.write([removal]), NO_NODE);
@@ -354,10 +455,12 @@ export class RequestRunner {
     const operations = [removal, remove(alias)];
     // This tells the next claim that it is admitted: see `Chain`.
     if (placement.admitted) operations.unshift(set(alias));
+    if (note) operations.push(note);
     // And this tells whether the queue is empty, for less than a read would cost.
     if (!inUse) operations.push(set(queue));
     const outcome = await this.#connection.write(operations);
     if (succeeded(outcome, NO_NODE)) {
+      if (!inUse) this.#noteLength(placement, statOf(outcome));
       if (!inUse && statOf(outcome).numChildren === 0) await this.#removeQueue(queue);
       return true;
     }
@@ -408,11 +511,22 @@ export class RequestRunner {
       if (task.answer || placement.node === undefined) continue;
       const index = entries.findIndex(({ key }) => key === placement.node);
       if (index >= 0 && index < admitted) placement.admitted = true;
+      const { claim } = placement;
+      if (task.op === 'add' && claim.mode === 'shared' && claim.queue)
+        this.#claims.setShort(
+          queue,
+          isPlainReader(claim) ? entries.length <= SHORT_QUEUE : placement.admitted,
+        );
       task.answer = index < 0 ? GONE : this.#standing(placement, entries[index - 1]);
       const entry = entries[index];
       if (entry && !placement.admitted && !placement.removing) waiting.push(entry);
     }
     this.#context.waiters.listed(queue, entries, stat, waiting);
+  }
+
+  /** The first of a crowd finds the queue short, and learns better when it leaves. */
+  #noteLength({ claim, queue }: Placement, { numChildren }: Stat): void {
+    if (claim.mode === 'shared' && numChildren > SHORT_QUEUE) this.#claims.setShort(queue, false);
   }
 
   async #removeQueue(queue: string): Promise<void> {

@@ -2,6 +2,7 @@ import { LockError } from '@anylock/core';
 import {
   type Answer,
   type Claim,
+  countAdmitted,
   every,
   type Finding,
   type Lease,
@@ -21,7 +22,7 @@ import { type Connection, pipelined } from './connection.js';
 import { diagnose } from './diagnose.js';
 import { NO_NODE, NOT_EMPTY } from './errors.js';
 import { GUARANTEES } from './guarantees.js';
-import { Layout, parseClaim, parseQueue, splitPath } from './layout.js';
+import { aliasOf, type Entry, Layout, parseClaim, parseQueue, splitPath } from './layout.js';
 import { catchUp, TOUCH_PERIOD } from './lease.js';
 import { endMark, liveMark, liveMarks, readMark, writeMark } from './marks.js';
 import { isHidden, listNames, openNamespace, purgeNamespace } from './namespace.js';
@@ -119,6 +120,27 @@ export class ZooKeeperStore implements LockStore {
     return readQueue((await this.#caughtUp()).connection, this.#layout.queue(name));
   }
 
+  async readFront(name: string): Promise<StoredClaim[]> {
+    const { connection, waiters } = await this.#use();
+    const queue = this.#layout.queue(name);
+    const readAll = async (entries: Entry[]) => {
+      const claims = await readClaims(connection, queue, entries);
+      return claims.length === entries.length ? claims : undefined;
+    };
+    const [, found] = await Promise.all([
+      catchUp(connection, this.#layout.root),
+      waiters.hints.front(queue, readAll),
+    ]);
+    if ('value' in found) return found.value;
+    // In place of a holder that has left since the listing, those behind it are read.
+    const front: StoredClaim[] = [];
+    for (const rest = parseQueue(found.nodes); ; ) {
+      const missing = countAdmitted([...front, ...rest]) - front.length;
+      if (missing <= 0) return front;
+      front.push(...(await readClaims(connection, queue, rest.splice(0, missing))));
+    }
+  }
+
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
     for (const names of await this.#names(this.#layout.queueBuckets, prefix)) {
       // The caller may take longer over these than a connection lasts.
@@ -133,11 +155,15 @@ export class ZooKeeperStore implements LockStore {
     const { connection } = await this.#use();
     const queue = this.#layout.queue(name);
     const wanted = new Set(ids);
-    const entries = parseQueue(await connection.children(queue)).filter(({ id }) => wanted.has(id));
+    const nodes = new Set(await connection.children(queue));
+    const entries = parseQueue([...nodes]).filter(({ id }) => wanted.has(id));
     const announce = set(splitPath(queue)[0]);
     const removed = await pipelined(entries, async ({ key }) =>
       succeeded(await connection.write([remove(`${queue}/${key}`), announce]), NO_NODE),
     );
+    // Waiters may watch only these, and their owners may be frozen.
+    const aliases = entries.map(({ key }) => aliasOf(key)).filter((alias) => nodes.has(alias));
+    await pipelined(aliases, (alias) => connection.write([remove(`${queue}/${alias}`)]));
     succeeded(await connection.write([remove(queue)]), NO_NODE, NOT_EMPTY);
     return removed.filter(Boolean).length;
   }
@@ -255,7 +281,12 @@ function twice<T>(task: () => Promise<T>): Promise<T> {
 }
 
 async function readQueue(connection: Connection, queue: string): Promise<StoredClaim[]> {
-  const claims = await pipelined(parseQueue(await connection.children(queue)), async (entry) => {
+  return readClaims(connection, queue, parseQueue(await connection.children(queue)));
+}
+
+/** Less those that have left. */
+async function readClaims(connection: Connection, queue: string, entries: Entry[]): Promise<StoredClaim[]> {
+  const claims = await pipelined(entries, async (entry) => {
     const node = await connection.get(`${queue}/${entry.key}`);
     return node ? parseClaim(entry, node.data, node.stat.czxid) : [];
   });

@@ -60,10 +60,12 @@ export class Summary {
   }
 
   /** A guess, which decides only whether a listing is sent along with the add. */
-  mayAdmit({ permits = Infinity, weight = 1 }: Sharing): boolean {
-    return (
-      this.#contested === 0 && this.#count + this.#extraWeight + weight <= Math.min(this.#limit, permits)
-    );
+  mayAdmit(claim: Sharing): boolean {
+    return this.#contested === 0 && this.hasRoom(claim);
+  }
+
+  hasRoom({ permits = Infinity, weight = 1 }: Sharing): boolean {
+    return this.#count + this.#extraWeight + weight <= Math.min(this.#limit, permits);
   }
 
   /** Takes our adds in order. `stat` is the queue's, from the claim's own write. */

@@ -2,9 +2,11 @@ import { blockers, QueueWatcher, type StoreHost } from '@anylock/core/adapter';
 import { Chain } from './chain.js';
 import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
+import { type Found, Hints } from './hints.js';
 import { type Entry, parseQueue } from './layout.js';
 import type { Stat } from './records.js';
 import { Summary } from './summary.js';
+import { Windows } from './window.js';
 
 /** From this length on, listing a queue costs more than the requests that it goes with. */
 const LONG = 64;
@@ -15,6 +17,9 @@ const MAX_SUMMARIES = 1024;
 export class Waiters {
   /** Exclusive claims wait there if they can, and the rest of this class then knows nothing of them. */
   readonly chain: Chain;
+  /** Likewise a provider's first few shared claims, and those that have fallen out of the chain. */
+  readonly windows: Windows;
+  readonly hints: Hints;
   readonly #connection: Connection;
   readonly #claims: SessionClaims;
   readonly #host: StoreHost;
@@ -29,10 +34,13 @@ export class Waiters {
     this.#connection = connection;
     this.#claims = claims;
     this.#host = host;
-    this.chain = new Chain(connection, {
-      admit: (id) => this.#admit(id),
-      stranded: (placement) => this.#locate(placement),
-    });
+    const listener = {
+      admit: (id: string) => this.#admit(id),
+      stranded: (placement: Placement, early: boolean) => this.#locate(placement, early),
+    };
+    this.chain = new Chain(connection, listener);
+    this.windows = new Windows(connection, listener);
+    this.hints = new Hints(connection, host);
     this.#watcher = new QueueWatcher<Entry>(host, {
       // With the claim two ahead, a waiter finds out that it is next while the lock is still held, and that read
       // is no part of the hand-off.
@@ -67,9 +75,28 @@ export class Waiters {
     } else if (last) this.#summaries.delete(queue);
 
     if (entries.length >= LONG || this.#unlisted.has(queue)) this.#addIdleWaiters(queue, entries, waiting);
+    this.windows.listed(queue, entries);
+    const rest = this.windows.count(queue) > 0 ? waiting.filter(({ id }) => !this.#hasWindow(id)) : waiting;
     // Now, since its turn may come before a watch that is set when it is first could be confirmed.
-    for (const { key } of waiting) this.#connection.watch(`${queue}/${key}`);
-    this.#watcher.update(queue, entries, this.#connection.nextRevision(), waiting);
+    for (const { key } of rest) this.#connection.watch(`${queue}/${key}`);
+    this.#watcher.update(queue, entries, this.#connection.nextRevision(), rest);
+  }
+
+  /**
+   * For a waiter whose neighbour has given up. Where one has, many may, so it waits behind the holders and lists the
+   * queue only when they leave.
+   */
+  behindHolders(placement: Placement): Promise<Found<true>> {
+    // A claim that is itself leaving is no sign that the hint is out of date.
+    const wait = async (front: Entry[]) =>
+      (await this.windows.waitBehind(placement, front, false)) || placement.removing || undefined;
+    return this.hints.front(placement.queue, wait);
+  }
+
+  /** The paths of claims that keep this one out, if it waits for them with no listing. */
+  awaited(placement: Placement): string[] | undefined {
+    const ahead = this.chain.awaited(placement);
+    return ahead ? [ahead] : this.windows.awaited(placement);
   }
 
   /** Whether the watcher has a waiter in this queue. No later claim can be admitted before that one. */
@@ -90,11 +117,14 @@ export class Waiters {
     if (placement.node) this.#summaries.get(queue)?.left(placement.node);
     const others = this.#watcher.forget(queue, claim.id);
     if (this.#strike(queue, placement) && !others) this.#refresh(queue);
-    return this.chain.forget(placement) || others;
+    const inWindows = this.windows.forget(placement);
+    return this.chain.forget(placement) || inWindows || others;
   }
 
   changed(queue: string, key: string, deleted: boolean): void {
+    this.windows.changed(queue, key, deleted);
     this.chain.changed(queue, key, deleted);
+    this.hints.changed(`${queue}/${key}`);
     this.#watcher.report(queue, deleted ? [{ key, revision: this.#connection.nextRevision() }] : []);
   }
 
@@ -106,6 +136,11 @@ export class Waiters {
       this.#strike(queue, placement);
       if (!placement.admitted && placement.answered && !this.chain.awaited(placement)) waiting.push(entry);
     }
+  }
+
+  #hasWindow(id: string): boolean {
+    const placement = this.#claims.get(id);
+    return placement !== undefined && this.windows.has(placement);
   }
 
   /** Returns whether the queue has other unlisted waiters. */
@@ -123,13 +158,17 @@ export class Waiters {
     if (this.#strike(placement.queue, placement)) this.#refresh(placement.queue);
   }
 
-  /** Hands a waiter from the chain to the watcher, which also wakes it if its own node is gone. */
-  #locate(placement: Placement): void {
+  /** Finds a stranded waiter something to wait for, or wakes it if its own node is gone. */
+  #locate(placement: Placement, early: boolean): void {
     const { queue, node = '' } = placement;
-    this.#connection.list(queue).then(
-      ({ nodes, stat }) => {
+    const finding: Promise<Found<true>> = early
+      ? this.behindHolders(placement)
+      : this.#connection.list(queue);
+    finding.then(
+      (found) => {
+        if ('value' in found) return;
         const waiting = placement.admitted || placement.removing ? [] : parseQueue([node]);
-        this.listed(queue, parseQueue(nodes), stat, waiting);
+        this.listed(queue, parseQueue(found.nodes), found.stat, waiting);
       },
       () => this.dropSummary(queue),
     );
