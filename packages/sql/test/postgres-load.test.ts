@@ -174,7 +174,7 @@ describe('behind a long queue', () => {
   async function crowded(context) {
     const seen = await meter(context);
     const own = await emptyDatabase(seen.url);
-    const knex = knexIn(context, withParts(own, { port: String(port) }));
+    const knex = knexIn(context, withParts(own, { port: String(port) }), { pool: { min: 0, max: 50 } });
     const [holder, locks] = await times(2, () => createSqlLockProvider(own, { ...LONG, owner: 'first' }));
     context.onTestFinished(() => times(2, (index) => [holder, locks][index].close({ grace: 0 })));
     const held = await times(3, () => holder.acquire('a', { permits: 3, label: 'work' }));
@@ -212,11 +212,11 @@ describe('behind a long queue', () => {
     expect(seen.requests.filter((text) => text.includes('_watch('))).toHaveLength(1);
   });
 
-  /** Watches the last claim, as its provider would. */
-  const watch = async (knex) => {
+  /** Watches a claim, as its provider would. */
+  const watch = async (knex, id = 'x-100') => {
     const { rows } =
       await knex.raw(`SELECT anylock.anylock2_watch('anylock', '1 minute', 7, name, token, 3, token - 1)
-      AS admitted FROM anylock.anylock_claims WHERE id = 'x-100'`);
+      AS admitted FROM anylock.anylock_claims WHERE id = '${id}'`);
     return rows[0].admitted;
   };
 
@@ -232,6 +232,14 @@ describe('behind a long queue', () => {
       );
     });
     expect(await watching).toBe(true);
+  });
+
+  test('watches that run out of time together leave no lock behind', async (context) => {
+    const { knex } = await crowded(context);
+    await times(40, () => knex.raw('SELECT pg_sleep(0.1)'));
+    await times(40, (index) => watch(knex, `x-${61 + index}`));
+    const ours = 'database = (SELECT oid FROM pg_database WHERE datname = current_database())';
+    expect(await knex('pg_locks').where({ locktype: 'advisory' }).whereRaw(ours)).toEqual([]);
   });
 
   test('a watch admits nobody behind a lapsed claim, or in a hold-off', async (context) => {

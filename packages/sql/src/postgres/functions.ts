@@ -186,13 +186,15 @@ const insertAdds = (token: string): string => `INSERT INTO anylock_claims AS cla
 const watchLock = (token: string): string => `${LOCK_CLASS}, (-2 - ${token} % 1000000000)::integer`;
 const isUnwatched = (token: string): string => `pg_try_advisory_xact_lock_shared(${watchLock(token)})`;
 
-/** A watch ends before a lock wait is logged by default, and after this many looks, which are 1 ms apart. */
+/** A watch ends before a lock wait is logged by default, and after this many looks. Near the front they are 1 ms apart. */
 export const WATCH = { ms: 950, looks: 25 };
+/** Further back it pauses for this many ms for each turn ahead, so that its looks last until a late watch ahead is there. */
+const FAR_PAUSE = { perTurn: 0.25, most: 20 };
 
 /** While the claim and the nearest ones that fill its permits all stay, nothing has changed for it. */
-const READ_PLACE = `SELECT bool_or(token = its_token), sum(${WEIGHT}) <= min(${PERMITS}),
+const READ_PLACE = `SELECT bool_or(token = its_token), sum(${WEIGHT}) - min(${PERMITS}),
           max(token) FILTER (WHERE token < its_token), (array_agg(id ORDER BY token DESC))[:its_permits + 1]
-        INTO present, fits, ahead, nearest FROM anylock_claims WHERE name = key AND token <= its_token`;
+        INTO present, excess, ahead, nearest FROM anylock_claims WHERE name = key AND token <= its_token`;
 
 /**
  * A NOTIFY wakes every listener in the database, so a line of n providers would cost n * n wake-ups. A watch needs none:
@@ -214,29 +216,35 @@ DECLARE
   ends timestamptz := clock_timestamp() + interval '${WATCH.ms} ms';
   nearest text[];
   present boolean;
-  fits boolean;
+  excess bigint;
+  pause float8;
   ignored text;
 BEGIN
   BEGIN
     ignored := pg_advisory_xact_lock(${watchLock('its_token')});
     FOR look IN 1..${WATCH.looks} LOOP
       ignored := set_config('lock_timeout', greatest(1, 1000 * date_part('epoch', ends - clock_timestamp()))::integer::text, true);
-      ignored := pg_advisory_lock_shared(${watchLock('ahead')});
-      ignored := pg_advisory_unlock_shared(${watchLock('ahead')});
-      IF look = 1 OR cardinality(nearest) > (SELECT count(*) FROM anylock_claims WHERE name = key AND id = ANY (nearest)) THEN
+      -- Leaving a block by an error lets go of its locks. A session's lock would stay if the timeout struck as it was given.
+      BEGIN
+        ignored := pg_advisory_xact_lock_shared(${watchLock('ahead')});
+        RAISE raise_exception;
+      EXCEPTION WHEN raise_exception THEN NULL;
+      END;
+      IF look = 1 OR pause > 1
+        OR cardinality(nearest) > (SELECT count(*) FROM anylock_claims WHERE name = key AND id = ANY (nearest)) THEN
         ${READ_PLACE};
         IF present IS NOT TRUE THEN RETURN 'false'; END IF;
-        EXIT WHEN fits;
+        pause := least(greatest(floor(excess * ${FAR_PAUSE.perTurn} / its_permits), 1), ${FAR_PAUSE.most});
       END IF;
-      ignored := pg_sleep(0.001);
+      EXIT WHEN excess <= 0 OR clock_timestamp() + pause * interval '1 ms' > ends;
+      ignored := pg_sleep(pause / 1000);
     END LOOP;
-    -- Leaving the block by an error lets go of its lock.
-    IF NOT fits THEN RAISE lock_not_available; END IF;
+    IF excess > 0 THEN RAISE lock_not_available; END IF;
   EXCEPTION WHEN lock_not_available THEN
     ignored := pg_advisory_xact_lock_shared(${LOCK_CLASS}, bucket);
     ${READ_PLACE};
   END;
-  IF (present AND fits) IS NOT TRUE THEN RETURN 'false'; END IF;
+  IF (present AND excess <= 0) IS NOT TRUE THEN RETURN 'false'; END IF;
   RETURN to_json(anylock2_hold_off(space, lease) = 0);
 END $$;
 `;

@@ -69,6 +69,7 @@ export class Watcher {
     asking.then(
       (admitted) => {
         this.#watched = undefined;
+        this.#heardAt = this.#host.now();
         if (admitted) this.#grant(id, token);
       },
       () => {
