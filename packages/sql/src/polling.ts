@@ -14,10 +14,13 @@ const EARLY_PAUSE = 3;
 /** The least pause for each queue in a reply, so that waiting on many names cannot flood the database. */
 const PAUSE_PER_QUEUE = 0.5;
 /**
- * MySQL takes a chain of 32 blocked sessions for a deadlock. So only up to place `NEAR` does a waiter block on the claim
- * directly ahead. Up to `FAR` it first blocks on the one `STRIDE` ahead, which a folded queue still shows.
+ * MySQL takes a chain of 32 blocked sessions for a deadlock. So only near the front does a waiter block on the claim
+ * that it must wait for. Up to place `FAR` it first blocks on the one `STRIDE` ahead, which a folded queue still shows.
  */
-const [NEAR, FAR, STRIDE] = [20, 100, 8];
+const [CHAIN, FAR, STRIDE] = [30, 100, 8];
+
+/** Whether a chain stays short enough if all up to this place block on the claim `step` ahead. For 1, up to place 20. */
+const isNear = (place: number, step: number): boolean => place / step + (FAR - place) / STRIDE <= CHAIN;
 
 /** A claim that has had to wait, until it is withdrawn. */
 interface Waiter {
@@ -160,8 +163,10 @@ export class Polling {
       if (isAdmitted) return entry.left > 0;
       ahead = this.#obstacle(entry, view);
       // The claim ahead may have no turn, as when it did not wait. Then these reads are polls.
-      const pause = this.#interval(this.#note(entry), entry, view) - (this.#host.now() - askedAt);
-      if (ahead && pause > 0) await sleep(pause, undefined, { ref: false });
+      const interval = this.#interval(this.#note(entry), entry, view);
+      // A waiter for a permit is woken well before it can enter, so its whole pause is still to come.
+      const pause = takesPermit(entry) ? interval : ahead ? interval - (this.#host.now() - askedAt) : 0;
+      if (pause > 0) await sleep(pause, undefined, { ref: false });
     }
     return false;
   }
@@ -178,7 +183,7 @@ export class Polling {
     const direct = entries[entry.index - 1];
     const isShared = direct && takesPermit(direct) && takesPermit(entry) && this.isSole(refOf(entry));
     const step = isShared ? entry.index - (blockers(entries, entry.index)[0]?.index ?? -1) : 1;
-    const ahead = entries[entry.index - (place > NEAR * step ? STRIDE : step)];
+    const ahead = entries[entry.index - (isNear(place, step) ? step : STRIDE)];
     if (!ahead?.id || this.#host.knows(ahead.id)) return undefined;
     if (takesPermit(ahead) && (ahead.index < admitted || step > STRIDE)) return undefined;
     if (isShared) return takesPermit(ahead) ? ahead : undefined;

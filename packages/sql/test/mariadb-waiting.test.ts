@@ -122,16 +122,26 @@ test('in a semaphore, waiters far back block, and any holder makes room for the 
   expect(waiters.flatMap(({ failed }) => failed)).toEqual([]);
 });
 
-test('a long line of blocked providers is not taken for a deadlock', async (context) => {
-  const url = await emptyDatabase(server.url);
-  const [holder, ...waiters] = await times(70, () => watched(context, url));
-  const held = await holder.locks.acquire('a');
-  const calls = [];
-  for (const waiter of waiters) calls.push((await join(waiter)).call.then((lock) => lock.release()));
-  await held.release();
-  await Promise.all(calls);
-  expect(waiters.flatMap(({ failed }) => failed)).toEqual([]);
-});
+test.for([
+  [1, 70],
+  [3, 95],
+])(
+  'a long line of blocked providers is not taken for a deadlock, with %i permits',
+  async ([permits, size], context) => {
+    const url = await emptyDatabase(server.url);
+    const [holder, ...waiters] = await times(size, () => watched(context, url));
+    const options = permits > 1 ? { permits } : {};
+    const held = await times(permits, () => holder.locks.acquire('a', options));
+    // The first waiters for a permit poll.
+    const calls = waiters.splice(0, permits).map(({ locks }) => locks.withLock('a', () => {}, options));
+    await until('they have queued', async () => (await holder.locks.inspect('a')).waiters.length === permits);
+    for (const waiter of waiters)
+      calls.push((await join(waiter, options)).call.then((lock) => lock.release()));
+    await Promise.all(held.map((lock) => lock.release()));
+    await Promise.all(calls);
+    expect(waiters.flatMap(({ failed }) => failed)).toEqual([]);
+  },
+);
 
 test('a lock that nobody waits for takes no user-level lock', async (context) => {
   const provider = await watched(context, await emptyDatabase(server.url));
