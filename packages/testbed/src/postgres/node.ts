@@ -8,7 +8,7 @@ import { type Program, program } from '../programs.js';
 import { freePort, scratchFolder } from '../scratch.js';
 
 export const PASSWORD = 'anylock';
-export const MAX_CONNECTIONS = 400;
+export const MAX_CONNECTIONS = 600;
 
 export function postgresUrl(address: string): string {
   return `postgres://postgres:${PASSWORD}@${address}/postgres`;
