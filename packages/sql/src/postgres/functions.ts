@@ -259,13 +259,15 @@ BEGIN
     SELECT name AS key, sum(${WEIGHT}) AS freed, min(${PERMITS}) AS room FROM unnest(removed) GROUP BY name
   ) thinned, LATERAL (
     -- If they all fitted before, nobody was waiting.
-    SELECT FROM anylock_claims WHERE name = key HAVING sum(${WEIGHT}) + freed > least(min(${PERMITS}), room)
+    SELECT max(${PERMITS}) AS most FROM anylock_claims WHERE name = key
+    HAVING sum(${WEIGHT}) + freed > least(min(${PERMITS}), room)
   ) crowded, LATERAL (
     SELECT id, token, stays,
       sum(weight) FILTER (WHERE stays) OVER front <= min(permits) FILTER (WHERE stays) OVER front AS is_admitted,
       sum(weight) OVER front <= min(permits) OVER front AS was_admitted
     FROM (
-      SELECT id, token, ${PERMITS} AS permits, ${WEIGHT} AS weight, true AS stays FROM anylock_claims WHERE name = key
+      (SELECT id, token, ${PERMITS} AS permits, ${WEIGHT} AS weight, true AS stays
+        FROM anylock_claims WHERE name = key ORDER BY token LIMIT most)
       UNION ALL
       SELECT id, token, ${PERMITS}, ${WEIGHT}, false FROM unnest(removed) WHERE name = key
     ) claims

@@ -3,7 +3,7 @@ import type { Place } from '../database.js';
 import { WATCH } from './functions.js';
 
 /** In a shorter line a NOTIFY is cheaper, and quicker. */
-const LONG_LINE = 12;
+const LONG_LINE = 8;
 /** Each look reads a row for each permit. And readers enter together, on one NOTIFY. */
 const MOST_PERMITS = 100;
 const PAUSE = 60_000;
