@@ -72,7 +72,7 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
       const costs: Cost[] = [];
       for (const contest of contests) {
         // Code that is not compiled yet would make the small run dear, and so flatter the ratio.
-        if (roundTrip === NEAR && contest !== 'timeouts') await costOf(contest);
+        if (roundTrip === NEAR) await costOf(contest);
         costs.push(await costOf(contest));
       }
       return costs;

@@ -164,8 +164,9 @@ export class Polling {
       ahead = this.#obstacle(entry, view);
       // The claim ahead may have no turn, as when it did not wait. Then these reads are polls.
       const interval = this.#interval(this.#note(entry), entry, view);
-      // A waiter for a permit is woken well before it can enter, so its whole pause is still to come.
-      const pause = takesPermit(entry) ? interval : ahead ? interval - (this.#host.now() - askedAt) : 0;
+      // A waiter for a permit is woken well before it can enter, so it would ask again too soon.
+      const least = takesPermit(entry) ? Math.min(interval, EARLY_PAUSE) : 0;
+      const pause = Math.max(least, ahead ? interval - (this.#host.now() - askedAt) : 0);
       if (pause > 0) await sleep(pause, undefined, { ref: false });
     }
     return false;

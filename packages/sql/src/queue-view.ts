@@ -64,11 +64,14 @@ export class QueueView {
   }
 }
 
-/** The entry's index, plus the waiters that were folded into the first row. */
+/** The entry's index, plus a guess at the waiters that were folded into the first row. */
 export function depthOf({ queue, index }: Entry): number {
   // Only a row that stands for many can weigh more than its permits.
   const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
-  return index + Math.max(0, weight - permits);
+  if (weight <= permits) return index;
+  const each =
+    permits > 1 ? Math.max(...queue.entries.slice(1, index + 1).map((entry) => entry.weight ?? 1), 1) : 1;
+  return index + Math.ceil((weight - permits) / each);
 }
 
 export function toPlace(entry: Entry): Place {

@@ -37,3 +37,14 @@ test('one slow turn does not make the waiters behind it sleep through theirs', (
   pauseAt(0, 6);
   expect(pauseAt(50, 5)).toBeLessThanOrEqual(15);
 });
+
+test('heavy claims that were folded into one row count as few turns', () => {
+  const claim = { id: 'ours' };
+  const rows = [
+    ['a', '', 0, 100, 1000, 10 * 50],
+    ['a', claim.id, 11, 100, 1000, 50],
+  ];
+  const view = new QueueView({ rows, holdOff: 0 });
+  const polling = new Polling({ now: () => 0, knows: (id) => id === claim.id });
+  expect(polling.pause(claim, view.entries.get(claim.id), view)).toBeLessThanOrEqual(10);
+});

@@ -220,6 +220,21 @@ describe('behind a long queue', () => {
     return rows[0].admitted;
   };
 
+  test('a release that lets a crowd in takes only a few advisory locks', async (context) => {
+    const { knex } = await crowded(context);
+    await knex('anylock_claims').whereLike('id', 'x-%').update({ capacity: 100 });
+    await knex.transaction(async (trx) => {
+      await trx.raw(`WITH gone AS (DELETE FROM anylock.anylock_claims claim WHERE id NOT LIKE 'x-%' RETURNING claim)
+        SELECT set_config('search_path', 'anylock', true), set_config('test.gone', array_agg(claim)::text, true) FROM gone`);
+      const { rows } = await trx.raw(
+        `SELECT anylock2_announce(current_setting('test.gone')::anylock_claims[]) AS told`,
+      );
+      expect(rows[0].told).toBe(true);
+      const taken = await trx('pg_locks').where({ locktype: 'advisory' }).whereRaw('pid = pg_backend_pid()');
+      expect(taken.length).toBeLessThanOrEqual(8);
+    });
+  });
+
   test('a watch that gives up sees a release that was under way', async (context) => {
     const { knex } = await crowded(context);
     let watching;

@@ -249,6 +249,9 @@ BEGIN
 END $$;
 `;
 
+/** Each look for a watch keeps an advisory lock until the commit, and the server has room for only thousands. */
+const MOST_PROBES = 8;
+
 const ANNOUNCE = `
 -- Tells those who are admitted now that these claims have been deleted.
 CREATE OR REPLACE FUNCTION anylock2_announce(removed anylock_claims[]) RETURNS boolean
@@ -256,24 +259,28 @@ LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM pg_notify('anylock_' || split_part(id, '-', 1), id || ' ' || token)
   FROM (
-    SELECT name AS key, sum(${WEIGHT}) AS freed, min(${PERMITS}) AS room FROM unnest(removed) GROUP BY name
-  ) thinned, LATERAL (
-    -- If they all fitted before, nobody was waiting.
-    SELECT max(${PERMITS}) AS most FROM anylock_claims WHERE name = key
-    HAVING sum(${WEIGHT}) + freed > least(min(${PERMITS}), room)
-  ) crowded, LATERAL (
-    SELECT id, token, stays,
-      sum(weight) FILTER (WHERE stays) OVER front <= min(permits) FILTER (WHERE stays) OVER front AS is_admitted,
-      sum(weight) OVER front <= min(permits) OVER front AS was_admitted
+    SELECT id, token, row_number() OVER () AS nth
     FROM (
-      (SELECT id, token, ${PERMITS} AS permits, ${WEIGHT} AS weight, true AS stays
-        FROM anylock_claims WHERE name = key ORDER BY token LIMIT most)
-      UNION ALL
-      SELECT id, token, ${PERMITS}, ${WEIGHT}, false FROM unnest(removed) WHERE name = key
-    ) claims
-    WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
-  ) queue
-  WHERE CASE WHEN stays AND is_admitted AND NOT was_admitted THEN ${isUnwatched('token')} END;
+      SELECT name AS key, sum(${WEIGHT}) AS freed, min(${PERMITS}) AS room FROM unnest(removed) GROUP BY name
+    ) thinned, LATERAL (
+      -- If they all fitted before, nobody was waiting.
+      SELECT max(${PERMITS}) AS most FROM anylock_claims WHERE name = key
+      HAVING sum(${WEIGHT}) + freed > least(min(${PERMITS}), room)
+    ) crowded, LATERAL (
+      SELECT id, token, stays,
+        sum(weight) FILTER (WHERE stays) OVER front <= min(permits) FILTER (WHERE stays) OVER front AS is_admitted,
+        sum(weight) OVER front <= min(permits) OVER front AS was_admitted
+      FROM (
+        (SELECT id, token, ${PERMITS} AS permits, ${WEIGHT} AS weight, true AS stays
+          FROM anylock_claims WHERE name = key ORDER BY token LIMIT most)
+        UNION ALL
+        SELECT id, token, ${PERMITS}, ${WEIGHT}, false FROM unnest(removed) WHERE name = key
+      ) claims
+      WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
+    ) queue
+    WHERE stays AND is_admitted AND NOT was_admitted
+  ) admitted
+  WHERE CASE WHEN nth > ${MOST_PROBES} THEN true ELSE ${isUnwatched('token')} END;
   RETURN FOUND;
 END $$;
 `;
