@@ -5,8 +5,6 @@ import { Connection } from './connection.js';
 import type { GrpcStream, Method, Params, Reply, StreamListener } from './driver.js';
 import { explain, isAuthOff, MemberFailure, needsNewToken, Silence } from './errors.js';
 
-const WRITES: readonly Method[] = ['txn', 'put', 'leaseGrant'];
-
 /** Which member to talk to: one at a time, the next when that one fails, and with a current auth token. */
 export class Cluster {
   readonly #config: EtcdConfig;
@@ -136,7 +134,7 @@ export class Cluster {
     const connection = this.#connect();
     const { timeout, now } = this.#host;
     const sentAt = now();
-    const writes = WRITES.includes(method);
+    const writes = isWrite(method, request);
     if (writes) this.#lastWriteAnswered = false;
     // One call can hang on a connection that answers others.
     const reply = await within(timeout, connection.call(method, request, token), () =>
@@ -164,4 +162,10 @@ export class Cluster {
     this.#connection = new Connection(this.#members.current, this.#config, { silence, grace });
     return this.#connection;
   }
+}
+
+/** A transaction of conditions alone is answered from the member's own copy, however slow its disk. */
+function isWrite(method: Method, request: object): boolean {
+  if (method === 'txn') return 'success' in request || 'failure' in request;
+  return method === 'put' || method === 'leaseGrant';
 }

@@ -28,6 +28,7 @@ export class FarWaiters {
   readonly #near: Pick<NearWaiters, 'expect'>;
   /** By claim id. */
   readonly #waiters = new Map<string, Waiter>();
+  #isAsking = false;
 
   constructor(stream: WatchStream, cluster: Cluster, host: StoreHost, near: Pick<NearWaiters, 'expect'>) {
     this.#stream = stream;
@@ -52,12 +53,18 @@ export class FarWaiters {
       if (areEarly) this.#near.expect(name);
       this.#host.wake(id);
     };
+    let wereInPlace = false;
     const watches: Watch[] = blockers.map(({ key }) =>
       this.#stream.add({ key: Buffer.from(key), filters: [NO_PUT] }, (events) => {
+        if (events.length > 0) return wake();
         const since = Math.max(...watches.map((watch) => watch.since));
-        if (events.length > 0) wake();
-        else if (since > revision && since < Infinity)
-          void this.#areThere(blockers).then((are) => are || wake());
+        if (since === Infinity) return;
+        const isRenewed = wereInPlace;
+        wereInPlace = true;
+        if (since <= revision) return;
+        // Checks go in batches and these questions do not. On a new stream, every claim is checked anyway.
+        if (isRenewed || this.#isAsking) this.#host.wake(id);
+        else void this.#areThere(blockers).then((are) => are || wake());
       }),
     );
     this.#waiters.set(id, { blockers, watches });
@@ -79,10 +86,10 @@ export class FarWaiters {
    * One may have gone before its watch was in place. Conditions alone cost far less than a check: they return no
    * key, and the member that has the watch answers them without the others.
    */
-  #areThere(blockers: readonly Entry[]): Promise<boolean> {
-    return this.#cluster.call('txn', { compare: blockers.map(isStored) }).then(
-      ({ succeeded }) => succeeded,
-      () => false,
-    );
+  async #areThere(blockers: readonly Entry[]): Promise<boolean> {
+    this.#isAsking = true;
+    const reply = await this.#cluster.call('txn', { compare: blockers.map(isStored) }).catch(() => undefined);
+    this.#isAsking = false;
+    return reply?.succeeded ?? false;
   }
 }

@@ -2,6 +2,8 @@ import { scratchNamespace, until } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
 import { startLocalEtcd } from '@anylock/testbed';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import type { Cluster as EtcdCluster } from '../src/cluster.js';
+import type { GrpcStream, StreamListener } from '../src/driver.js';
 import type { TxnReply } from '../src/messages.js';
 import { checkByHand, clientOf, failureOf, open, times } from './support.js';
 
@@ -19,19 +21,24 @@ async function setUp() {
   const check = checkByHand();
   const namespace = scratchNamespace();
   const settings = { namespace, ttl: 600_000, timeout: 60_000, wait: Infinity };
-  const seen = { claims: 0, deletions: 0, wholeWatches: 0 };
+  const seen = { claims: 0, deletions: 0, wholeWatches: 0, keyWatches: 0, bareConditions: 0 };
   /** If set, the next reply to a transaction of `locks` is kept back until this has run. */
   const replies: { meanwhile?: () => Promise<unknown> } = {};
+  /** If set, each request of `locks` to watch a whole queue is put here, to be sent by hand. */
+  const late: { watches?: (() => void)[] } = {};
 
   const { Cluster } = require('../dist/cluster.js');
   const { WatchStream } = require('../dist/watch-stream.js');
-  const { call, callAny } = Cluster.prototype;
+  const { call, callAny, watch } = Cluster.prototype;
   const { add } = WatchStream.prototype;
   // The first of each to be used is that of `locks`.
-  const ours: { cluster?: unknown; stream?: unknown } = {};
+  const ours: { cluster?: unknown; stream?: unknown; listener?: StreamListener; outage?: Promise<unknown> } =
+    {};
   const counted = (send: typeof call) =>
     async function (this: unknown, ...args: unknown[]) {
       ours.cluster ??= this;
+      if (this === ours.cluster && args[0] === 'txn' && !('success' in (args[1] as object)))
+        seen.bareConditions++;
       const reply: Partial<TxnReply> & { kvs?: unknown[] } = await send.apply(this, args);
       if (this !== ours.cluster) return reply;
       for (const range of [reply, ...(reply.responses ?? []).map((result) => result.response_range)])
@@ -46,12 +53,33 @@ async function setUp() {
   const spies = [
     vi.spyOn(Cluster.prototype, 'call').mockImplementation(counted(call)),
     vi.spyOn(Cluster.prototype, 'callAny').mockImplementation(counted(callAny)),
+    vi.spyOn(Cluster.prototype, 'watch').mockImplementation(async function (this: unknown, listener) {
+      if (this === ours.cluster) {
+        await ours.outage;
+        ours.listener = listener as StreamListener;
+      }
+      const stream: GrpcStream = await watch.call(this, listener);
+      if (this !== ours.cluster) return stream;
+      const write = stream.write.bind(stream);
+      stream.write = (request) => {
+        if (late.watches && request.create_request?.range_end) late.watches.push(() => write(request));
+        else write(request);
+      };
+      return stream;
+    }),
     vi.spyOn(WatchStream.prototype, 'add').mockImplementation(function (this: unknown, ...args) {
       ours.stream ??= this;
-      const [request, listener] = args as [{ range_end?: Buffer }, (events: unknown[]) => void];
+      const [request, listener] = args as [{ key: Buffer; range_end?: Buffer }, (events: unknown[]) => void];
       return add.call(this, request, (events: unknown[]) => {
         if (this === ours.stream) seen.deletions += events.length;
         if (this === ours.stream && request.range_end && events.length === 0) seen.wholeWatches++;
+        if (
+          this === ours.stream &&
+          !request.range_end &&
+          events.length === 0 &&
+          `${request.key}`.includes('/claims/')
+        )
+          seen.keyWatches++;
         listener(events);
       });
     }),
@@ -76,11 +104,18 @@ async function setUp() {
     return turns;
   };
   const during = async (task: () => Promise<unknown>): Promise<typeof seen> => {
-    Object.assign(seen, { claims: 0, deletions: 0, wholeWatches: 0 });
+    Object.assign(seen, { claims: 0, deletions: 0, wholeWatches: 0, keyWatches: 0, bareConditions: 0 });
     await task();
     return { ...seen };
   };
-  return { locks, rival, namespace, check, seen, replies, queueUp, during };
+  /** Ends the watch stream of `locks`, and lets it open another once `task` has run. */
+  const whileDeaf = (task: () => Promise<unknown>): Promise<unknown> => {
+    ours.listener?.onEnd();
+    ours.outage = task();
+    return ours.outage;
+  };
+  const cluster = ours.cluster as EtcdCluster;
+  return { locks, rival, cluster, namespace, check, seen, replies, late, queueUp, during, whileDeaf };
 }
 
 /** Stores so many claims in each transaction. Their keys run against the order of the queue. */
@@ -142,6 +177,55 @@ describe('a waiter that joins far back', () => {
     expect((await turn)?.token).toBeGreaterThan((Number(dead?.create_revision) + 1) * 128);
   });
 
+  test('never enters on a claim that was deleted unheard while that reading was on the way back', async () => {
+    const { locks, rival, namespace, seen, replies, queueUp, whileDeaf } = await setUp();
+    const ahead = await queueUp(rival, 20);
+    const [turn] = await queueUp(locks, 1);
+    await takeTurns(ahead.splice(0, 18));
+    const [dead] = (await client.getAll().prefix(`${namespace}/claims/a/`).sort('Create', 'Descend').exec())
+      .kvs;
+    replies.meanwhile = async () => {
+      await until('it watches the front', () => seen.wholeWatches > 0);
+      await whileDeaf(() =>
+        client
+          .delete()
+          .key(dead?.key ?? '')
+          .exec(),
+      );
+      await until('it watches again', () => seen.wholeWatches > 1);
+      const before = seen.deletions;
+      await takeTurns(ahead);
+      await until('it has heard of the release', () => seen.deletions > before);
+    };
+    await takeTurns(ahead.splice(0, 1));
+    expect((await turn)?.token).toBeGreaterThan((Number(dead?.create_revision) + 1) * 128);
+  });
+
+  test('gets its turn though that came after its reading of the front and before its watch', async () => {
+    const { locks, rival, seen, replies, late, queueUp } = await setUp();
+    const ahead = await queueUp(rival, 20);
+    const [turn] = await queueUp(locks, 1);
+    await takeTurns(ahead.splice(0, 18));
+    // Not by ending the stream, since a new one has every claim checked.
+    late.watches = [];
+    replies.meanwhile = async () => {
+      await takeTurns(ahead);
+      for (const send of late.watches ?? []) send();
+      late.watches = undefined;
+      await until('it watches the front', () => seen.wholeWatches > 0);
+    };
+    await takeTurns(ahead.splice(0, 1));
+    expect((await turn)?.held).toBe(true);
+  });
+
+  test('stops hearing of the queue as soon as it has entered', async () => {
+    const { locks, rival, queueUp, during } = await setUp();
+    const first = [...(await queueUp(rival, 20)), ...(await queueUp(locks, 1))];
+    const behind = await queueUp(rival, 5);
+    await takeTurns(first);
+    expect((await during(() => takeTurns(behind))).deletions).toBe(0);
+  });
+
   test('gets its turn though those ahead have left before it could watch them', async () => {
     const { locks, rival, replies, queueUp } = await setUp();
     const ahead = await queueUp(rival, 20);
@@ -195,7 +279,80 @@ describe('a waiter that joins far back', () => {
   });
 });
 
+describe('the question whether the claims that a far waiter watches are still there', () => {
+  test('is asked for one name at a time, and not again on a new watch stream', async () => {
+    const { locks, rival, namespace, seen, check, during, whileDeaf } = await setUp();
+    const names = times(20, (index) => `name-${index}`);
+    const join = (provider: LockProvider) => names.map((name) => provider.acquire(name).catch(() => {}));
+    for (let round = 0; round < 14; round++) {
+      join(rival);
+      await rival.tryAcquire(`other-${round}`);
+    }
+    const allWatch = () => until('they all watch', () => seen.keyWatches >= names.length);
+    const { Connection } = require('../dist/connection.js');
+    const { call } = Connection.prototype;
+    using _ = vi.spyOn(Connection.prototype, 'call').mockImplementation(async function (
+      this: unknown,
+      ...args
+    ) {
+      if (args[0] === 'txn' && !('success' in (args[1] as object))) await allWatch();
+      return call.apply(this, args);
+    });
+    // The watches begin at a later revision than the readings.
+    await whileDeaf(async () => {
+      join(locks);
+      await until('they wait', async () => (await check()).length === 14 * names.length);
+      await client.put(`${namespace}/other`).value('');
+    });
+    await allWatch();
+    expect(seen.bareConditions).toBe(1);
+
+    await check();
+    const again = await during(() => whileDeaf(async () => {}).then(allWatch));
+    expect(again.bareConditions).toBe(0);
+  });
+
+  test('gives way to a check, so that each of many waiters finds that those ahead have left', async () => {
+    const { locks, rival, replies } = await setUp();
+    const names = times(5, (index) => `name-${index}`);
+    for (let round = 0; round < 14; round++) {
+      for (const name of names) rival.acquire(name).catch(() => {});
+      await rival.tryAcquire(`other-${round}`);
+    }
+    replies.meanwhile = () => rival.close({ grace: 0 });
+    const held = await Promise.all(names.map(async (name) => (await locks.acquire(name)).held));
+    expect(held).toEqual(names.map(() => true));
+  });
+
+  test('is not taken for a sign that a slow disk has recovered', async () => {
+    const { locks, cluster, namespace } = await setUp();
+    await locks.withLock('a', () => {});
+    const key = Buffer.from(`${namespace}/other`);
+    const { Connection } = require('../dist/connection.js');
+    using call = vi.spyOn(Connection.prototype, 'call');
+    using answered = vi.spyOn(require('@anylock/core/adapter').Rotation.prototype, 'answered');
+    call.mockRejectedValueOnce(new Error('no answer'));
+    await failureOf(cluster.call('put', { key }));
+    await cluster.call('txn', { compare: [{ key, target: 'Create', create_revision: 0 }] });
+    expect(answered.mock.calls).toEqual([]);
+    await cluster.call('txn', { success: [{ request_put: { key } }] });
+    expect(answered).toHaveBeenCalled();
+  });
+});
+
 describe('a waiter near the front', () => {
+  test('is not woken by the check of one ahead of it', async () => {
+    const { locks, rival, seen, check, queueUp } = await setUp();
+    for (const provider of [rival, locks, rival, locks]) await queueUp(provider, 1);
+    await until('it watches the queue', () => seen.wholeWatches > 0);
+    for (let round = 0; round < 2; round++) await check();
+    await rival.tryAcquire('a later revision');
+    const wake = vi.mocked(require('../../core/dist/engine/claims.js').Claims.prototype.wake);
+    wake.mockClear();
+    await check(0, 1);
+    expect(wake).toHaveBeenCalledTimes(1);
+  });
+
   test('is checked without a reading of the long queue behind it', async () => {
     const { locks, rival, check, queueUp, during } = await setUp();
     await queueUp(rival, 1);

@@ -74,8 +74,9 @@ export function withoutPeriodicChecks(): void {
 /**
  * Stops the periodic checks and the providers' clock. The function returned moves that on by `ms`, checks each claim
  * that has been told to wait and still does, and gives the answers in the order in which they began to wait.
+ * With `count` it checks only the first so many.
  */
-export function checkByHand(): (ms?: number) => Promise<string[]> {
+export function checkByHand(): (ms?: number, count?: number) => Promise<string[]> {
   withoutPeriodicChecks();
   const { systemClock } = require('../../core/dist/util/clock.js');
   let now = systemClock.now();
@@ -93,11 +94,12 @@ export function checkByHand(): (ms?: number) => Promise<string[]> {
   onTestFinished(() => {
     for (const each of [spy, clock]) each.mockRestore();
   });
-  return (ms = 0) => {
+  return (ms = 0, count = Infinity) => {
     now += ms;
     return Promise.all(
       [...waiting]
         .filter(([{ state }]) => state === 'waiting')
+        .slice(0, count)
         .map(([claim, claims]) => {
           claims.wake(claim.id);
           return new Promise<string>((resolve) => asked.set(claim, resolve));
