@@ -24,6 +24,8 @@ export interface Stat {
   readonly mzxid: number;
   readonly mtime: number;
   readonly version: number;
+  /** How many children have been made, plus how many removed. */
+  readonly cversion: number;
   readonly ephemeralOwner: bigint;
   readonly numChildren: number;
 }
@@ -92,12 +94,13 @@ export function readStat(reply: Reader): Stat {
   reply.skip(8);
   const mtime = reply.long();
   const version = reply.int();
-  reply.skip(8);
+  const cversion = reply.int();
+  reply.skip(4);
   const ephemeralOwner = reply.bigint();
   reply.skip(4);
   const numChildren = reply.int();
   reply.skip(8);
-  return { czxid, mzxid, mtime, version, ephemeralOwner, numChildren };
+  return { czxid, mzxid, mtime, version, cversion, ephemeralOwner, numChildren };
 }
 
 export interface NodeData {

@@ -135,13 +135,7 @@ export class RequestRunner {
   /** A waiter with no listing looks at what keeps it out instead, so that its turn does not depend on a watch. */
   async #isThere(placement: Placement): Promise<boolean> {
     const { waiters } = this.#context;
-    const ahead = placement.admitted ? undefined : waiters.awaited(placement);
-    if (ahead) {
-      const stats = await Promise.all(ahead.map((path) => this.#connection.stat(path)));
-      const gone = ahead.filter((_, index) => stats[index] === undefined);
-      if (gone.length === 0) return true;
-      for (const path of gone) waiters.changed(...splitPath(path), true);
-    }
+    if (!placement.admitted && (await waiters.check(placement))) return true;
     return (await this.#connection.stat(pathOf(placement))) !== undefined;
   }
 
@@ -158,16 +152,20 @@ export class RequestRunner {
    */
   async #writeUncontended(tasks: readonly Task[]): Promise<void> {
     const operations: Operation[] = [];
+    // A create does not tell its zxid, and a set does. That also writes the hint.
+    const added = tasks.find(({ op }) => op === 'add');
     for (const { op, placement } of tasks) {
       if (op === 'add')
         operations.push(
-          create(placement.queue, this.#context.acl, firstHint(placement)),
+          create(
+            placement.queue,
+            this.#context.acl,
+            placement === added?.placement ? '' : firstHint(placement),
+          ),
           this.#enqueue(placement),
         );
       else operations.push(remove(pathOf(placement)), remove(placement.queue));
     }
-    // A create does not tell its zxid, and a set does.
-    const added = tasks.find(({ op }) => op === 'add');
     if (added) operations.push(set(added.placement.queue, firstHint(added.placement)));
     const outcome = await this.#connection.write(operations);
 

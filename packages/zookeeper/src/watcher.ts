@@ -3,8 +3,8 @@ import { Chain } from './chain.js';
 import { type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { type Found, Hints } from './hints.js';
-import { type Entry, parseQueue } from './layout.js';
-import type { Stat } from './records.js';
+import { type Entry, parseEntry, parseQueue, splitPath } from './layout.js';
+import type { Listing, Stat } from './records.js';
 import { Summary } from './summary.js';
 import { Windows } from './window.js';
 
@@ -29,6 +29,8 @@ export class Waiters {
   /** Queues with waiters that no listing has shown yet. Each is behind one that the watcher knows. */
   readonly #unlisted = new Map<string, Set<Placement>>();
   readonly #reading = new Set<string>();
+  /** How many nodes had been removed from a waiter's queue when a check last found it kept out. */
+  readonly #checked = new WeakMap<Placement, number>();
 
   constructor(connection: Connection, claims: SessionClaims, host: StoreHost) {
     this.#connection = connection;
@@ -99,6 +101,35 @@ export class Waiters {
     return ahead ? [ahead] : this.windows.awaited(placement);
   }
 
+  /**
+   * Backs up the watches of a claim that is `awaited`, in at most three requests however many keep it out. True if it
+   * is still there, as far as its own watch tells. False says nothing.
+   */
+  async check(placement: Placement): Promise<boolean> {
+    const connection = this.#connection;
+    const chained = this.chain.awaited(placement);
+    if (chained) {
+      if (await connection.stat(chained)) return true;
+      this.changed(...splitPath(chained), true);
+      return false;
+    }
+    const ahead = this.windows.awaited(placement);
+    if (ahead === undefined) return false;
+    const nearest = ahead.at(-1) as string;
+    if (ahead.length > 1) {
+      const stat = await connection.stat(placement.queue);
+      if (stat === undefined || stat.czxid > placement.token) return false;
+      if (this.#checked.get(placement) === removals(stat)) return true;
+      if (isFarBack(placement, stat) && (await connection.stat(nearest))) {
+        this.#checked.set(placement, removals(stat));
+        return true;
+      }
+    } else if (await connection.stat(nearest)) return true;
+
+    // A watch may have told of it meanwhile.
+    return this.windows.awaited(placement)?.at(-1) === nearest && this.#checkByListing(placement);
+  }
+
   /** Whether the watcher has a waiter in this queue. No later claim can be admitted before that one. */
   hasWaiter(queue: string): boolean {
     return this.#watcher.hasWaiters(queue);
@@ -126,6 +157,19 @@ export class Waiters {
     this.chain.changed(queue, key, deleted);
     this.hints.changed(`${queue}/${key}`);
     this.#watcher.report(queue, deleted ? [{ key, revision: this.#connection.nextRevision() }] : []);
+  }
+
+  /** One listing finds all that have left unheard, and the claim then waits by that. */
+  async #checkByListing(placement: Placement): Promise<boolean> {
+    const listing = await this.#connection.list(placement.queue);
+    const paths = new Set(listing.nodes.map((node) => `${placement.queue}/${node}`));
+    if (listing.stat === undefined || !paths.has(pathOf(placement))) return false;
+    this.#checked.set(placement, removals(listing.stat));
+    if (!placement.admitted && this.windows.awaited(placement)?.some((path) => !paths.has(path))) {
+      this.windows.dropView(placement);
+      this.#located(placement, listing);
+    }
+    return true;
   }
 
   /** Leaves out a claim that a request is changing, which that request will report. */
@@ -160,18 +204,21 @@ export class Waiters {
 
   /** Finds a stranded waiter something to wait for, or wakes it if its own node is gone. */
   #locate(placement: Placement, early: boolean): void {
-    const { queue, node = '' } = placement;
+    const { queue } = placement;
     const finding: Promise<Found<true>> = early
       ? this.behindHolders(placement)
       : this.#connection.list(queue);
     finding.then(
       (found) => {
-        if ('value' in found) return;
-        const waiting = placement.admitted || placement.removing ? [] : parseQueue([node]);
-        this.listed(queue, parseQueue(found.nodes), found.stat, waiting);
+        if (!('value' in found)) this.#located(placement, found);
       },
       () => this.dropSummary(queue),
     );
+  }
+
+  #located(placement: Placement, { nodes, stat }: Listing): void {
+    const { queue, node = '', admitted, removing } = placement;
+    this.listed(queue, parseQueue(nodes), stat, admitted || removing ? [] : parseQueue([node]));
   }
 
   /** Not left to core: its check would take up a batch, and a release would wait behind that. */
@@ -184,4 +231,17 @@ export class Waiters {
       () => this.#reading.delete(queue) && this.dropSummary(queue),
     );
   }
+}
+
+function removals({ cversion, numChildren }: Stat): number {
+  return (cversion - numChildren) / 2;
+}
+
+/**
+ * Whether too many nodes are ahead for it to be the claim's turn: two for each permit, and one for the alias of a holder
+ * that was removed by hand. A wrong guess can only delay it. At most the nodes that were numbered since are behind.
+ */
+function isFarBack({ claim, node = '' }: Placement, stat: Stat): boolean {
+  const since = stat.numChildren + removals(stat) - (parseEntry(node)?.sequence ?? 0);
+  return stat.numChildren - since >= 3 * (claim.permits ?? Infinity);
 }

@@ -166,6 +166,14 @@ export class Windows {
     return set(boardOf(placement.queue), formatNote('left', placement.token, keys));
   }
 
+  /** A listing is to tell where the claim stands. Only one that leaves notes stays here for that. */
+  dropView(placement: Placement): void {
+    const link = this.#find(placement);
+    if (link === undefined) return;
+    link.view = undefined;
+    if (link.born === undefined) this.forget(placement);
+  }
+
   /** Returns whether there are other claims here in its queue. */
   forget(placement: Placement): boolean {
     const others = this.#links.get(placement.queue)?.filter((link) => link.placement !== placement) ?? [];
@@ -240,10 +248,11 @@ export class Windows {
       return;
     const proven = view.whole && this.#connection.isWatching(pathOf(placement));
     if (!proven && link.reading) return;
-    if (link.born === undefined) this.forget(placement);
-    if (proven) this.#listener.admit(placement.claim.id);
-    else {
-      link.view = undefined;
+    if (proven) {
+      if (link.born === undefined) this.forget(placement);
+      this.#listener.admit(placement.claim.id);
+    } else {
+      this.dropView(placement);
       this.#listener.stranded(placement, view.early ?? false);
     }
   }

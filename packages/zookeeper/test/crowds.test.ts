@@ -310,6 +310,80 @@ test('a waiter for a permit that hears of no deletion is admitted after its peri
   await line.leave([call]);
 });
 
+const [EXISTS, GET_CHILDREN2] = [3, 12];
+
+test.concurrent.for<[string, number, number, number]>([
+  ['first in line', 12, 0, 1],
+  ['far back', 5, 12, 0],
+])(
+  'the checks of a waiter that is %s do not grow with the permits',
+  async ([name, permits, ahead, lists]) => {
+    using tap = await Tap.start(server.port);
+    await using locks = await open(tap.url, settings);
+    await withFresh(permits + ahead, async (fresh) => {
+      const line = new Line(name.replaceAll(' ', '-'));
+      for (const rival of [...fresh, locks]) await line.join({ permits }, rival);
+      for (let trip = 0; trip < 5; trip++) await locks.inspect('other');
+      const sent: number[] = [];
+      const count = (type: number) => sent.filter((other) => other === type).length;
+      let checks = 0;
+      tap.rewrite = (request, reply) => {
+        const type = request.readInt32BE(8);
+        if (checks < 3 && request.includes(line.path)) sent.push(type);
+        if (type === EXISTS && !request.includes(`${line.path}/`) && request.includes(line.path)) checks++;
+        return reply;
+      };
+      await until('it has checked three times', () => checks >= 3 || sent.length > 4, 20_000);
+      // Only the first check finds the queue changed, and looks further.
+      expect(sent.length).toBeLessThanOrEqual(4);
+      expect(count(GET_CHILDREN2)).toBeLessThanOrEqual(lists);
+    });
+  },
+);
+
+test.concurrent.for<[string, AcquireOptions, AcquireOptions, number]>([
+  ['a permit', { permits: 4 }, { permits: 4 }, 4],
+  ['writers', WRITER, READER, 7],
+])('one check finds all that have left unheard, in a wait for %s', async ([, rivals, kind, leaving]) => {
+  using tap = await Tap.start(server.port);
+  await using deaf = await open(tap.url, settings);
+  await withFresh(7, async (fresh) => {
+    const line = new Line(`unheard-${leaving}`);
+    for (const rival of fresh) await line.join(rivals, rival);
+    // In a long queue a reader goes by the hint.
+    if (kind === READER) for (const reader of providers.slice(0, 6)) await line.join(READER, reader);
+    const call = await line.join(kind, deaf);
+    for (let trip = 0; trip < 5; trip++) await deaf.inspect('other');
+    tap.deaf = true;
+    const keys = (await line.keys()).slice(0, leaving);
+    let stats = 0;
+    await line.leave(line.calls.slice(0, leaving), async () => {
+      const write = admin.client.transaction();
+      for (const key of keys) write.remove(`${line.path}/${key}`);
+      await new Promise((resolve) => write.commit(resolve));
+      tap.rewrite = (request, reply) => {
+        if (!call.lock && request.readInt32BE(8) === EXISTS && request.includes(line.path)) stats++;
+        return reply;
+      };
+    });
+    // One check may have been under way.
+    expect(stats).toBeLessThanOrEqual(3);
+    await line.leave(line.calls);
+  });
+});
+
+test('an uncontended claim sends its hint once', async () => {
+  using tap = await Tap.start(server.port);
+  await using locks = await open(tap.url, settings);
+  let sent = '';
+  tap.rewrite = (request, reply) => {
+    sent += request.toString();
+    return reply;
+  };
+  await locks.withLock('alone', () => {});
+  expect(sent.match(/writers/g)).toHaveLength(1);
+});
+
 const MIXES: AcquireOptions[][] = [
   [PERMIT],
   [{ permits: 1 }],
