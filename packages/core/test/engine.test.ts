@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { doneMarks } from '../src/api/traits.js';
 import { notNow, refused, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -428,5 +429,41 @@ describe('failures', () => {
     await reply({ state: 'granted', token: 4e15 });
     expect(await reply({ state: 'withdrawn' })).toEqual(['withdraw a']);
     expect(call.error.message).toMatch(/tokenOffset/);
+  });
+});
+
+describe.each([
+  ['list', { name: 'a', claims: [{ id: 'c-0', mode: 'exclusive', owner: 'o', since: 0, token: 1 }] }],
+  ['listMarks', [{ name: 'a', remaining: 1000 }]],
+])('%s', (method, item) => {
+  /** The store's first scan breaks after so many items. */
+  async function scanBrokenAfter(items) {
+    let scans = 0;
+    const { locks, clock } = await scripted(
+      {},
+      {
+        readMark: async () => undefined,
+        async *[method]() {
+          const breaks = scans++ === 0;
+          if (!breaks || items > 0) yield item;
+          if (breaks) throw unreachable('the connection was lost');
+        },
+      },
+    );
+    const names = [];
+    const scan = async () => {
+      for await (const { name } of method === 'list' ? locks.list() : doneMarks(locks)) names.push(name);
+    };
+    const outcome = watch(scan());
+    await clock.advance(500);
+    return { names, code: outcome.error?.code };
+  }
+
+  test('starts over after a fault in its first step', async () => {
+    expect(await scanBrokenAfter(0)).toEqual({ names: ['a'], code: undefined });
+  });
+
+  test('fails after a later fault, and repeats nothing', async () => {
+    expect(await scanBrokenAfter(1)).toEqual({ names: ['a'], code: 'LOCK_UNAVAILABLE' });
   });
 });

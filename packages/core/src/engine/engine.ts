@@ -200,15 +200,16 @@ export class Engine implements EnginePort {
   /** Each step has its own time limit. */
   async *#scan<T>(start: (store: LockStore) => AsyncIterable<T> | undefined): AsyncIterable<T> {
     let steps: AsyncIterator<T> | undefined;
-    const step = async (store: LockStore): Promise<IteratorResult<T> | undefined> => {
-      steps ??= start(store)?.[Symbol.asyncIterator]();
-      return steps?.next();
-    };
+    const step = async (): Promise<IteratorResult<T> | undefined> => steps?.next();
     try {
-      for (;;) {
-        const next = await this.#idleness.during(() => this.#gateway.once(step));
-        if (next === undefined || next.done) return;
+      // Until it has yielded, a scan can start over.
+      let next = await this.#persist((store) => {
+        steps = start(store)?.[Symbol.asyncIterator]();
+        return step();
+      });
+      while (next && !next.done) {
         yield next.value;
+        next = await this.#idleness.during(() => this.#gateway.once(step));
       }
     } finally {
       // Not awaited: it queues behind a `next` that may never settle.
