@@ -370,7 +370,7 @@ describe('recipes', () => {
     const [old, next] = [await memory(), await memory()];
     for (const early of [false, true]) {
       const hang = (lock) => Promise.all([early && lock.release(), new Promise(() => {})]);
-      bridge(old, next).runOnce('job', hang, { remember: 1000, maxHold: 20 });
+      watch(bridge(old, next).runOnce('job', hang, { remember: 1000, maxHold: 20 }));
       for (const side of [old, next]) await side.withLock('job', () => {}, { wait: 5000 });
     }
   });
