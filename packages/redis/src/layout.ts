@@ -59,6 +59,11 @@ export class Layout {
     return `${this.#prefix}turns:${name}`;
   }
 
+  /** On Redlock, it exists while nobody may have an early turn on the name. */
+  noEarlyTurn(name: string): string {
+    return `${this.#prefix}early:${name}`;
+  }
+
   /** On Redlock, a done-mark that says that the one with this tag has been removed. */
   forgotten(tag: string): string {
     return `${this.#prefix}done!${tag}`;

@@ -1,6 +1,10 @@
 import { until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
-import { afterAll, expect, test } from 'vitest';
+import { Redis } from 'ioredis';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { EXCERPT } from '../src/lua/info.js';
+import { LOOK } from '../src/lua/turns.js';
+import { imitate, type Quirk } from './imitation.js';
 import {
   failure,
   openThrowAwayRedis,
@@ -73,6 +77,27 @@ test('a provider that waits does not fetch the whole INFO each second', async ()
   expect(route.traffic().replyBytes - before).toBeLessThan((await node.call('INFO')).length);
 });
 
+test('a change before the first excerpt of INFO, or a passing fault, does not end the excerpts', async () => {
+  const mishaps = [
+    (reply: string) => reply.replace('evicted_keys:0', 'evicted_keys:1'),
+    () => '-BUSY Redis is busy running a script.\r\n',
+  ];
+  await Promise.all(
+    mishaps.map(async (mishap) => {
+      let excerpts = 0;
+      const spoilsFirst: Quirk = async (command, next) => {
+        const reply = await next(command);
+        const isExcerpt = [EXCERPT.sha, EXCERPT.source].includes(command[1]) && reply.startsWith('*');
+        return isExcerpt && ++excerpts === 1 ? mishap(reply) : reply;
+      };
+      await using server = await imitate(node, spoilsFirst);
+      await using locks = await openThrowAwayRedis(server.url, { namespace: 'mishap' });
+      await locks.acquire('a', { mode: 'shared' });
+      await until('the script is run again', () => excerpts >= 2);
+    }),
+  );
+});
+
 test('on Redlock, each of 50 providers on one name gets in after a few attempts', async () => {
   const routes = await Promise.all(nodes.map(proxyTo));
   await using _ = scoped({
@@ -102,4 +127,37 @@ test('on Redlock, a provider waits for its turn, and its next call books no seco
   for (const _ of [1, 2]) expect(await failure(locks.acquire('a', { wait: 500 }))).toMatch(/^LOCK_TIMEOUT/);
   expect((await attempts()) - attemptsBefore).toBeLessThan(16);
   expect((await bookings()) - bookingsBefore).toBe(1);
+});
+
+test('on Redlock, turns that nobody uses keep no waiter from a lock that it could have', async () => {
+  const options = { namespace: 'unused', ttl: 600_000 };
+  await using rival = await openThrowAwayRedlock(urls, options);
+  await using locks = await openThrowAwayRedlock(urls, options);
+  await Promise.all(
+    (['exclusive', 'shared'] as const).map(async (mode) => {
+      const held = await rival.acquire(mode);
+      const key = `unused:{rl}:turns:${mode}`;
+      // As if a crowd had booked the next minutes, and left.
+      for (const server of nodes) await server.call('SET', key, 1, 'PX', 100_000);
+      const entry = failure(locks.acquire(mode, { mode, wait: '10m' }));
+      await until('it has booked', async () =>
+        (await Promise.all(nodes.map((server) => server.call('GET', key)))).some((length) => length !== '1'),
+      );
+      await held.release();
+      const others = mode === 'shared' ? [await rival.acquire(mode, { mode })] : [];
+      await until('it is in', async () => (await rival.inspect(mode)).holders.length > others.length);
+      expect(await entry).toBe('no failure');
+    }),
+  );
+});
+
+test('on Redlock, one waiter at a time gets an early turn, and none while the lock is seen in use', async () => {
+  const client = new Redis(node.url);
+  onTestFinished(() => client.disconnect());
+  const look = (name: string) => client.eval(LOOK.source, 2, name, `${name}-looked`, 600_000);
+  expect([await look('free'), await look('free')]).toEqual([1, 0]);
+  await client.set('used', '1 0123456789abcdef-0 x 0 other');
+  expect(await look('used')).toBe(0);
+  await client.del('used');
+  expect(await look('used')).toBe(0);
 });

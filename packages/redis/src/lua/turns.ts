@@ -14,3 +14,16 @@ for i, key in ipairs(KEYS) do
 end
 return waits
 `);
+
+/**
+ * Answers 1 if the caller gets an early turn. KEYS: the lock, and a key that bars early turns. ARGV: the ms for which
+ * an early turn bars the next, and so does the sight of a lone exclusive holder. Any other lock may have room.
+ */
+export const LOOK = script(`
+local sole = redis.call('MGET', KEYS[1])[1]
+if sole and string.find(sole, '^%d+ %S+ x ') then
+  redis.call('SET', KEYS[2], '1', 'PX', ARGV[1])
+  return 0
+end
+return redis.call('SET', KEYS[2], '1', 'NX', 'PX', ARGV[1]) and 1 or 0
+`);

@@ -5,7 +5,8 @@ import { escapeBraces } from '../layout.js';
 import { fixedLocator } from '../locators/locator.js';
 import { LEASES_LEFT } from '../lua/marker.js';
 import { Op } from '../lua/ops.js';
-import { BOOK_TURNS } from '../lua/turns.js';
+import type { Script } from '../lua/script.js';
+import { BOOK_TURNS, LOOK } from '../lua/turns.js';
 import { type Master, type Reply, Shard, type ShardOptions } from '../shard.js';
 import { SideLane } from '../side-lane.js';
 import { BATCHING, Steps, wholeMs } from '../steps.js';
@@ -88,11 +89,20 @@ export class Node {
   }
 
   /** Answers with the ms until each name's turn. None is booked further ahead than a ttl. */
-  async bookTurns(names: readonly string[], length: number): Promise<number[]> {
-    const { server } = await this.shard.open();
+  bookTurns(names: readonly string[], length: number): Promise<number[]> {
     const keys = names.map((name) => this.shard.layout.turns(name));
-    const args = [length, this.#host.ttl].map(wholeMs);
-    return server.main.run(BOOK_TURNS, server.escapesBraces ? keys.map(escapeBraces) : keys, args);
+    return this.#runScript(BOOK_TURNS, keys, [length, this.#host.ttl]);
+  }
+
+  /** Granted only if, for `gap` ms, nobody has had one or has seen the lock in use. */
+  async askEarlyTurn(name: string, gap: number): Promise<boolean> {
+    const { layout } = this.shard;
+    return (await this.#runScript(LOOK, [layout.lock(name), layout.noEarlyTurn(name)], [gap])) === 1;
+  }
+
+  async #runScript<T>(script: Script, keys: string[], times: readonly number[]): Promise<T> {
+    const { server } = await this.shard.open();
+    return server.main.run(script, server.escapesBraces ? keys.map(escapeBraces) : keys, times.map(wholeMs));
   }
 
   #send(steps: Steps, limit?: number): Promise<Reply> {

@@ -75,7 +75,7 @@ export class RedlockStore implements LockStore {
       (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
     );
     this.#marks = new Marks(layout, (steps, decided) => this.#sendAside(steps, decided));
-    this.#turns = new Turns(host, this.#nodes);
+    this.#turns = new Turns(host, this.#nodes, () => this.#turnKeeper());
     this.#strict = strict;
     this.#quorum = majorityOf(endpoints.length);
   }
@@ -293,13 +293,14 @@ export class RedlockStore implements LockStore {
     }
   }
 
-  /** On the first node that is well, so that all providers share one schedule. */
   #bookTurns(requests: readonly Request[], answers: readonly (Answer | Error)[]): void {
     const waiting = requests.filter(({ claim }, step) => claim.queue && isOutvoted(answers[step]));
-    if (waiting.length === 0) return;
-    const names = waiting.map(({ claim }) => claim.name);
-    const node = this.#nodes.find(({ shard, silence }) => shard.master && silence <= this.#grace());
-    if (node) void this.#turns.book(names, node);
+    if (waiting.length > 0) void this.#turns.book(waiting.map(({ claim }) => claim.name));
+  }
+
+  /** The first node that is well, so that all providers share one schedule. */
+  #turnKeeper(): Node | undefined {
+    return this.#nodes.find(({ shard, silence }) => shard.master && silence <= this.#grace());
   }
 
   #idOf(claim: Claim): string {

@@ -4,12 +4,19 @@ import { majorityOf } from './votes.js';
 
 /** So many round trips, and at least so many ms. A brief hold keeps the nodes for a little over one. */
 const TURN = { roundTrips: 1.5, least: 2 };
+/**
+ * In ms. A waiter looks at the lock `every` so often, unless its turn is `near`. `gap` is shorter, so that a lone
+ * waiter is not barred by its own last look. Core comes back for the answer after `poll`.
+ */
+const LOOK = { every: 1000, near: 250, gap: 750, poll: 25 };
 
 interface Turn {
   readonly bookedAt: number;
   /** How many turns came before it then, and how long each was. */
   readonly ahead: number;
   readonly length: number;
+  lookedAt: number;
+  early?: 'asked' | 'granted' | undefined;
 }
 
 /**
@@ -17,33 +24,47 @@ interface Turn {
  * each grant would cost an attempt by every waiter. So a provider that has lost books the next free turn on one node,
  * and retries no sooner. Then a name sees one retry in each turn however many wait, and they come round in order.
  *
+ * Those who give up leave their turns unused. So a waiter whose turn is far off looks at the lock on that node, which
+ * gives one waiter at a time an early turn while the lock seems idle. If that attempt loses, the booked turn stands.
+ *
  * A turn grants nothing, and only ever delays an attempt. So one that is lost, late or ignored harms no lock.
  */
 export class Turns {
   readonly #host: StoreHost;
   readonly #nodes: readonly Node[];
+  readonly #keeper: () => Node | undefined;
   /** By name. A turn outlasts its call, so that calls which give up do not fill the schedule. */
   readonly #booked = new Map<string, Turn>();
   readonly #booking = new Set<string>();
 
-  constructor(host: StoreHost, nodes: readonly Node[]) {
+  constructor(host: StoreHost, nodes: readonly Node[], keeper: () => Node | undefined) {
     this.#host = host;
     this.#nodes = nodes;
+    this.#keeper = keeper;
   }
 
-  /** A crowd's first rush looks like distance. So a turn comes sooner if the nodes prove to be nearer. */
+  /** The ms until the turn, or until it is worth asking again. Only a waiter asks, so only a waiter looks. */
   until(name: string): number {
     const turn = this.#booked.get(name);
-    if (turn === undefined) return 0;
-    const wait = Math.min(turn.ahead * Math.min(turn.length, this.#length()), this.#host.ttl);
-    return Math.max(turn.bookedAt + wait - this.#host.now(), 0);
+    if (turn === undefined || turn.early === 'granted') return 0;
+    const wait = this.#untilBooked(name);
+    const untilLook = turn.lookedAt + LOOK.every - this.#host.now();
+    if (untilLook <= 0 && wait > LOOK.near && !turn.early) void this.#look(name, turn);
+    return Math.min(wait, Math.max(untilLook, LOOK.poll));
   }
 
-  /** For each name that has no turn to come. */
-  async book(names: readonly string[], node: Node): Promise<void> {
+  /** After lost attempts, which use up early turns. Books for each name that has no turn to come. */
+  async book(names: readonly string[]): Promise<void> {
     this.#forgetPast();
-    const wanted = [...new Set(names)].filter((name) => this.until(name) === 0 && !this.#booking.has(name));
-    if (wanted.length === 0) return;
+    for (const name of names) {
+      const turn = this.#booked.get(name);
+      if (turn?.early === 'granted') turn.early = undefined;
+    }
+    const wanted = [...new Set(names)].filter(
+      (name) => this.#untilBooked(name) === 0 && !this.#booking.has(name),
+    );
+    const node = this.#keeper();
+    if (wanted.length === 0 || !node) return;
     for (const name of wanted) this.#booking.add(name);
     const length = Math.min(this.#length(), this.#host.ttl);
     const waits = await node.bookTurns(wanted, length).catch((): number[] => []);
@@ -52,8 +73,26 @@ export class Turns {
       this.#booking.delete(name);
       this.#booked.delete(name);
       const wait = waits[index];
-      if (wait) this.#booked.set(name, { bookedAt, ahead: wait / length, length });
+      if (wait) this.#booked.set(name, { bookedAt, ahead: wait / length, length, lookedAt: bookedAt });
     }
+  }
+
+  /** A waiter that cannot look makes an attempt instead. */
+  async #look(name: string, turn: Turn): Promise<void> {
+    turn.early = 'asked';
+    const granted = await this.#keeper()
+      ?.askEarlyTurn(name, LOOK.gap)
+      .catch(() => true);
+    turn.early = granted === false ? undefined : 'granted';
+    turn.lookedAt = this.#host.now();
+  }
+
+  /** A crowd's first rush looks like distance. So a turn comes sooner if the nodes prove to be nearer. */
+  #untilBooked(name: string): number {
+    const turn = this.#booked.get(name);
+    if (turn === undefined) return 0;
+    const wait = Math.min(turn.ahead * Math.min(turn.length, this.#length()), this.#host.ttl);
+    return Math.max(turn.bookedAt + wait - this.#host.now(), 0);
   }
 
   /** A vote takes as long as the last node of a majority. */
@@ -66,7 +105,7 @@ export class Turns {
   /** From the oldest on, which is at most a ttl away. */
   #forgetPast(): void {
     for (const name of this.#booked.keys()) {
-      if (this.until(name) > 0) return;
+      if (this.#untilBooked(name) > 0) return;
       this.#booked.delete(name);
     }
   }
