@@ -27,7 +27,7 @@ services:
 
   postgres: # postgres://anylock:anylock@127.0.0.1:5432/anylock
     image: postgres:15
-    command: [postgres, -c, max_connections=300]
+    command: [postgres, -c, max_connections=600]
     environment:
       POSTGRES_USER: anylock
       POSTGRES_PASSWORD: anylock

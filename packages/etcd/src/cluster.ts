@@ -1,5 +1,6 @@
 import { LockError } from '@anylock/core';
 import { Rotation, type StoreHost, within } from '@anylock/core/adapter';
+import type { IRequestOp, ITxnRequest } from 'etcd3';
 import type { Endpoint, EtcdConfig, Login } from './config.js';
 import { Connection } from './connection.js';
 import type { GrpcStream, Method, Params, Reply, StreamListener } from './driver.js';
@@ -134,7 +135,7 @@ export class Cluster {
     const connection = this.#connect();
     const { timeout, now } = this.#host;
     const sentAt = now();
-    const writes = isWrite(method, request);
+    const writes = isWrite(method, request as ITxnRequest);
     if (writes) this.#lastWriteAnswered = false;
     // One call can hang on a connection that answers others.
     const reply = await within(timeout, connection.call(method, request, token), () =>
@@ -164,8 +165,9 @@ export class Cluster {
   }
 }
 
-/** A transaction of conditions alone is answered from the member's own copy, however slow its disk. */
-function isWrite(method: Method, request: object): boolean {
-  if (method === 'txn') return 'success' in request || 'failure' in request;
+/** A transaction of conditions and reads is answered without the member's disk, however slow that is. */
+function isWrite(method: Method, { success, failure }: ITxnRequest): boolean {
+  const writes = (operation: IRequestOp): boolean => !operation.request_range;
+  if (method === 'txn') return Boolean(success?.some(writes) || failure?.some(writes));
   return method === 'put' || method === 'leaseGrant';
 }

@@ -334,6 +334,7 @@ describe('the question whether the claims that a far waiter watches are still th
     call.mockRejectedValueOnce(new Error('no answer'));
     await failureOf(cluster.call('put', { key }));
     await cluster.call('txn', { compare: [{ key, target: 'Create', create_revision: 0 }] });
+    await cluster.call('txn', { success: [{ request_range: { key } }] });
     expect(answered.mock.calls).toEqual([]);
     await cluster.call('txn', { success: [{ request_put: { key } }] });
     expect(answered).toHaveBeenCalled();

@@ -137,8 +137,8 @@ test('on Redlock, turns that nobody uses keep no waiter from a lock that it coul
     (['exclusive', 'shared'] as const).map(async (mode) => {
       const held = await rival.acquire(mode);
       const key = `unused:{rl}:turns:${mode}`;
-      // As if a crowd had booked the next minutes, and left.
-      for (const server of nodes) await server.call('SET', key, 1, 'PX', 100_000);
+      // As if a crowd had booked the next minute, and left.
+      for (const server of nodes) await server.call('SET', key, 1, 'PX', 20_000);
       const entry = failure(locks.acquire(mode, { mode, wait: '10m' }));
       await until('it has booked', async () =>
         (await Promise.all(nodes.map((server) => server.call('GET', key)))).some((length) => length !== '1'),

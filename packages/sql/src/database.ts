@@ -193,6 +193,8 @@ export type QueueRow = [
   permits: number,
   left: number,
   weight?: number | null,
+  /** Of a row that stands for many, where the dialect counts them. */
+  count?: number,
 ];
 
 export type DetailRow = [

@@ -5,6 +5,7 @@ export interface Entry extends Sharing {
   readonly id: string;
   readonly token: number;
   readonly left: number;
+  readonly count: number | undefined;
   readonly queue: Queue;
   readonly index: number;
 }
@@ -30,10 +31,22 @@ export class QueueView {
     this.found = new Set(found);
     this.holdOff = holdOff;
     this.holdOffReason = holdOffReason;
-    for (const [key, id, token, permits, left, weight] of [...rows].sort(([, , a], [, , b]) => a - b)) {
+    for (const [key, id, token, permits, left, weight, count] of [...rows].sort(
+      ([, , a], [, , b]) => a - b,
+    )) {
       const queue = this.queues.get(key) ?? { key, entries: [], admitted: 0, soonest: Infinity };
       const index = queue.entries.length;
-      const entry: Entry = { id, token, left, mode: 'shared', permits, weight: weight ?? 1, queue, index };
+      const entry: Entry = {
+        id,
+        token,
+        left,
+        mode: 'shared',
+        permits,
+        weight: weight ?? 1,
+        count,
+        queue,
+        index,
+      };
       if (queue.entries.push(entry) === 1) this.queues.set(key, queue);
       queue.soonest = Math.min(queue.soonest, left);
       this.entries.set(id, entry);
@@ -64,11 +77,12 @@ export class QueueView {
   }
 }
 
-/** The entry's index, plus a guess at the waiters that were folded into the first row. */
+/** The entry's index, plus the waiters that were folded into the first row. With no count, a guess from their weight. */
 export function depthOf({ queue, index }: Entry): number {
   // Only a row that stands for many can weigh more than its permits.
-  const { weight = 1, permits = 1 } = queue.entries[0] as Entry;
+  const { weight = 1, permits = 1, count } = queue.entries[0] as Entry;
   if (weight <= permits) return index;
+  if (count !== undefined) return index + count - Math.max(1, Math.floor((count * permits) / weight));
   const each =
     permits > 1 ? Math.max(...queue.entries.slice(1, index + 1).map((entry) => entry.weight ?? 1), 1) : 1;
   return index + Math.ceil((weight - permits) / each);

@@ -160,7 +160,7 @@ export class SqlStore implements LockStore {
     const to = endOfPrefix(from);
     for (;;) {
       const scan = (): Promise<DetailRow[]> => this.#database.scan(from, to);
-      // Core does not repeat a step of a listing, and the first connection may have gone stale.
+      // Core repeats only the first step of a listing, and a connection may have gone stale.
       const page = byKey(await scan().catch(scan));
       for (const [key, claims] of page) {
         yield { name: nameOf(key), claims };

@@ -38,10 +38,13 @@ test('one slow turn does not make the waiters behind it sleep through theirs', (
   expect(pauseAt(50, 5)).toBeLessThanOrEqual(15);
 });
 
-test('heavy claims that were folded into one row count as few turns', () => {
+test.for([
+  ['by their weight', [100, 1000, 10 * 50]],
+  ['by their number, behind a writer', [1, 1000, 1 + 8 * 50, 9]],
+])('heavy claims that were folded into one row count as few turns: %s', ([, fold]) => {
   const claim = { id: 'ours' };
   const rows = [
-    ['a', '', 0, 100, 1000, 10 * 50],
+    ['a', '', 0, ...fold],
     ['a', claim.id, 11, 100, 1000, 50],
   ];
   const view = new QueueView({ rows, holdOff: 0 });

@@ -10,6 +10,8 @@ import { Windows } from './window.js';
 
 /** From this length on, listing a queue costs more than the requests that it goes with. */
 const LONG = 64;
+/** So many claims ahead are looked for one by one. */
+const FEW = 3;
 /** How many long queues are remembered. Forgetting one costs a listing. */
 const MAX_SUMMARIES = 1024;
 
@@ -102,7 +104,7 @@ export class Waiters {
   }
 
   /**
-   * Backs up the watches of a claim that is `awaited`, in at most three requests however many keep it out. True if it
+   * Backs up the watches of a claim that is `awaited`, in a few requests however many keep it out. True if it
    * is still there, as far as its own watch tells. False says nothing.
    */
   async check(placement: Placement): Promise<boolean> {
@@ -120,7 +122,8 @@ export class Waiters {
       const stat = await connection.stat(placement.queue);
       if (stat === undefined || stat.czxid > placement.token) return false;
       if (this.#checked.get(placement) === removals(stat)) return true;
-      if (isFarBack(placement, stat) && (await connection.stat(nearest))) {
+      const enough = ahead.length <= FEW ? ahead : isFarBack(placement, stat) ? [nearest] : undefined;
+      if (enough && (await Promise.all(enough.map((path) => connection.stat(path)))).every(Boolean)) {
         this.#checked.set(placement, removals(stat));
         return true;
       }
@@ -233,8 +236,9 @@ export class Waiters {
   }
 }
 
+/** `cversion` has 32 bits, and goes negative long before a queue's numbers run out. */
 function removals({ cversion, numChildren }: Stat): number {
-  return (cversion - numChildren) / 2;
+  return ((cversion - numChildren) >>> 0) / 2;
 }
 
 /**

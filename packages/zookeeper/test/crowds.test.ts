@@ -315,6 +315,7 @@ const [EXISTS, GET_CHILDREN2] = [3, 12];
 test.concurrent.for<[string, number, number, number]>([
   ['first in line', 12, 0, 1],
   ['far back', 5, 12, 0],
+  ['behind few permits', 2, 0, 0],
 ])(
   'the checks of a waiter that is %s do not grow with the permits',
   async ([name, permits, ahead, lists]) => {

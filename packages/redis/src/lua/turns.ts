@@ -18,6 +18,7 @@ return waits
 /**
  * Answers 1 if the caller gets an early turn. KEYS: the lock, and a key that bars early turns. ARGV: the ms for which
  * an early turn bars the next, and so does the sight of a lone exclusive holder. Any other lock may have room.
+ * Where keys may be evicted a lone claim is a hash, which this does not see. That costs a futile attempt.
  */
 export const LOOK = script(`
 local sole = redis.call('MGET', KEYS[1])[1]

@@ -5,10 +5,10 @@ import { majorityOf } from './votes.js';
 /** So many round trips, and at least so many ms. A brief hold keeps the nodes for a little over one. */
 const TURN = { roundTrips: 1.5, least: 2 };
 /**
- * In ms. A waiter looks at the lock `every` so often, unless its turn is `near`. `gap` is shorter, so that a lone
+ * In ms. A waiter looks at the lock `every` so often, plus up to `jitter`, unless its turn is `near`. `gap` is shorter, so that a lone
  * waiter is not barred by its own last look. Core comes back for the answer after `poll`.
  */
-const LOOK = { every: 1000, near: 250, gap: 750, poll: 25 };
+const LOOK = { every: 1000, near: 250, gap: 750, poll: 25, jitter: 500 };
 
 interface Turn {
   readonly bookedAt: number;
@@ -84,7 +84,8 @@ export class Turns {
       ?.askEarlyTurn(name, LOOK.gap)
       .catch(() => true);
     turn.early = granted === false ? undefined : 'granted';
-    turn.lookedAt = this.#host.now();
+    // At even intervals the same waiter would always be first, also if it can never win.
+    turn.lookedAt = this.#host.now() + Math.random() * LOOK.jitter;
   }
 
   /** A crowd's first rush looks like distance. So a turn comes sooner if the nodes prove to be nearer. */

@@ -222,7 +222,7 @@ export function longQueues(keys: readonly string[], length: number): string {
 
 /**
  * As `queues`, but only as far as the last of `ids`, or of this provider's claims. The live rows that are well ahead
- * of the first come as one, with token 0.
+ * of the first come as one, with token 0. Before the hold-off comes how many claims a row stands for.
  */
 export function foldedQueue(key: string, ids: readonly string[] | undefined, context: Context): string {
   const queue = `${CLAIMS} WHERE name = ${text(key)}`;
@@ -233,7 +233,8 @@ export function foldedQueue(key: string, ids: readonly string[] | undefined, con
   const near = `(SELECT token FROM ${queue} AND token < ${edge('MIN')} ORDER BY token DESC LIMIT ${NEAR - 1}, 1)`;
   return `
     SELECT ${text(key)} AS k, MAX(id), IF(token < ${near} AND expires > ${NOW}, 0, token) AS place,
-      MIN(${permitsIn(context)}) AS p, MIN(expires) - ${NOW} AS l, SUM(${weightIn(context)}) AS w, ${holdOff(context)}
+      MIN(${permitsIn(context)}) AS p, MIN(expires) - ${NOW} AS l, SUM(${weightIn(context)}) AS w, COUNT(*) AS n,
+      ${holdOff(context)}
     FROM ${queue} AND token <= ${edge('MAX')} GROUP BY place`;
 }
 

@@ -57,7 +57,7 @@ export class QueueReader {
         results,
       };
     }
-    if (unseen > 0) rows.push([key, '', 0, 1, Infinity, unseen]);
+    if (unseen > 0) rows.push([key, '', 0, 1, Infinity, unseen, unseen]);
     return { results, rows, whole: unseen === 0, found: [], holdOff: holdOffIn(reply[0]) };
   }
 
@@ -134,7 +134,7 @@ function idsUnder(key: string, { about, aboutKeys }: Reading): string[] | undefi
   return about?.filter((_, index) => (aboutKeys?.[index] ?? key) === key);
 }
 
-function toQueueRow([key, id, place, permits, left, weight]: unknown[]): QueueRow {
+function toQueueRow([key, id, place, permits, left, weight, count]: unknown[]): QueueRow {
   const token = Number(place);
   return [
     String(key),
@@ -143,5 +143,6 @@ function toQueueRow([key, id, place, permits, left, weight]: unknown[]): QueueRo
     Number(permits),
     Number(left) / 1000,
     Number(weight ?? 1),
+    token === 0 ? Number(count) : undefined,
   ];
 }
