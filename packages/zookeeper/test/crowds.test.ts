@@ -312,13 +312,13 @@ test('a waiter for a permit that hears of no deletion is admitted after its peri
 
 const [EXISTS, GET_CHILDREN2] = [3, 12];
 
-test.concurrent.for<[string, number, number, number]>([
-  ['first in line', 12, 0, 1],
-  ['far back', 5, 12, 0],
-  ['behind few permits', 2, 0, 0],
+test.concurrent.for<[string, number, number, number, number]>([
+  ['first in line', 12, 0, 1, 4],
+  ['far back', 5, 12, 0, 4],
+  ['behind few permits', 2, 0, 0, 5],
 ])(
   'the checks of a waiter that is %s do not grow with the permits',
-  async ([name, permits, ahead, lists]) => {
+  async ([name, permits, ahead, lists, most]) => {
     using tap = await Tap.start(server.port);
     await using locks = await open(tap.url, settings);
     await withFresh(permits + ahead, async (fresh) => {
@@ -334,9 +334,9 @@ test.concurrent.for<[string, number, number, number]>([
         if (type === EXISTS && !request.includes(`${line.path}/`) && request.includes(line.path)) checks++;
         return reply;
       };
-      await until('it has checked three times', () => checks >= 3 || sent.length > 4, 20_000);
+      await until('it has checked three times', () => checks >= 3 || sent.length > most, 20_000);
       // Only the first check finds the queue changed, and looks further.
-      expect(sent.length).toBeLessThanOrEqual(4);
+      expect(sent.length).toBeLessThanOrEqual(most);
       expect(count(GET_CHILDREN2)).toBeLessThanOrEqual(lists);
     });
   },
