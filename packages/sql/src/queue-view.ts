@@ -77,15 +77,17 @@ export class QueueView {
   }
 }
 
-/** The entry's index, plus the waiters that were folded into the first row. With no count, a guess from their weight. */
+/** The entry's index, plus the waiters that were folded into the first row. Where weights differ, that is a guess. */
 export function depthOf({ queue, index }: Entry): number {
   // Only a row that stands for many can weigh more than its permits.
   const { weight = 1, permits = 1, count } = queue.entries[0] as Entry;
   if (weight <= permits) return index;
-  if (count !== undefined) return index + count - Math.max(1, Math.floor((count * permits) / weight));
-  const each =
-    permits > 1 ? Math.max(...queue.entries.slice(1, index + 1).map((entry) => entry.weight ?? 1), 1) : 1;
-  return index + Math.ceil((weight - permits) / each);
+  if (count !== undefined && permits === 1) return index + count - 1;
+  const heaviest = Math.max(1, ...queue.entries.slice(1, index + 1).map((entry) => entry.weight ?? 1));
+  const byWeight = Math.ceil((weight - permits) / heaviest);
+  const byCount = count === undefined ? Infinity : count - Math.floor((count * permits) / weight);
+  // Too many would make it oversleep, and too few only costs polls.
+  return index + Math.min(byWeight, byCount);
 }
 
 export function toPlace(entry: Entry): Place {

@@ -40,6 +40,8 @@ test('one slow turn does not make the waiters behind it sleep through theirs', (
 
 test.for([
   ['by their weight', [100, 1000, 10 * 50]],
+  ['by their weight, behind a writer', [1, 1000, 1 + 8 * 50]],
+  ['behind many light holders', [100, 1000, 90 + 8 * 50, 98]],
   ['by their number, behind a writer', [1, 1000, 1 + 8 * 50, 9]],
 ])('heavy claims that were folded into one row count as few turns: %s', ([, fold]) => {
   const claim = { id: 'ours' };

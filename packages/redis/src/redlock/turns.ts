@@ -5,8 +5,8 @@ import { majorityOf } from './votes.js';
 /** So many round trips, and at least so many ms. A brief hold keeps the nodes for a little over one. */
 const TURN = { roundTrips: 1.5, least: 2 };
 /**
- * In ms. A waiter looks at the lock `every` so often, plus up to `jitter`, unless its turn is `near`. `gap` is shorter, so that a lone
- * waiter is not barred by its own last look. Core comes back for the answer after `poll`.
+ * In ms. A waiter looks at the lock `every` so often, plus up to `jitter`, unless its turn is `near`. `gap` is
+ * shorter, so that a lone waiter is not barred by its own last look. Core comes back for the answer after `poll`.
  */
 const LOOK = { every: 1000, near: 250, gap: 750, poll: 25, jitter: 500 };
 

@@ -116,7 +116,7 @@ const NEAR = 8;
 
 /**
  * A claim's own row, and those ahead. If many are ahead they come as one, with token 0, from one pass over the queue.
- * Null if it is gone, or if one of those many has lapsed.
+ * Null if it is gone, or if one of those many has lapsed or has a weight, which would hide how many of them wait.
  */
 export const PLACE = `
   SELECT coalesce((
@@ -125,8 +125,8 @@ export const PLACE = `
         WHEN count(*) <= ${NEAR} THEN (
           SELECT json_group_array(${QUEUE_ROW}) FROM anylock_claims WHERE name = :key AND token <= own.token
         )
-        WHEN min(expires) > ${NOW} THEN json_array(
-          json_array(:key, '', 0, min(coalesce(permits, capacity)), min(expires) - ${NOW}, sum(coalesce(weight, 1)), count(*)),
+        WHEN min(expires) > ${NOW} AND count(weight) = 0 THEN json_array(
+          json_array(:key, '', 0, min(coalesce(permits, capacity)), min(expires) - ${NOW}, count(*)),
           json_array(:key, :id, own.token, coalesce(own.permits, own.capacity), own.expires - ${NOW}, own.weight)
         )
       END
