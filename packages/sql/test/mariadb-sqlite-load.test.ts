@@ -36,7 +36,7 @@ const metered = {
     return { meter, url, target: { client: 'mysql2', connection: url, pool: { afterCreate } } };
   },
   async SQLite() {
-    const meter = { read: 0, queries: 0 };
+    const meter = { read: 0, queries: 0, sums: 0 };
     class Metered extends Database {
       prepare(sql) {
         const statement = super.prepare(sql);
@@ -44,6 +44,7 @@ const metered = {
           const row = statement.get(parameters);
           meter.read += row.result.length;
           meter.queries++;
+          if (sql.includes('total(')) meter.sums++;
           return row;
         };
         return { get, run: (parameters) => statement.run(parameters) };
@@ -117,6 +118,30 @@ describe.each(Object.entries(metered))('on %s', (_, start) => {
     expect(await Promise.race([waiter, 'waiting'])).toBe('waiting');
     await tight.release();
     await waiter;
+  });
+});
+
+describe.for(['acquire', 'tryAcquire'])('a crowd of permits on SQLite, by %s', (method) => {
+  test('is not summed up again for each batch that joins it', async (context) => {
+    const { meter, target } = await metered.SQLite();
+    const locks = await opened(context, target);
+    expect(await times(2000, () => locks[method]('a', { permits: 2000 }))).not.toContain(null);
+    expect(meter.sums).toBeLessThan(10);
+  });
+
+  test("counts another provider's claims, and the room that releases make", async (context) => {
+    const { target } = await metered.SQLite();
+    const [locks, other] = await times(2, () => opened(context, target));
+    const take = async (count) => {
+      const options = { permits: 110, ...(method === 'acquire' && { wait: 1 }) };
+      return (await times(count, () => locks[method]('a', options).catch(() => null))).filter(Boolean);
+    };
+    const held = await times(100, () => locks[method]('a', { permits: 110 }));
+    await other.acquire('a', { permits: 110, weight: 8 });
+    expect(await take(5)).toHaveLength(2);
+    await Promise.all(held.slice(0, 20).map((lock) => lock.release()));
+    expect(await take(15)).toHaveLength(15);
+    expect(await take(15)).toHaveLength(5);
   });
 });
 

@@ -14,6 +14,7 @@ import type {
 import { SQLITE_GUARANTEES } from '../guarantees.js';
 import { checkTables, purge } from '../layout.js';
 import { SqliteConnection, type SqliteDriver } from './connection.js';
+import { Crowds, type Tally } from './crowds.js';
 import * as sql from './sql.js';
 
 /** A queue with more rows than this is read folded. */
@@ -26,11 +27,13 @@ export class SqliteDatabase implements Database {
   /** Whoever may take a lock may write the file, so `open` never leaves the tables as 0.1.0 made them. */
   readonly upgraded = true;
   readonly #db: SqliteConnection;
+  readonly #crowds: Crowds;
   readonly #ttl: number;
   readonly #clientId: string;
 
   constructor(driver: SqliteDriver, file: string, host: StoreHost) {
     this.#db = new SqliteConnection(driver, file, host);
+    this.#crowds = new Crowds(this.#db);
     this.#ttl = host.ttl;
     this.#clientId = host.clientId;
   }
@@ -52,10 +55,10 @@ export class SqliteDatabase implements Database {
   change(change: Change): Promise<Outcome & { removed: string[] }> {
     const { withdrawals, prune, adds } = change;
     const readOnly = withdrawals.length + prune.length + adds.length === 0;
-    const work = (): Outcome & { removed: string[] } => ({
-      removed: this.#apply(change),
-      ...this.#read(change),
-    });
+    const work = (): Outcome & { removed: string[] } => {
+      const { removed, hasDeleted } = this.#apply(change);
+      return { removed, ...this.#read(change, hasDeleted) };
+    };
     return readOnly ? this.#db.attempt(work) : this.#db.write(work);
   }
 
@@ -129,8 +132,8 @@ export class SqliteDatabase implements Database {
     this.#db.close();
   }
 
-  /** Returns the ids of the withdrawn claims that were live. */
-  #apply({ withdrawals, prune, adds }: Change): string[] {
+  /** `removed` has the ids of the withdrawn claims that were live. */
+  #apply({ withdrawals, prune, adds }: Change): { removed: string[]; hasDeleted: boolean } {
     const db = this.#db;
     let removed: string[] = [];
     if (withdrawals.length > 0) {
@@ -138,48 +141,54 @@ export class SqliteDatabase implements Database {
       removed = db.get(sql.LIVE_IDS, { claims });
       db.run(sql.WITHDRAW, { claims });
     }
-    if (prune.length > 0) db.run(sql.PRUNE, { keys: JSON.stringify(prune) });
+    const pruned = prune.length > 0 ? db.run(sql.PRUNE, { keys: JSON.stringify(prune) }) : 0;
     if (adds.length > 0) this.#add(adds);
-    return removed;
+    return { removed, hasDeleted: withdrawals.length + pruned > 0 };
   }
 
   /** A queue is summed up once for all the tries in a batch: nobody else can write to it meanwhile. */
   #add(adds: readonly NewClaim[]): void {
     const db = this.#db;
     const ttl = this.#ttl;
-    const tallies = new Map<string, [taken: number, room: number | null]>();
+    const tallies = new Map<string, Tally>();
+    const roomy = new Set<string>();
+    this.#crowds.count(adds);
     db.run(sql.DRAW_TOKENS, { count: adds.length });
     adds.forEach(({ queue, ...add }, index) => {
       const { key, id } = add;
       const own = { mode: 'shared', permits: add.permits ?? add.capacity, weight: add.weight ?? 1 } as const;
-      if (!queue && !tallies.has(key)) tallies.set(key, db.get(sql.TALLY, { key }));
+      if (!queue && !tallies.has(key) && !roomy.has(key)) {
+        if (this.#crowds.knownToFit(key)) roomy.add(key);
+        else tallies.set(key, db.get(sql.TALLY, { key }));
+      }
       const [taken = 0, room] = tallies.get(key) ?? [];
       const ahead = { mode: 'shared', permits: room ?? own.permits, weight: taken } as const;
-      const enters = queue || countAdmitted([ahead, own]) === 2;
+      const enters = queue || roomy.has(key) || countAdmitted([ahead, own]) === 2;
       if (!enters || db.run(sql.ADD, { ...add, later: adds.length - 1 - index, ttl }) === 0)
         db.run(sql.ADD_AGAIN, { key, id, ttl });
       else if (tallies.has(key)) tallies.set(key, [taken + own.weight, Math.min(ahead.permits, own.permits)]);
     });
   }
 
-  #read(reading: Reading): Outcome {
+  #read(reading: Reading, hasDeleted = false): Outcome {
     const { sole, peek } = reading;
     const place = sole && this.#db.get<QueueRow[] | null>(sql.PLACE, { key: sole.key, id: sole.id });
-    return { rows: place ?? this.#queues(reading), found: this.#peek(peek), holdOff: 0 };
+    return { rows: place ?? this.#queues(reading, hasDeleted), found: this.#peek(peek), holdOff: 0 };
   }
 
-  #queues(reading: Reading): QueueRow[] {
+  #queues(reading: Reading, hasDeleted: boolean): QueueRow[] {
     const { look } = reading;
     if (look.length === 0) return [];
     const limit = LONG * look.length + 1;
     const rows = this.#db.get<QueueRow[]>(sql.QUEUES, { keys: JSON.stringify(look), limit });
-    return rows.length < limit ? rows : look.flatMap((key) => this.#folded(key, reading));
+    return rows.length < limit ? rows : look.flatMap((key) => this.#folded(key, reading, hasDeleted));
   }
 
-  #folded(key: string, { about, aboutKeys }: Reading): QueueRow[] {
+  #folded(key: string, { about, aboutKeys }: Reading, hasDeleted: boolean): QueueRow[] {
     const db = this.#db;
     const ids = about?.filter((_, index) => (aboutKeys?.[index] ?? key) === key);
-    const own = ids ? db.get<QueueRow[]>(sql.IF_ALL_ADMITTED, { key, ids: JSON.stringify(ids) }) : [];
+    const allFit = ids?.length && this.#crowds.allFit(key, hasDeleted);
+    const own = allFit ? db.get<QueueRow[]>(sql.ROWS_OF_IDS, { key, ids: JSON.stringify(ids) }) : [];
     if (own.length > 0 && own.length === ids?.length) return own;
     const span: (number | null)[] = ids
       ? db.get(sql.SPAN_OF_IDS, { key, ids: JSON.stringify(ids) })

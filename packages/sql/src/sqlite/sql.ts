@@ -86,6 +86,8 @@ export const TALLY = `
   SELECT json_array(total(coalesce(weight, 1)), min(coalesce(permits, capacity))) AS result
   FROM anylock_claims WHERE name = :key`;
 
+export const DATA_VERSION = 'SELECT json_quote(data_version) AS result FROM pragma_data_version';
+
 const ARE_LIVE = `
   (name, id, token) IN (SELECT value ->> 'key', value ->> 'id', value ->> 'token' FROM json_each(:claims))
   AND expires > ${NOW}`;
@@ -104,12 +106,9 @@ export const QUEUES = `
   SELECT json_group_array(${QUEUE_ROW}) AS result
   FROM (SELECT * FROM anylock_claims WHERE name IN (SELECT value FROM json_each(:keys)) LIMIT :limit)`;
 
-/** The rows of `ids`, or none unless the whole queue is admitted. */
-export const IF_ALL_ADMITTED = `
+export const ROWS_OF_IDS = `
   SELECT json_group_array(${QUEUE_ROW}) AS result FROM anylock_claims
-  WHERE name = :key AND id IN (SELECT value FROM json_each(:ids)) AND (
-    SELECT total(coalesce(weight, 1)) <= min(coalesce(permits, capacity)) FROM anylock_claims WHERE name = :key
-  )`;
+  WHERE name = :key AND id IN (SELECT value FROM json_each(:ids))`;
 
 /** How many rows ahead of a claim are left out of a fold. */
 const NEAR = 8;
