@@ -1,11 +1,12 @@
 import { type Placement, pathOf } from './claims.js';
 import type { Connection } from './connection.js';
-import { SHORT_QUEUE } from './hints.js';
 import { aliasAhead, aliasedKey, aliasOf, type Entry, parseEntry } from './layout.js';
 import type { Stat } from './records.js';
 
 /** With no more nodes than this in a queue, the claim ahead has probably no alias, or is about to leave. */
 const SHORT = 4;
+/** Up to this many nodes, a stranded waiter lists the queue. It may well be first, and a hint takes three round trips. */
+const LONG = 40;
 
 /** What becomes of a waiter when the claim ahead of it has left. */
 export interface ChainListener {
@@ -60,7 +61,7 @@ export class Chain {
   async join(placement: Placement, stat: Stat): Promise<{ behind?: Entry } | undefined> {
     const { queue } = placement;
     const key = placement.node as string;
-    const long = stat.numChildren > SHORT_QUEUE;
+    const long = stat.numChildren > LONG;
     const link: Link = { placement, key, aliasAhead: aliasAhead(key), long, signalled: false };
     const links = this.#links.get(queue) ?? [];
     const own = links.find((other) => aliasOf(other.key) === link.aliasAhead);
