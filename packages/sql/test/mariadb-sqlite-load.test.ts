@@ -129,6 +129,13 @@ describe.for(['acquire', 'tryAcquire'])('a crowd of permits on SQLite, by %s', (
     expect(meter.sums).toBeLessThan(10);
   });
 
+  test('keeps out a writer of the same provider', async (context) => {
+    const locks = await opened(context, (await metered.SQLite()).target);
+    await times(100, () => locks[method]('a', { permits: 110 }));
+    expect(await locks[method]('a', { wait: 1 }).catch(() => null)).toBeNull();
+    expect(await locks.tryAcquire('a')).toBeNull();
+  });
+
   test("counts another provider's claims, and the room that releases make", async (context) => {
     const { target } = await metered.SQLite();
     const [locks, other] = await times(2, () => opened(context, target));

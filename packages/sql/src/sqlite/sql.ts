@@ -125,7 +125,7 @@ export const PLACE = `
           SELECT json_group_array(${QUEUE_ROW}) FROM anylock_claims WHERE name = :key AND token <= own.token
         )
         WHEN min(expires) > ${NOW} AND count(weight) = 0 THEN json_array(
-          json_array(:key, '', 0, min(coalesce(permits, capacity)), min(expires) - ${NOW}, count(*)),
+          json_array(:key, '', 0, min(coalesce(permits, capacity)), min(expires) - ${NOW}, count(*), count(*)),
           json_array(:key, :id, own.token, coalesce(own.permits, own.capacity), own.expires - ${NOW}, own.weight)
         )
       END
