@@ -149,7 +149,7 @@ async function withFresh(count: number, scene: (fresh: LockProvider[]) => Promis
 
 /** The first few found a short queue, and would list it however long it has grown. */
 async function giveUpInOrder(line: Line): Promise<void> {
-  for (const call of line.calls.slice(10)) await line.leave([call]);
+  for (const call of line.calls.slice(20)) await line.leave([call]);
   await line.drain();
 }
 
