@@ -132,7 +132,8 @@ describe.for(['acquire', 'tryAcquire'])('a crowd of permits on SQLite, by %s', (
   test('keeps out a writer of the same provider', async (context) => {
     const locks = await opened(context, (await metered.SQLite()).target);
     await times(100, () => locks[method]('a', { permits: 110 }));
-    expect(await locks[method]('a', { wait: 1 }).catch(() => null)).toBeNull();
+    if (method === 'acquire')
+      await expect(locks.acquire('a', { wait: 1 })).rejects.toMatchObject({ code: 'LOCK_TIMEOUT' });
     expect(await locks.tryAcquire('a')).toBeNull();
   });
 

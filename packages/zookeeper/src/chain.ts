@@ -5,7 +5,7 @@ import type { Stat } from './records.js';
 
 /** With no more nodes than this in a queue, the claim ahead has probably no alias, or is about to leave. */
 const SHORT = 4;
-/** Up to this many nodes, a stranded waiter lists the queue. It may well be first, and a hint takes three round trips. */
+/** A stranded waiter that joined up to this many nodes lists them. It may be first, and a hint takes three round trips. */
 const LONG = 40;
 
 /** What becomes of a waiter when the claim ahead of it has left. */

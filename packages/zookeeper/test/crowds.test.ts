@@ -147,7 +147,7 @@ async function withFresh(count: number, scene: (fresh: LockProvider[]) => Promis
   await scene(fresh).finally(() => Promise.all(fresh.map((locks) => locks.close({ grace: 0 }))));
 }
 
-/** The first few found a short queue, and would list it however long it has grown. */
+/** The first 20 found a short queue, and would list it however long it has grown. */
 async function giveUpInOrder(line: Line): Promise<void> {
   for (const call of line.calls.slice(20)) await line.leave([call]);
   await line.drain();
