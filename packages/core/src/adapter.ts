@@ -23,7 +23,7 @@ export { SilenceTimer, within } from './kit/silence.js';
 export { singleFlight } from './kit/single-flight.js';
 export { takeTlsParams, withServerName } from './kit/tls.js';
 export { type Address, formatAddress, type LockUrl, parseLockUrl } from './kit/url.js';
-export { blockers, countAdmitted } from './store/admission.js';
+export { blockers, countAdmitted, isPlainReader } from './store/admission.js';
 export type * from './store/contract.js';
 export type { Origin } from './thread/origin.js';
 export { anyOf, onAbort } from './util/abort.js';

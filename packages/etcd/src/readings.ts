@@ -1,4 +1,4 @@
-import { blockers, type Claim, countAdmitted, type Sharing } from '@anylock/core/adapter';
+import { blockers, type Claim, countAdmitted, isPlainReader, type Sharing } from '@anylock/core/adapter';
 import type { IRangeRequest } from 'etcd3';
 import type { Blockers } from './far-waiters.js';
 import type { KeyPool } from './keys.js';
@@ -63,7 +63,7 @@ export function readWhole(layout: Layout, name: string): Reading {
  */
 export function readEnd(layout: Layout, keys: KeyPool, claim: Claim, lastLength: number): Reading {
   const size = windowSize(keys, claim);
-  const isFar = lastLength > size && keys.count(claim.name) <= 1 && !isReader(claim);
+  const isFar = lastLength > size && keys.count(claim.name) <= 1 && !isPlainReader(claim);
   return readWindow(layout, claim, isFar ? 2 + Math.min(claim.permits ?? 1, WIDENING) : size);
 }
 
@@ -74,11 +74,7 @@ export function readUpTo(layout: Layout, keys: KeyPool, claim: Claim, token: num
 
 /** Whether it is a reader, and a window of a queue of this length would probably show nothing but readers. */
 export function isAmongReaders(keys: KeyPool, claim: Claim, lastLength: number): boolean {
-  return isReader(claim) && lastLength > windowSize(keys, claim);
-}
-
-function isReader({ mode, permits }: Sharing): boolean {
-  return mode === 'shared' && permits === undefined;
+  return isPlainReader(claim) && lastLength > windowSize(keys, claim);
 }
 
 function windowSize(keys: KeyPool, { name, permits = 0 }: Claim): number {
@@ -93,7 +89,10 @@ function readWindow(layout: Layout, claim: Claim, limit: number, upTo?: number):
     ],
     see([found = []], [reply]) {
       if (!reply?.more) return new WholeQueue(found);
-      return partOfQueue(found, isReader(claim) && !found.every(isReader) ? 0 : Number(reply.count));
+      return partOfQueue(
+        found,
+        isPlainReader(claim) && !found.every(isPlainReader) ? 0 : Number(reply.count),
+      );
     },
   };
 }
@@ -130,7 +129,7 @@ export function readKind(
       const ours = own.flat();
       const length = isCounted ? count + others.length : undefined;
       return {
-        length: others.length > WINDOW && isReader(first) ? 0 : length,
+        length: others.length > WINDOW && isPlainReader(first) ? 0 : length,
         entryOf: (claim) => own[claims.indexOf(claim)]?.find(({ id }) => id === claim.id) ?? null,
         placeOf({ id, token }) {
           const ahead = others.filter((other) => other.token < token);

@@ -48,7 +48,7 @@ export interface Database {
   /** The claims of the first `PAGE` keys from `from` up to but not including `to`, by key and token. */
   scan(from: string, to: string): Promise<DetailRow[]>;
   /** The front of one queue, by token: at least the live claims that are admitted if lapsed ones do not count. */
-  front?(key: string): Promise<DetailRow[]>;
+  front(key: string): Promise<DetailRow[]>;
   /** `value` needs no escaping, and has up to 87,382 characters. A mark without one removes the former value. */
   mark(key: string, ms: number, value?: string): Promise<void>;
   marked(key: string): Promise<boolean>;

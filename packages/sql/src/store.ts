@@ -151,8 +151,7 @@ export class SqlStore implements LockStore {
 
   async readFront(name: string): Promise<StoredClaim[]> {
     const key = this.#key(name);
-    const rows = await this.#database.front?.(key);
-    return rows ? (byKey(rows).get(key) ?? []) : this.read(name);
+    return byKey(await this.#database.front(key)).get(key) ?? [];
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {

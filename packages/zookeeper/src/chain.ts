@@ -8,10 +8,10 @@ const SHORT = 4;
 /** A stranded waiter that joined up to this many nodes lists them. It may be first, and a hint takes three round trips. */
 const LONG = 40;
 
-/** What becomes of a waiter when the claim ahead of it has left. */
+/** What becomes of a waiter when a claim ahead of it has left, here and in `Windows`. */
 export interface ChainListener {
   admit(id: string): void;
-  /** The chain cannot tell where it stands. `early` if the claim ahead has left a long queue before its turn. */
+  /** What is watched no longer tells where it stands. `early` if a claim ahead has left before its turn. */
   stranded(placement: Placement, early: boolean): void;
 }
 

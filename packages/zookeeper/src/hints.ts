@@ -1,10 +1,9 @@
-import { countAdmitted, type Sharing, type StoreHost, within } from '@anylock/core/adapter';
+import { countAdmitted, isPlainReader, type Sharing, type StoreHost, within } from '@anylock/core/adapter';
 import type { Connection } from './connection.js';
 import { OK } from './errors.js';
 import { boardOf, type Entry, formatNote, parseNote, parseQueue } from './layout.js';
 import { set } from './operations.js';
 import type { Listing, NodeData, Operation } from './records.js';
-import { isPlainReader } from './summary.js';
 
 /** Up to this many nodes, a listing costs no more than a way round it. */
 export const SHORT_QUEUE = 16;

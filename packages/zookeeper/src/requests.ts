@@ -1,4 +1,11 @@
-import { type Answer, countAdmitted, type Request, type StoreHost, toError } from '@anylock/core/adapter';
+import {
+  type Answer,
+  countAdmitted,
+  isPlainReader,
+  type Request,
+  type StoreHost,
+  toError,
+} from '@anylock/core/adapter';
 import { mayChain, type Placement, pathOf, type SessionClaims } from './claims.js';
 import type { Connection } from './connection.js';
 import { NO_NODE, NODE_EXISTS, NOT_EMPTY, OK } from './errors.js';
@@ -16,7 +23,7 @@ import {
 import { catchUp } from './lease.js';
 import { check, create, enqueue, remove, set, statOf, succeeded } from './operations.js';
 import type { Acl, Listing, NodeData, Operation, Stat } from './records.js';
-import { isPlainReader, type Summary } from './summary.js';
+import type { Summary } from './summary.js';
 import type { Waiters } from './watcher.js';
 
 /** A session on a connection where the namespace has been checked. */

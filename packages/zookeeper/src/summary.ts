@@ -7,11 +7,6 @@ const RELIST = { perEntry: 50, atMost: 30_000 };
 /** After others' adds have made a summary useless, this many listings are sent along with adds. */
 const CONTESTED = 2;
 
-/** A reader with no limit, which can keep no other reader out. */
-export function isPlainReader({ mode, permits }: Sharing): boolean {
-  return mode === 'shared' && permits === undefined;
-}
-
 /**
  * Shows that a shared claim is admitted to a long queue, without listing the queue again:
  *

@@ -1,4 +1,5 @@
 import { blockers } from '@anylock/core/adapter';
+import type { ChainListener } from './chain.js';
 import { type Placement, pathOf } from './claims.js';
 import type { Connection } from './connection.js';
 import {
@@ -13,12 +14,6 @@ import {
 } from './layout.js';
 import { set } from './operations.js';
 import type { NodeData, Operation, Stat } from './records.js';
-
-export interface WindowListener {
-  admit(id: string): void;
-  /** Nothing that it knows of keeps it out, and that proves nothing. `early` if a claim ahead has left before its turn. */
-  stranded(placement: Placement, early: boolean): void;
-}
 
 /** What one claim knows of those ahead of it. */
 interface View {
@@ -64,11 +59,11 @@ interface Link {
  */
 export class Windows {
   readonly #connection: Connection;
-  readonly #listener: WindowListener;
+  readonly #listener: ChainListener;
   /** By the queue's path. */
   readonly #links = new Map<string, Link[]>();
 
-  constructor(connection: Connection, listener: WindowListener) {
+  constructor(connection: Connection, listener: ChainListener) {
     this.#connection = connection;
     this.#listener = listener;
   }

@@ -27,6 +27,11 @@ export function blockers<T extends Sharing>(queue: readonly T[], index: number):
   return queue.slice(from, queue[from]?.mode === 'exclusive' ? from + 1 : index);
 }
 
+/** A reader with no limit, which can keep no other reader out. */
+export function isPlainReader({ mode, permits }: Sharing): boolean {
+  return mode === 'shared' && permits === undefined;
+}
+
 /** Takes claims one by one, and says whether all so far can share. */
 function tally(): (claim: Sharing) => boolean {
   let taken = 0;
