@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
+import { schemaSql } from '@anylock/sql';
 import { freePort, MariaDbNode, type MariaDbPair, releasedModule, startMariaDbPair } from '@anylock/testbed';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { failure, knexIn, targetFor, withParts } from './support.js';
@@ -321,26 +322,55 @@ describe.concurrent('a restart', () => {
     await Trial.run({ ...targetFor(node.url), ttl: TTL }, (trial) => body(trial, node));
   }
 
-  /** Starts are told apart to the second. */
-  async function crashLater(node: MariaDbNode): Promise<void> {
-    const uptime = async () => Number((await node.query("SHOW STATUS LIKE 'Uptime'"))[0]?.Value);
-    await until('the server has run for a second', async () => (await uptime()) >= 1);
-    await node.restart('SIGKILL');
+  /** A crash loses what was committed since the last table was made. */
+  const LOSSY = ['--innodb-flush-log-at-trx-commit=0', '--innodb-flush-log-at-timeout=2700'];
+
+  /** Ends just after a second has begun, and gives that second in ms. */
+  async function nextSecond(): Promise<number> {
+    const second = Math.ceil(Date.now() / 1000) * 1000;
+    await sleep(second + 20 - Date.now());
+    return second;
   }
 
-  test('after a crash that lost a grant admits nobody until the holder is told', (context) =>
-    onNode(
-      context,
-      ['--innodb-flush-log-at-trx-commit=0', '--innodb-flush-log-at-timeout=2700'],
-      async (trial, node) => {
-        await trial.connect();
-        await node.query('FLUSH ENGINE LOGS');
-        const entersAfterHolder = await cutOffHolder(trial);
-        await crashLater(node);
-        expect(await node.query('SELECT id FROM anylock.anylock_claims')).toEqual([]);
-        await entersAfterHolder(await trial.connect());
-      },
-    ));
+  test.for([
+    ['a grant', 'DO 0'],
+    ['a grant and the marker', 'DELETE FROM anylock.anylock_buckets WHERE bucket < 0'],
+  ] as const)('after a crash that lost %s admits nobody until the holder is told', ([, loseMore], context) =>
+    onNode(context, LOSSY, async (trial, node) => {
+      await (await trial.connect()).close();
+      await node.query('CREATE TABLE anylock.orders (id INT)');
+      const entersAfterHolder = await cutOffHolder(trial);
+      await node.restart('SIGKILL');
+      expect(await node.query('SELECT id FROM anylock.anylock_claims')).toEqual([]);
+      await node.query(loseMore);
+      await entersAfterHolder(await trial.connect());
+    }),
+  );
+
+  test('cannot share a second with the making of the tables or the start before it, once a lock was held', (context) =>
+    onNode(context, LOSSY, async (trial, node) => {
+      const madeIn = await nextSecond();
+      await (await trial.connect({ timeout: 500 })).withLock('a', () => {}, { wait: 0 });
+      expect(Date.now()).toBeGreaterThanOrEqual(madeIn + 1000);
+
+      await node.daemon.stop('SIGTERM');
+      const startedIn = await nextSecond();
+      await node.daemon.start();
+      await trial.connect();
+      expect(Date.now()).toBeGreaterThanOrEqual(startedIn + 1000);
+    }));
+
+  test('that lost the marker holds off for a ttl from the end of its second', (context) =>
+    onNode(context, LOSSY, async (trial, node) => {
+      const ttl = 2000;
+      await node.query(`USE anylock; ${schemaSql('mysql')}`);
+      await node.daemon.stop('SIGTERM');
+      const startedIn = await nextSecond();
+      await node.daemon.start();
+      await sleep(Math.max(0, startedIn + ttl + 100 - Date.now()));
+      await (await trial.connect({ ttl })).acquire('a');
+      expect(Date.now()).toBeGreaterThanOrEqual(startedIn + 1000 + ttl);
+    }));
 
   test('holds off if the binary log is not synced, but a first use or a change of setting does not', (context) =>
     onNode(context, ['--log-bin=binlog', '--sync-binlog=0'], async (trial, node) => {
@@ -348,7 +378,7 @@ describe.concurrent('a restart', () => {
         await node.query(`SET GLOBAL sync_binlog = ${sync}`);
         await (await trial.connect(LONG)).withLock('a', () => {}, { wait: 0 });
       }
-      await crashLater(node);
+      await node.restart('SIGKILL');
       expect(await holdOffOf(await trial.connect())).toMatch(/has restarted/);
     }));
 });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { StoreHost } from '@anylock/core/adapter';
 import type { Connection } from '../connection.js';
 import type { Failover } from '../failover.js';
@@ -19,6 +20,9 @@ const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
  * So it leaves one for a day. Not for a long ttl under which it has never claimed, as in a tool that only looks.
  */
 const RESTING = { lifetime: 86_400_000, longestTtl: 300_000 };
+
+/** How many ms apart a connection looks whether the server's second has passed. */
+const TICK = 50;
 
 /** What a new connection is told. Times are in ms since the epoch, on the server's clock. */
 export interface Survey {
@@ -118,7 +122,7 @@ export class HoldOff {
     awayAt: number,
   ): Promise<string | undefined> {
     const isNew = marker.server === 0;
-    const run = isNew || lossy || marker.run !== 0 ? await describeRun(connection) : undefined;
+    const run = isNew || lossy || marker.run !== 0 ? await describeRun(connection, lossy) : undefined;
     const current = { ...marker, server, run: run && lossy ? run.startedAt : 0 };
     const start = (reason: number, since: number): string =>
       sql.startHoldOff(marker, { ...current, reason, since });
@@ -127,11 +131,11 @@ export class HoldOff {
     if (isNew && this.#known) return start(EMPTIED, clock);
     if (isNew && run?.wasReplica) return start(WAS_REPLICA, clock);
     if (run && marker.run !== run.startedAt) {
-      // With no run in the marker, the crash may have taken the very write that named it.
-      const mayHaveLostMarker = lossy && run.foundTables && clock - run.startedAt < this.#host.ttl;
       // What a crash lost was granted before the restart, whose time is rounded down to a second.
-      if (marker.run !== 0 || mayHaveLostMarker)
-        return start(RESTARTED, Math.min(clock, run.startedAt + 1000));
+      const restartedBy = run.startedAt + 1000;
+      // With no run in the marker, the crash may have taken the very write that named it.
+      const mayHaveLostMarker = lossy && run.foundTables && clock - restartedBy < this.#host.ttl;
+      if (marker.run !== 0 || mayHaveLostMarker) return start(RESTARTED, Math.min(clock, restartedBy));
     }
     return isNew || current.run !== marker.run ? sql.setMarker(marker, current) : undefined;
   }
@@ -142,15 +146,24 @@ export function surveyOf(row: unknown[] = []): Survey {
   return { server: id, clock, lossy: lossy === 1, marker: { server, run, since, reason } };
 }
 
-/** Neither server gives the time of its start, but `Uptime` is the whole seconds between that and the statement. */
+/**
+ * Neither server gives the time of its start, but `Uptime` is the whole seconds between that and the statement.
+ *
+ * A restart shows as a start that is later than the marker's, or with no marker than the tables, and all three are
+ * known only to the second. So if a crash can lose commits, this waits until the second of the start and that of the
+ * tables are over. Any restart after a grant then falls in a later one.
+ */
 async function describeRun(
   connection: Connection<unknown>,
+  lossy: boolean,
 ): Promise<{ startedAt: number; foundTables: boolean; wasReplica: boolean }> {
   const [before, status, after] = await connection.query(sql.DESCRIBE_RUN);
   const [second = 0, createdAt = 0, hasReplicated] = (after?.[0] ?? []).map(Number);
-  if (Number(before?.[0]?.[0]) !== second) return describeRun(connection);
+  if (Number(before?.[0]?.[0]) !== second) return describeRun(connection, lossy);
   const { Uptime, ...stops } = Object.fromEntries(status as [string, string][]);
   const started = second - Number(Uptime);
+  if (lossy && (second === started || second === createdAt))
+    return sleep(TICK).then(() => describeRun(connection, lossy));
   const wasReplica = hasReplicated === 1 || Object.values(stops).some((count) => count !== '0');
   return { startedAt: started * 1000, foundTables: createdAt < started, wasReplica };
 }
