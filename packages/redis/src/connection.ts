@@ -12,7 +12,8 @@ import {
   within,
 } from '@anylock/core/adapter';
 import type { Redis, RedisOptions } from 'ioredis';
-import { loadDriver, onSocket, sendStrings, skipBuffering } from './driver.js';
+import { directConnector } from './connector.js';
+import { loadDriver, onSocket, sendStrings } from './driver.js';
 import {
   BAD_LOGIN,
   explainReply,
@@ -106,7 +107,7 @@ export class Connection {
       path,
       family,
       keepAlive,
-      Connector,
+      Connector: Connector ?? directConnector(),
       tls,
       ...ONE_SOCKET,
     })
@@ -231,7 +232,6 @@ export class Connection {
 
   async #open(login: Login, patience: Patience): Promise<void> {
     await this.#await(this.#redis.connect());
-    skipBuffering(this.#redis);
     const given = login.credentials && (await this.#ask(login.credentials, patience));
     const username = given?.username ?? login.username;
     const password = given?.password ?? login.password;

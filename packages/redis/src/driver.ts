@@ -44,11 +44,6 @@ function decode(reply: unknown): unknown {
   return Buffer.isBuffer(reply) ? reply.toString() : reply;
 }
 
-/** The driver listens with `prependListener`, which Node overlooks: it then buffers each reply for a tick. */
-export function skipBuffering(redis: Redis): void {
-  redis.stream.on('data', () => {});
-}
-
 /** The driver has no public way to read the nodes of a client that has not connected. */
 export function startupNodesOf(client: Cluster): (string | number | RedisOptions)[] {
   return (client as unknown as { startupNodes: (string | number | RedisOptions)[] }).startupNodes;

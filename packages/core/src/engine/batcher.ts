@@ -11,6 +11,8 @@ export interface Batchable extends Claim {
 }
 
 export interface BatchListener<C> {
+  /** Whether the provider has just one claim. */
+  hasOneClaim(): boolean;
   /** Why it must not be sent now, if there is a reason. It then fails alone. */
   refusal(claim: C): Error | undefined;
   sending(claim: C, op: Request['op']): void;
@@ -27,6 +29,8 @@ interface Batch<C> {
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
 const MIN_SPLIT = 16;
+
+const RESOLVED = Promise.resolve();
 
 /**
  * Group commit for one partition: whatever gathered during the last request goes out as one batch. Withdrawals
@@ -68,11 +72,12 @@ export class Batcher<C extends Batchable> {
     this.#pause?.cancel();
   }
 
-  /** Deferred, so that all the callers that one reply resumes get into the same batch. */
+  /** Deferred, so that all the callers that one reply resumes get into the same batch. A lone claim is spared the tick. */
   #schedule(): void {
     if (this.#flushDue || this.#size === 0) return;
     this.#flushDue = true;
-    this.#clock.defer(this.#flush);
+    if (this.#listener.hasOneClaim()) void RESOLVED.then(this.#flush);
+    else this.#clock.defer(this.#flush);
   }
 
   readonly #flush = (): void => {

@@ -161,6 +161,10 @@ export class Claims implements BatchListener<LiveClaim> {
     if (claim) this.answered(claim, 'renew', answer, sentAt);
   }
 
+  hasOneClaim(): boolean {
+    return this.#all.size === 1;
+  }
+
   refusal(claim: LiveClaim): Error | undefined {
     return claim.state !== 'unsent' || this.#hasRoom() ? undefined : this.#overloaded();
   }
