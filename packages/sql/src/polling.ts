@@ -46,7 +46,7 @@ export class Polling {
     this.#database = database;
   }
 
-  /** Forgets these claims. `awaited` are the keys worth reading, since others of ours have waited there. */
+  /** Forgets these claims. `awaited` are the keys worth reading, since others of ours may enter there. */
   withdraw(claims: readonly ClaimRef[]): { leaving: string[]; awaited: string[] } {
     const leaving: string[] = [];
     const awaited: string[] = [];
@@ -56,7 +56,7 @@ export class Polling {
       if (!waiters.has(waiters.get(id)?.next ?? '')) leaving.push(key);
       waiters.delete(id);
       if (waiters.size === 0) this.#waiters.delete(key);
-      else awaited.push(key);
+      else if (!this.#host.handedOn(id)) awaited.push(key);
     }
     return { leaving, awaited };
   }

@@ -12,7 +12,15 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, (_, ind
 
 /** A provider, and a record of its packets. They go through `rewrite`, as through a proxy that reads SQL. */
 async function watched({ onTestFinished }, url, rewrite = (sql) => sql, settings = CALM) {
-  const seen = { sent: [], failed: [], connections: 0, blocked: 0, claimsRead: 0, carriers: new Map() };
+  const seen = {
+    sent: [],
+    failed: [],
+    connections: 0,
+    pending: 0,
+    blocked: 0,
+    claimsRead: 0,
+    carriers: new Map(),
+  };
   const afterCreate = (client, done) => {
     const query = client.query.bind(client);
     seen.connections++;
@@ -20,8 +28,10 @@ async function watched({ onTestFinished }, url, rewrite = (sql) => sql, settings
       const blocks = Number(options.sql.includes('GET_LOCK'));
       seen.sent.push(options.sql);
       seen.carriers.set(options.sql, client);
+      seen.pending++;
       seen.blocked += blocks;
       return query({ ...options, sql: rewrite(options.sql) }, (error, ...reply) => {
+        seen.pending--;
         seen.blocked -= blocks;
         const ids = JSON.stringify(reply[0] ?? '').match(/"[0-9a-f]{16}-\w+"/g) ?? [];
         seen.claimsRead = Math.max(seen.claimsRead, ids.length);
@@ -143,6 +153,23 @@ test.for([
   },
 );
 
+test('a release reads nothing if it hands the lock on, and otherwise wakes the next provider first', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const [holder, own, other] = await times(3, () => watched(context, url));
+  const held = await holder.locks.acquire('a');
+  const calls = [];
+  for (const { locks } of [own, own, other, own]) {
+    calls.push(locks.acquire('a'));
+    await until('it has queued', async () => (await locks.inspect('a')).waiters.length === calls.length);
+  }
+  await until('all have been answered', () => own.pending === own.blocked);
+  await held.release();
+  for (const call of calls) await (await call).release();
+  const [handsOn, endsTurn] = own.sent.filter((packet) => packet.startsWith('DELETE'));
+  expect(handsOn).not.toMatch(/SELECT/);
+  expect(endsTurn).toMatch(/^DELETE[^;]*;DO RELEASE_LOCK[^;]*;SELECT/);
+});
+
 test('a lock that nobody waits for takes no user-level lock', async (context) => {
   const provider = await watched(context, await emptyDatabase(server.url));
   await times(20, (index) => provider.locks.withLock(`name-${index % 10}`, () => {}));
@@ -207,7 +234,7 @@ test('where user-level locks are refused, as on Galera, a waiter asks once and t
 
 test('where a lock outlasts its turn, as a proxy may make it, a waiter enters and from then on polls', async (context) => {
   const url = await emptyDatabase(server.url);
-  const leaky = await watched(context, url, (sql) => sql.replace(/DO RELEASE_LOCK.*$/, 'DO 0'));
+  const leaky = await watched(context, url, (sql) => sql.replace(/DO RELEASE_LOCK[^;]*/, 'DO 0'));
   const [holder, waiter] = [await watched(context, url), await watched(context, url)];
   const held = await holder.locks.acquire('a');
   const first = await join(leaky);

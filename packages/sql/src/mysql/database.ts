@@ -24,7 +24,7 @@ import { MysqlDriver } from './connection.js';
 import { findingsOf } from './diagnose.js';
 import { HoldOff } from './failover.js';
 import * as queueSql from './queue-sql.js';
-import { QueueReader, type Seen } from './reader.js';
+import { QueueReader, type Seen, senderOn } from './reader.js';
 import { Reservation } from './reservation.js';
 import * as sql from './sql.js';
 import { TurnLock } from './turn-lock.js';
@@ -101,7 +101,7 @@ export class MysqlDatabase implements Database {
   async renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
     const context = this.#context();
     const writes = [queueSql.renew(claims, context)];
-    const seen = await this.#reader.after(writes, reading, context, this.#cluster.renewals);
+    const seen = await this.#reader.after(writes, reading, context, senderOn(this.#cluster.renewals));
     return { missed: [], ...this.#outcomeOf(seen) };
   }
 
@@ -173,11 +173,12 @@ export class MysqlDatabase implements Database {
   async #change(change: Change): Promise<Changed> {
     const { withdrawals, prune, adds, look, peek } = change;
     const context = this.#context();
-    const work =
-      this.#turnLock.ending(change.leaving) ?? (this.#onlyWaits(change) ? this.#chores : this.#cluster.work);
+    const send =
+      this.#turnLock.ending(change.leaving) ??
+      senderOn(this.#onlyWaits(change) ? this.#chores : this.#cluster.work);
     const [withdrawal] = withdrawals;
     if (withdrawal && withdrawals.length + prune.length + adds.length === 1) {
-      const seen = await this.#reader.after([queueSql.withdrawOne(withdrawal)], change, context, work);
+      const seen = await this.#reader.after([queueSql.withdrawOne(withdrawal)], change, context, send);
       const wasLive = seen.results[0]?.[0]?.[0] === 1;
       if (wasLive) this.#reservation.withdrew(withdrawal.key, withdrawal.id);
       return { removed: wasLive ? [withdrawal.id] : [], ...this.#outcomeOf(seen) };
@@ -189,7 +190,7 @@ export class MysqlDatabase implements Database {
     if (reserved) return reserved;
     const spare = lone ? this.#reservation.spareFor(lone) : 0;
     const { statements, removedAt } = queueSql.change(change, context, spare);
-    const seen = await this.#reader.after(statements, change, context, work);
+    const seen = await this.#reader.after(statements, change, context, send);
     const outcome = this.#outcomeOf(seen);
     if (lone && spare > 0) {
       if (seen.whole && outcome.holdOff <= 0) this.#reservation.drew(lone, spare, seen.rows, context.server);

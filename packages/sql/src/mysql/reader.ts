@@ -8,7 +8,12 @@ const LONG = 32;
 /** The most long queues that are remembered. */
 const REMEMBERED = 1000;
 
-type Sender = Pick<Pool<unknown>, 'query'>;
+/** Sends one packet, and gives a result for each statement. */
+export type Sender = (writes: readonly string[], reads: readonly string[]) => Promise<Results>;
+
+export function senderOn(pool: Pick<Pool<unknown>, 'query'>): Sender {
+  return (writes, reads) => pool.query([...writes, ...reads].join(';'));
+}
 
 export interface Seen {
   /** Those of the writes. */
@@ -32,28 +37,28 @@ export class QueueReader {
   /** The long queues, and whether all in each were admitted. */
   readonly #long = new Map<string, boolean>();
 
-  after(writes: readonly string[], reading: Reading, context: sql.Context, pool: Sender): Promise<Seen> {
+  after(writes: readonly string[], reading: Reading, context: sql.Context, send: Sender): Promise<Seen> {
     const { sole } = reading;
     return sole && !this.#long.has(sole.key)
-      ? this.#nearest(writes, sole, context, pool)
-      : this.#queues(writes, reading, context, pool, true);
+      ? this.#nearest(writes, sole, context, send)
+      : this.#queues(writes, reading, context, send, true);
   }
 
   async #nearest(
     writes: readonly string[],
     sole: Renewal,
     context: sql.Context,
-    pool: Sender,
+    send: Sender,
   ): Promise<Seen> {
     const { key, id } = sole;
-    const results = await pool.query([...writes, sql.nearest(sole, context)].join(';'));
+    const results = await send(writes, [sql.nearest(sole, context)]);
     const reply = results[writes.length] ?? [];
     const rows = reply.map(([, ...row]) => toQueueRow([key, ...row]));
     const unseen = Number(reply[0]?.[0] ?? 0) - rows.length;
     if (unseen > 0 && allFit(rows)) {
       this.#remember([key]);
       return {
-        ...(await this.#queues([], { look: [key], about: [id], peek: [] }, context, pool, false)),
+        ...(await this.#queues([], { look: [key], about: [id], peek: [] }, context, send, false)),
         results,
       };
     }
@@ -65,7 +70,7 @@ export class QueueReader {
     writes: readonly string[],
     reading: Reading,
     context: sql.Context,
-    pool: Sender,
+    send: Sender,
     isFirstTry: boolean,
   ): Promise<Seen> {
     const { look, peek } = reading;
@@ -77,12 +82,12 @@ export class QueueReader {
         return { key, ids, only: isFirstTry && this.#long.get(key) && ids?.length ? ids : undefined };
       });
     const limit = isFirstTry ? LONG * short.length + 1 : undefined;
-    const statements = [...writes];
-    if (peek.length > 0) statements.push(sql.peek(peek, context));
-    if (short.length > 0) statements.push(sql.queues(short, context, limit));
+    const reads: string[] = [];
+    if (peek.length > 0) reads.push(sql.peek(peek, context));
+    if (short.length > 0) reads.push(sql.queues(short, context, limit));
     for (const { key, ids, only } of long)
-      statements.push(only ? sql.ifAllAdmitted(key, only, context) : sql.foldedQueue(key, ids, context));
-    const results = statements.length > 0 ? await pool.query(statements.join(';')) : [];
+      reads.push(only ? sql.ifAllAdmitted(key, only, context) : sql.foldedQueue(key, ids, context));
+    const results = writes.length + reads.length > 0 ? await send(writes, reads) : [];
 
     const replies = results.slice(writes.length);
     const found = peek.length > 0 ? (replies.shift() ?? []) : [];
@@ -93,11 +98,11 @@ export class QueueReader {
       else this.#note(key, rows.map(toQueueRow));
     });
     if (short.length > 0 && replies[0]?.length === limit) {
-      const [keys = []] = short.length === 1 ? [[short]] : await pool.query(sql.longQueues(short, LONG));
+      const [keys = []] = short.length === 1 ? [[short]] : await send([], [sql.longQueues(short, LONG)]);
       this.#remember(keys.map(([key]) => String(key)));
       isComplete = false;
     }
-    if (!isComplete) return { ...(await this.#queues([], reading, context, pool, false)), results };
+    if (!isComplete) return { ...(await this.#queues([], reading, context, send, false)), results };
 
     const rows = replies.flat();
     return {

@@ -4,8 +4,7 @@ import type { Pool } from '../cluster.js';
 import { type Connection, hungUp, type Results } from '../connection.js';
 import type { Renewal } from '../database.js';
 import { text } from '../layout.js';
-
-type Sender = Pick<Pool<Client>, 'query'>;
+import { type Sender, senderOn } from './reader.js';
 
 /** The longest wait on the server, in ms. MySQL takes whole seconds only. */
 const BLOCK = 1000;
@@ -20,7 +19,8 @@ const BACK_OFF = 60_000;
  *
  * 1. A provider that has to wait borrows a connection, and takes its own lock on it.
  * 2. There it waits for the lock of the provider ahead, lets that go at once, and reads, all in one packet.
- * 3. The withdrawal that ends its turn goes over the same connection, and lets its own lock go after the commit.
+ * 3. The withdrawal that ends its turn goes over the same connection, and lets its own lock go as soon as it has
+ *    committed.
  *
  * A provider has one turn at a time, so this takes one connection at most.
  */
@@ -58,7 +58,7 @@ export class TurnLock {
 
   /** Steps 1 and 2, for the reads that are sent through it. */
   after(ahead: string): Sender {
-    return { query: (reads) => this.#wait(ahead, reads) };
+    return senderOn({ query: (reads) => this.#wait(ahead, reads) });
   }
 
   /** The claim ahead has left. If its lock outlasted it, as behind a proxy or in a lost session, it may do so again. */
@@ -76,11 +76,9 @@ export class TurnLock {
   ending(keys: readonly string[] | undefined): Sender | undefined {
     const first = this.#first;
     if (first === undefined || this.#blocked || !keys?.includes(first.key)) return undefined;
-    return {
-      query: async (packet) => {
-        const results = this.#first === first && !this.#blocked && this.#giveBack(`${packet};`);
-        return results ? (await results).slice(0, -1) : this.#pool.query(packet);
-      },
+    return async (writes, reads) => {
+      const results = this.#first === first && !this.#blocked && this.#giveBack(writes, reads);
+      return results ? (await results).toSpliced(writes.length, 1) : senderOn(this.#pool)(writes, reads);
     };
   }
 
@@ -113,16 +111,16 @@ export class TurnLock {
   }
 
   readonly #end = (): void => {
-    this.#giveBack('')?.catch(() => {});
+    this.#giveBack([], [])?.catch(() => {});
   };
 
   /** Ends the turn. Gives no promise if it has no connection that could take the statements. */
-  #giveBack(statements: string): Promise<Results> | undefined {
+  #giveBack(writes: readonly string[], reads: readonly string[]): Promise<Results> | undefined {
     const [first, connection] = [this.#first, this.#connection];
     this.#first = this.#connection = undefined;
     clearTimeout(this.#linger);
     if (first === undefined || connection === undefined) return undefined;
-    const packet = `${statements}DO RELEASE_LOCK(${lockOf(first.id)})`;
+    const packet = [...writes, `DO RELEASE_LOCK(${lockOf(first.id)})`, ...reads].join(';');
     const results = this.#pool.use(() => connection.query(packet), connection);
     if (connection.alive) return results;
     results.catch(() => {});
