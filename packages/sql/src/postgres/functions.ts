@@ -435,6 +435,9 @@ BEGIN
 END $$;
 `;
 
+/** For more, sorting out the last permit costs more than `anylock2_announce`, which first sees whether anyone waits. */
+const FEW_PERMITS = 100;
+
 const FREE = `
 -- A batch of one withdrawal, likewise. Returns whether the claim was live. If it lets in an exclusive claim of the same
 -- provider, it returns that one's id and token too, since a NOTIFY would wake every listener in the database.
@@ -450,10 +453,18 @@ BEGIN
   IF NOT FOUND THEN RETURN '[false]'; END IF;
   live := removed.expires > clock_timestamp();
   ignored := ${COMMIT_SOON};
-  SELECT id, token, ${PERMITS} AS permits INTO front FROM anylock_claims WHERE name = key ORDER BY token LIMIT 1;
-  IF NOT FOUND OR front.permits = 1 AND front.token < removed.token THEN NULL; -- nobody is let in
+  -- Among claims that are all alike, the only one that can be let in is the one that now takes the last permit.
+  IF removed.capacity BETWEEN 2 AND ${FEW_PERMITS} THEN
+    SELECT id, token, alike INTO front FROM (
+      SELECT id, token, bool_and(capacity = removed.capacity) OVER () AS alike, row_number() OVER () AS place
+      FROM (SELECT id, token, capacity FROM anylock_claims WHERE name = key ORDER BY token LIMIT removed.capacity) first
+    ) claims WHERE place = removed.capacity OR NOT alike;
+  ELSE
+    SELECT id, token, ${PERMITS} = 1 AS alike INTO front FROM anylock_claims WHERE name = key ORDER BY token LIMIT 1;
+  END IF;
+  IF NOT FOUND OR front.alike AND front.token < removed.token THEN NULL; -- nobody is let in
   ELSIF anylock2_hold_off(space, lease) > 0 THEN NULL;
-  ELSIF front.permits > 1 THEN ignored := anylock2_announce(ARRAY[removed]);
+  ELSIF NOT front.alike THEN ignored := anylock2_announce(ARRAY[removed]);
   ELSIF split_part(front.id, '-', 1) = split_part(old_id, '-', 1) THEN RETURN json_build_array(live, front.id, front.token);
   ELSIF ${isUnwatched('front.token')} THEN
     ignored := pg_notify('anylock_' || split_part(front.id, '-', 1), front.id || ' ' || front.token);
