@@ -34,6 +34,8 @@ async function callsOf(command: string, server = node): Promise<number> {
 
 /** Each draws a token. */
 const attempts = () => callsOf('hincrby');
+const bookings = async () =>
+  (await Promise.all(nodes.map((server) => callsOf('pttl', server)))).reduce((sum, calls) => sum + calls);
 
 test('a call that times out behind a long queue names the holders of the moment, and reads no waiter', async () => {
   const options = { namespace: 'front', ttl: 600_000 };
@@ -121,12 +123,22 @@ test('on Redlock, a provider waits for its turn, and its next call books no seco
   await rival.acquire('a');
   // As if a crowd had booked 10,000 turns.
   for (const server of nodes) await server.call('SET', 'turns:{rl}:turns:a', 1, 'PX', 10_000);
-  const bookings = async () =>
-    (await Promise.all(nodes.map((server) => callsOf('pttl', server)))).reduce((sum, calls) => sum + calls);
   const [attemptsBefore, bookingsBefore] = [await attempts(), await bookings()];
   for (const _ of [1, 2]) expect(await failure(locks.acquire('a', { wait: 500 }))).toMatch(/^LOCK_TIMEOUT/);
   expect((await attempts()) - attemptsBefore).toBeLessThan(16);
   expect((await bookings()) - bookingsBefore).toBe(1);
+});
+
+test('on Redlock, a waiter that finds no crowd seldom books a turn', async () => {
+  const options = { namespace: 'calm', ttl: 600_000 };
+  await using locks = await openThrowAwayRedlock(urls, options);
+  await using rival = await openThrowAwayRedlock(urls, options);
+  await rival.acquire('a');
+  const [attemptsBefore, bookingsBefore] = [await attempts(), await bookings()];
+  locks.acquire('a', { wait: '10m' }).catch(() => {});
+  await until('it has lost a dozen times', async () => (await attempts()) - attemptsBefore >= 12, 30_000);
+  const booked = (await bookings()) - bookingsBefore;
+  expect(booked).toBeLessThan(((await attempts()) - attemptsBefore) / 2);
 });
 
 test('on Redlock, turns that nobody uses keep no waiter from a lock that it could have', async () => {

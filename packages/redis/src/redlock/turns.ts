@@ -9,6 +9,8 @@ const TURN = { roundTrips: 1.5, least: 2 };
  * shorter, so that a lone waiter is not barred by its own last look. Core comes back for the answer after `poll`.
  */
 const LOOK = { every: 1000, near: 250, gap: 750, poll: 25, jitter: 500 };
+/** A booking that finds no turn taken shows that there is no crowd. So many of that name's next losses book nothing. */
+const SPARED = 3;
 
 interface Turn {
   readonly bookedAt: number;
@@ -36,6 +38,8 @@ export class Turns {
   /** By name. A turn outlasts its call, so that calls which give up do not fill the schedule. */
   readonly #booked = new Map<string, Turn>();
   readonly #booking = new Set<string>();
+  /** The latest name with no crowd, and how many more of its losses are spared. */
+  #calm = { name: '', spared: 0 };
 
   constructor(host: StoreHost, nodes: readonly Node[], keeper: () => Node | undefined) {
     this.#host = host;
@@ -61,7 +65,7 @@ export class Turns {
       if (turn?.early === 'granted') turn.early = undefined;
     }
     const wanted = [...new Set(names)].filter(
-      (name) => this.#untilBooked(name) === 0 && !this.#booking.has(name),
+      (name) => this.#untilBooked(name) === 0 && !this.#booking.has(name) && !this.#spares(name),
     );
     const node = this.#keeper();
     if (wanted.length === 0 || !node) return;
@@ -74,7 +78,12 @@ export class Turns {
       this.#booked.delete(name);
       const wait = waits[index];
       if (wait) this.#booked.set(name, { bookedAt, ahead: wait / length, length, lookedAt: bookedAt });
+      else if (wait === 0) this.#calm = { name, spared: SPARED };
     }
+  }
+
+  #spares(name: string): boolean {
+    return name === this.#calm.name && this.#calm.spared-- > 0;
   }
 
   /** A waiter that cannot look makes an attempt instead. */
