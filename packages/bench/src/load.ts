@@ -53,11 +53,12 @@ export async function measureLoad(
   for (const subject of near)
     await timed(() => runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind']));
   for (const subject of far) await timed(() => runCases(subject, ['connecting', 'releaseBehind']));
-  await timed(() =>
-    Promise.all(
-      far.flatMap((subject) => [runCases(subject, ['readers']), runCases(subject, ['burst', 'permits'])]),
-    ),
-  );
+  if (far.length > 0)
+    await timed(() =>
+      Promise.all(
+        far.flatMap((subject) => [runCases(subject, ['readers']), runCases(subject, ['burst', 'permits'])]),
+      ),
+    );
   const all = [...far, ...near];
   await timed(() =>
     Promise.all(all.map((subject, index) => sleep(index * STAGGER).then(() => runCases(subject, ['holds'])))),
