@@ -2,9 +2,13 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
+import { countAdmitted } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
 import { startLocalPostgres } from '@anylock/testbed';
+import fc from 'fast-check';
+import { Client } from 'pg';
 import { afterAll, describe, expect, test } from 'vitest';
+import { toNewClaim } from '../src/layout.js';
 import { emptyDatabase, knexIn, targetFor, withParts } from './support.js';
 
 const server = await startLocalPostgres();
@@ -356,4 +360,53 @@ test('a release goes out within three batches, however many calls are waiting to
 test('at 700 ms a round trip it sets up an empty database, and locks', async (context) => {
   await using locks = await createSqlLockProvider(await delayed(context, await emptyDatabase(url), 700));
   expect(await locks.withLock('far', ({ held }) => held)).toBe(true);
+});
+
+test('a lone release tells exactly those whom the rule lets in', async ({ onTestFinished }) => {
+  const database = await emptyDatabase(url);
+  await (await createSqlLockProvider(database)).close();
+  const client = new Client(database);
+  onTestFinished(() => client.end());
+  await client.connect();
+  await client.query('LISTEN anylock_x');
+  const told = [];
+  client.on('notification', ({ payload }) => told.push(payload.split(' ')[0]));
+
+  const three = { mode: 'shared', permits: 3 };
+  const odd = [
+    { mode: 'exclusive' },
+    { mode: 'shared' },
+    { mode: 'shared', permits: 2 },
+    { ...three, weight: 2 },
+  ];
+  const queues = fc.array(fc.constantFrom(three, three, three, three, ...odd), {
+    minLength: 1,
+    size: 'small',
+  });
+  const property = fc.asyncProperty(queues, fc.nat(), async (kinds, pick) => {
+    const leaver = pick % kinds.length;
+    const queue = kinds.map((kind, token) => ({
+      ...kind,
+      token,
+      id: `${token === leaver ? 'y' : 'x'}-${token}`,
+    }));
+    const rows = queue.map((claim) => ({
+      ...toNewClaim('a', { ...claim, owner: '', since: 0 }),
+      name: 'a',
+      token: claim.token,
+      expires: 'infinity',
+    }));
+    await client.query('DELETE FROM anylock.anylock_claims');
+    await client.query(
+      'INSERT INTO anylock.anylock_claims SELECT * FROM json_populate_recordset(NULL::anylock.anylock_claims, $1)',
+      [JSON.stringify(rows)],
+    );
+    told.length = 0;
+    await client.query(`SELECT anylock.anylock2_free(NULL, '1 minute', 0, 'a', 'y-${leaver}')`);
+    await client.query('SELECT');
+    const rest = queue.toSpliced(leaver, 1);
+    const letIn = rest.slice(0, countAdmitted(rest)).filter(({ token }) => token >= countAdmitted(queue));
+    expect(told.sort()).toEqual(letIn.map(({ id }) => id).sort());
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
