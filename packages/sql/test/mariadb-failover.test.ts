@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fleet, hostTime, Trial, until } from '@anylock/conformance';
 import type { Lock, LockProvider } from '@anylock/core';
-import { schemaSql } from '@anylock/sql';
+import { createSqlLockProvider, schemaSql } from '@anylock/sql';
 import { freePort, MariaDbNode, type MariaDbPair, releasedModule, startMariaDbPair } from '@anylock/testbed';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { failure, knexIn, targetFor, withParts } from './support.js';
@@ -350,7 +350,7 @@ describe.concurrent('a restart', () => {
   test('cannot share a second with the making of the tables or the start before it, once a lock was held', (context) =>
     onNode(context, LOSSY, async (trial, node) => {
       const madeIn = await nextSecond();
-      await (await trial.connect({ timeout: 500 })).withLock('a', () => {}, { wait: 0 });
+      await (await trial.connect()).withLock('a', () => {}, { wait: 0 });
       expect(Date.now()).toBeGreaterThanOrEqual(madeIn + 1000);
 
       await node.daemon.stop('SIGTERM');
@@ -370,6 +370,41 @@ describe.concurrent('a restart', () => {
       await sleep(Math.max(0, startedIn + ttl + 100 - Date.now()));
       await (await trial.connect({ ttl })).acquire('a');
       expect(Date.now()).toBeGreaterThanOrEqual(startedIn + 1000 + ttl);
+    }));
+
+  test('that lost the marker holds each provider off, though the first to come has waited out its own ttl', (context) =>
+    onNode(context, LOSSY, async (trial, node) => {
+      await node.query(`USE anylock; ${schemaSql('mysql')}`);
+      await nextSecond();
+      await node.restart('SIGKILL');
+      await sleep(2000);
+      await (await trial.connect({ ttl: 1000, namespace: 'brief' })).close();
+      expect(await holdOffOf(await trial.connect(LONG))).toMatch(/has restarted/);
+    }));
+
+  test('is not suspected, nor a loss of the tables, if two first connections find no marker', (context) =>
+    onNode(context, [], async (_, node) => {
+      // Each connection stops once it has looked for the marker. The second is the probe of the first sweep.
+      const stopped: (() => void)[] = [];
+      let isStopping = true;
+      const afterCreate = (client, done) => {
+        const query = client.query.bind(client);
+        client.query = (options, callback) =>
+          isStopping && options.sql.includes('Uptime')
+            ? stopped.push(() => query(options, callback))
+            : query(options, callback);
+        done();
+      };
+      const config = { client: 'mysql2', connection: node.url, pool: { afterCreate } };
+      const opening = createSqlLockProvider(config, { ttl: 1000, timeout: 60_000 });
+      await until('two connections have looked', () => stopped.length >= 2);
+      isStopping = false;
+      stopped.shift()?.();
+      await using locks = await opening;
+      for (const resume of stopped) resume();
+      await Promise.all([locks.inspect('a'), sleep(200)]);
+      const [latest] = await node.query('SELECT counter FROM anylock.anylock_buckets WHERE bucket = -3');
+      expect(latest?.counter).toBe(0);
     }));
 
   test('holds off if the binary log is not synced, but a first use or a change of setting does not', (context) =>

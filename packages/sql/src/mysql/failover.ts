@@ -21,8 +21,10 @@ const RECORD = { renewAfter: 15_000, lifetime: 60_000 };
  */
 const RESTING = { lifetime: 86_400_000, longestTtl: 300_000 };
 
-/** How many ms apart a connection looks whether the server's second has passed. */
+/** At most so many ms apart, a connection looks whether the server's second has passed. */
 const TICK = 50;
+/** No provider has a longer ttl. */
+const LONGEST_TTL = 86_400_000;
 
 /** What a new connection is told. Times are in ms since the epoch, on the server's clock. */
 export interface Survey {
@@ -52,7 +54,8 @@ export class HoldOff {
   readonly #failover: Failover;
   /** The survey that this provider last acted on. */
   #known: Survey | undefined;
-  // These three are on `host.now()`.
+  // These four are on `host.now()`.
+  #firstKnownAt = Infinity;
   #recordedAt = -Infinity;
   #reportedElsewhereAt = -Infinity;
   #ownEnd = -Infinity;
@@ -89,7 +92,7 @@ export class HoldOff {
     const { elsewhereAt } = this.#failover;
     const awayAt =
       elsewhereAt > this.#reportedElsewhereAt ? first.clock - (askedAt - elsewhereAt) : -Infinity;
-    const update = await this.#updateFor(connection, first, awayAt);
+    const update = await this.#updateFor(connection, first, awayAt, this.#firstKnownAt <= askedAt);
     const survey = update ? surveyOf((await connection.query(`${update};${sql.SURVEY}`)).at(-1)?.[0]) : first;
     const { server, clock, marker } = survey;
     this.#reportedElsewhereAt = elsewhereAt;
@@ -113,13 +116,15 @@ export class HoldOff {
     if (this.#known) this.#failover.foundHoldOff();
     this.#ownEnd = Math.max(this.#ownEnd, now + ownTtlLeft);
     this.#known = survey;
+    this.#firstKnownAt = Math.min(this.#firstKnownAt, now);
   }
 
-  /** Step 3: the statements that bring the marker up to date, if it is not. */
+  /** Step 3: the statements that bring the marker up to date, if it is not. `hadMarker` is as of the survey. */
   async #updateFor(
     connection: Connection<unknown>,
     { server, clock, lossy, marker }: Survey,
     awayAt: number,
+    hadMarker: boolean,
   ): Promise<string | undefined> {
     const isNew = marker.server === 0;
     const run = isNew || lossy || marker.run !== 0 ? await describeRun(connection, lossy) : undefined;
@@ -128,14 +133,16 @@ export class HoldOff {
       sql.startHoldOff(marker, { ...current, reason, since });
 
     if ((!isNew && marker.server !== server) || awayAt > marker.since) return start(FAILED_OVER, clock);
-    if (isNew && this.#known) return start(EMPTIED, clock);
+    if (isNew && hadMarker) return start(EMPTIED, clock);
     if (isNew && run?.wasReplica) return start(WAS_REPLICA, clock);
     if (run && marker.run !== run.startedAt) {
       // What a crash lost was granted before the restart, whose time is rounded down to a second.
       const restartedBy = run.startedAt + 1000;
-      // With no run in the marker, the crash may have taken the very write that named it.
-      const mayHaveLostMarker = lossy && run.foundTables && clock - restartedBy < this.#host.ttl;
-      if (marker.run !== 0 || mayHaveLostMarker) return start(RESTARTED, Math.min(clock, restartedBy));
+      // With no run in the marker, the crash may have taken the very write that named it. Only the first to come
+      // can tell, so it must not go by its own ttl.
+      const mayHaveLostMarker = lossy && run.foundTables && clock - restartedBy < LONGEST_TTL;
+      if (marker.run !== 0 || mayHaveLostMarker)
+        return start(RESTARTED, Math.max(marker.since, Math.min(clock, restartedBy)));
     }
     return isNew || current.run !== marker.run ? sql.setMarker(marker, current) : undefined;
   }
@@ -163,7 +170,7 @@ async function describeRun(
   const { Uptime, ...stops } = Object.fromEntries(status as [string, string][]);
   const started = second - Number(Uptime);
   if (lossy && (second === started || second === createdAt))
-    return sleep(TICK).then(() => describeRun(connection, lossy));
+    return sleep(Math.min(TICK, connection.limit / 4)).then(() => describeRun(connection, lossy));
   const wasReplica = hasReplicated === 1 || Object.values(stops).some((count) => count !== '0');
   return { startedAt: started * 1000, foundTables: createdAt < started, wasReplica };
 }
