@@ -170,6 +170,20 @@ test('a release reads nothing if it hands the lock on, and otherwise wakes the n
   expect(endsTurn).toMatch(/^DELETE[^;]*;DO RELEASE_LOCK[^;]*;SELECT/);
 });
 
+test('a release that hands the lock to a reader reads, since more may enter', async (context) => {
+  const url = await emptyDatabase(server.url);
+  const [holder, own] = await times(2, () => watched(context, url));
+  const held = await holder.locks.acquire('a');
+  const [writer, ...readers] = ['exclusive', 'shared', 'shared'].map((mode) =>
+    own.locks.acquire('a', { mode }),
+  );
+  await until('all have queued', async () => (await holder.locks.inspect('a')).waiters.length === 3);
+  await held.release();
+  await (await writer).release();
+  await Promise.all(readers);
+  expect(own.sent.find((packet) => packet.startsWith('DELETE'))).toMatch(/SELECT/);
+});
+
 test('a lock that nobody waits for takes no user-level lock', async (context) => {
   const provider = await watched(context, await emptyDatabase(server.url));
   await times(20, (index) => provider.locks.withLock(`name-${index % 10}`, () => {}));

@@ -55,6 +55,11 @@ export class Claims implements BatchListener<LiveClaim> {
     return this.#handedOver;
   }
 
+  /** Others may enter beside a shared successor, so only an exclusive one counts. */
+  isHandedOn(id: string): boolean {
+    return this.#handedOver.has(id) && this.#all.get(id)?.successor?.mode === 'exclusive';
+  }
+
   /** This provider's claim, if it is the one that a store has read back. */
   own(storedId: string): ClaimView | undefined {
     return this.#all.get(claimIdOf(storedId));

@@ -243,7 +243,7 @@ export class Engine implements EnginePort {
       grant: (id, token) => this.#claims.grant(id, token),
       evicted: (id) => this.#claims.evicted(id),
       knows: (id) => this.#claims.all.has(id),
-      handedOn: (id) => this.#claims.handedOver.has(id),
+      handedOn: (id) => this.#claims.isHandedOn(id),
       claims: () => [...this.#claims.all.values()].filter((claim) => claim.stored),
     };
   }

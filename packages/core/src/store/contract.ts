@@ -128,7 +128,7 @@ export interface StoreHost {
   evicted(id: string): void;
   /** Whether core still wants this claim or is busy withdrawing it. Once false, false for ever. */
   knows(id: string): boolean;
-  /** Whether core has passed this released claim's lock to the claim behind it, so that its withdrawal admits nobody else. */
+  /** Whether core has passed this released claim's lock to an exclusive one, so that its withdrawal admits nobody else. */
   handedOn(id: string): boolean;
   /** Every claim that core believes to be in the store. */
   claims(): Iterable<Claim>;

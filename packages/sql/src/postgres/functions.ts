@@ -439,7 +439,7 @@ END $$;
 const FEW_PERMITS = 100;
 
 const FREE = `
--- A batch of one withdrawal, likewise. Returns whether the claim was live. If it lets in an exclusive claim of the same
+-- A batch of one withdrawal, likewise. Returns whether the claim was live. If it lets in just one claim, of the same
 -- provider, it returns that one's id and token too, since a NOTIFY would wake every listener in the database.
 CREATE OR REPLACE FUNCTION anylock2_free(space text, lease interval, bucket integer, key text, old_id text) RETURNS json
 LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
