@@ -41,6 +41,17 @@ async function cutOffHolder(trial: Trial, ready?: () => Promise<void>) {
   };
 }
 
+/** A provider whose packets each wait for `before`. */
+function intercepted(url: string, options: object, before: (sql: string, client) => unknown) {
+  const afterCreate = (client, done) => {
+    const query = client.query.bind(client);
+    client.query = (request, callback) =>
+      void Promise.resolve(before(request.sql, client)).then(() => void query(request, callback), callback);
+    done();
+  };
+  return createSqlLockProvider({ client: 'mysql2', connection: url, pool: { afterCreate } }, options);
+}
+
 const holdOffOf = async (locks: LockProvider): Promise<string> =>
   (await failure(locks.acquire('free', { wait: 1 }))).message;
 
@@ -309,6 +320,26 @@ describe.concurrent('failing back to a primary that missed claims', () => {
       pair.address.dropConnections();
       await entersAfterHolder(idle);
     }));
+
+  test('holds off for such a provider too if another has just begun a hold-off that is long over', (context) =>
+    onPair(context, async (_, pair) => {
+      let overtake: (() => Promise<unknown>) | undefined;
+      await using idle = await intercepted(
+        pair.url,
+        LONG,
+        (sql) => sql.includes('START TRANSACTION') && overtake?.(),
+      );
+      await killAndPromote(pair);
+      await idle.inspect('a');
+      await pair.replica.daemon.start();
+      await pair.replica.query('SET GLOBAL read_only = 0');
+      overtake = () => pair.replica.query('UPDATE anylock.anylock_buckets SET counter = 1 WHERE bucket = -3');
+      pair.address.moveTo(pair.replica.port);
+      pair.address.dropConnections();
+      await idle.inspect('a');
+      await using newcomer = await createSqlLockProvider(pair.url, LONG);
+      expect(await holdOffOf(newcomer)).toMatch(/has failed over/);
+    }));
 });
 
 describe.concurrent('a restart', () => {
@@ -385,29 +416,26 @@ describe.concurrent('a restart', () => {
   test('is not suspected, nor a loss of the tables, if two first connections find no marker', (context) =>
     onNode(context, [], async (_, node) => {
       // Each connection stops once it has looked for the marker. The second is the probe of the first sweep.
-      const stopped: (() => void)[] = [];
-      let isStopping = true;
-      const afterCreate = (client, done) => {
-        const query = client.query.bind(client);
-        client.query = (options, callback) =>
-          isStopping && options.sql.includes('Uptime')
-            ? stopped.push(() => query(options, callback))
-            : query(options, callback);
-        done();
-      };
-      const config = { client: 'mysql2', connection: node.url, pool: { afterCreate } };
-      const opening = createSqlLockProvider(config, { ttl: 1000, timeout: 60_000 });
-      await until('two connections have looked', () => stopped.length >= 2);
-      isStopping = false;
-      stopped.shift()?.();
-      await using locks = await opening;
-      for (const resume of stopped) resume();
-      await Promise.all([locks.inspect('a'), sleep(200)]);
+      const stopped: { client; resume: (_?: unknown) => void }[] = [];
+      const opening = intercepted(
+        node.url,
+        { ttl: 1000, timeout: 60_000 },
+        (sql, client) =>
+          sql.includes('Uptime') &&
+          stopped.length < 2 &&
+          new Promise((resume) => stopped.push({ client, resume })),
+      );
+      await until('two connections have looked', () => stopped.length === 2);
+      const [first, probe] = stopped;
+      first.resume();
+      await using _locks = await opening;
+      probe.resume();
+      await until('the probe has hung up', () => probe.client.stream.destroyed);
       const [latest] = await node.query('SELECT counter FROM anylock.anylock_buckets WHERE bucket = -3');
       expect(latest?.counter).toBe(0);
     }));
 
-  test('holds off if the binary log is not synced, but a first use or a change of setting does not', (context) =>
+  test('holds off if the binary log is not synced, but not for a first use or a change of setting in the same run', (context) =>
     onNode(context, ['--log-bin=binlog', '--sync-binlog=0'], async (trial, node) => {
       for (const sync of [0, 1, 0]) {
         await node.query(`SET GLOBAL sync_binlog = ${sync}`);

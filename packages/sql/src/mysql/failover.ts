@@ -92,8 +92,13 @@ export class HoldOff {
     const { elsewhereAt } = this.#failover;
     const awayAt =
       elsewhereAt > this.#reportedElsewhereAt ? first.clock - (askedAt - elsewhereAt) : -Infinity;
-    const update = await this.#updateFor(connection, first, awayAt, this.#firstKnownAt <= askedAt);
-    const survey = update ? surveyOf((await connection.query(`${update};${sql.SURVEY}`)).at(-1)?.[0]) : first;
+    const hadMarker = this.#firstKnownAt <= askedAt;
+    let survey = first;
+    // Another provider may get there first, with a hold-off from a restart that came before this one was away.
+    do {
+      const update = await this.#updateFor(connection, survey, awayAt, hadMarker);
+      if (update) survey = surveyOf((await connection.query(`${update};${sql.SURVEY}`)).at(-1)?.[0]);
+    } while (awayAt > survey.marker.since);
     const { server, clock, marker } = survey;
     this.#reportedElsewhereAt = elsewhereAt;
 
