@@ -321,22 +321,28 @@ describe.concurrent('failing back to a primary that missed claims', () => {
       await entersAfterHolder(idle);
     }));
 
-  test('holds off for such a provider too if another has just begun a hold-off that is long over', (context) =>
+  test('holds off for such a provider too if another has just begun a hold-off that dates from the restart', (context) =>
     onPair(context, async (_, pair) => {
-      let overtake: (() => Promise<unknown>) | undefined;
+      const overtakers: string[] = [];
       await using idle = await intercepted(
         pair.url,
         LONG,
-        (sql) => sql.includes('START TRANSACTION') && overtake?.(),
+        (sql) =>
+          sql.includes('START TRANSACTION') && overtakers.length > 0 && pair.replica.query(overtakers.pop()),
       );
       await killAndPromote(pair);
       await idle.inspect('a');
       await pair.replica.daemon.start();
       await pair.replica.query('SET GLOBAL read_only = 0');
-      overtake = () => pair.replica.query('UPDATE anylock.anylock_buckets SET counter = 1 WHERE bucket = -3');
+      const restartedBy = `(SELECT 1000 * (UNIX_TIMESTAMP() - variable_value + 1)
+        FROM information_schema.global_status WHERE variable_name = 'Uptime')`;
+      overtakers.push(
+        `UPDATE anylock.anylock_buckets SET counter = IF(bucket = -3, ${restartedBy}, 1) WHERE bucket IN (-3, -4)`,
+      );
       pair.address.moveTo(pair.replica.port);
       pair.address.dropConnections();
       await idle.inspect('a');
+      expect(overtakers).toEqual([]);
       await using newcomer = await createSqlLockProvider(pair.url, LONG);
       expect(await holdOffOf(newcomer)).toMatch(/has failed over/);
     }));

@@ -139,7 +139,9 @@ test('a release or an eviction is pushed only to the providers that it concerns'
   Trial.run(targetFor(url), async (trial) => {
     const locks = await trial.connect({ ttl: 20_000 });
     const acquire = (): ReturnType<typeof locks.acquire> => locks.acquire('a', { permits: 3 });
-    const holders = await Promise.all([acquire(), acquire(), acquire()]);
+    // A provider's own release tells it of its grant in the reply.
+    const other = await trial.connect({ ttl: 20_000 });
+    const holders = [await acquire(), await other.acquire('a', { permits: 3 }), await acquire()];
     const waiters = [acquire(), acquire()];
     await trial.untilClaims('a', 3, 2);
     const knex = knexIn(context, url);

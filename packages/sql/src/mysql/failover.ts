@@ -90,11 +90,15 @@ export class HoldOff {
   async join(connection: Connection<unknown>, first: Survey, askedAt: number): Promise<void> {
     const host = this.#host;
     const { elsewhereAt } = this.#failover;
-    const awayAt =
-      elsewhereAt > this.#reportedElsewhereAt ? first.clock - (askedAt - elsewhereAt) : -Infinity;
+    let awayAt = -Infinity;
+    if (elsewhereAt > this.#reportedElsewhereAt) {
+      // A hold-off that dates from a restart says nothing of where the address has led since.
+      const { startedAt } = await describeRun(connection, first.lossy);
+      awayAt = Math.max(Math.ceil(first.clock - (askedAt - elsewhereAt)), startedAt + 1001);
+    }
     const hadMarker = this.#firstKnownAt <= askedAt;
     let survey = first;
-    // Another provider may get there first, with a hold-off from a restart that came before this one was away.
+    // Another provider may get there first, with a hold-off that began too early.
     do {
       const update = await this.#updateFor(connection, survey, awayAt, hadMarker);
       if (update) survey = surveyOf((await connection.query(`${update};${sql.SURVEY}`)).at(-1)?.[0]);
@@ -137,7 +141,8 @@ export class HoldOff {
     const start = (reason: number, since: number): string =>
       sql.startHoldOff(marker, { ...current, reason, since });
 
-    if ((!isNew && marker.server !== server) || awayAt > marker.since) return start(FAILED_OVER, clock);
+    if ((!isNew && marker.server !== server) || awayAt > marker.since)
+      return start(FAILED_OVER, Math.max(clock, awayAt));
     if (isNew && hadMarker) return start(EMPTIED, clock);
     if (isNew && run?.wasReplica) return start(WAS_REPLICA, clock);
     if (run && marker.run !== run.startedAt) {
