@@ -12,7 +12,9 @@ async function useFully(trial: Trial, rival: LockProvider, worker: Worker): Prom
   const lock = await rival.acquire('a');
   assert.equal(await worker.call('tryAcquire', 'a'), null);
   const queued = worker.call('acquire', 'a');
-  await trial.untilClaims('a', 1, 1);
+  const entered = (): never =>
+    assert.fail(`It entered before the release. The rival's held is ${lock.held}.`);
+  await Promise.race([trial.untilClaims('a', 1, 1), queued.then(entered)]);
   await lock.release();
   assert.ok((await queued).token > lock.token);
   await worker.call('release', 'a');
@@ -20,7 +22,11 @@ async function useFully(trial: Trial, rival: LockProvider, worker: Worker): Prom
 }
 
 async function freezeBetweenCalls(trial: Trial, dropsSockets: boolean): Promise<void> {
-  const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy: dropsSockets })]);
+  // The rival holds while the worker finds its sockets dead, and its own lease is not what is tested.
+  const [locks, worker] = await Promise.all([
+    trial.connect({ ttl: LONG_TTL }),
+    trial.spawn({ proxy: dropsSockets }),
+  ]);
   await useFully(trial, locks, worker);
   if (dropsSockets) await link(worker, 'forget');
   await trial.freeze(worker);
