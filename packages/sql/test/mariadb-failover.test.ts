@@ -333,7 +333,7 @@ describe.concurrent('failing back to a primary that missed claims', () => {
       await killAndPromote(pair);
       await idle.inspect('a');
       await pair.replica.daemon.start();
-      await pair.replica.query('SET GLOBAL read_only = 0');
+      await pair.replica.query('SET GLOBAL read_only = 0, GLOBAL sync_binlog = 0');
       const restartedBy = `(SELECT 1000 * (UNIX_TIMESTAMP() - variable_value + 1)
         FROM information_schema.global_status WHERE variable_name = 'Uptime')`;
       overtakers.push(

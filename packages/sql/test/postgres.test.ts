@@ -152,7 +152,7 @@ test('a release or an eviction is pushed only to the providers that it concerns'
     const client = await knex.client.acquireConnection();
     const heard: string[] = [];
     client.on('notification', ({ payload }: { payload: string }) => heard.push(payload.split(' ')[0] ?? ''));
-    await client.query(`LISTEN anylock_${ids[0].split('-')[0]}`);
+    for (const id of ids.slice(0, 2)) await client.query(`LISTEN anylock_${id.split('-')[0]}`);
     knex.client.releaseConnection(client);
     await holders[1].release();
     await waiters[0];

@@ -90,12 +90,11 @@ export class HoldOff {
   async join(connection: Connection<unknown>, first: Survey, askedAt: number): Promise<void> {
     const host = this.#host;
     const { elsewhereAt } = this.#failover;
-    let awayAt = -Infinity;
-    if (elsewhereAt > this.#reportedElsewhereAt) {
-      // A hold-off that dates from a restart says nothing of where the address has led since.
-      const { startedAt } = await describeRun(connection, first.lossy);
-      awayAt = Math.max(Math.ceil(first.clock - (askedAt - elsewhereAt)), startedAt + 1001);
-    }
+    let awayAt =
+      elsewhereAt > this.#reportedElsewhereAt ? Math.ceil(first.clock - (askedAt - elsewhereAt)) : -Infinity;
+    // A hold-off that dates from a restart says nothing of where the address has led since.
+    if (awayAt > -Infinity && (first.lossy || first.marker.run !== 0 || first.marker.reason === RESTARTED))
+      awayAt = Math.max(awayAt, (await describeRun(connection, first.lossy)).startedAt + 1001);
     const hadMarker = this.#firstKnownAt <= askedAt;
     let survey = first;
     // Another provider may get there first, with a hold-off that began too early.
