@@ -7,6 +7,9 @@ import type { Worker } from '../kit/worker.js';
 import { cases, LONG_TTL } from './case.js';
 import { link } from './proxied.js';
 
+/** Its own lease is not what is tested, so a stall of this process must not end it. */
+const rivalIn = (trial: Trial): Promise<LockProvider> => trial.connect({ ttl: LONG_TTL });
+
 /** Waits in a queue and writes a mark, so that every connection and chore of the adapter has started. */
 async function useFully(trial: Trial, rival: LockProvider, worker: Worker): Promise<void> {
   const lock = await rival.acquire('a');
@@ -22,11 +25,7 @@ async function useFully(trial: Trial, rival: LockProvider, worker: Worker): Prom
 }
 
 async function freezeBetweenCalls(trial: Trial, dropsSockets: boolean): Promise<void> {
-  // The rival holds while the worker finds its sockets dead, and its own lease is not what is tested.
-  const [locks, worker] = await Promise.all([
-    trial.connect({ ttl: LONG_TTL }),
-    trial.spawn({ proxy: dropsSockets }),
-  ]);
+  const [locks, worker] = await Promise.all([rivalIn(trial), trial.spawn({ proxy: dropsSockets })]);
   await useFully(trial, locks, worker);
   if (dropsSockets) await link(worker, 'forget');
   await trial.freeze(worker);
@@ -38,7 +37,7 @@ async function freezeBetweenCalls(trial: Trial, dropsSockets: boolean): Promise<
 export const idle = [
   ...cases(['network', 'rest'], {
     async 'an idle provider sends nothing, not even after a hang-up, and its next call works'(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ proxy: true })]);
+      const [locks, worker] = await Promise.all([rivalIn(trial), trial.spawn({ proxy: true })]);
       await useFully(trial, locks, worker);
       await sleep(trial.ttl);
       const before = await worker.call('traffic');
@@ -55,7 +54,7 @@ export const idle = [
   }),
   ...cases(['processes', 'rest'], {
     async 'a provider with no claim lets its process exit, though nobody closed it'(trial) {
-      const [locks, worker] = await Promise.all([trial.connect(), trial.spawn({ ttl: LONG_TTL })]);
+      const [locks, worker] = await Promise.all([rivalIn(trial), trial.spawn({ ttl: LONG_TTL })]);
       await useFully(trial, locks, worker);
       assert.equal(await within(4000, worker.leave()), 0);
     },
