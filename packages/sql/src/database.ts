@@ -1,5 +1,5 @@
 import type { Guarantees, LockMode } from '@anylock/core';
-import type { Finding } from '@anylock/core/adapter';
+import type { Finding, LockStore } from '@anylock/core/adapter';
 import type { Failover } from './failover.js';
 
 /** The most names in a page of `scan`, and the most rows of a table that one `sweep` deletes. */
@@ -14,7 +14,7 @@ export const PAGE = 500;
  */
 export interface Database {
   readonly guarantees: Guarantees;
-  readonly batching: { readonly size: number; readonly inFlight: number; readonly renewing?: number };
+  readonly batching: LockStore['batching'];
   /** Whether grants are being pushed at this moment. */
   readonly pushing: boolean;
   /** Where the address can come to lead to another server. Pruning and sweeping keep to its `lapsedBefore`. */

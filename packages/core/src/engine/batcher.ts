@@ -2,6 +2,7 @@ import type { Answer, Claim, Request } from '../store/contract.js';
 import type { Clock, Timer } from '../util/clock.js';
 import type { Gateway } from './gateway.js';
 import { Lane } from './lane.js';
+import { Turns } from './turns.js';
 
 export interface Batchable extends Claim {
   /** What there is to ask the store now. Undefined once the claim has ended. */
@@ -40,6 +41,7 @@ export class Batcher<C extends Batchable> {
   /** When the store last answered, and why it has not since. */
   heardAt = -Infinity;
   error: unknown;
+  readonly turns: Turns;
 
   readonly #gateway: Gateway;
   readonly #clock: Clock;
@@ -55,6 +57,7 @@ export class Batcher<C extends Batchable> {
     this.#gateway = gateway;
     this.#clock = clock;
     this.#listener = listener;
+    this.turns = new Turns(clock, () => this.#schedule());
   }
 
   /** What is asked of the store depends on the claim's state when its turn comes. */
@@ -65,11 +68,14 @@ export class Batcher<C extends Batchable> {
     if (transit.lane === undefined) this.#size++;
     transit.lane = op;
     this.#lanes[op].push(claim);
+    // A try must neither wait nor pass the calls before it.
+    if (op === 'add' && !claim.queue) this.turns.end(claim.name);
     this.#schedule();
   }
 
   stop(): void {
     this.#pause?.cancel();
+    this.turns.stop();
   }
 
   /** Deferred, so that all the callers that one reply resumes get into the same batch. A lone claim is spared the tick. */
@@ -95,7 +101,7 @@ export class Batcher<C extends Batchable> {
 
   #gather(limit: number, refused: [C, Error][]): Batch<C> {
     const batch: Batch<C> = { requests: [], names: undefined };
-    /** Names with an add or a withdrawal that has to let a batch finish. */
+    /** Names with an add or a withdrawal that has to let a batch or a turn finish. */
     let delayedNames: Set<string> | undefined;
     const fill = (lane: Request['op'], upTo: number): void => {
       const waiting = this.#lanes[lane];
@@ -106,8 +112,9 @@ export class Batcher<C extends Batchable> {
         if (claim === undefined) break;
         const { op, name, transit } = claim;
         if (transit.lane !== lane) continue;
-        const overtakes = op === 'add' && (delayedNames?.has(name) || this.#isChanging(name));
-        if (op !== undefined && (transit.inFlight || overtakes)) {
+        const isEarly =
+          op === 'add' && (delayedNames?.has(name) || this.turns.has(name) || this.#isChanging(name));
+        if (op !== undefined && (transit.inFlight || isEarly)) {
           delayed.push(claim);
           if (op !== 'check') delayedNames = (delayedNames ?? new Set()).add(name);
           continue;

@@ -105,6 +105,8 @@ export class LiveClaim implements Batchable, Grant {
   stuckSince: number | undefined;
   /** The claim directly behind it in the store, if that is also this provider's. */
   successor: LiveClaim | undefined;
+  /** It last waited behind another provider's claim, so its grant begins a turn of this provider. */
+  beginsTurn = false;
   /** It was handed the lock by its predecessor, and the store has not yet shown that this was right. */
   unconfirmed = false;
   /** Told once the claim has ended, with whether its withdrawal showed that it had been lost. */

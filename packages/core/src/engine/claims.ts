@@ -137,6 +137,8 @@ export class Claims implements BatchListener<LiveClaim> {
     this.withdraw(id, onEnd);
     if (claim === undefined || successor === undefined) return;
     claim.successor = successor;
+    if (claim.beginsTurn && this.#gateway.store.batching.byTurn)
+      claim.batcher.turns.begin(claim.name, claim.deliveredAt);
     if (!claim.unconfirmed) this.#handOff(claim);
   }
 
@@ -283,8 +285,8 @@ export class Claims implements BatchListener<LiveClaim> {
     // A withdrawal that was sent twice finds its claim gone the second time. So does one that a blocked event
     // loop kept back until the lease was over. Neither shows that the claim was lost before its release.
     this.#end(claim, !wasLive && claim.withdrawalsSent === 1 && sentAt < claim.deadline);
-    if (successor === undefined) return;
-    if (wasLive) this.#confirm(successor);
+    if (successor === undefined) claim.batcher.turns.end(claim.name);
+    else if (wasLive) this.#confirm(successor);
     else this.wake(successor.id);
   }
 
@@ -301,6 +303,7 @@ export class Claims implements BatchListener<LiveClaim> {
     const { holdOff = 0, recheckIn = RECHECK, behind } = answer;
     const ahead = behind === undefined ? undefined : this.#all.get(behind);
     if (ahead?.stored) ahead.successor = claim;
+    claim.beginsTurn = !behind?.startsWith(this.#clientId);
     if (claim.state === 'adding') claim.moveTo('waiting');
     const pause = Math.min(RECHECK, recheckIn, holdOff || RECHECK);
     claim.setTimer(this.#clock.after(pause, () => this.wake(claim.id)));

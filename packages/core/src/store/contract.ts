@@ -14,9 +14,15 @@ export interface LockStore {
   readonly guarantees: Guarantees;
   /**
    * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
-   * (`renewing`, default 1) may run at once in a partition.
+   * (`renewing`, default 1) may run at once in a partition. Set `byTurn` where an add is dear: while a provider
+   * passes a contended lock among its own callers, new claims on it then gather, for 10 ms at most.
    */
-  readonly batching: { readonly size: number; readonly inFlight: number; readonly renewing?: number };
+  readonly batching: {
+    readonly size: number;
+    readonly inFlight: number;
+    readonly renewing?: number;
+    readonly byTurn?: boolean;
+  };
   /** The store keeps each claim's `weight`, and admits by it. Without this, core refuses a weight above 1. */
   readonly weighs?: boolean;
 

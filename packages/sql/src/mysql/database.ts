@@ -36,7 +36,7 @@ const FRONT = 8;
 
 export class MysqlDatabase implements Database {
   readonly guarantees = MYSQL_GUARANTEES;
-  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING };
+  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING, byTurn: true };
   readonly pushing = false;
   readonly failover: Failover;
   readonly #host: StoreHost;

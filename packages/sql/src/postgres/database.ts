@@ -44,7 +44,7 @@ const RECORD_AGE = 45_000;
 
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
-  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING };
+  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING, byTurn: true };
   readonly failover: Failover | undefined;
   readonly #host: StoreHost;
   readonly #driver: PostgresDriver;
