@@ -69,12 +69,10 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
     const costsWith = async (count: number): Promise<Cost[]> => {
       run.say(`${count} providers, at ${roundTrip} ms`);
       await runner.do('openRivals', { url: distant?.url ?? url, namespace: 'rivals' }, count);
+      // Code that is not compiled yet would make the small run dear, and so flatter the ratio.
+      if (roundTrip === NEAR) for (const contest of contests) await costOf(contest);
       const costs: Cost[] = [];
-      for (const contest of contests) {
-        // Code that is not compiled yet would make the small run dear, and so flatter the ratio.
-        if (roundTrip === NEAR) await costOf(contest);
-        costs.push(await costOf(contest));
-      }
+      for (const contest of contests) costs.push(await costOf(contest));
       return costs;
     };
     const small = await costsWith(Math.ceil(size / 10));

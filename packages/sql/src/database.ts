@@ -139,8 +139,8 @@ export interface Place extends Renewal {
   readonly permits: number;
   /** About how many wait ahead of it. */
   readonly waitersAhead: number;
-  /** Of the claim directly ahead. */
-  readonly tokenAhead: number;
+  /** The claim directly ahead. */
+  readonly ahead: { readonly id: string; readonly token: number } | undefined;
 }
 
 /**

@@ -92,6 +92,6 @@ export function depthOf({ queue, index }: Entry): number {
 
 export function toPlace(entry: Entry): Place {
   const { id, token, permits = 1, queue, index } = entry;
-  const tokenAhead = queue.entries[index - 1]?.token ?? 0;
-  return { key: queue.key, id, token, permits, waitersAhead: depthOf(entry) - queue.admitted, tokenAhead };
+  const ahead = queue.entries[index - 1];
+  return { key: queue.key, id, token, permits, waitersAhead: depthOf(entry) - queue.admitted, ahead };
 }

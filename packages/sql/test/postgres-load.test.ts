@@ -173,6 +173,38 @@ test('a long line of providers is served in order, and those far back with no NO
   });
 });
 
+describe('the first waiter', () => {
+  /** In a new database that has records of so many other providers. Says whether the server watched a waiter. */
+  async function isWatched(context, others, { expires = '1 hour', behindOwn = false } = {}) {
+    const seen = await meter(context);
+    const own = await emptyDatabase(seen.url);
+    const rival = await createSqlLockProvider(own, { ...LONG, namespace: 'fleet' });
+    await knexIn(context, own).raw(`INSERT INTO anylock.anylock_ttls
+      SELECT 'other-' || i, '1 s', now() + interval '${expires}' FROM generate_series(1, ${others}) i`);
+    const locks = await createSqlLockProvider(own, { ...LONG, namespace: 'fleet' });
+    context.onTestFinished(() => times(2, (index) => [rival, locks][index].close({ grace: 0 })));
+    const held = await (behindOwn ? locks : rival).acquire('a');
+    const call = locks.acquire('a');
+    await until('it waits', () => seen.replies.some((text) => text.includes('fleet/a')));
+    expect(await Promise.race([call, locks.inspect('a')])).toMatchObject({ waiters: [{}] });
+    await held.release();
+    expect((await call).token).toBeGreaterThan(held.token);
+    return seen.requests.some((text) => text.includes('.anylock2_watch('));
+  }
+
+  test('is watched where a NOTIFY would wake a fleet', async (context) => {
+    expect(await isWatched(context, 60)).toBe(true);
+  });
+
+  test.for([
+    ['among few providers', 40, {}],
+    ['once the fleet has gone', 60, { expires: '-1 hour' }],
+    ["behind its own provider's holder", 60, { behindOwn: true }],
+  ])('is not watched %s', async ([, others, options], context) => {
+    expect(await isWatched(context, others, options)).toBe(false);
+  });
+});
+
 describe('behind a long queue', () => {
   /** A holder of the name `a` in a new database, with 100 claims of nobody's behind it. */
   async function crowded(context) {

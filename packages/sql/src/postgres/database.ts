@@ -24,6 +24,7 @@ import { PostgresDriver, type PostgresSettings } from './connection.js';
 import { Crowds } from './crowds.js';
 import { findingsOf } from './diagnose.js';
 import { PING, type Statements } from './sql.js';
+import { FLEET } from './watch-policy.js';
 import { Watcher } from './watcher.js';
 
 /** `ids` are those withdrawn, or those that a renewal missed. The renewal of 0.1.0 gives those that it extended. */
@@ -159,10 +160,11 @@ export class PostgresDatabase implements Database {
   async sweep(): Promise<boolean> {
     const sentAt = this.#host.now();
     this.#crowds.clear();
-    const [more] = await Promise.all([
-      this.#call<boolean>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore())),
+    const [[more, providers]] = await Promise.all([
+      this.#call<[boolean, number]>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore(), FLEET)),
       this.#cluster.renewals.query(PING),
     ]);
+    this.#watcher.policy.inFleet = providers >= FLEET;
     if (this.failover) this.#recordedAt = sentAt;
     // Only a new connection sees that the tables have been upgraded, and nothing else opens one.
     else if (!this.upgraded) this.#cluster.probe().catch(() => {});

@@ -89,8 +89,8 @@ export class Statements {
     return this.#call('renew', this.outdated ? refs(claims) : [...refs(claims), ...places(reading)]);
   }
 
-  watch({ key, token, permits, tokenAhead }: Place): string {
-    return this.#call('watch', [bucketOf(key), text(key), token, permits, tokenAhead]);
+  watch({ key, token, permits, ahead }: Place): string {
+    return this.#call('watch', [bucketOf(key), text(key), token, permits, ahead?.token ?? 0]);
   }
 
   transfer({ key, id, token, to, owner, ms, adopting }: Transfer): string {
@@ -98,8 +98,14 @@ export class Statements {
     return this.#call('transfer', [...from, text(to), text(owner), `${ms} * interval '1 ms'`, adopting]);
   }
 
-  sweep(claiming: boolean, lapsedBefore: number): string {
-    return `${this.#call('sweep', this.outdated ? [] : [claiming, time(lapsedBefore)])}::text`;
+  /** Gives whether there is more to sweep, and how many providers are on record, up to `most`. */
+  sweep(claiming: boolean, lapsedBefore: number, most: number): string {
+    const records = `SELECT FROM ${this.schema}.anylock_ttls WHERE expires > now() LIMIT ${most}`;
+    return this.#call(
+      'sweep',
+      this.outdated ? [] : [claiming, time(lapsedBefore)],
+      (call) => `json_build_array(${call}, (SELECT count(*) FROM (${records}) providers))`,
+    );
   }
 
   /** For a provider that falls silent, and may take a lock again before a standby has heard that it is back. */
@@ -237,15 +243,16 @@ export class Statements {
   }
 
   /** The functions of 0.1.0 find their tables by the caller's search path. */
-  #call(name: string, values: unknown[]): string {
+  #call(name: string, values: unknown[], around = bare): string {
     const { schema } = this;
     const call = `${name}(${[this.#caller, ...values].join()})`;
     return this.outdated
-      ? `SET LOCAL search_path = ${schema}, pg_temp; SELECT ${schema}.anylock_${call}`
-      : `SELECT ${schema}.anylock2_${call}`;
+      ? `SET LOCAL search_path = ${schema}, pg_temp; SELECT ${around(`${schema}.anylock_${call}`)}`
+      : `SELECT ${around(`${schema}.anylock2_${call}`)}`;
   }
 }
 
+const bare = (call: string): string => call;
 const keysOf = (claims: readonly ClaimRef[]): string[] => claims.map(({ key }) => key);
 const idsOf = (claims: readonly ClaimRef[]): string[] => claims.map(({ id }) => id);
 const bucketOf = (key: string): number => hashName(key) % BUCKETS;

@@ -4,16 +4,19 @@ import { WATCH } from './functions.js';
 
 /** In a shorter line a NOTIFY is cheaper, and quicker. */
 const LONG_LINE = 8;
+/** Unless it wakes this many providers of the database. */
+export const FLEET = 50;
 /** Each look reads a row for each permit. And readers enter together, on one NOTIFY. */
 const MOST_PERMITS = 100;
 const PAUSE = 60_000;
 
 /** Says when a claim is worth a watch, which keeps its provider from hearing of any other. */
 export class WatchPolicy {
+  inFleet = false;
   readonly #host: Pick<StoreHost, 'now' | 'knows'>;
   /** The latest claim that had to wait, until it is granted. */
   #waiter: string | undefined;
-  /** Where the latest claim in a long line last stood, and when. */
+  /** Where the latest claim that was worth a watch last stood, and when. */
   #seen: { id: string; waitersAhead: number; at: number } | undefined;
   #pausedUntil = -Infinity;
 
@@ -22,13 +25,15 @@ export class WatchPolicy {
   }
 
   /** To be asked of each claim that must wait. */
-  wants({ id, permits, waitersAhead }: Place): boolean {
+  wants({ id, permits, waitersAhead, ahead }: Place): boolean {
     const at = this.#host.now();
     // A provider that has had two waiters at once is likely to have two again.
     if (this.#waiter !== undefined && this.#waiter !== id && this.#host.knows(this.#waiter)) this.pause();
     this.#waiter = id;
     const seen = this.#seen?.id === id ? this.#seen : undefined;
-    if (at < this.#pausedUntil || permits > MOST_PERMITS || waitersAhead < (seen ? 1 : LONG_LINE))
+    // Behind a claim of the same provider it needs no NOTIFY.
+    const shortest = this.inFleet && !this.#host.knows(ahead?.id ?? '') ? 0 : LONG_LINE;
+    if (at < this.#pausedUntil || permits > MOST_PERMITS || waitersAhead < (seen ? 1 : shortest))
       return false;
     this.#seen = { id, waitersAhead, at };
     // A watch is repeated only while turns are short enough for its looks. A slow line sends few notifications.

@@ -14,14 +14,14 @@ const PING_EVERY = 5000;
 const TRIAL_CHANNEL = 'anylock_trial';
 
 /**
- * Hears of this provider's grants (`id token`) and evictions (`id`) on a channel of its own. In a long line it has the
- * server watch a claim instead, and notifications arrive only once that call is over.
+ * Hears of this provider's grants (`id token`) and evictions (`id`) on a channel of its own. In a long line or a fleet it has
+ * the server watch a claim instead, and notifications arrive only once that call is over.
  */
 export class Watcher {
+  readonly policy: WatchPolicy;
   readonly #pool: Pool<Client>;
   readonly #sender: Pool<Client>;
   readonly #host: StoreHost;
-  readonly #policy: WatchPolicy;
   #connection: Connection<Client> | undefined;
   #heardAt = -Infinity;
   #hears: boolean | undefined;
@@ -34,7 +34,7 @@ export class Watcher {
     this.#pool = pool;
     this.#sender = sender;
     this.#host = host;
-    this.#policy = new WatchPolicy(host);
+    this.policy = new WatchPolicy(host);
   }
 
   get pushing(): boolean {
@@ -60,7 +60,7 @@ export class Watcher {
   /** True if the server is watching this claim. `ask` makes that call, and says whether the claim is admitted. */
   watch(waiter: Place, ask: (connection: Connection<Client>) => Promise<boolean>): boolean {
     const { id, token } = waiter;
-    if (!this.#policy.wants(waiter) || !this.pushing) return this.#watched === id;
+    if (!this.policy.wants(waiter) || !this.pushing) return this.#watched === id;
     this.#watched = id;
     const asking = this.#pool.use((connection) => {
       connection.limit += WATCH.ms;
@@ -75,7 +75,7 @@ export class Watcher {
       () => {
         this.#watched = undefined;
         // It may well fail again, as under a short `statement_timeout`, and each failure costs the connection.
-        this.#policy.pause();
+        this.policy.pause();
         this.#host.wake(id);
       },
     );
@@ -132,7 +132,7 @@ export class Watcher {
   }
 
   #grant(id: string, token: number): void {
-    this.#policy.granted(id);
+    this.policy.granted(id);
     this.#host.grant(id, token);
   }
 }
