@@ -18,7 +18,7 @@ export { checkFormat } from './kit/format.js';
 export { QueueWatcher } from './kit/queue-watcher.js';
 export { Patience, Rotation } from './kit/rotation.js';
 export { ServerProof } from './kit/server-proof.js';
-export { readSettings, type Settings } from './kit/settings.js';
+export { LONGEST_TTL, readSettings, type Settings } from './kit/settings.js';
 export { SilenceTimer, within } from './kit/silence.js';
 export { singleFlight } from './kit/single-flight.js';
 export { takeTlsParams, withServerName } from './kit/tls.js';

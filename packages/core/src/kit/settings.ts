@@ -6,9 +6,10 @@ import { readCredentials } from './credentials.js';
 import type { LockUrl } from './url.js';
 
 const DAY = 86_400_000;
+export const LONGEST_TTL = DAY;
 
 const CORE_READERS = {
-  ttl: duration(30_000, 100, DAY),
+  ttl: duration(30_000, 100, LONGEST_TTL),
   wait: duration(60_000, 0, Infinity),
   timeout: duration(5000, 10, DAY),
   namespace(value: unknown = 'anylock', label: string): string {

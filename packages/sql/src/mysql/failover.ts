@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StoreHost } from '@anylock/core/adapter';
+import { LONGEST_TTL, type StoreHost } from '@anylock/core/adapter';
 import type { Connection } from '../connection.js';
 import type { Failover } from '../failover.js';
 import * as sql from './sql.js';
@@ -23,8 +23,6 @@ const RESTING = { lifetime: 86_400_000, longestTtl: 300_000 };
 
 /** At most so many ms apart, a connection looks whether the server's second has passed. */
 const TICK = 50;
-/** No provider has a longer ttl. */
-const LONGEST_TTL = 86_400_000;
 
 /** What a new connection is told. Times are in ms since the epoch, on the server's clock. */
 export interface Survey {
