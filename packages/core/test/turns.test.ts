@@ -5,10 +5,10 @@ const withdrawn = { state: 'withdrawn' };
 const waiting = { state: 'waiting', token: 9 };
 
 /** Three callers stand in a row on one name, and the first has just been granted. */
-async function inTurn({ byTurn = true, behindRival = true } = {}) {
+async function inTurn({ byTurn = true, behindRival = true, signal = undefined } = {}) {
   const given = await scripted({}, { batching: { size: 100, inFlight: 2, byTurn } });
   const { locks, clock, calls, host, reply } = given;
-  const takers = [1, 2, 3].map(() => watch(locks.acquire('a')));
+  const takers = [{}, { signal }, { signal }].map((options) => watch(locks.acquire('a', options)));
   await clock.advance(0);
   const ids = calls[0].requests.map(({ claim }) => claim.id);
   await reply(({ claim }) => {
@@ -28,7 +28,7 @@ async function inTurn({ byTurn = true, behindRival = true } = {}) {
     expect(await reply(withdrawn)).toEqual(['withdraw a']);
     return watch(again);
   }
-  return { ...given, comeBack };
+  return { ...given, takers, comeBack };
 }
 
 describe("a provider's turn on a contended name", () => {
@@ -62,6 +62,23 @@ describe("a provider's turn on a contended name", () => {
     watch(locks.tryAcquire('a'));
     await clock.advance(0);
     expect(calls[0].requests.map(({ claim }) => claim.queue)).toEqual([true, false]);
+  });
+
+  test('sends a try that was made just before the release', async () => {
+    const { locks, takers, reply } = await inTurn();
+    watch(locks.tryAcquire('a'));
+    takers[0].value.release();
+    const answer = ({ op }) => (op === 'add' ? { state: 'busy' } : withdrawn);
+    expect(await reply(answer)).toEqual(['withdraw a', 'add a']);
+  });
+
+  test('is over at the release if those behind have left', async () => {
+    const stop = new AbortController();
+    const { comeBack, reply } = await inTurn({ signal: stop.signal });
+    stop.abort();
+    expect(await reply(withdrawn)).toEqual(['withdraw a', 'withdraw a']);
+    await comeBack();
+    expect(await reply(waiting)).toEqual(['add a']);
   });
 
   test('sends nothing for a call that is cancelled meanwhile', async () => {

@@ -68,8 +68,6 @@ export class Batcher<C extends Batchable> {
     if (transit.lane === undefined) this.#size++;
     transit.lane = op;
     this.#lanes[op].push(claim);
-    // A try must neither wait nor pass the calls before it.
-    if (op === 'add' && !claim.queue) this.turns.end(claim.name);
     this.#schedule();
   }
 
@@ -112,6 +110,8 @@ export class Batcher<C extends Batchable> {
         if (claim === undefined) break;
         const { op, name, transit } = claim;
         if (transit.lane !== lane) continue;
+        // A try must neither wait for a turn nor pass the calls before it.
+        if (op === 'add' && !claim.queue) this.turns.end(name);
         const isEarly =
           op === 'add' && (delayedNames?.has(name) || this.turns.has(name) || this.#isChanging(name));
         if (op !== undefined && (transit.inFlight || isEarly)) {
