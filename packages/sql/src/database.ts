@@ -140,7 +140,7 @@ export interface Place extends Renewal {
   /** About how many wait ahead of it. */
   readonly waitersAhead: number;
   /** The claim directly ahead. */
-  readonly ahead: { readonly id: string; readonly token: number } | undefined;
+  readonly ahead: { readonly id: string; readonly token: number; readonly permits?: number } | undefined;
 }
 
 /**

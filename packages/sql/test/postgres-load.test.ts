@@ -175,7 +175,11 @@ test('a long line of providers is served in order, and those far back with no NO
 
 describe('the first waiter', () => {
   /** In a new database that has records of so many other providers. Says whether the server watched a waiter. */
-  async function isWatched(context, others, { expires = '1 hour', behindOwn = false } = {}) {
+  async function isWatched(
+    context,
+    others,
+    { expires = '1 hour', behindOwn = false, mode = 'exclusive' } = {},
+  ) {
     const seen = await meter(context);
     const own = await emptyDatabase(seen.url);
     const rival = await createSqlLockProvider(own, { ...LONG, namespace: 'fleet' });
@@ -183,7 +187,7 @@ describe('the first waiter', () => {
       SELECT 'other-' || i, '1 s', now() + interval '${expires}' FROM generate_series(1, ${others}) i`);
     const locks = await createSqlLockProvider(own, { ...LONG, namespace: 'fleet' });
     context.onTestFinished(() => times(2, (index) => [rival, locks][index].close({ grace: 0 })));
-    const held = await (behindOwn ? locks : rival).acquire('a');
+    const held = await (behindOwn ? locks : rival).acquire('a', { mode });
     const call = locks.acquire('a');
     await until('it waits', () => seen.replies.some((text) => text.includes('fleet/a')));
     expect(await Promise.race([call, locks.inspect('a')])).toMatchObject({ waiters: [{}] });
@@ -200,6 +204,7 @@ describe('the first waiter', () => {
     ['among few providers', 40, {}],
     ['once the fleet has gone', 60, { expires: '-1 hour' }],
     ["behind its own provider's holder", 60, { behindOwn: true }],
+    ['behind readers, who would make it look seldom', 60, { mode: 'shared' }],
   ])('is not watched %s', async ([, others, options], context) => {
     expect(await isWatched(context, others, options)).toBe(false);
   });

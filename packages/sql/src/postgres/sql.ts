@@ -100,7 +100,7 @@ export class Statements {
 
   /** Gives whether there is more to sweep, and how many providers are on record, up to `most`. */
   sweep(claiming: boolean, lapsedBefore: number, most: number): string {
-    const records = `SELECT FROM ${this.schema}.anylock_ttls WHERE expires > now() LIMIT ${most}`;
+    const records = `SELECT FROM ${this.schema}.anylock_ttls WHERE ttl > '0' AND expires > now() LIMIT ${most}`;
     return this.#call(
       'sweep',
       this.outdated ? [] : [claiming, time(lapsedBefore)],

@@ -31,8 +31,9 @@ export class WatchPolicy {
     if (this.#waiter !== undefined && this.#waiter !== id && this.#host.knows(this.#waiter)) this.pause();
     this.#waiter = id;
     const seen = this.#seen?.id === id ? this.#seen : undefined;
-    // Behind a claim of the same provider it needs no NOTIFY.
-    const shortest = this.inFleet && !this.#host.knows(ahead?.id ?? '') ? 0 : LONG_LINE;
+    // A claim of the same provider sends no NOTIFY. And a watch takes a crowd of readers for many turns, and looks seldom.
+    const isBehindRival = ahead?.permits === permits && !this.#host.knows(ahead.id);
+    const shortest = this.inFleet && isBehindRival ? 0 : LONG_LINE;
     if (at < this.#pausedUntil || permits > MOST_PERMITS || waitersAhead < (seen ? 1 : shortest))
       return false;
     this.#seen = { id, waitersAhead, at };
