@@ -39,6 +39,17 @@ describe("a provider's turn on a contended name", () => {
     expect(clock.now()).toBe(0);
   });
 
+  test('goes on while a hold is shorter than a round trip', async () => {
+    const { locks, clock, calls, takers, reply } = await inTurn();
+    for (const taker of takers.slice(0, 2)) {
+      watch(taker.value.release().then(() => locks.acquire('a')));
+      await clock.advance(0);
+    }
+    calls.reverse();
+    expect([await reply(withdrawn), await reply(withdrawn)]).toEqual([['withdraw a'], ['withdraw a']]);
+    expect(calls).toEqual([]);
+  });
+
   test('keeps an add back for 10 ms from its first grant, and no longer', async () => {
     const { clock, calls, comeBack, reply } = await inTurn();
     await clock.advance(4);

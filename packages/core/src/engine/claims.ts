@@ -282,7 +282,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   #withdrawn(claim: LiveClaim, wasLive: boolean, sentAt: number): void {
     const { successor } = claim;
-    if (!this.#handedOver.has(claim.id)) claim.batcher.turns.end(claim.name);
+    if (!successor?.stored && !this.#handedOver.has(claim.id)) claim.batcher.turns.end(claim.name);
     // A withdrawal that was sent twice finds its claim gone the second time. So does one that a blocked event
     // loop kept back until the lease was over. Neither shows that the claim was lost before its release.
     this.#end(claim, !wasLive && claim.withdrawalsSent === 1 && sentAt < claim.deadline);

@@ -15,7 +15,7 @@ export interface LockStore {
   /**
    * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
    * (`renewing`, default 1) may run at once in a partition. Set `byTurn` where an add is dear: while a provider
-   * passes a contended lock among its own callers, new claims on it then gather, for 10 ms at most.
+   * passes a contended lock among its own callers, new claims on it then gather for a few ms.
    */
   readonly batching: {
     readonly size: number;
