@@ -48,6 +48,8 @@ describe("a provider's turn on a contended name", () => {
     calls.reverse();
     expect([await reply(withdrawn), await reply(withdrawn)]).toEqual([['withdraw a'], ['withdraw a']]);
     expect(calls).toEqual([]);
+    await clock.advance(10);
+    expect(await reply(waiting)).toEqual(['add a', 'add a']);
   });
 
   test('keeps an add back for 10 ms from its first grant, and no longer', async () => {
@@ -108,7 +110,9 @@ describe("a provider's turn on a contended name", () => {
   ])('keeps nothing back if %s', async (_, options, hold) => {
     const { clock, comeBack, reply } = await inTurn(options);
     await clock.advance(hold);
-    await comeBack();
-    expect(await reply(waiting)).toEqual(['add a']);
+    for (let caller = 0; caller < 2; caller++) {
+      await comeBack();
+      expect(await reply(waiting)).toEqual(['add a']);
+    }
   });
 });

@@ -110,7 +110,7 @@ export class Batcher<C extends Batchable> {
         if (claim === undefined) break;
         const { op, name, transit } = claim;
         if (transit.lane !== lane) continue;
-        // A try must neither wait for a turn nor pass the calls before it.
+        // A try is in a hurry, and must not pass the adds before it.
         if (op === 'add' && !claim.queue) this.turns.end(name);
         const isEarly =
           op === 'add' && (delayedNames?.has(name) || this.turns.has(name) || this.#isChanging(name));
