@@ -51,6 +51,8 @@ export class PostgresNode {
       `max_connections=${MAX_CONNECTIONS}`,
       // Kept in the data folder, so that a killed server leaves nothing in /dev/shm.
       'dynamic_shared_memory_type=mmap',
+      // A standby that has just lost its primary can sleep this long before it acts on a promotion. The default is 5 s.
+      'wal_retrieve_retry_interval=200ms',
       ...(tls ? ['ssl=on', `ssl_cert_file=${tls.cert}`, `ssl_key_file=${this.#ownCopy(tls.key)}`] : []),
     ];
     this.#daemon = new Daemon({
