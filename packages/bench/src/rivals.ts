@@ -72,7 +72,11 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
       // Code that is not compiled yet would make the small run dear, and so flatter the ratio.
       if (roundTrip === NEAR) for (const contest of contests) await costOf(contest);
       const costs: Cost[] = [];
-      for (const contest of contests) costs.push(await costOf(contest));
+      for (const contest of contests) {
+        // A provider reads a queue by what it was last like, so no contest is measured straight after another.
+        if (roundTrip === NEAR) await runner.do('contest', contest, patience);
+        costs.push(await costOf(contest));
+      }
       return costs;
     };
     const small = await costsWith(Math.ceil(size / 10));
