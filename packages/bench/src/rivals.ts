@@ -73,7 +73,7 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
       if (roundTrip === NEAR) for (const contest of contests) await costOf(contest);
       const costs: Cost[] = [];
       for (const contest of contests) {
-        // A provider reads a queue by what it was last like, so no contest is measured straight after another.
+        // MySQL's reader remembers a long queue, so a contest would pay for the one before. At 100 ms that is left in.
         if (roundTrip === NEAR) await runner.do('contest', contest, patience);
         costs.push(await costOf(contest));
       }
