@@ -146,6 +146,8 @@ async function wakesAndEvicts(old, today) {
 }
 
 async function sharesOneQueue(old, today) {
+  // The release sets the database up, since on PostgreSQL it would not find the tables of a later version.
+  await old.connect();
   const versions = [today, today, today, today, old, today, today, old, old, today, today, today];
   const [holder, ...waiters] = await Promise.all(versions.map((version) => version.connect()));
   const lock = await holder.acquire('queue');
