@@ -192,11 +192,12 @@ test.concurrent.for([
       await proxy.close();
     });
     const random = seededRandom(1);
+    const RESET_AT = 170;
     let [turn, taken, most] = [0, 0, 0];
     const caller = async (locks: LockProvider): Promise<void> => {
       while (turn < 300) {
         const options: { mode?: 'shared'; permits?: number; weight?: number } = optionsOf(++turn);
-        if (turn % 170 === 0) proxy.reset();
+        if (turn === RESET_AT) proxy.reset();
         const weight = options.mode || options.permits ? (options.weight ?? 1) : limit;
         const work = async (): Promise<void> => {
           taken += weight;
@@ -205,9 +206,11 @@ test.concurrent.for([
           taken -= weight;
         };
         const wait = random() < 0.15 ? Math.floor(random() * 3) * 20 : Infinity;
-        await locks
-          .withLock('a', work, { ...options, wait })
-          .catch(({ code }) => expect(code).toBe('LOCK_TIMEOUT'));
+        await locks.withLock('a', work, { ...options, wait }).catch(({ code, outage }) => {
+          expect(wait).toBeLessThan(Infinity);
+          // A wait that ends while the connection is broken must not look like "busy".
+          expect(code).toBe(outage && turn >= RESET_AT ? 'LOCK_UNAVAILABLE' : 'LOCK_TIMEOUT');
+        });
       }
     };
     await Promise.all(providers.flatMap((locks) => times(limit === 40 ? 5 : 2, () => caller(locks))));
