@@ -208,7 +208,7 @@ test.concurrent.for([
         const wait = random() < 0.15 ? Math.floor(random() * 3) * 20 : Infinity;
         await locks.withLock('a', work, { ...options, wait }).catch(({ code, outage }) => {
           expect(wait).toBeLessThan(Infinity);
-          // A wait that ends while the connection is broken must not look like "busy".
+          // After the reset, a wait that runs out may end as an outage.
           expect(code).toBe(outage && turn >= RESET_AT ? 'LOCK_UNAVAILABLE' : 'LOCK_TIMEOUT');
         });
       }
