@@ -358,6 +358,41 @@ describe('the tables of 0.1.0', () => {
     expect(await psql(url, schemaSql('postgres', { url: own }))).toContain(`in schema ${schema}.`);
   });
 
+  test.for(['', '?search_path=shop'])(
+    'under %j never part new providers from those of a set that was there first',
+    async (query) => {
+      const { url } = await database();
+      const first = query ? 'shop_anylock' : 'anylock';
+      const refusal = expect.stringMatching(`0.1.0 .* schema public.* schema ${first}\\b.*lock.schema`);
+      await expectSameLocks(url + query, async () => {
+        await (await released.createSqlLockProvider(url + query)).close();
+        const copy = await emptyDatabase(url);
+        await psql(copy, await pgDump(url));
+        for (const target of [url, pooled(url), copy])
+          expect(await failure(createSqlLockProvider(target + query))).toMatchObject({
+            outage: false,
+            message: refusal,
+          });
+        const script = schemaSql('postgres', { url: url + query });
+        await expect(psql(url, script)).rejects.toMatchObject({ stderr: refusal });
+        return createSqlLockProvider(url + query, { schema: first });
+      });
+      await run(url, 'DROP TABLE anylock_claims, anylock_marks, anylock_ttls, anylock_meta');
+      await expectSameLocks(url + query, `${url}?lock.schema=${first}`);
+    },
+  );
+
+  test('are still used once a later set has been made beside them, and after a restore', async () => {
+    const { url } = await database();
+    const old = (url) => () => released.createSqlLockProvider(url);
+    await (await old(url)()).close();
+    await (await createSqlLockProvider(url, { schema: 'anylock' })).close();
+    const copy = await emptyDatabase(url);
+    await psql(copy, await pgDump(url));
+    await expectSameLocks(old(url), url);
+    expect(await psql(copy, schemaSql('postgres'))).toContain('in schema public.');
+  });
+
   test('get no second set beside them if only a SET in the pooler led to them', async () => {
     const { url } = await database('CREATE SCHEMA shop');
     // As PgBouncer's connect_query would.

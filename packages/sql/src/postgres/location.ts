@@ -57,6 +57,9 @@ export function schemasOn(path: string): string {
 /** Starts the comment on `anylock_meta` where the tables could not be made in the companion, whose name follows. */
 export const IN_PLACE_OF = 'In place of schema ';
 
+/** The first line of the comment on `anylock_tokens`. Each further one has a schema's name as JSON. */
+export const MADE_AFTER = 'Made after the tables of version 0.1.0 in';
+
 /**
  * Every role may read the catalogue, so one that lacks rights to a set of tables is refused and makes no second.
  * `made` is the start of its sequence, which a dump keeps: the time of set-up, or 1 if 0.1.0 made it.
@@ -64,6 +67,7 @@ export const IN_PLACE_OF = 'In place of schema ';
 export const SETS = `(
     SELECT nspname AS place, n.oid AS home, meta.relowner AS owner, seqstart AS made,
       substring(obj_description(meta.oid, 'pg_class') FROM '^${IN_PLACE_OF}(.*)') AS stands_for,
+      string_to_array(obj_description(tokens.oid, 'pg_class'), chr(10)) AS made_after,
       has_schema_privilege(n.oid, 'USAGE') AS usable
     FROM pg_class meta JOIN pg_namespace n ON n.oid = meta.relnamespace
       LEFT JOIN pg_class tokens ON tokens.relnamespace = n.oid AND tokens.relname = 'anylock_tokens'
@@ -83,14 +87,29 @@ export function firstCompanion(path: string): string {
   return `coalesce((SELECT companion FROM ${schemasOn(path)} ORDER BY personal, rank LIMIT 1), 'anylock')`;
 }
 
+/** The schema of the oldest set that meets `condition` and to which the path leads, or null. */
+function oldestOn(path: string, condition = 'true'): string {
+  return `(
+    SELECT place FROM ${SETS} LEFT JOIN ${schemasOn(path)} ON place IN (name, companion)
+    WHERE (rank IS NOT NULL OR place = ${firstCompanion(path)}) AND ${condition}
+    ORDER BY made, usable DESC, rank, place LIMIT 1
+  )`;
+}
+
 /** The schema in which the tables already are, or null. Of several sets the oldest counts, so a new one changes nothing. */
 export function existingSchema({ schema, path, serverPath }: Location): string {
   if (schema) return `(SELECT place FROM ${SETS} WHERE place = ${schema})`;
-  return `coalesce(${releasedTablesOn(serverPath)}, (
-    SELECT place FROM ${SETS} LEFT JOIN ${schemasOn(path)} ON place IN (name, companion)
-    WHERE rank IS NOT NULL OR place = ${firstCompanion(path)}
-    ORDER BY made, usable DESC, rank, place LIMIT 1
-  ))`;
+  return `coalesce(${releasedTablesOn(serverPath)}, ${oldestOn(path)})`;
+}
+
+/**
+ * The schema of the set that these settings led to until 0.1.0, which cannot see a companion, made the one in
+ * `chosen`. Or null. Processes may be using either, so neither is safe to choose.
+ */
+export function displacedBy(chosen: string, { schema, path }: Location): string {
+  if (schema) return 'NULL';
+  const wasFirst = `made > 1 AND (to_json(${chosen})::text = ANY (made_after)) IS NOT TRUE`;
+  return `(SELECT ${oldestOn(path, wasFirst)} FROM ${SETS} WHERE place = ${chosen} AND made = 1)`;
 }
 
 /**

@@ -2,10 +2,12 @@ import { FENCE_TABLE } from '../fence-table.js';
 import { FORMAT } from '../layout.js';
 import { CLOCK_MICROSECONDS, FUNCTIONS, LOCK_CLASS } from './functions.js';
 import {
+  displacedBy,
   existingSchema,
   firstCompanion,
   IN_PLACE_OF,
   type Location,
+  MADE_AFTER,
   newSchema,
   SETS,
   standIn,
@@ -129,6 +131,7 @@ DECLARE
   wanted name := ${location.schema ?? firstCompanion(location.path)};
   target name;
   stand_in text;
+  displaced text;
   new_schema boolean;
   new_tables boolean;
   new_fences boolean;
@@ -145,6 +148,11 @@ IF new_tables AND stand_in IS NOT NULL THEN
   RAISE 'anylock has tables in schema %, which is not on this search path. Say with lock.schema whether to use those or others, and give every process the same, also those that use them now.',
     quote_ident(stand_in);
 END IF;
+displaced := ${displacedBy('target', location)};
+IF displaced IS NOT NULL THEN
+  RAISE 'anylock 0.1.0 has made tables in schema %, though a later version had set up schema %, and their locks are separate. Stop the processes that use one set. Then drop its tables, or name the other with lock.schema in every process.',
+    quote_ident(target), quote_ident(displaced);
+END IF;
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
 IF new_schema THEN EXECUTE format('CREATE SCHEMA %I', target); END IF;
 IF NOT has_schema_privilege(target, 'USAGE') THEN
@@ -156,6 +164,11 @@ ${TABLES}${FENCE_TABLE.postgres}
 -- So that roles whose paths lead to the same companion make no second set, though this schema is not on theirs.
 IF new_tables AND target <> wanted THEN
   EXECUTE format('COMMENT ON TABLE anylock_meta IS %L', '${IN_PLACE_OF}' || wanted);
+END IF;
+-- Tables of 0.1.0 do not say when they were made.
+IF new_tables AND EXISTS (SELECT FROM ${SETS} WHERE made = 1) THEN
+  EXECUTE format('COMMENT ON SEQUENCE anylock_tokens IS %L',
+    (SELECT '${MADE_AFTER}' || string_agg(chr(10) || to_json(place)::text, '') FROM ${SETS} WHERE made = 1));
 END IF;
 ${REVOKE_DEFAULTS}${FUNCTIONS}${META}${NEW_COLUMNS}
 PERFORM set_config('search_path', former_path, true);

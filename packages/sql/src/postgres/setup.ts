@@ -6,7 +6,7 @@ import type { Connection } from '../connection.js';
 import { processIdOf } from '../driver.js';
 import { searchPathIn } from './config.js';
 import { isOutdated } from './failover.js';
-import { existingSchema, literal, locationOf, releasedTablesOn, SETS } from './location.js';
+import { displacedBy, existingSchema, literal, locationOf, releasedTablesOn, SETS } from './location.js';
 import { setUpScript } from './schema.js';
 
 /** Runs statements as one transaction, and returns the JSON value that the last one gives. */
@@ -29,6 +29,7 @@ export interface OwnSettings {
 
 interface Found {
   readonly tables: Tables | null;
+  readonly contested: boolean;
   readonly onSessionPath: string | null;
 }
 
@@ -54,13 +55,17 @@ export async function setUp(
     SELECT json_build_object('tables', (
       SELECT json_build_object('schema', place, 'outdated', ${isOutdated('home')},
         'owned', pg_has_role(owner, 'USAGE') AND has_schema_privilege(home, 'CREATE'))
-      FROM ${SETS} WHERE place = ${existingSchema(location)}
-    ), 'onSessionPath', ${releasedTablesOn("current_setting('search_path')")})`;
+      FROM ${SETS} WHERE place = chosen AND NOT contested
+    ), 'contested', contested, 'onSessionPath', ${releasedTablesOn("current_setting('search_path')")})
+    FROM (SELECT ${existingSchema(location)} AS chosen OFFSET 0) choice,
+      LATERAL (SELECT ${displacedBy('chosen', location)} IS NOT NULL AS contested OFFSET 0) doubt`;
   const runScript = async (): Promise<Tables> =>
     (await call<Found>(setUpScript(location) + find)).tables as Tables;
   const findAgain = async (): Promise<Tables | null> => (await call<Found>(find)).tables;
 
-  const { tables, onSessionPath } = await call<Found>(find);
+  const { tables, contested, onSessionPath } = await call<Found>(find);
+  // The script refuses, and says what to do.
+  if (contested) return runScript();
   if (tables === null) {
     // 0.1.0 followed a pooler's own SET, such as PgBouncer's `connect_query`, which we cannot tell from a client's.
     if (onSessionPath && !schema && source.searchPath.length === 0)
