@@ -38,6 +38,8 @@ export interface Database {
   watch?(waiter: Place): boolean;
   /** One call to the server, so that a frozen client holds no database lock. */
   change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
+  /** Once `upgraded`, a quicker `change` for one withdrawal that reads nothing. True if the claim was live. */
+  withdraw?(claim: ClaimRef): Promise<boolean>;
   /** Extends live claims, and then reads. `missed` names any that it could not extend just now. */
   renew(
     claims: readonly Renewal[],

@@ -54,9 +54,9 @@ export class Polling {
       const waiters = this.#waiters.get(key);
       if (waiters === undefined) continue;
       if (!waiters.has(waiters.get(id)?.next ?? '')) leaving.push(key);
+      if (this.isAwaited({ key, id })) awaited.push(key);
       waiters.delete(id);
       if (waiters.size === 0) this.#waiters.delete(key);
-      else if (!this.#host.handedOn(id)) awaited.push(key);
     }
     return { leaving, awaited };
   }
@@ -65,6 +65,11 @@ export class Polling {
   sweep(): void {
     for (const [key, waiters] of this.#waiters)
       this.withdraw([...waiters.keys()].filter((id) => !this.#host.knows(id)).map((id) => ({ key, id })));
+  }
+
+  /** Whether another claim of this provider may enter when this one is withdrawn. */
+  isAwaited(claim: ClaimRef): boolean {
+    return !this.isSole(claim) && !this.#host.handedOn(claim.id);
   }
 
   /** Whether no other claim of this provider has had to wait in that queue. */

@@ -101,31 +101,17 @@ export class SqlStore implements LockStore {
     await this.#database.sweep();
   }
 
-  async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    const { failover, upgraded, guarantees } = this.#database;
-    if (!upgraded && requests.some(needsUpgrade)) {
-      // A new connection sees whether the script has been run meanwhile.
-      await failover?.prove(RECHECK_TABLES);
-      if (!this.#database.upgraded)
-        return this.#fail(requests, needsUpgrade, notUpgraded('A weight or a label', guarantees.backend));
-    }
-    if (failover && requests.some(isAdd)) {
-      const error = await failover.proveForLease()?.catch(toError);
-      // Releases and checks need no proof, so they go on while no new connection can be had.
-      if (error && requests.every(isAdd)) throw error;
-      if (error) return this.#fail(requests, isAdd, error);
-    }
-    const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
-    if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
-
-    const { holdOff, holdOffReason } = view;
-    return requests.map(({ op, claim }): Answer | Error => {
-      if (op === 'withdraw') return removed.has(claim.id) ? WITHDRAWN : GONE;
-      if (op === 'check' || claim.queue || view.entries.has(claim.id))
-        return this.#standing(claim, view, lease);
-      const isFree = holdOff <= 0 && view.onlyLapsedKeepOut(toNewClaim(this.#key(claim.name), claim));
-      return isFree ? notYetFree(this.#allowance) : { state: 'busy', holdOff, holdOffReason };
-    });
+  /** The next holder waits for a release, so a lone one is spared the planning. */
+  apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    const database = this.#database;
+    const only = requests.length === 1 ? requests[0] : undefined;
+    if (only?.op !== 'withdraw' || !database.withdraw || !database.upgraded)
+      return this.#applyBatch(requests);
+    const ref = { key: this.#key(only.claim.name), id: only.claim.id };
+    if (!database.pushing && this.#polling.isAwaited(ref)) return this.#applyBatch(requests);
+    const reply = this.#leased(database.withdraw.bind(database, ref));
+    this.#polling.withdraw([ref]);
+    return reply.then(([wasLive]) => [wasLive ? WITHDRAWN : GONE]);
   }
 
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
@@ -231,6 +217,33 @@ export class SqlStore implements LockStore {
   close(): Promise<void> {
     this.#stopSweeping();
     return this.#database.close();
+  }
+
+  async #applyBatch(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    const { failover, upgraded, guarantees } = this.#database;
+    if (!upgraded && requests.some(needsUpgrade)) {
+      // A new connection sees whether the script has been run meanwhile.
+      await failover?.prove(RECHECK_TABLES);
+      if (!this.#database.upgraded)
+        return this.#fail(requests, needsUpgrade, notUpgraded('A weight or a label', guarantees.backend));
+    }
+    if (failover && requests.some(isAdd)) {
+      const error = await failover.proveForLease()?.catch(toError);
+      // Releases and checks need no proof, so they go on while no new connection can be had.
+      if (error && requests.every(isAdd)) throw error;
+      if (error) return this.#fail(requests, isAdd, error);
+    }
+    const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
+    if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
+
+    const { holdOff, holdOffReason } = view;
+    return requests.map(({ op, claim }): Answer | Error => {
+      if (op === 'withdraw') return removed.has(claim.id) ? WITHDRAWN : GONE;
+      if (op === 'check' || claim.queue || view.entries.has(claim.id))
+        return this.#standing(claim, view, lease);
+      const isFree = holdOff <= 0 && view.onlyLapsedKeepOut(toNewClaim(this.#key(claim.name), claim));
+      return isFree ? notYetFree(this.#allowance) : { state: 'busy', holdOff, holdOffReason };
+    });
   }
 
   #plan(requests: readonly Request[]): Change {

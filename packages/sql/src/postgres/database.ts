@@ -6,6 +6,7 @@ import type { ServerSource } from '../config.js';
 import type { Connection } from '../connection.js';
 import {
   type Change,
+  type ClaimRef,
   type Database,
   type DetailRow,
   type MarkRow,
@@ -114,6 +115,12 @@ export class PostgresDatabase implements Database {
     return Object.assign(this.#outcome(read, change), { removed: reply[1] ?? [] });
   }
 
+  async withdraw(claim: ClaimRef): Promise<boolean> {
+    const reply = await this.#call<Freed>((sql) => sql.free(claim));
+    if (reply.length === 3) this.#host.grant(reply[1], reply[2]);
+    return reply[0];
+  }
+
   async renew(claims: readonly Renewal[], reading: Reading): Promise<Outcome & { missed: string[] }> {
     const { renewals } = this.#cluster;
     const reply = await this.#call<Reply>((sql) => sql.renew(claims, reading), renewals);
@@ -160,8 +167,9 @@ export class PostgresDatabase implements Database {
   async sweep(): Promise<boolean> {
     const sentAt = this.#host.now();
     this.#crowds.clear();
+    const most = this.guarantees.wake === 'push' ? FLEET : 0;
     const [[more, providers]] = await Promise.all([
-      this.#call<[boolean, number]>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore(), FLEET)),
+      this.#call<[boolean, number]>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore(), most)),
       this.#cluster.renewals.query(PING),
     ]);
     this.#watcher.policy.inFleet = providers >= FLEET;
@@ -192,14 +200,10 @@ export class PostgresDatabase implements Database {
   async #change(change: Change, connection: Connection<Client>): Promise<Reply> {
     const { server } = connection;
     const crowds = this.upgraded ? this.#crowds.joinedBy(change, server) : [];
-    const reply = await this.#driver.call<Reply | Freed | number>(connection, (sql) =>
+    const reply = await this.#driver.call<Reply | number>(connection, (sql) =>
       sql.change(change, this.#lapsedBefore(), crowds),
     );
     if (typeof reply === 'number') return [0, null, this.#queuesOf(change, [reply])];
-    if (isFreed(reply)) {
-      if (reply.length === 3) this.#host.grant(reply[1], reply[2]);
-      return [0, reply[0] ? change.withdrawals.map(({ id }) => id) : null, []];
-    }
     const [holdOff, ids, read, gone, newer, tokens] = reply;
     if (tokens) return [holdOff, ids, this.#queuesOf(change, tokens), gone];
     const joined =
@@ -253,8 +257,6 @@ export class PostgresDatabase implements Database {
     return pool.use((connection) => this.#driver.call<T>(connection, statement));
   }
 }
-
-const isFreed = (reply: Reply | Freed): reply is Freed => typeof reply[0] === 'boolean';
 
 function without(claims: readonly Renewal[], ids: readonly string[] | null): string[] {
   const left = new Set(ids);

@@ -85,6 +85,10 @@ export class Statements {
     );
   }
 
+  free({ key, id }: ClaimRef): string {
+    return this.#call('free', [bucketOf(key), text(key), text(id)]);
+  }
+
   renew(claims: readonly Renewal[], reading: Reading): string {
     return this.#call('renew', this.outdated ? refs(claims) : [...refs(claims), ...places(reading)]);
   }
@@ -101,11 +105,8 @@ export class Statements {
   /** Gives whether there is more to sweep, and how many providers are on record, up to `most`. */
   sweep(claiming: boolean, lapsedBefore: number, most: number): string {
     const records = `SELECT FROM ${this.schema}.anylock_ttls WHERE ttl > '0' AND expires > now() LIMIT ${most}`;
-    return this.#call(
-      'sweep',
-      this.outdated ? [] : [claiming, time(lapsedBefore)],
-      (call) => `json_build_array(${call}, (SELECT count(*) FROM (${records}) providers))`,
-    );
+    const call = this.#invoke('sweep', this.outdated ? [] : [claiming, time(lapsedBefore)]);
+    return this.#select(`json_build_array(${call}, (SELECT count(*) FROM (${records}) providers))`);
   }
 
   /** For a provider that falls silent, and may take a lock again before a standby has heard that it is back. */
@@ -212,15 +213,10 @@ export class Statements {
       )`;
   }
 
-  /** The commonest batches have shorter functions, with replies of their own. */
-  #lone(
-    { withdrawals, evicting, prune, adds, look, about, peek }: Change,
-    lapsedBefore: number,
-  ): string | undefined {
-    if (withdrawals.length + adds.length !== 1 || peek.length > 0 || evicting) return undefined;
-    const [[old], [add]] = [withdrawals, adds];
-    if (old && prune.length + look.length === 0)
-      return this.#call('free', [bucketOf(old.key), text(old.key), text(old.id)]);
+  /** A batch of one plain add has a shorter function, with a reply of its own. */
+  #lone({ withdrawals, prune, adds, about, peek }: Change, lapsedBefore: number): string | undefined {
+    if (withdrawals.length + peek.length > 0 || adds.length !== 1) return undefined;
+    const [add] = adds;
     if (!add || about?.length !== 1 || prune.length !== Number(!add.queue) || add.label || add.weight)
       return undefined;
     const { key, id, mode, capacity, since, owner, queue } = add;
@@ -242,17 +238,22 @@ export class Statements {
     ]);
   }
 
+  #call(name: string, values: unknown[]): string {
+    return this.#select(this.#invoke(name, values));
+  }
+
+  #invoke(name: string, values: unknown[]): string {
+    return `${this.schema}.${this.outdated ? 'anylock' : 'anylock2'}_${name}(${[this.#caller, ...values].join()})`;
+  }
+
   /** The functions of 0.1.0 find their tables by the caller's search path. */
-  #call(name: string, values: unknown[], around = bare): string {
-    const { schema } = this;
-    const call = `${name}(${[this.#caller, ...values].join()})`;
+  #select(value: string): string {
     return this.outdated
-      ? `SET LOCAL search_path = ${schema}, pg_temp; SELECT ${around(`${schema}.anylock_${call}`)}`
-      : `SELECT ${around(`${schema}.anylock2_${call}`)}`;
+      ? `SET LOCAL search_path = ${this.schema}, pg_temp; SELECT ${value}`
+      : `SELECT ${value}`;
   }
 }
 
-const bare = (call: string): string => call;
 const keysOf = (claims: readonly ClaimRef[]): string[] => claims.map(({ key }) => key);
 const idsOf = (claims: readonly ClaimRef[]): string[] => claims.map(({ id }) => id);
 const bucketOf = (key: string): number => hashName(key) % BUCKETS;
