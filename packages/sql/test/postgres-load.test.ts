@@ -261,6 +261,25 @@ describe('behind a long queue', () => {
     return rows[0].admitted;
   };
 
+  test.for([
+    ['a release', `anylock2_free('anylock', '1 minute', 7, 'anylock/a', 'x-1')`],
+    ['a watch', `anylock2_watch('anylock', '1 minute', 7, 'anylock/a', :token, 3, 0)`],
+    ['a look at the holders', `anylock2_front('anylock/a')`],
+  ])('%s at the front passes over none of those behind', async ([, call], context) => {
+    const { knex, release } = await crowded(context);
+    await release();
+    const { token } = await knex('anylock_claims').where({ id: 'x-3' }).first('token');
+    await knex.transaction(async (trx) => {
+      const fetched = async () =>
+        (await trx('pg_stat_xact_user_tables').where({ relname: 'anylock_claims' }).first()).idx_tup_fetch;
+      const before = await fetched();
+      await trx.raw(`SELECT anylock.${call}`, { token });
+      const rows = (await fetched()) - before;
+      expect(rows).toBeGreaterThanOrEqual(3);
+      expect(rows).toBeLessThan(10);
+    });
+  });
+
   test('a release that lets a crowd in takes only a few advisory locks', async (context) => {
     const { knex } = await crowded(context);
     await knex('anylock_claims').whereLike('id', 'x-%').update({ capacity: 100 });

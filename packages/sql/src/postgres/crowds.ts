@@ -2,7 +2,7 @@ import type { Change, QueueRow } from '../database.js';
 
 /** A shorter queue is read as quickly in full. */
 const CROWD = 64;
-/** The server passes over all claims that are newer than a crowd, on any name, so one is used for this many ms. */
+/** A crowd is used for this many ms. By then many newer claims may have to be read. */
 const FRESH = 1000;
 
 /** The claims on a key up to and including `token`, as a reply showed them. They were all admitted. */

@@ -32,6 +32,9 @@ const COMMIT_SOON = `set_config('synchronous_commit', 'off', true)`;
 const PERMITS = 'coalesce(permits, capacity)';
 const WEIGHT = 'coalesce(weight, 1)';
 
+/** The index of each queue in order. It is on expressions, so that it tempts no other query away from the primary key. */
+export const [QUEUE, PLACE] = [`name || ''`, 'token + 0'];
+
 /** The ways in which a server says that it lacks one of PostgreSQL's own functions. */
 const LACKING =
   'feature_not_supported OR object_not_in_prerequisite_state OR undefined_function OR insufficient_privilege';
@@ -138,18 +141,18 @@ export function detailRows(outdated: boolean): string {
 }
 
 const FRONT = `
--- The holders of a name. They are at most as many as the permits of the first, so the rest need not be sorted.
+-- The holders of a name. They are at most as many as the permits of the first, so the rest need not be read.
 CREATE OR REPLACE FUNCTION anylock2_front(key text) RETURNS json
 LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
 DECLARE
   clock timestamptz := clock_timestamp();
 BEGIN
   RETURN (
-    WITH live AS NOT MATERIALIZED (SELECT * FROM anylock_claims WHERE name = key AND expires > clock)
+    WITH live AS NOT MATERIALIZED (SELECT * FROM anylock_claims WHERE ${QUEUE} = key AND expires > clock)
     SELECT ${detailRows(false)}
     FROM (
       SELECT *, sum(${WEIGHT}) OVER front <= min(${PERMITS}) OVER front AS admitted
-      FROM (SELECT * FROM live ORDER BY token LIMIT (SELECT ${PERMITS} FROM live ORDER BY token LIMIT 1)) first
+      FROM (SELECT * FROM live ORDER BY ${PLACE} LIMIT (SELECT ${PERMITS} FROM live ORDER BY ${PLACE} LIMIT 1)) first
       WINDOW front AS (ORDER BY token ROWS UNBOUNDED PRECEDING)
     ) claims
     WHERE admitted
@@ -191,10 +194,8 @@ export const WATCH = { ms: 950, looks: 25 };
 /** Further back it pauses for this many ms for each turn ahead, so that its looks last until a late watch ahead is there. */
 const FAR_PAUSE = { perTurn: 0.25, most: 20 };
 
-/** While the claim and the nearest ones that fill its permits all stay, nothing has changed for it. */
-const READ_PLACE = `SELECT bool_or(token = its_token), sum(${WEIGHT}) - min(${PERMITS}),
-          max(token) FILTER (WHERE token < its_token), (array_agg(id ORDER BY token DESC))[:its_permits + 1]
-        INTO present, excess, ahead, nearest FROM anylock_claims WHERE name = key AND token <= its_token`;
+const READ_PLACE = `SELECT bool_or(token = its_token), sum(${WEIGHT}) - min(${PERMITS}), max(token) FILTER (WHERE token < its_token)
+      INTO present, excess, ahead FROM anylock_claims WHERE ${QUEUE} = key AND ${PLACE} <= its_token`;
 
 /**
  * A NOTIFY wakes every listener in the database, so a line of n providers would cost n * n wake-ups. A watch needs none:
@@ -214,7 +215,6 @@ CREATE OR REPLACE FUNCTION anylock2_watch(
 LANGUAGE plpgsql ${IN_SCHEMA} ${BY_INDEX} AS $$
 DECLARE
   ends timestamptz := clock_timestamp() + interval '${WATCH.ms} ms';
-  nearest text[];
   present boolean;
   excess bigint;
   pause float8;
@@ -230,12 +230,9 @@ BEGIN
         RAISE raise_exception;
       EXCEPTION WHEN raise_exception THEN NULL;
       END;
-      IF look = 1 OR pause > 1
-        OR cardinality(nearest) > (SELECT count(*) FROM anylock_claims WHERE name = key AND id = ANY (nearest)) THEN
-        ${READ_PLACE};
-        IF present IS NOT TRUE THEN RETURN 'false'; END IF;
-        pause := least(greatest(floor(excess * ${FAR_PAUSE.perTurn} / its_permits), 1), ${FAR_PAUSE.most});
-      END IF;
+      ${READ_PLACE};
+      IF present IS NOT TRUE THEN RETURN 'false'; END IF;
+      pause := least(greatest(floor(excess * ${FAR_PAUSE.perTurn} / its_permits), 1), ${FAR_PAUSE.most});
       EXIT WHEN excess <= 0 OR clock_timestamp() + pause * interval '1 ms' > ends;
       ignored := pg_sleep(pause / 1000);
     END LOOP;
@@ -272,7 +269,7 @@ BEGIN
         sum(weight) OVER front <= min(permits) OVER front AS was_admitted
       FROM (
         (SELECT id, token, ${PERMITS} AS permits, ${WEIGHT} AS weight, true AS stays
-          FROM anylock_claims WHERE name = key ORDER BY token LIMIT most)
+          FROM anylock_claims WHERE ${QUEUE} = key ORDER BY ${PLACE} LIMIT most)
         UNION ALL
         SELECT id, token, ${PERMITS}, ${WEIGHT}, false FROM unnest(removed) WHERE name = key
       ) claims
@@ -386,9 +383,8 @@ BEGIN
   IF crowd_names <> '{}' THEN
     SELECT ${QUEUE_ROWS} INTO newer
     FROM unnest(crowd_names, crowd_tokens) AS crowd (its_name, its_token), LATERAL (
-      -- The name is hidden from the planner, so that it goes by the index of tokens.
       SELECT name, id, token, ${PERMITS} AS permits, weight, expires FROM anylock_claims
-      WHERE token + 0 > its_token AND (name = its_name) IS TRUE ORDER BY token + 0 LIMIT ${MOST_ROWS}
+      WHERE ${QUEUE} = its_name AND ${PLACE} > its_token ORDER BY ${PLACE} LIMIT ${MOST_ROWS}
     ) claims;
     IF octet_length(concat(newer, queues)) > ${MOST_BYTES} THEN newer := NULL; END IF;
   END IF;
@@ -457,10 +453,10 @@ BEGIN
   IF removed.capacity BETWEEN 2 AND ${FEW_PERMITS} THEN
     SELECT id, token, alike INTO front FROM (
       SELECT id, token, bool_and(capacity = removed.capacity) OVER () AS alike, row_number() OVER () AS place
-      FROM (SELECT id, token, capacity FROM anylock_claims WHERE name = key ORDER BY token LIMIT removed.capacity) first
+      FROM (SELECT id, token, capacity FROM anylock_claims WHERE ${QUEUE} = key ORDER BY ${PLACE} LIMIT removed.capacity) first
     ) claims WHERE place = removed.capacity OR NOT alike;
   ELSE
-    SELECT id, token, ${PERMITS} = 1 AS alike INTO front FROM anylock_claims WHERE name = key ORDER BY token LIMIT 1;
+    SELECT id, token, ${PERMITS} = 1 AS alike INTO front FROM anylock_claims WHERE ${QUEUE} = key ORDER BY ${PLACE} LIMIT 1;
   END IF;
   IF NOT FOUND OR front.alike AND front.token < removed.token THEN NULL; -- nobody is let in
   ELSIF anylock2_hold_off(space, lease) > 0 THEN NULL;

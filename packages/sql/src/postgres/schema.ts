@@ -1,6 +1,6 @@
 import { FENCE_TABLE } from '../fence-table.js';
 import { FORMAT } from '../layout.js';
-import { CLOCK_MICROSECONDS, FUNCTIONS, LOCK_CLASS } from './functions.js';
+import { CLOCK_MICROSECONDS, FUNCTIONS, LOCK_CLASS, PLACE, QUEUE } from './functions.js';
 import {
   displacedBy,
   existingSchema,
@@ -60,7 +60,7 @@ FROM anylock_tokens WHERE NOT is_called;
 const NEW_COLUMNS = `
 -- What the tables of 0.1.0 lack. Requests queue behind an ALTER that waits, so it gives up soon, and lets them by.
 FOR attempt IN 1..3 LOOP
-  EXIT WHEN (
+  EXIT WHEN to_regclass('anylock_claims_order') IS NOT NULL AND (
     SELECT count(*) = 2 FROM pg_attribute
     WHERE (attrelid, attname) IN (('anylock_claims'::regclass, 'detached'), ('anylock_marks'::regclass, 'value_expires'))
   );
@@ -71,8 +71,7 @@ FOR attempt IN 1..3 LOOP
       ADD IF NOT EXISTS weight   integer,     -- only if above 1
       ADD IF NOT EXISTS label    text,        -- percent-encoded
       ADD IF NOT EXISTS detached timestamptz; -- anylock_meta.promoted, as it was when the claim was detached
-    -- On an expression, so that it tempts no other query away from the primary key.
-    CREATE INDEX IF NOT EXISTS anylock_claims_token ON anylock_claims ((token + 0));
+    CREATE INDEX IF NOT EXISTS anylock_claims_order ON anylock_claims ((${QUEUE}), (${PLACE}));
     ALTER TABLE anylock_marks
       ADD IF NOT EXISTS value         text,        -- JSON, in base64url
       ADD IF NOT EXISTS value_expires timestamptz; -- unless this equals expires, 0.1.0 has set the mark anew
