@@ -304,7 +304,7 @@ export class Claims implements BatchListener<LiveClaim> {
     const { holdOff = 0, recheckIn = RECHECK, behind } = answer;
     const ahead = behind === undefined ? undefined : this.#all.get(behind);
     if (ahead?.stored) ahead.successor = claim;
-    claim.beginsTurn = !behind?.startsWith(this.#clientId);
+    claim.beginsTurn = behind === undefined || clientIdOf(behind) !== this.#clientId;
     if (claim.state === 'adding') claim.moveTo('waiting');
     const pause = Math.min(RECHECK, recheckIn, holdOff || RECHECK);
     claim.setTimer(this.#clock.after(pause, () => this.wake(claim.id)));
