@@ -194,6 +194,8 @@ test.concurrent.for([
     const random = seededRandom(1);
     const RESET_AT = 170;
     let [turn, taken, most] = [0, 0, 0];
+    /** Those that have had a grant to a call made after the reset. */
+    const recovered = new Set<LockProvider>();
     const caller = async (locks: LockProvider): Promise<void> => {
       while (turn < 300) {
         const options: { mode?: 'shared'; permits?: number; weight?: number } = optionsOf(++turn);
@@ -206,11 +208,18 @@ test.concurrent.for([
           taken -= weight;
         };
         const wait = random() < 0.15 ? Math.floor(random() * 3) * 20 : Infinity;
-        await locks.withLock('a', work, { ...options, wait }).catch(({ code, outage }) => {
-          expect(wait).toBeLessThan(Infinity);
-          // After the reset, a wait that runs out may end as an outage.
-          expect(code).toBe(outage && turn >= RESET_AT ? 'LOCK_UNAVAILABLE' : 'LOCK_TIMEOUT');
-        });
+        const [isAfterReset, hadRecovered] = [turn >= RESET_AT, recovered.has(locks)];
+        const call = locks.withLock('a', work, { ...options, wait });
+        await call.then(
+          () => isAfterReset && recovered.add(locks),
+          ({ code, outage }) => {
+            expect(wait).toBeLessThan(Infinity);
+            // Until its provider is back, a wait that runs out may end as an outage.
+            expect(code).toBe(
+              outage && turn >= RESET_AT && !hadRecovered ? 'LOCK_UNAVAILABLE' : 'LOCK_TIMEOUT',
+            );
+          },
+        );
       }
     };
     await Promise.all(providers.flatMap((locks) => times(limit === 40 ? 5 : 2, () => caller(locks))));
