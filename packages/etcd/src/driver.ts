@@ -4,7 +4,14 @@ import { isIP } from 'node:net';
 import { notInstalled, toError, unsupported } from '@anylock/core/adapter';
 import type * as rpc from 'etcd3';
 import { type CallListener, Http2Call } from './http2-call.js';
-import { decodeTxnReply, decodeWatchReply, encodeTxn, type TxnReply, type WatchReply } from './messages.js';
+import {
+  decodeTxnReply,
+  decodeWatchReply,
+  encodeTxn,
+  encodeWatchRequest,
+  type TxnReply,
+  type WatchReply,
+} from './messages.js';
 
 // All that this package uses of the private parts of etcd3 and its gRPC. It calls gRPC directly, because the
 // layer above replays writes, has no deadlines, opens a breaker after failures, and signs in over a connection
@@ -167,7 +174,7 @@ export async function openGrpc(endpoint: string, tls: Tls | undefined, options?:
         onReceiveStatus: listener.onEnd,
       });
       return {
-        write: (request) => call.send(generated.watch.requestSerialize(request)),
+        write: (request) => call.send(encodeWatchRequest(request)),
         cancel: () => call.cancel(),
       };
     },

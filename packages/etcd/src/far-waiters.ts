@@ -5,6 +5,9 @@ import { isStored } from './operations.js';
 import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
 import type { NearWaiters } from './watcher.js';
 
+/** The longest that a waiter puts off asking whether its blockers went before it watched them, in ms. */
+const LATEST_QUESTION = 500;
+
 /** A waiter cannot be admitted while all of these `claims` stay. */
 export interface Blockers {
   readonly claims: readonly Entry[];
@@ -15,6 +18,7 @@ export interface Blockers {
 interface Waiter {
   readonly blockers: readonly Entry[];
   readonly watches: readonly Watch[];
+  question?: NodeJS.Timeout;
 }
 
 /**
@@ -41,8 +45,13 @@ export class FarWaiters {
     return this.#waiters.get(id)?.blockers;
   }
 
-  /** The blockers were there at `revision`. */
-  watch({ id, name }: Claim, { claims: blockers, areEarly }: Blockers, revision: number): void {
+  /** The blockers were there at `revision`. They are not expected to reach the front within `notDueFor` ms. */
+  watch(
+    { id, name }: Claim,
+    { claims: blockers, areEarly }: Blockers,
+    revision: number,
+    notDueFor: number,
+  ): void {
     const before = this.#waiters.get(id)?.blockers;
     if (before?.length === blockers.length && before.every(({ token }, at) => token === blockers[at]?.token))
       return;
@@ -53,6 +62,12 @@ export class FarWaiters {
       if (areEarly) this.#near.expect(name);
       this.#host.wake(id);
     };
+    // Checks go in batches and these questions do not.
+    const ask = (): void => {
+      if (this.#isAsking) this.#host.wake(id);
+      else void this.#areThere(blockers).then((are) => are || wake());
+    };
+    const dueAt = this.#host.now() + Math.min(notDueFor, LATEST_QUESTION);
     let wereInPlace = false;
     const watches: Watch[] = blockers.map(({ key }) =>
       this.#stream.add({ key: Buffer.from(key), filters: [NO_PUT] }, (events) => {
@@ -62,18 +77,22 @@ export class FarWaiters {
         const isRenewed = wereInPlace;
         wereInPlace = true;
         if (since <= revision) return;
-        // Checks go in batches and these questions do not. On a new stream, every claim is checked anyway.
-        if (isRenewed || this.#isAsking) this.#host.wake(id);
-        else void this.#areThere(blockers).then((are) => are || wake());
+        const delay = dueAt - this.#host.now();
+        // On a new stream, every claim is checked anyway.
+        if (isRenewed) this.#host.wake(id);
+        else if (delay > 0) waiter.question = setTimeout(ask, delay).unref();
+        else ask();
       }),
     );
-    this.#waiters.set(id, { blockers, watches });
+    const waiter: Waiter = { blockers, watches };
+    this.#waiters.set(id, waiter);
   }
 
   forget(id: string): void {
     const waiter = this.#waiters.get(id);
     if (waiter === undefined) return;
     this.#waiters.delete(id);
+    clearTimeout(waiter.question);
     for (const watch of waiter.watches) this.#stream.remove(watch);
   }
 

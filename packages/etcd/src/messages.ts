@@ -1,7 +1,7 @@
 import type * as rpc from 'etcd3';
 import { Reader, Writer } from './protobuf.js';
 
-// The messages that every lock needs: a transaction, its reply, and a watch's events. The driver's codec copies
+// The messages that every lock needs: a transaction, a watch, and their replies. The driver's codec copies
 // each into a second tree of objects, and is slow with 64-bit numbers. Field numbers are those of etcd's
 // rpc.proto and kv.proto. A reply has only the fields that this package reads.
 
@@ -35,6 +35,7 @@ const SORT_ORDERS = ['None', 'Ascend', 'Descend'];
 const SORT_TARGETS = ['Key', 'Version', 'Create', 'Mod', 'Value'];
 const COMPARE_RESULTS = ['Equal', 'Greater', 'Less', 'NotEqual'];
 const COMPARE_TARGETS = ['Version', 'Create', 'Mod', 'Value', 'Lease'];
+const WATCH_FILTERS = ['Noput', 'Nodelete'];
 
 const NO_BYTES = Buffer.alloc(0);
 const NO_HEADER: Header = { revision: '0', raft_term: '0' };
@@ -43,6 +44,13 @@ const NO_KEY = readKeyValue(new Reader(NO_BYTES));
 export function encodeTxn(request: rpc.ITxnRequest): Buffer {
   const writer = new Writer();
   writeTxn(writer, request);
+  return writer.written;
+}
+
+export function encodeWatchRequest(request: rpc.IWatchRequest): Buffer {
+  const writer = new Writer();
+  writer.message(2, request.cancel_request, (to, { watch_id }) => to.integer(1, watch_id));
+  writer.message(1, request.create_request, writeWatch);
   return writer.written;
 }
 
@@ -118,6 +126,15 @@ function writeDelete(to: Writer, removal: rpc.IDeleteRangeRequest): void {
   to.integer(3, removal.prev_kv);
   to.bytes(2, removal.range_end);
   to.bytes(1, removal.key);
+}
+
+function writeWatch(to: Writer, watch: rpc.IWatchCreateRequest): void {
+  to.integer(7, watch.watch_id);
+  to.integer(6, watch.prev_kv);
+  for (const filter of watch.filters ?? []) to.integer(5, numberOf(filter, WATCH_FILTERS));
+  to.integer(3, watch.start_revision);
+  to.bytes(2, watch.range_end);
+  to.bytes(1, watch.key);
 }
 
 function numberOf(member: string | number | undefined, names: readonly string[]): number | undefined {

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { Etcd3, type ITxnRequest } from 'etcd3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Http2Call, type Status } from '../src/http2-call.js';
-import { decodeTxnReply, decodeWatchReply, encodeTxn } from '../src/messages.js';
+import { decodeTxnReply, decodeWatchReply, encodeTxn, encodeWatchRequest } from '../src/messages.js';
 import { times } from './support.js';
 
 const pool = Reflect.get(new Etcd3({ hosts: '127.0.0.1:1' }), 'pool');
@@ -93,6 +93,19 @@ describe("our codec agrees with the driver's", () => {
     const bytes = txn.responseSerialize(reply({ cluster_id: '18446744073709551615', member_id: '9' }));
     expect(decodeTxnReply(bytes)).toEqual(reply({}));
     expect(() => decodeTxnReply(bytes.subarray(0, -1))).toThrow(/malformed/);
+  });
+
+  test("on a watch's requests", () => {
+    const [key, range_end] = [Buffer.from('a'), Buffer.from('b')];
+    for (const id of INTEGERS)
+      for (const request of [
+        { create_request: { key, watch_id: id } },
+        { create_request: { key, range_end, start_revision: id, filters: [0], prev_kv: true, watch_id: 1 } },
+        { cancel_request: { watch_id: id } },
+      ])
+        expect(watch.requestDeserialize(encodeWatchRequest(request))).toEqual(
+          watch.requestDeserialize(watch.requestSerialize(request)),
+        );
   });
 
   test("on a watch's reply", () => {
