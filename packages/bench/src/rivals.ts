@@ -7,6 +7,8 @@ import { Runner } from './runner.js';
 
 /** At 1 ms, a contest is repeated for this many ms. */
 const REPEAT_FOR = 1500;
+/** The system samples processor time, and anything else on the machine adds to it. So the median of these runs counts. */
+const RUNS = 3;
 /** Long enough for all to have queued: so many ms, and so many round trips. */
 const PATIENCE = { ms: 300, roundTrips: 10 };
 
@@ -75,7 +77,15 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
       for (const contest of contests) {
         // MySQL's reader remembers a long queue, so a contest would pay for the one before. At 100 ms that is left in.
         if (roundTrip === NEAR) await runner.do('contest', contest, patience);
-        costs.push(await costOf(contest));
+        const runs: Cost[] = [];
+        do runs.push(await costOf(contest));
+        while (roundTrip === NEAR && !run.quick && runs.length < RUNS);
+        const middle = (figure: keyof Cost): number =>
+          quantile(
+            runs.map((cost) => cost[figure]),
+            0.5,
+          );
+        costs.push({ ms: middle('ms'), bytes: middle('bytes'), cpu: middle('cpu') });
       }
       return costs;
     };
