@@ -5,9 +5,6 @@ import { isStored } from './operations.js';
 import { NO_PUT, type Watch, type WatchStream } from './watch-stream.js';
 import type { NearWaiters } from './watcher.js';
 
-/** The longest that a waiter puts off asking whether its blockers went before it watched them, in ms. */
-const LATEST_QUESTION = 500;
-
 /** A waiter cannot be admitted while all of these `claims` stay. */
 export interface Blockers {
   readonly claims: readonly Entry[];
@@ -18,7 +15,6 @@ export interface Blockers {
 interface Waiter {
   readonly blockers: readonly Entry[];
   readonly watches: readonly Watch[];
-  question?: NodeJS.Timeout;
 }
 
 /**
@@ -45,13 +41,8 @@ export class FarWaiters {
     return this.#waiters.get(id)?.blockers;
   }
 
-  /** The blockers were there at `revision`. They are not expected to reach the front within `notDueFor` ms. */
-  watch(
-    { id, name }: Claim,
-    { claims: blockers, areEarly }: Blockers,
-    revision: number,
-    notDueFor: number,
-  ): void {
+  /** The blockers were there at `revision`. */
+  watch({ id, name }: Claim, { claims: blockers, areEarly }: Blockers, revision: number): void {
     const before = this.#waiters.get(id)?.blockers;
     if (before?.length === blockers.length && before.every(({ token }, at) => token === blockers[at]?.token))
       return;
@@ -62,12 +53,6 @@ export class FarWaiters {
       if (areEarly) this.#near.expect(name);
       this.#host.wake(id);
     };
-    // Checks go in batches and these questions do not.
-    const ask = (): void => {
-      if (this.#isAsking) this.#host.wake(id);
-      else void this.#areThere(blockers).then((are) => are || wake());
-    };
-    const dueAt = this.#host.now() + Math.min(notDueFor, LATEST_QUESTION);
     let wereInPlace = false;
     const watches: Watch[] = blockers.map(({ key }) =>
       this.#stream.add({ key: Buffer.from(key), filters: [NO_PUT] }, (events) => {
@@ -77,22 +62,18 @@ export class FarWaiters {
         const isRenewed = wereInPlace;
         wereInPlace = true;
         if (since <= revision) return;
-        const delay = dueAt - this.#host.now();
-        // On a new stream, every claim is checked anyway.
-        if (isRenewed) this.#host.wake(id);
-        else if (delay > 0) waiter.question = setTimeout(ask, delay).unref();
-        else ask();
+        // Checks go in batches and these questions do not. On a new stream, every claim is checked anyway.
+        if (isRenewed || this.#isAsking) this.#host.wake(id);
+        else void this.#areThere(blockers).then((are) => are || wake());
       }),
     );
-    const waiter: Waiter = { blockers, watches };
-    this.#waiters.set(id, waiter);
+    this.#waiters.set(id, { blockers, watches });
   }
 
   forget(id: string): void {
     const waiter = this.#waiters.get(id);
     if (waiter === undefined) return;
     this.#waiters.delete(id);
-    clearTimeout(waiter.question);
     for (const watch of waiter.watches) this.#stream.remove(watch);
   }
 

@@ -1,11 +1,4 @@
-import {
-  blockers,
-  type Claim,
-  clientIdOf,
-  countAdmitted,
-  isPlainReader,
-  type Sharing,
-} from '@anylock/core/adapter';
+import { blockers, type Claim, countAdmitted, isPlainReader, type Sharing } from '@anylock/core/adapter';
 import type { IRangeRequest } from 'etcd3';
 import type { Blockers } from './far-waiters.js';
 import type { KeyPool } from './keys.js';
@@ -30,8 +23,6 @@ export type Place = { readonly admitted: true } | Waiting;
 export interface Waiting {
   readonly admitted: false;
   readonly blockers?: Blockers;
-  /** If it is the last in the queue: how many hand-offs between providers seem to come before its blockers'. */
-  readonly handOffs?: number;
   /** All the claims ahead are of its own kind, and it is admitted when exactly this many of them have gone. */
   readonly toGo?: number;
   /** With `toGo`, the length of the queue. */
@@ -195,14 +186,6 @@ class WholeQueue implements Sight {
   }
 }
 
-/** Whether these claims are alike, must take turns, and are each of another provider. */
-function isLine(claims: readonly Entry[]): boolean {
-  return (
-    claims.every((claim) => !isPlainReader(claim) && claim.permits === claims[0]?.permits) &&
-    new Set(claims.map(({ id }) => clientIdOf(id))).size === claims.length
-  );
-}
-
 /** With claims ahead that it does not show, it can prove that a claim must wait, and never that it is admitted. */
 function partOfQueue(found: readonly Entry[], length: number): Sight {
   // The limit may have cut the claims of one revision anywhere. Without them, the rest has no gaps.
@@ -222,7 +205,6 @@ function partOfQueue(found: readonly Entry[], length: number): Sight {
       return {
         admitted: false,
         blockers: { claims: areEarly ? early : nearest, areEarly },
-        handOffs: isLine(found) ? Math.floor(length / (entry.permits ?? 1)) - 3 : 0,
         behind: part[part.indexOf(entry) - 1]?.id,
       };
     },

@@ -31,7 +31,6 @@ import type { Summaries } from './summaries.js';
 import type { NearWaiters } from './watcher.js';
 
 export interface Context {
-  now(): number;
   readonly layout: Layout;
   readonly keys: KeyPool;
   readonly lease: SharedLease;
@@ -95,7 +94,6 @@ export class Transaction {
   readonly #inquiries = new Map<string, Inquiry>();
   /** By name, the waiters whose check is a count. */
   #recounts: Map<string, Claim[]> | undefined;
-  #sentAt = 0;
 
   constructor(context: Context, outcome: Outcome) {
     this.#context = context;
@@ -181,7 +179,6 @@ export class Transaction {
         this.#judge(name, inquiry, scopes, sight, Number(replies[0]?.header.revision));
       });
     }
-    this.#sentAt = this.#context.now();
     const results = await execute(this.#operations);
     if (results.length < this.#operations.length) throw new Error('etcd gave too few results');
     for (const reader of this.#readers) reader(results);
@@ -243,12 +240,10 @@ export class Transaction {
         far.forget(claim.id);
         answers.set(claim, this.#standing('granted', entry));
       } else if (entry && place?.admitted === false && claim.queue) {
-        const { blockers, handOffs = 0, toGo, count = 0 } = place;
+        const { blockers, toGo, count = 0 } = place;
         if (blockers) {
           shortfalls.forget(claim.id, name);
-          // Each hand-off takes a write, as this add did.
-          const took = inquiry.added > 0 ? this.#context.now() - this.#sentAt : 0;
-          far.watch(claim, blockers, revision, handOffs * took);
+          far.watch(claim, blockers, revision);
         } else {
           far.forget(claim.id);
           // The shortfall comes first, so that a wake from its watch finds it and drops it.

@@ -107,7 +107,6 @@ export class EtcdStore implements LockStore {
     };
     const near = new NearWaiters(this.#stream, layout, waker, admit);
     this.#context = {
-      now: () => host.now(),
       layout,
       keys,
       lease: this.#lease,

@@ -119,17 +119,12 @@ async function setUp() {
 }
 
 /** Stores so many claims in each transaction. Their keys run against the order of the queue. */
-async function storeQueue(
-  namespace: string,
-  sizes: number[],
-  options: Options,
-  idOf = (index: number) => `id-${index}`,
-): Promise<void> {
+async function storeQueue(namespace: string, sizes: number[], options: Options): Promise<void> {
   let count = 0;
   for (const size of sizes) {
     const success = times(size, (rank) => {
       const claim = {
-        id: idOf(count),
+        id: `id-${count}`,
         rank,
         mode: 'exclusive',
         owner: `owner-${count}`,
@@ -315,57 +310,6 @@ describe('the question whether the claims that a far waiter watches are still th
     await check();
     const again = await during(() => whileDeaf(async () => {}).then(allWatch));
     expect(again.bareConditions).toBe(0);
-  });
-
-  describe('after a slow add', () => {
-    /** 40 claims, and then one of `locks`, whose reply is late by a second and by `meanwhile`. */
-    async function joinSlowly(
-      options: Options,
-      idOf: (index: number) => string,
-      meanwhile: (prefix: string) => Promise<unknown>,
-    ) {
-      const { locks, namespace, seen, replies, check } = await setUp();
-      await storeQueue(
-        namespace,
-        times(40, () => 1),
-        options,
-        idOf,
-      );
-      const prefix = `${namespace}/claims/a/`;
-      replies.meanwhile = async () => {
-        await meanwhile(prefix);
-        await check(1000);
-      };
-      const turn = locks.acquire('a');
-      turn.catch(() => {});
-      return { turn, seen };
-    }
-    const ofMany = (index: number): string => `provider${index}-0`;
-    const write = (prefix: string) => client.put(prefix.replace('claims/a/', 'other')).value('').exec();
-
-    test.for([
-      ['is put off behind a line of providers', {}, ofMany, 0],
-      ["is asked at once behind one provider's claims", {}, (index: number) => `provider-${index}`, 1],
-      ['is asked at once behind readers', { mode: 'shared' }, ofMany, 1],
-    ] as const)('%s', async ([, options, idOf, questions]) => {
-      const { WatchStream } = require('../dist/watch-stream.js');
-      const { seen } = await joinSlowly(options, idOf, write);
-      const counted = vi.mocked(WatchStream.prototype.add).getMockImplementation();
-      const asked = await new Promise((resolve) =>
-        vi.mocked(WatchStream.prototype.add).mockImplementation(function (this: unknown, request, listener) {
-          return counted.call(this, request, (events: unknown[]) => {
-            listener(events);
-            resolve(seen.bareConditions);
-          });
-        }),
-      );
-      expect(asked).toBe(questions);
-    });
-
-    test('is still asked if the line has left unheard', async () => {
-      const { turn } = await joinSlowly({}, ofMany, (prefix) => client.delete().prefix(`${prefix}z`).exec());
-      expect((await turn).held).toBe(true);
-    });
   });
 
   test('gives way to a check, so that each of many waiters finds that those ahead have left', async () => {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider, schemaSql } from '@anylock/sql';
@@ -381,6 +382,24 @@ describe('the tables of 0.1.0', () => {
       await expectSameLocks(url + query, `${url}?lock.schema=${first}`);
     },
   );
+
+  test('that were dropped and made again count as new, and the steps in the manual keep tokens rising', async () => {
+    const { url } = await database();
+    const tokenOf = async (open) => {
+      await using locks = await open;
+      return await locks.withLock('a', ({ token }) => token);
+    };
+    const steps = readFileSync(`${__dirname}/../../../docs/postgres.md`, 'utf8').match(
+      /SELECT setval[^`]*/,
+    )[0];
+    await tokenOf(released.createSqlLockProvider(url));
+    await tokenOf(createSqlLockProvider(url, { schema: 'anylock' }));
+    await psql(url, `${steps} DROP SEQUENCE anylock_tokens`);
+    const token = await tokenOf(released.createSqlLockProvider(url));
+    expect((await failure(createSqlLockProvider(url))).message).toMatch(/0\.1\.0 has made tables/);
+    await psql(url, steps);
+    expect(await tokenOf(createSqlLockProvider(url))).toBeGreaterThan(token);
+  });
 
   test('are still used once a later set has been made beside them, and after a restore', async () => {
     const { url } = await database();

@@ -57,15 +57,15 @@ export function schemasOn(path: string): string {
 /** Starts the comment on `anylock_meta` where the tables could not be made in the companion, whose name follows. */
 export const IN_PLACE_OF = 'In place of schema ';
 
-/** The first line of the comment on `anylock_tokens`. Each further one has a schema's name as JSON. */
-export const MADE_AFTER = 'Made after the tables of version 0.1.0 in';
+/** Follows its set's `id` in the comment on `anylock_tokens`. Each further line has another set's `id`, or its `place` as JSON. */
+export const MADE_AFTER = ' was made after these tables of version 0.1.0:';
 
 /**
  * Every role may read the catalogue, so one that lacks rights to a set of tables is refused and makes no second.
  * `made` is the start of its sequence, which a dump keeps: the time of set-up, or 1 if 0.1.0 made it.
  */
 export const SETS = `(
-    SELECT nspname AS place, n.oid AS home, meta.relowner AS owner, seqstart AS made,
+    SELECT meta.oid AS id, nspname AS place, n.oid AS home, meta.relowner AS owner, seqstart AS made,
       substring(obj_description(meta.oid, 'pg_class') FROM '^${IN_PLACE_OF}(.*)') AS stands_for,
       string_to_array(obj_description(tokens.oid, 'pg_class'), chr(10)) AS made_after,
       has_schema_privilege(n.oid, 'USAGE') AS usable
@@ -108,8 +108,12 @@ export function existingSchema({ schema, path, serverPath }: Location): string {
  */
 export function displacedBy(chosen: string, { schema, path }: Location): string {
   if (schema) return 'NULL';
-  const wasFirst = `made > 1 AND (to_json(${chosen})::text = ANY (made_after)) IS NOT TRUE`;
-  return `(SELECT ${oldestOn(path, wasFirst)} FROM ${SETS} WHERE place = ${chosen} AND made = 1)`;
+  // A name would also fit tables that were dropped and made again. But a restore changes every id.
+  const other = `CASE made_after[1] WHEN id || '${MADE_AFTER}' THEN its_id::text ELSE to_json(${chosen})::text END`;
+  return `(
+    SELECT ${oldestOn(path, `made > 1 AND (${other} = ANY (made_after)) IS NOT TRUE`)}
+    FROM (SELECT id AS its_id FROM ${SETS} WHERE place = ${chosen} AND made = 1) released
+  )`;
 }
 
 /**

@@ -149,8 +149,8 @@ IF new_tables AND stand_in IS NOT NULL THEN
 END IF;
 displaced := ${displacedBy('target', location)};
 IF displaced IS NOT NULL THEN
-  RAISE 'anylock 0.1.0 has made tables in schema %, though a later version had set up schema %, and their locks are separate. Stop the processes that use one set. Then drop its tables, or name the other with lock.schema in every process.',
-    quote_ident(target), quote_ident(displaced);
+  RAISE 'anylock 0.1.0 has made tables in schema %, though a later version had set up schema %, and their locks are separate. Stop the processes that use %, and then set lock.schema to % in every process. The manual says how to keep the other set.',
+    quote_ident(target), quote_ident(displaced), quote_ident(displaced), quote_ident(target);
 END IF;
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
 IF new_schema THEN EXECUTE format('CREATE SCHEMA %I', target); END IF;
@@ -167,7 +167,8 @@ END IF;
 -- Tables of 0.1.0 do not say when they were made.
 IF new_tables AND EXISTS (SELECT FROM ${SETS} WHERE made = 1) THEN
   EXECUTE format('COMMENT ON SEQUENCE anylock_tokens IS %L',
-    (SELECT '${MADE_AFTER}' || string_agg(chr(10) || to_json(place)::text, '') FROM ${SETS} WHERE made = 1));
+    'anylock_meta'::regclass::oid || '${MADE_AFTER}'
+    || (SELECT string_agg(concat(chr(10), id, chr(10), to_json(place)), '') FROM ${SETS} WHERE made = 1));
 END IF;
 ${REVOKE_DEFAULTS}${FUNCTIONS}${META}${NEW_COLUMNS}
 PERFORM set_config('search_path', former_path, true);
