@@ -275,8 +275,7 @@ export class Transaction {
       }
     }
     if (sight.queue) near.update(name, sight.queue, revision, waiting);
-    if (!inquiry.hasAdds) near.endEarlyWatch(name);
-    else if (sight.length !== undefined) lengths.note(claims[0], sight.length);
+    if (inquiry.hasAdds && sight.length !== undefined) lengths.note(claims[0], sight.length);
     if (admitted && inquiry.hasAdds) {
       // Where counting one kind may still do, that is cheaper than a summary.
       if (sight.queue && sight.queue.length > CROWD && !scopes.includes('kind'))

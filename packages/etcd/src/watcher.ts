@@ -20,7 +20,10 @@ interface Watched {
   readonly watches: Map<string, Watch>;
   /** What they have reported since the provider last had a waiter here. */
   readonly unheeded: Deletion[];
-  /** Begun for a waiter from far back. The next will probably join as far back, so it does not outlast its waiters. */
+  /**
+   * Begun for a waiter from far back. The next will probably join as far back, so it ends with that claim's withdrawal,
+   * and the two requests travel together.
+   */
   readonly isEarly: boolean;
   /** No waiter here has a greater token. */
   lastToken: number;
@@ -89,21 +92,21 @@ export class NearWaiters {
   /** The claim is being withdrawn. */
   forget(name: string, id: string): void {
     this.#watcher.forget(name, id);
-    this.endEarlyWatch(name);
-  }
-
-  /** Unless it has a waiter. */
-  endEarlyWatch(name: string): void {
-    if (this.#byName.get(name)?.isEarly && !this.#watcher.hasWaiters(name)) this.#unwatch(name);
+    this.#endEarlyWatch(name);
   }
 
   /** Ends the watches whose waiter never came. */
   audit(): void {
-    for (const name of this.#byName.keys()) this.endEarlyWatch(name);
+    for (const name of this.#byName.keys()) this.#endEarlyWatch(name);
   }
 
   close(): void {
     this.#watcher.close();
+  }
+
+  /** Unless it has a waiter. */
+  #endEarlyWatch(name: string): void {
+    if (this.#byName.get(name)?.isEarly && !this.#watcher.hasWaiters(name)) this.#unwatch(name);
   }
 
   #since(name: string): number {
@@ -128,8 +131,7 @@ export class NearWaiters {
         const hadWaiters = this.#watcher.hasWaiters(name);
         if (!hadWaiters) for (const deletion of deletions) unheeded.push(deletion);
         this.#watcher.report(name, deletions, watch.since);
-        if (hadWaiters) this.endEarlyWatch(name);
-        else if (unheeded.length > IDLE_DELETIONS) this.#unwatch(name);
+        if (!hadWaiters && unheeded.length > IDLE_DELETIONS) this.#unwatch(name);
       });
       watches.set(key, watch);
     }

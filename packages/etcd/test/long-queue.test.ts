@@ -218,12 +218,26 @@ describe('a waiter that joins far back', () => {
     expect((await turn)?.held).toBe(true);
   });
 
-  test('stops hearing of the queue as soon as it has entered', async () => {
+  test('stops hearing of the queue as soon as it has left', async () => {
     const { locks, rival, queueUp, during } = await setUp();
     const first = [...(await queueUp(rival, 20)), ...(await queueUp(locks, 1))];
     const behind = await queueUp(rival, 5);
     await takeTurns(first);
     expect((await during(() => takeTurns(behind))).deletions).toBe(0);
+  });
+
+  test('soon stops hearing of the queue while it keeps a permit', async () => {
+    const { locks, rival, queueUp, during } = await setUp();
+    const options = { permits: 2 };
+    const ahead = await queueUp(rival, 20, options);
+    const [turn] = await queueUp(locks, 1, options);
+    const behind = await queueUp(rival, 40, options);
+    await takeTurns(ahead);
+    await turn;
+    const { deletions } = await during(async () => {
+      for (const next of behind) await Promise.all([takeTurns([next]), locks.inspect('other')]);
+    });
+    expect(deletions).toBeLessThan(25);
   });
 
   test('gets its turn though those ahead have left before it could watch them', async () => {
