@@ -21,8 +21,8 @@ interface Watched {
   /** What they have reported since the provider last had a waiter here. */
   readonly unheeded: Deletion[];
   /**
-   * Begun for a waiter from far back. The next will probably join as far back, so it ends with that claim's withdrawal,
-   * and the two requests travel together.
+   * Begun for a waiter from far back. The next will probably join as far back, so it ends with that claim's withdrawal
+   * at the latest, and the two requests then travel together.
    */
   readonly isEarly: boolean;
   /** No waiter here has a greater token. */
@@ -95,7 +95,7 @@ export class NearWaiters {
     this.#endEarlyWatch(name);
   }
 
-  /** Ends the watches whose waiter never came. */
+  /** Ends the early watches that have no waiter. */
   audit(): void {
     for (const name of this.#byName.keys()) this.#endEarlyWatch(name);
   }

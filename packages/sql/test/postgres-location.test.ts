@@ -394,7 +394,7 @@ describe('the tables of 0.1.0', () => {
     )[0];
     await tokenOf(released.createSqlLockProvider(url));
     await tokenOf(createSqlLockProvider(url, { schema: 'anylock' }));
-    await psql(url, `${steps} DROP SEQUENCE anylock_tokens`);
+    await run(url, 'DROP SCHEMA public CASCADE', 'CREATE SCHEMA public');
     const token = await tokenOf(released.createSqlLockProvider(url));
     expect((await failure(createSqlLockProvider(url))).message).toMatch(/0\.1\.0 has made tables/);
     await psql(url, steps);
