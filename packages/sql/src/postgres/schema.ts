@@ -149,7 +149,7 @@ IF new_tables AND stand_in IS NOT NULL THEN
 END IF;
 displaced := ${displacedBy('target', location)};
 IF displaced IS NOT NULL THEN
-  RAISE 'anylock 0.1.0 has made tables in schema %, though a later version had set up schema %, and their locks are separate. Stop the processes that use one set, lift the tokens of the other as "Where the tables are" in the manual says, and name it with lock.schema in every process.',
+  RAISE 'anylock 0.1.0 has made tables in schema %, though a later version had set up schema %, and their locks are separate. Stop the processes of both, lift the tokens of one set as "Where the tables are" in the manual says, and name it with lock.schema in every process.',
     quote_ident(target), quote_ident(displaced);
 END IF;
 new_schema := NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = target);
