@@ -1,5 +1,5 @@
-import { cpus } from 'node:os';
 import { onServer, type Subject } from './backends.js';
+import { busyTime } from './busy.js';
 import { atDistance, FAR, NEAR } from './distance.js';
 import { quantile } from './results.js';
 import { CONTESTS, type Contest } from './rivals-jobs.js';
@@ -7,7 +7,7 @@ import { Runner } from './runner.js';
 
 /** At 1 ms, a contest is repeated for this many ms. */
 const REPEAT_FOR = 1500;
-/** The system samples processor time, and anything else on the machine adds to it. So the median of these runs counts. */
+/** Anything else on the machine adds to the processor time. So the median of these runs counts. */
 const RUNS = 3;
 /** Long enough for all to have queued: so many ms, and so many round trips. */
 const PATIENCE = { ms: 300, roundTrips: 10 };
@@ -101,9 +101,4 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
       large: large[index] as Cost,
     }));
   });
-}
-
-/** The ms for which this machine's processors have worked, so that the server's part counts too. */
-function busyTime(): number {
-  return cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
 }

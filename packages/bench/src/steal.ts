@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 const MAX_STEAL = 0.02;
 
 /** On Linux, its first line sums all processors, and its eighth figure is steal time. */
-function readTimes(): string {
+export function readTimes(): string {
   return existsSync('/proc/stat') ? readFileSync('/proc/stat', 'latin1') : '';
 }
 
