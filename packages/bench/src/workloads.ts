@@ -22,9 +22,9 @@ export const FORMS = ['anylock withLock', 'anylock thread'] as const;
 
 export const WORKLOADS = {
   serial: { processes: 1, callers: 1, name: 'serial', ms: 200, repeats: 13, forms: true },
-  many: { ...many, repeats: 9, forms: true },
-  hot: { ...hot, ms: 2000, repeats: 3 },
-  relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, repeats: 5 },
+  many: { ...many, repeats: 15, forms: true },
+  hot: { ...hot, ms: 2000, repeats: 9 },
+  relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, repeats: 9 },
   'many+1ms': { ...many, delayed: true, repeats: 5 },
   'hot+1ms': { ...hot, ms: 800, delayed: true, repeats: 3 },
 } satisfies Record<string, Workload>;
