@@ -1,4 +1,4 @@
-import { every, type StoreHost, unreachable } from '@anylock/core/adapter';
+import { every, type StoreHost, singleFlight, unreachable } from '@anylock/core/adapter';
 import { addressOf, type Endpoint } from './connection.js';
 import { Server, type ServerSettings } from './server.js';
 
@@ -15,7 +15,7 @@ export class Cluster {
   readonly #settings: ServerSettings;
   readonly #byAddress = new Map<string, Server>();
   #parts: readonly Tended[] = [];
-  #chores: (() => void)[] = [];
+  #stopTending: (() => void) | undefined;
   #closed = false;
 
   constructor(host: StoreHost, settings: ServerSettings) {
@@ -39,18 +39,23 @@ export class Cluster {
     return server;
   }
 
-  /** Has these, and no earlier ones, look after their servers in the background. */
+  /**
+   * Has these, and no earlier ones, look after their servers in the background. They share a timer, since most turns
+   * find nothing to do and cost only the wake-up. One whose server is silent holds up no other.
+   */
   tend(parts: readonly Tended[]): void {
-    for (const stop of this.#chores) stop();
+    this.#stopTending?.();
     this.#parts = this.#closed ? [] : parts;
-    this.#chores = this.#parts.map((part) =>
-      every(RECONNECT_EVERY, async () => this.#host.resting || part.tend()),
-    );
+    if (this.#parts.length === 0) return;
+    const turns = parts.map((part) => singleFlight(() => part.tend().catch(() => {})));
+    this.#stopTending = every(RECONNECT_EVERY, async () => {
+      if (!this.#host.resting) for (const turn of turns) void turn();
+    });
   }
 
   /** Hangs up, and looks after nothing until `resume`. */
   rest(): void {
-    for (const stop of this.#chores) stop();
+    this.#stopTending?.();
     for (const server of this.#byAddress.values()) server.close();
   }
 

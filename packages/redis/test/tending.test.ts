@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '@anylock/conformance';
+import { expect, onTestFinished, test } from 'vitest';
+import { Cluster } from '../src/cluster.js';
+
+function tended(...chores) {
+  const cluster = new Cluster({ resting: false }, { mode: 'standalone', allowEviction: false });
+  const turns = chores.map(() => 0);
+  cluster.tend(
+    chores.map((chore, index) => ({
+      async tend() {
+        turns[index]++;
+        await chore();
+      },
+    })),
+  );
+  onTestFinished(() => cluster.close([]));
+  return { cluster, turns };
+}
+
+test('a part that hangs is not started twice, one that fails goes on, and neither holds up another', async () => {
+  const { turns } = tended(
+    () => new Promise(() => {}),
+    () => Promise.reject(new Error('down')),
+    () => {},
+  );
+  await until('three turns', () => turns[2] >= 3);
+  expect(turns).toEqual([1, turns[2], turns[2]]);
+});
+
+test('nothing is tended during a rest, and all again after it', async () => {
+  const { cluster, turns } = tended(
+    () => {},
+    () => {},
+  );
+  cluster.rest();
+  await sleep(500);
+  expect(turns).toEqual([0, 0]);
+  cluster.resume();
+  await until('a turn of each', () => turns.every((count) => count > 0));
+});
+
+test('a part is no longer tended once none are to be, as after a purge', async () => {
+  const { cluster, turns } = tended(() => {});
+  await until('a turn', () => turns[0] > 0);
+  cluster.tend([]);
+  const before = [...turns];
+  await sleep(500);
+  expect(turns).toEqual(before);
+});
