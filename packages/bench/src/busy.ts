@@ -1,4 +1,4 @@
-import { readTimes } from './steal.js';
+import { readTimes, ticksOf } from './steal.js';
 
 /** The unit of `/proc/stat`. */
 const MS_PER_TICK = 10;
@@ -9,7 +9,7 @@ const MS_PER_TICK = 10;
  * exactly, so this is what they and the host leave of the time on the clock.
  */
 export function busyTime(times = readTimes(), now = performance.now()): number {
-  const [, , , , idle, waitingForDisk, , , stolen] = times.split(/\s+/, 9);
+  const [, , , idle = NaN, waitingForDisk = NaN, , , stolen = NaN] = ticksOf(times);
   const processors = times.match(/^cpu\d/gm)?.length ?? NaN;
-  return processors * now - MS_PER_TICK * (Number(idle) + Number(waitingForDisk) + Number(stolen));
+  return processors * now - MS_PER_TICK * (idle + waitingForDisk + stolen);
 }

@@ -20,34 +20,34 @@ async function timeOf(task: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-const all = (call: (locks: LockProvider) => Promise<unknown>): Promise<unknown> =>
-  Promise.all(rivals.map(call));
-
-/** In each, every provider makes one call on one name. They give the ms it took, or NaN if the backend cannot. */
+/** In each, every one of `callers` makes one call on one name. They give the ms it took, or NaN if the backend cannot. */
 export const CONTESTS = {
-  exclusive: (): Promise<number> => timeOf(() => all((locks) => locks.withLock(NAME, work))),
+  exclusive: (callers: LockProvider[]): Promise<number> =>
+    timeOf(() => Promise.all(callers.map((locks) => locks.withLock(NAME, work)))),
 
-  async permits(): Promise<number> {
+  async permits(callers: LockProvider[]): Promise<number> {
     if (!holder.guarantees.permits) return NaN;
-    return timeOf(() => all((locks) => locks.withLock(NAME, work, { permits: PERMITS })));
+    return timeOf(() =>
+      Promise.all(callers.map((locks) => locks.withLock(NAME, work, { permits: PERMITS }))),
+    );
   },
 
   /** The writer stays for `patience` ms, which are not counted. */
-  async readers(patience: number): Promise<number> {
+  async readers(callers: LockProvider[], patience: number): Promise<number> {
     const writer = await holder.acquire(NAME);
-    const read = all((locks) => locks.withLock(NAME, work, { mode: 'shared' }));
+    const read = Promise.all(callers.map((locks) => locks.withLock(NAME, work, { mode: 'shared' })));
     await sleep(patience);
     return timeOf(() => Promise.all([writer.release(), read]));
   },
 
   /** The `wait` is not counted. */
-  async timeouts(wait: number): Promise<number> {
+  async timeouts(callers: LockProvider[], wait: number): Promise<number> {
     await using _ = await holder.acquire(NAME);
     const timeOut = async (locks: LockProvider): Promise<void> => {
       const outcome = await locks.acquire(NAME, { wait }).catch((error: unknown) => error);
       if (!(outcome instanceof LockError && outcome.code === 'LOCK_TIMEOUT')) throw outcome;
     };
-    return (await timeOf(() => all(timeOut))) - wait;
+    return (await timeOf(() => Promise.all(callers.map(timeOut)))) - wait;
   },
 };
 
@@ -63,7 +63,9 @@ export const rivalsJobs = {
       );
   },
 
-  contest: (contest: Contest, patience: number): Promise<number> => CONTESTS[contest](patience),
+  /** Among the first `count`, while the others stay connected. */
+  contest: (contest: Contest, count: number, patience: number): Promise<number> =>
+    CONTESTS[contest](rivals.slice(0, count), patience),
 
   async closeRivals(): Promise<void> {
     await Promise.all([holder, ...rivals].map((locks) => locks.close()));

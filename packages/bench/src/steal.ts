@@ -8,10 +8,15 @@ export function readTimes(): string {
   return existsSync('/proc/stat') ? readFileSync('/proc/stat', 'latin1') : '';
 }
 
+/** The eight figures of that line. */
+export function ticksOf(times: string): number[] {
+  return times.split(/\s+/, 9).slice(1).map(Number);
+}
+
 /** The share of processor time that the host gave to other machines between two readings. NaN if not reported. */
 export function stealBetween(before: string, after: string): number {
-  const [from = [], to = []] = [before, after].map((text) => text.split(/\s+/).slice(1, 9).map(Number));
-  const spent = to.map((ticks, index) => ticks - (from[index] ?? NaN));
+  const from = ticksOf(before);
+  const spent = ticksOf(after).map((ticks, index) => ticks - (from[index] ?? NaN));
   return (spent[7] ?? NaN) / spent.reduce((sum, ticks) => sum + ticks, 0);
 }
 
