@@ -3,7 +3,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import projects from './vitest.workspace.ts';
 
 /** These take a minute or more. One that started last would keep the run going with the other workers idle. */
-const LONGEST = /\/(install|simulation|slice|faults|ensemble|released)\.test\.ts$/;
+const LONGEST = /\/(install|simulation|faults|ensemble|released)\.test\.ts$/;
 
 class LongestSpreadOut extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
