@@ -42,12 +42,14 @@ const repeats = (ticks) => ticks.filter((tick, index) => ticks.indexOf(tick) !==
 
 test.concurrent('three replicas with skewed clocks run each tick once', async (context) => {
   const { runs, ticks } = await fleet(context, { skews: [-2300, 0, 1600] });
-  // By the eighth run even the slowest clock has passed the first three ticks.
-  await until('eight ticks have run', () => runs().length >= 8, 60_000);
+  const first = await until('a run starts', () => runs()[0]);
+  // The clocks are under 4 s apart, so by then even the slowest has passed the next three ticks. A count of runs would not
+  // show that: after a stall, older ticks can run after the first.
+  await until('eight seconds of ticks', () => runs().some(({ tick }) => tick >= first.tick + 8000), 60_000);
   expect(repeats([...ticks('start'), ...ticks('overlap')])).toEqual([]);
   expect(ticks('start').filter((tick) => tick % 1000 !== 0)).toEqual([]);
   const accounted = [...ticks('start'), ...ticks('overlap'), ...ticks('missed')];
-  for (const later of [1, 2, 3]) expect(accounted).toContain(runs()[0].tick + later * 1000);
+  for (const later of [1, 2, 3]) expect(accounted).toContain(first.tick + later * 1000);
   expect(ticks('error')).toEqual([]);
 });
 
