@@ -4,7 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Cluster } from '../src/cluster.js';
 
 function tended(...chores) {
-  const cluster = new Cluster({ resting: false }, { mode: 'standalone', allowEviction: false });
+  const host = { resting: false };
+  const cluster = new Cluster(host, { mode: 'standalone', allowEviction: false });
   const turns = chores.map(() => 0);
   cluster.tend(
     chores.map((chore, index) => ({
@@ -15,7 +16,7 @@ function tended(...chores) {
     })),
   );
   onTestFinished(() => cluster.close([]));
-  return { cluster, turns };
+  return { cluster, host, turns };
 }
 
 test('a part that hangs is not started twice, one that fails goes on, and neither holds up another', async () => {
@@ -40,10 +41,14 @@ test('nothing is tended during a rest, and all again after it', async () => {
   await until('a turn of each', () => turns.every((count) => count > 0));
 });
 
-test('a part is no longer tended once none are to be, as after a purge', async () => {
-  const { cluster, turns } = tended(() => {});
+test.each([
+  ['none are to be, as after a purge', ({ cluster }) => cluster.tend([])],
+  ['the provider has begun to rest', ({ host }) => Object.assign(host, { resting: true })],
+  ['the provider is closed', ({ cluster }) => cluster.close([])],
+])('a part is no longer tended once %s', async (_, stop) => {
+  const { turns, ...provider } = tended(() => {});
   await until('a turn', () => turns[0] > 0);
-  cluster.tend([]);
+  await stop(provider);
   const before = [...turns];
   await sleep(500);
   expect(turns).toEqual(before);
