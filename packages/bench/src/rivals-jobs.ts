@@ -20,52 +20,50 @@ async function timeOf(task: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-/** In each, every one of `callers` makes one call on one name. They give the ms it took, or NaN if the backend cannot. */
-export const CONTESTS = {
-  exclusive: (callers: LockProvider[]): Promise<number> =>
-    timeOf(() => Promise.all(callers.map((locks) => locks.withLock(NAME, work)))),
+const all = (call: (locks: LockProvider) => Promise<unknown>): Promise<unknown> =>
+  Promise.all(rivals.map(call));
 
-  async permits(callers: LockProvider[]): Promise<number> {
+/** In each, every provider makes one call on one name. They give the ms it took, or NaN if the backend cannot. */
+export const CONTESTS = {
+  exclusive: (): Promise<number> => timeOf(() => all((locks) => locks.withLock(NAME, work))),
+
+  async permits(): Promise<number> {
     if (!holder.guarantees.permits) return NaN;
-    return timeOf(() =>
-      Promise.all(callers.map((locks) => locks.withLock(NAME, work, { permits: PERMITS }))),
-    );
+    return timeOf(() => all((locks) => locks.withLock(NAME, work, { permits: PERMITS })));
   },
 
   /** The writer stays for `patience` ms, which are not counted. */
-  async readers(callers: LockProvider[], patience: number): Promise<number> {
+  async readers(patience: number): Promise<number> {
     const writer = await holder.acquire(NAME);
-    const read = Promise.all(callers.map((locks) => locks.withLock(NAME, work, { mode: 'shared' })));
+    const read = all((locks) => locks.withLock(NAME, work, { mode: 'shared' }));
     await sleep(patience);
     return timeOf(() => Promise.all([writer.release(), read]));
   },
 
   /** The `wait` is not counted. */
-  async timeouts(callers: LockProvider[], wait: number): Promise<number> {
+  async timeouts(wait: number): Promise<number> {
     await using _ = await holder.acquire(NAME);
     const timeOut = async (locks: LockProvider): Promise<void> => {
       const outcome = await locks.acquire(NAME, { wait }).catch((error: unknown) => error);
       if (!(outcome instanceof LockError && outcome.code === 'LOCK_TIMEOUT')) throw outcome;
     };
-    return (await timeOf(() => Promise.all(callers.map(timeOut)))) - wait;
+    return (await timeOf(() => all(timeOut))) - wait;
   },
 };
 
 export type Contest = keyof typeof CONTESTS;
 
 export const rivalsJobs = {
-  /** Opens providers until there are `count`, besides the one that holds. */
+  /** Opens `count` providers, besides the one that holds. */
   async openRivals(place: Place, count: number): Promise<void> {
-    holder ??= await open(place, TTL);
+    holder = await open(place, TTL);
     while (rivals.length < count)
       rivals.push(
         ...(await Promise.all(times(Math.min(OPENING, count - rivals.length), () => open(place, TTL)))),
       );
   },
 
-  /** Among the first `count`, while the others stay connected. */
-  contest: (contest: Contest, count: number, patience: number): Promise<number> =>
-    CONTESTS[contest](rivals.slice(0, count), patience),
+  contest: (contest: Contest, patience: number): Promise<number> => CONTESTS[contest](patience),
 
   async closeRivals(): Promise<void> {
     await Promise.all([holder, ...rivals].map((locks) => locks.close()));

@@ -27,8 +27,6 @@ export interface Rivalry {
   readonly size: number;
   readonly small: Cost;
   readonly large: Cost;
-  /** With a tenth of them calling, and all connected. Not at 100 ms. */
-  readonly amongAll: Cost | undefined;
 }
 
 /** At 100 ms all mostly wait, so they run side by side, and no processor time is given. */
@@ -57,11 +55,11 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
     await using runner = new Runner(run.profile(`rivals-${roundTrip}ms`));
     const patience = PATIENCE.ms + PATIENCE.roundTrips * roundTrip;
 
-    const costOf = async (contest: Contest, count: number): Promise<Cost> => {
+    const costOf = async (contest: Contest): Promise<Cost> => {
       const [bytes, cpu] = [distant?.bytes() ?? NaN, busyTime()];
       const until = performance.now() + (roundTrip === NEAR ? REPEAT_FOR : 0);
       const times: number[] = [];
-      do times.push(await runner.do('contest', contest, count, patience));
+      do times.push(await runner.do('contest', contest, patience));
       while (performance.now() < until && !Number.isNaN(times[0]));
       return {
         ms: quantile(times, 0.5),
@@ -70,47 +68,40 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
       };
     };
     const contests = Object.keys(CONTESTS) as Contest[];
-    /** For each contest, its cost with each of these numbers of callers, among `connected` providers. */
-    const costsWith = async (connected: number, counts: number[]): Promise<Cost[][]> => {
-      run.say(`${connected} providers, at ${roundTrip} ms`);
-      await runner.do('openRivals', { url: distant?.url ?? url, namespace: 'rivals' }, connected);
-      // Code that is not compiled yet would make the small run dear, and so flatter the ratio.
-      if (roundTrip === NEAR) for (const contest of contests) await costOf(contest, connected);
-      const costs: Cost[][] = [];
+    const costsWith = async (count: number): Promise<Cost[]> => {
+      run.say(`${count} providers, at ${roundTrip} ms`);
+      await runner.do('openRivals', { url: distant?.url ?? url, namespace: 'rivals' }, count);
+      if (roundTrip === NEAR) for (const contest of contests) await costOf(contest);
+      const costs: Cost[] = [];
       for (const contest of contests) {
-        const sides = counts.map((count) => ({ count, runs: [] as Cost[] }));
-        for (let turn = 0; turn < (roundTrip === NEAR && !run.quick ? RUNS : 1); turn++) {
-          for (const { count, runs } of sides) {
-            // MySQL's reader remembers a long queue, so a contest would pay for the one before. At 100 ms that is left in.
-            if (roundTrip === NEAR) await runner.do('contest', contest, count, patience);
-            runs.push(await costOf(contest, count));
-          }
-        }
-        costs.push(sides.map(({ runs }) => middleOf(runs)));
+        // MySQL's reader remembers a long queue, so a contest would pay for the one before. At 100 ms that is left in.
+        if (roundTrip === NEAR) await runner.do('contest', contest, patience);
+        const runs: Cost[] = [];
+        do runs.push(await costOf(contest));
+        while (roundTrip === NEAR && !run.quick && runs.length < RUNS);
+        const middle = (figure: keyof Cost): number =>
+          quantile(
+            runs.map((cost) => cost[figure]),
+            0.5,
+          );
+        costs.push({ ms: middle('ms'), bytes: middle('bytes'), cpu: middle('cpu') });
       }
+      await runner.do('closeRivals');
       return costs;
     };
+    // Whatever makes the small run dear flatters the ratio. At 1 ms that is code that is not compiled yet, ours or a
+    // JVM's, so it goes last. At 100 ms it is what the large run leaves behind, such as unused turns, so it goes first.
     const tenth = Math.ceil(size / 10);
-    const few = await costsWith(tenth, [tenth]);
-    const many = await costsWith(size, roundTrip === NEAR ? [size, tenth] : [size]);
-    await runner.do('closeRivals');
+    const before = roundTrip === FAR ? await costsWith(tenth) : undefined;
+    const large = await costsWith(size);
+    const small = before ?? (await costsWith(tenth));
     return contests.map((contest, index) => ({
       title: backend.title,
       roundTrip: distant ? roundTrip : 0,
       contest,
       size,
-      small: few[index]?.[0] as Cost,
-      large: many[index]?.[0] as Cost,
-      amongAll: many[index]?.[1],
+      small: small[index] as Cost,
+      large: large[index] as Cost,
     }));
   });
-}
-
-function middleOf(runs: readonly Cost[]): Cost {
-  const middle = (figure: keyof Cost): number =>
-    quantile(
-      runs.map((cost) => cost[figure]),
-      0.5,
-    );
-  return { ms: middle('ms'), bytes: middle('bytes'), cpu: middle('cpu') };
 }

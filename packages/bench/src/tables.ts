@@ -106,7 +106,6 @@ export function rivalsTable(rows: Rivalry[]): string {
       'Time over that of a tenth',
       'Bytes over those of a tenth',
       'CPU over that of a tenth',
-      'The same, with all connected',
     ],
     rows
       .filter(({ large }) => !Number.isNaN(large.ms))
@@ -115,7 +114,6 @@ export function rivalsTable(rows: Rivalry[]): string {
         `${figure(row.size)}, ${row.contest}`,
         figure(row.large.ms),
         ...(['ms', 'bytes', 'cpu'] as const).map((what) => times(row.large[what] / row.small[what])),
-        times(row.large.cpu / (row.amongAll?.cpu ?? NaN)),
       ]),
   );
 }
