@@ -46,10 +46,12 @@ test.concurrent('three replicas with skewed clocks run each tick once', async (c
   // The clocks are under 4 s apart, so by then even the slowest has passed the next three ticks. A count of runs would not
   // show that: after a stall, older ticks can run after the first.
   await until('eight seconds of ticks', () => runs().some(({ tick }) => tick >= first.tick + 8000), 60_000);
+  await until('eight ticks have run', () => runs().length >= 8, 60_000);
+  const accounted = () => [...ticks('start'), ...ticks('overlap'), ...ticks('missed')];
+  for (const later of [1, 2, 3])
+    await until(`tick ${later} is accounted for`, () => accounted().includes(first.tick + later * 1000));
   expect(repeats([...ticks('start'), ...ticks('overlap')])).toEqual([]);
   expect(ticks('start').filter((tick) => tick % 1000 !== 0)).toEqual([]);
-  const accounted = [...ticks('start'), ...ticks('overlap'), ...ticks('missed')];
-  for (const later of [1, 2, 3]) expect(accounted).toContain(first.tick + later * 1000);
   expect(ticks('error')).toEqual([]);
 });
 
