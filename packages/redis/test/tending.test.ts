@@ -53,3 +53,12 @@ test.each([
   await sleep(500);
   expect(turns).toEqual(before);
 });
+
+test('a part that comes after the close is never tended', async () => {
+  const { cluster } = tended();
+  let turns = 0;
+  await cluster.close([]);
+  cluster.tend([{ tend: async () => void turns++ }]);
+  await sleep(500);
+  expect(turns).toBe(0);
+});
