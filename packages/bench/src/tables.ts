@@ -5,7 +5,7 @@ import type { Rivalry } from './rivals.js';
 import { FORMS, type Sample, type WorkloadName } from './workloads.js';
 
 function times(value: number): string {
-  return Number.isNaN(value) ? '' : `${value.toFixed(value < 10 ? 2 : 0)}×`;
+  return Number.isNaN(value) ? '' : `${value.toFixed(value < 9.995 ? 2 : 0)}×`;
 }
 
 function againstPeer(value: number): string {
