@@ -12,7 +12,7 @@ const RUNS = 3;
 /** Long enough for all to have queued: so many ms, and so many round trips. */
 const PATIENCE = { ms: 300, roundTrips: 10 };
 
-/** Of one contest: ms on the clock, bytes both ways, and ms of the whole machine's processors. */
+/** Of one contest: ms on the clock, bytes both ways, and ms that the machine's processes ran. */
 interface Cost {
   readonly ms: number;
   readonly bytes: number;

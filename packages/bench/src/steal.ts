@@ -4,12 +4,12 @@ import { existsSync, readFileSync } from 'node:fs';
 const MAX_STEAL = 0.02;
 
 /** On Linux, its first line sums all processors, and its eighth figure is steal time. */
-export function readTimes(): string {
+function readTimes(): string {
   return existsSync('/proc/stat') ? readFileSync('/proc/stat', 'latin1') : '';
 }
 
 /** The eight figures of that line. */
-export function ticksOf(times: string): number[] {
+function ticksOf(times: string): number[] {
   return times.split(/\s+/, 9).slice(1).map(Number);
 }
 
