@@ -200,6 +200,26 @@ describe('the first waiter', () => {
     expect(await isWatched(context, 60)).toBe(true);
   });
 
+  test('is watched soon after a fleet has grown around its provider, long before the next sweep', async (context) => {
+    const seen = await meter(context);
+    const own = await emptyDatabase(seen.url);
+    const [rival, locks] = await times(2, () => createSqlLockProvider(own, { ...LONG, namespace: 'early' }));
+    context.onTestFinished(() => times(2, (index) => [rival, locks][index].close({ grace: 0 })));
+    await knexIn(context, own).raw(`INSERT INTO anylock.anylock_ttls
+      SELECT 'other-' || i, '1 s', now() + interval '1 hour' FROM generate_series(1, 60) i`);
+    const sent = (call) => seen.requests.filter((text) => text.includes(call)).length;
+    const sweeps = sent('.anylock2_sweep(');
+    while (sent('.anylock2_watch(') === 0 && sent('.anylock2_sweep(') === sweeps) {
+      const held = await rival.acquire('a');
+      const call = locks.withLock('a', () => {});
+      await until('it waits', async () => (await rival.inspect('a')).waiters.length > 0);
+      await held.release();
+      await call;
+    }
+    expect(sent('.anylock2_sweep(')).toBe(sweeps);
+    expect(sent(') providers') - sweeps).toBe(1);
+  });
+
   test.for([
     ['among few providers', 40, {}],
     ['once the fleet has gone', 60, { expires: '-1 hour' }],

@@ -104,6 +104,12 @@ export class PostgresDatabase implements Database {
   watch(waiter: Place): boolean {
     const ask = (connection: Connection<Client>): Promise<boolean> =>
       this.#driver.call(connection, (sql) => sql.watch(waiter));
+    const { policy } = this.#watcher;
+    if (this.#watcher.pushing && policy.wantsRecount())
+      this.#call<number>((sql) => sql.countProviders(FLEET)).then(
+        (providers) => policy.counted(providers),
+        () => {},
+      );
     return this.upgraded && this.#watcher.watch(waiter, ask);
   }
 
@@ -172,7 +178,7 @@ export class PostgresDatabase implements Database {
       this.#call<[boolean, number]>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore(), most)),
       this.#cluster.renewals.query(PING),
     ]);
-    this.#watcher.policy.inFleet = providers >= FLEET;
+    this.#watcher.policy.counted(providers);
     if (this.failover) this.#recordedAt = sentAt;
     // Only a new connection sees that the tables have been upgraded, and nothing else opens one.
     else if (!this.upgraded) this.#cluster.probe().catch(() => {});

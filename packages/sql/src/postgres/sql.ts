@@ -104,9 +104,13 @@ export class Statements {
 
   /** Gives whether there is more to sweep, and how many providers are on record, up to `most`. */
   sweep(claiming: boolean, lapsedBefore: number, most: number): string {
-    const records = `SELECT FROM ${this.schema}.anylock_ttls WHERE ttl > '0' AND expires > now() LIMIT ${most}`;
     const call = this.#invoke('sweep', this.outdated ? [] : [claiming, time(lapsedBefore)]);
-    return this.#select(`json_build_array(${call}, (SELECT count(*) FROM (${records}) providers))`);
+    return this.#select(`json_build_array(${call}, (${this.countProviders(most)}))`);
+  }
+
+  countProviders(most: number): string {
+    const records = `SELECT FROM ${this.schema}.anylock_ttls WHERE ttl > '0' AND expires > now() LIMIT ${most}`;
+    return `SELECT count(*) FROM (${records}) providers`;
   }
 
   /** For a provider that falls silent, and may take a lock again before a standby has heard that it is back. */

@@ -9,6 +9,8 @@ export const FLEET = 50;
 /** Each look reads a row for each permit. And readers enter together, on one NOTIFY. */
 const MOST_PERMITS = 100;
 const PAUSE = 60_000;
+/** The least ms between two counts of the providers. */
+const RECOUNT = 1000;
 
 /** Says when a claim is worth a watch, which keeps its provider from hearing of any other. */
 export class WatchPolicy {
@@ -19,9 +21,29 @@ export class WatchPolicy {
   /** Where the latest claim that was worth a watch last stood, and when. */
   #seen: { id: string; waitersAhead: number; at: number } | undefined;
   #pausedUntil = -Infinity;
+  #firstCountAt: number | undefined;
+  #recountAt = Infinity;
 
   constructor(host: Pick<StoreHost, 'now' | 'knows'>) {
     this.#host = host;
+  }
+
+  /**
+   * Takes in how many providers there are. Those of a fleet start together, so the first count is too low. It is good
+   * for a second, and each later one for as long as there have been counts.
+   */
+  counted(providers: number): void {
+    const at = this.#host.now();
+    this.#firstCountAt ??= at;
+    this.inFleet = providers >= FLEET;
+    this.#recountAt = this.inFleet ? Infinity : at + Math.max(at - this.#firstCountAt, RECOUNT);
+  }
+
+  /** True at most once for each count. */
+  wantsRecount(): boolean {
+    if (this.#host.now() < this.#recountAt) return false;
+    this.#recountAt = Infinity;
+    return true;
   }
 
   /** To be asked of each claim that must wait. */
