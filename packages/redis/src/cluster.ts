@@ -1,21 +1,34 @@
-import { every, type StoreHost, singleFlight, unreachable } from '@anylock/core/adapter';
+import { every, type StoreHost, unreachable } from '@anylock/core/adapter';
 import { addressOf, type Endpoint } from './connection.js';
-import { Server, type ServerSettings } from './server.js';
+import { HEARTBEAT, Server, type ServerSettings } from './server.js';
 
 /** How often a provider tries to reach a lost server, in ms. */
 const RECONNECT_EVERY = 200;
 
+/** This many ms after a heartbeat, the next goes out with any request. */
+const EARLY_BEAT = 0.7 * HEARTBEAT;
+
 interface Tended {
-  tend(): Promise<void>;
+  /** Whether it has nothing to do before the next heartbeat. */
+  readonly isCalm: boolean;
+  /** With `onBeat`, what it sends at once goes out together with its server's heartbeat. */
+  tend(onBeat: boolean): Promise<void>;
 }
 
-/** The servers that a provider has connected to, one for each address. */
+/**
+ * The servers that a provider has connected to, one for each address. Being woken costs a process more than what it
+ * then asks, on either side. So while all is well, the upkeep of all servers is done in one go, once a heartbeat,
+ * and in the same write as a request if there is one.
+ */
 export class Cluster {
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #byAddress = new Map<string, Server>();
+  readonly #atWork = new Set<Tended>();
   #parts: readonly Tended[] = [];
-  #stopTending: (() => void) | undefined;
+  #stopBeating: (() => void) | undefined;
+  #stopHurrying: (() => void) | undefined;
+  #earlyBeatAt = Infinity;
   #closed = false;
 
   constructor(host: StoreHost, settings: ServerSettings) {
@@ -32,30 +45,40 @@ export class Cluster {
     let server = this.#byAddress.get(addressOf(endpoint));
     if (!server?.isUsable()) {
       if (this.#host.resting) throw unreachable('the provider is resting');
-      server = new Server(endpoint, this.#host, this.#settings, server);
+      server = new Server(endpoint, this.#host, this.#settings, server, () => this.hurry());
       this.#byAddress.set(server.address, server);
+      this.#startBeating();
     }
     await server.ready;
     return server;
   }
 
-  /**
-   * Has these, and no earlier ones, look after their servers in the background. They share a timer, since most turns
-   * find nothing to do and cost only the wake-up. One whose server is silent holds up no other.
-   */
+  /** Has these, and no earlier ones, look after their servers in the background. One that hangs holds up no other. */
   tend(parts: readonly Tended[]): void {
-    this.#stopTending?.();
     this.#parts = this.#closed ? [] : parts;
     if (this.#parts.length === 0) return;
-    const turns = parts.map((part) => singleFlight(() => part.tend().catch(() => {})));
-    this.#stopTending = every(RECONNECT_EVERY, async () => {
-      if (!this.#host.resting) for (const turn of turns) void turn();
+    this.#startBeating();
+    this.hurry();
+  }
+
+  /** Has them look sooner than at the next heartbeat. */
+  hurry(): void {
+    if (this.#stopBeating === undefined) return;
+    this.#stopHurrying ??= every(RECONNECT_EVERY, async () => {
+      this.#calmDown();
+      this.#tendAll(false);
     });
+  }
+
+  /** Before a request is sent. */
+  beatIfNear(now: number): void {
+    if (now > this.#earlyBeatAt) this.#beat();
   }
 
   /** Hangs up, and looks after nothing until `resume`. */
   rest(): void {
-    this.#stopTending?.();
+    this.#cancelBeat();
+    this.#calmDown();
     for (const server of this.#byAddress.values()) server.close();
   }
 
@@ -68,6 +91,51 @@ export class Cluster {
     this.#closed = true;
     this.tend([]);
     await Promise.all(parts.map((part) => part.close()));
-    for (const server of this.#byAddress.values()) server.close();
+    this.rest();
+  }
+
+  #startBeating(): void {
+    if (this.#stopBeating) return;
+    this.#stopBeating = every(HEARTBEAT, async () => this.#beat());
+    this.#earlyBeatAt = this.#host.now() + EARLY_BEAT;
+  }
+
+  #cancelBeat(): void {
+    this.#stopBeating?.();
+    this.#stopBeating = undefined;
+    this.#earlyBeatAt = Infinity;
+  }
+
+  /** The requests that are being made now go first, on every server. */
+  #beat(): void {
+    this.#cancelBeat();
+    this.#startBeating();
+    const servers = this.live;
+    const sent = Promise.resolve().then(() => {
+      for (const server of servers) void server.beat().then(() => this.#hurryUnlessCalm());
+      this.#tendAll(true);
+    });
+    for (const server of servers) server.writeTogether(sent);
+  }
+
+  #tendAll(onBeat: boolean): void {
+    for (const part of this.#host.resting ? [] : this.#parts) {
+      if (this.#atWork.has(part)) continue;
+      this.#atWork.add(part);
+      const done = (): void => {
+        this.#atWork.delete(part);
+        if (!part.isCalm) this.hurry();
+      };
+      part.tend(onBeat).then(done, done);
+    }
+  }
+
+  #hurryUnlessCalm(): void {
+    if (!this.#parts.every((part) => part.isCalm)) this.hurry();
+  }
+
+  #calmDown(): void {
+    this.#stopHurrying?.();
+    this.#stopHurrying = undefined;
   }
 }

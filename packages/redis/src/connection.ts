@@ -153,6 +153,13 @@ export class Connection {
     );
   }
 
+  /** What is sent until `moment` goes out in one write. */
+  writeTogether(moment: Promise<void>): void {
+    const { stream } = this.#redis;
+    stream.cork();
+    void moment.then(() => stream.uncork());
+  }
+
   /** The keys that match, a page at a time. A page may be empty, and a key may come twice. */
   async *scan(pattern: string): AsyncIterable<string[]> {
     let cursor = '0';

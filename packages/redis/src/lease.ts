@@ -88,6 +88,12 @@ export class LeaseProof {
       this.#writtenOff = attachments - info.connected;
   }
 
+  /** Whether `tend` will have something to do in so many ms that it has not now. */
+  fallsDueWithin(ms: number): boolean {
+    const left = this.#redialAt - this.#host.now();
+    return left > 0 && left < ms;
+  }
+
   async tend(): Promise<void> {
     const now = this.#host.now();
     if (now < this.#redialAt) return;
@@ -157,7 +163,7 @@ export class LeaseProof {
     // A little slack lets a Cluster's shards share their polls.
     const notBefore = Math.max(this.#wantedFrom, this.#host.now() - this.#trustedFor / 4);
     if (this.#proof.replaced) return this.#leave();
-    if (this.#isAlone()) await this.#server.readInfo();
+    if (this.#isAlone()) await this.#server.readInfoForLease();
     else if (this.#successors() > 0 && this.#inStep() >= this.#successors())
       await this.#askReplicas(notBefore);
     if (this.#checkedAt() >= notBefore) return;

@@ -1,16 +1,19 @@
 import type { LockError } from '@anylock/core';
-import { every, type Patience, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
+import { type Patience, type StoreHost, toError, unreachable } from '@anylock/core/adapter';
 import { addressOf, Connection, type Endpoint, patienceOf } from './connection.js';
 import { canEvict, isReplica, wrongMode } from './errors.js';
 import { type Keeping, keepingOf } from './eviction.js';
 import type { Info } from './info.js';
 import { InfoReader } from './info-reader.js';
 
-const HEARTBEAT = 1000;
+export const HEARTBEAT = 1000;
 /** So many ms with no heartbeat mean that this process was frozen, and its sockets may have been dropped silently. */
 const STALE = 5 * HEARTBEAT;
 /** The same where a silent connection would get a call's whole `timeout`, so that no time is left for another. */
 const STALE_IF_PATIENT = 2 * HEARTBEAT;
+
+/** A reading of INFO that was asked for at most so many ms earlier serves as the heartbeat. */
+const SAME_MOMENT = 10;
 
 export interface ServerSettings {
   /** What the URL says that the server is. */
@@ -55,14 +58,24 @@ export class Server {
   readonly #extraPatience: Patience;
   #subscriber: Connection | undefined;
   #acks: Connection | undefined;
-  #stopHeartbeat: (() => void) | undefined;
+  /** Whether it is open, and no heartbeat is on its way. */
+  #mayBeat = false;
+  /** Whether a message has come since the last heartbeat, which shows as much as a ping would. */
+  #hadMessage = false;
+  #forLease = { askedAt: -Infinity, done: Promise.resolve() };
   #heardAt = Infinity;
   #lastBeatTook = 0;
   /** When it is known to have been a master already. */
   #masterSince = Infinity;
 
   /** `former` was the last at this address. */
-  constructor(endpoint: Endpoint, host: StoreHost, settings: ServerSettings, former: Server | undefined) {
+  constructor(
+    endpoint: Endpoint,
+    host: StoreHost,
+    settings: ServerSettings,
+    former: Server | undefined,
+    onClose: () => void,
+  ) {
     this.endpoint = endpoint;
     this.address = addressOf(endpoint);
     this.patience = former?.patience ?? patienceOf(host);
@@ -71,7 +84,10 @@ export class Server {
     this.#host = host;
     this.#settings = settings;
     this.#extraPatience = patienceOf(host);
-    this.main = new Connection(endpoint, this.patience, (reason) => this.close(reason));
+    this.main = new Connection(endpoint, this.patience, (reason) => {
+      this.close(reason);
+      onClose();
+    });
     this.ready = this.#open();
     this.ready.catch((error: unknown) => this.close(toError(error)));
   }
@@ -139,7 +155,10 @@ export class Server {
     if (this.#subscriber === undefined) {
       this.#checkOpen();
       this.#subscriber = new Connection(this.endpoint, this.patience, (reason) => this.close(reason));
-      this.#subscriber.onMessage((from, message) => this.#listeners.get(from)?.(message));
+      this.#subscriber.onMessage((from, message) => {
+        this.#hadMessage = true;
+        this.#listeners.get(from)?.(message);
+      });
     }
     this.#listeners.set(channel, listener);
     await this.#subscriber.ready;
@@ -168,6 +187,12 @@ export class Server {
     this.#chooseKeeping();
   }
 
+  /** As `readInfo`. A heartbeat that goes out at the same moment asks nothing more. */
+  readInfoForLease(): Promise<void> {
+    this.#forLease = { askedAt: this.#host.now(), done: this.readInfo() };
+    return this.#forLease.done;
+  }
+
   /** It rises slowly, since most slow answers show a busy moment, and not distance. */
   noteRoundTrip(ms: number): void {
     this.roundTrip = Math.min(ms, this.roundTrip * 1.1 + 0.1);
@@ -179,8 +204,30 @@ export class Server {
     this.#chooseKeeping();
   }
 
+  /** What is sent on `main` until `moment` goes out in one write. */
+  writeTogether(moment: Promise<void>): void {
+    if (this.#mayBeat) this.main.writeTogether(moment);
+  }
+
+  /** Closes it if it does not answer, or is no longer the master that it was. */
+  async beat(): Promise<void> {
+    if (!this.#mayBeat || !this.isUsable()) return;
+    const sentAt = this.#host.now();
+    const shared = sentAt - this.#forLease.askedAt < SAME_MOMENT ? this.#forLease.done : undefined;
+    const quiet = this.#hadMessage ? undefined : this.#subscriber;
+    this.#mayBeat = false;
+    this.#hadMessage = false;
+    await Promise.all([
+      this.info ? (shared ?? this.readInfo()) : this.main.callIfAllowed('ping'),
+      quiet?.ready.then(() => quiet.callIfAllowed('ping')),
+    ]).catch((error: Error) => this.close(error));
+    this.#mayBeat = true;
+    this.#heardAt = sentAt;
+    this.#lastBeatTook = this.#host.now() - sentAt;
+    if (!this.main.closed) this.patience.answered(this.#lastBeatTook);
+  }
+
   close(reason?: Error): void {
-    this.#stopHeartbeat?.();
     for (const connection of this.#connections) connection?.close(reason);
   }
 
@@ -228,7 +275,7 @@ export class Server {
     const seconds = info?.promotion === '' ? info.uptime : await this.#oldestReplicaLink();
     this.#heardAt = this.#host.now();
     this.#masterSince = this.#heardAt - Math.max(seconds - 1, 0) * 1000;
-    if (!this.main.closed) this.#stopHeartbeat = every(HEARTBEAT, () => this.#beat());
+    this.#mayBeat = true;
   }
 
   /** A promotion ends every replica's link, so none can be older than that. */
@@ -236,17 +283,5 @@ export class Server {
     const links =
       this.info?.replicas && (await this.main.callIfAllowed<string>('client', 'list', 'type', 'replica'));
     return Math.max(0, ...Array.from(String(links).matchAll(/ age=(\d+)/g), ([, age]) => Number(age)));
-  }
-
-  async #beat(): Promise<void> {
-    if (!this.isUsable()) return;
-    const sentAt = this.#host.now();
-    await Promise.all([
-      this.info ? this.readInfo() : this.main.callIfAllowed('ping'),
-      this.#subscriber?.ready.then(() => this.#subscriber?.callIfAllowed('ping')),
-    ]).catch((error: Error) => this.close(error));
-    this.#heardAt = sentAt;
-    this.#lastBeatTook = this.#host.now() - sentAt;
-    if (!this.main.closed) this.patience.answered(this.#lastBeatTook);
   }
 }

@@ -8,15 +8,19 @@ import type { Location } from './locators/locator.js';
 import { BATCH, LASTING_BATCH } from './lua/batch.js';
 import { type Greeting, type Marker, parseStamp } from './lua/marker.js';
 import { Op, type Result } from './lua/ops.js';
-import type { Server } from './server.js';
+import { HEARTBEAT, type Server } from './server.js';
 import { SideLane } from './side-lane.js';
 import type { Steps } from './steps.js';
 import { Sweeper } from './sweep.js';
 
 /** The least time that Sentinels or cluster nodes get to name another master while the known one answers. */
 const MIN_LOCATE_TIME = 300;
-/** After this many ms with no batch, a provider looks at the marker unasked, and may count as having no claims. */
+/** After this many ms with no batch, a provider may count as having no claims. */
 const IDLE = 1000;
+/** A heartbeat looks at the marker, unless a batch that will do so was sent within this many ms. */
+const JUST_SENT = 100;
+/** With a shorter ttl, a sweep or a greeting cannot wait for the next heartbeat. */
+const CALM_TTL = 5000;
 /** After this many ms with no request, or a twentieth of the ttl, a provider sweeps. With a ttl over 600 ms that is before it rests. */
 const QUIET = 5000;
 /** How long closing waits for the server, in ms. */
@@ -74,6 +78,7 @@ export class Shard {
   #last: Master | undefined;
   #greetedAt = -Infinity;
   #heardAt = 0;
+  #sentAt = -Infinity;
   /** When the last request was made. Infinity once it has swept since. */
   #quietSince = Infinity;
   /** Whether the last greeting has done all that must come before a claim. */
@@ -103,15 +108,21 @@ export class Shard {
     return this.#last?.server.roundTrip ?? Infinity;
   }
 
+  get isCalm(): boolean {
+    const master = this.#host.ttl >= CALM_TTL && this.master;
+    return Boolean(master && !this.#isGreetingDue(master) && !master.proof.fallsDueWithin(HEARTBEAT));
+  }
+
   async open(): Promise<Master> {
     return this.master ?? this.#greet();
   }
 
   /** Greets unasked, since a server that has lost claims must hear of it at once. */
-  async tend(): Promise<void> {
+  async tend(onBeat: boolean): Promise<void> {
     const { master } = this;
     if (master?.server.keeping === 'lasting') this.#sweepBeforeRest();
-    if (!master || this.#isGreetingDue(master) || (await this.#hasChanged(master))) await this.#greet();
+    if (!master || this.#isGreetingDue(master) || (onBeat && (await this.#hasChanged(master))))
+      await this.#greet();
     else master.proof.tend().catch(() => {});
   }
 
@@ -192,6 +203,8 @@ export class Shard {
     if (migrationGuard) keys.push(migrationGuard);
     const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops];
     for (const arg of steps.args) args.push(arg);
+    this.#sentAt = sentAt;
+    this.#options.cluster.beatIfNear(sentAt);
     const sent = server.main.run<Result[] | number | null>(lasting ? LASTING_BATCH : BATCH, keys, args);
     if (steps.aboutClaims) {
       this.#claimedAt = sentAt;
@@ -233,6 +246,7 @@ export class Shard {
   /** Has the server looked for and greeted again before the next batch. */
   #distrust(master: Master): void {
     if (master.proof === this.#last?.proof) this.#greetedAt = -Infinity;
+    this.#options.cluster.hurry();
   }
 
   #fail(master: Master, error: unknown): never {
@@ -259,7 +273,7 @@ export class Shard {
 
   /** Keeps an idle provider's idea of the marker as current as a busy one's. */
   async #hasChanged({ server, proof }: Master): Promise<boolean> {
-    if (this.#host.now() - this.#heardAt < IDLE) return false;
+    if (this.#host.now() - this.#sentAt < JUST_SENT) return false;
     const stamp = await server.main.call('hget', this.layout.marker, 'stamp').catch(() => undefined);
     if (stamp === proof.stamp) this.#heardAt = this.#host.now();
     return stamp !== proof.stamp;

@@ -1,7 +1,12 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
 import { Redis } from 'ioredis';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { BATCH } from '../src/lua/batch.js';
 import { EXCERPT } from '../src/lua/info.js';
 import { LOOK } from '../src/lua/turns.js';
 import { imitate, type Quirk } from './imitation.js';
@@ -78,6 +83,48 @@ test('a provider that waits does not fetch the whole INFO each second', async ()
   await until('it has had three heartbeats', async () => (await callsOf('ping')) >= pings + 3);
   expect(route.traffic().replyBytes - before).toBeLessThan((await node.call('INFO')).length);
 });
+
+test('a provider that is often handed a lock reads INFO along with its requests, and needs no pings', async () => {
+  const writes: string[] = [];
+  const tap = createServer({ noDelay: true }, (client) => {
+    const upstream = connect({ port: node.port, host: '127.0.0.1', noDelay: true });
+    client.on('data', (data) => writes.push(String(data)));
+    pipeline(client, upstream, client, () => {});
+  });
+  await once(tap.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void tap.close());
+  const url = `redis://127.0.0.1:${tap.address().port}`;
+  await using providers = await crowdOf(2, () => openThrowAwayRedis(url, { namespace: 'handed' }));
+  const count = (...words: string[]) =>
+    writes.filter((text) => words.every((word) => text.includes(word))).length;
+  const contend = async (locks: LockProvider) => {
+    while (count(EXCERPT.sha) < 10) await locks.withLock('a', () => sleep(20));
+  };
+  await Promise.all(providers.map(contend));
+  expect(count(EXCERPT.sha, BATCH.sha)).toBeGreaterThan(5);
+  expect(count('\nping\r')).toBeLessThan(5);
+});
+
+test.for([
+  ['Redis', (url: string, options: object) => openThrowAwayRedis(url, options)],
+  ['Redlock', (url: string, options: object) => openThrowAwayRedlock([url, ...urls.slice(1)], options)],
+] as const)(
+  'at the default ttl, a quiet holder on %s finds a flush and a lost connection unasked',
+  async ([, open]) => {
+    await using server = await settledNode();
+    await using locks = await open(server.url, { namespace: `quiet-${server.port}`, ttl: 30_000 });
+    await locks.acquire('a');
+    // Both well before its next renewal or greeting.
+    const isGreeted = async () => (await server.call('KEYS', '*marker')).length > 0;
+    await sleep(500);
+    await server.call('FLUSHALL');
+    await until('it has greeted again', isGreeted, 4000);
+    const greetings = await callsOf('hgetall', server);
+    await server.call('CLIENT', 'KILL', 'TYPE', 'normal');
+    await until('it is back', async () => (await callsOf('hgetall', server)) > greetings, 4000);
+    await locks.close({ grace: 0 });
+  },
+);
 
 test('a change before the first excerpt of INFO, or a passing fault, does not end the excerpts', async () => {
   const mishaps = [

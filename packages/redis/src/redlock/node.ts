@@ -42,6 +42,10 @@ export class Node {
     return this.#pending === 0 ? 0 : this.#host.now() - this.#heardAt;
   }
 
+  get isCalm(): boolean {
+    return this.shard.isCalm && this.#down === undefined && this.#leftovers.size === 0;
+  }
+
   async open(): Promise<Master> {
     const master = await this.shard.open();
     if (master.server.refusal) throw master.server.refusal;
@@ -54,9 +58,9 @@ export class Node {
     return this.shard.open();
   }
 
-  async tend(): Promise<void> {
+  async tend(onBeat: boolean): Promise<void> {
     try {
-      await this.shard.tend();
+      await this.shard.tend(onBeat);
       this.#down = undefined;
       this.#removeLeftovers();
     } catch (error) {
