@@ -56,7 +56,7 @@ function measureAt(roundTrip: number, { backend, run }: Subject, size: number): 
     const patience = PATIENCE.ms + PATIENCE.roundTrips * roundTrip;
 
     const costOf = async (contest: Contest): Promise<Cost> => {
-      const [bytes, cpu] = [distant?.bytes() ?? NaN, busyTime()];
+      const [bytes, cpu] = [distant?.bytes() ?? NaN, roundTrip === NEAR ? busyTime() : NaN];
       const until = performance.now() + (roundTrip === NEAR ? REPEAT_FOR : 0);
       const times: number[] = [];
       do times.push(await runner.do('contest', contest, patience));

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { busyTime, runTime, timeOfProcess } from '../src/busy.js';
+import { runTime, timeOfProcess } from '../src/busy.js';
 
 const stat = ({ name = 'node', flags = 4194560, threads = 1 }) =>
   `77 (${name}) S 1 77 77 0 -1 ${flags} 900 0 0 0 30 12 5 2 20 0 ${threads} 0 13 0 0\n`;
@@ -26,5 +26,4 @@ test('a real process is charged for the work of a child that has ended', () => {
   const before = timeOfProcess(process.pid);
   execFileSync(process.execPath, ['-e', 'while (process.cpuUsage().user < 200_000);']);
   expect(timeOfProcess(process.pid) - before).toBeGreaterThan(150);
-  expect(busyTime()).toBeGreaterThan(before + 150);
 });

@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { every, type StoreHost, unreachable } from '@anylock/core/adapter';
 import { addressOf, type Endpoint } from './connection.js';
 import { HEARTBEAT, Server, type ServerSettings } from './server.js';
@@ -18,13 +19,16 @@ interface Tended {
 /**
  * The servers that a provider has connected to, one for each address. Being woken costs a process more than what it
  * then asks, on either side. So while all is well, the upkeep of all servers is done in one go, once a heartbeat,
- * and in the same write as a request if there is one.
+ * and in the same write as a request that comes shortly before.
  */
 export class Cluster {
   readonly #host: StoreHost;
   readonly #settings: ServerSettings;
   readonly #byAddress = new Map<string, Server>();
-  readonly #atWork = new Set<Tended>();
+  /** The parts that are at work, and whether each has missed a heartbeat meanwhile. */
+  readonly #atWork = new Map<Tended, boolean>();
+  /** Or a tracer would count all later upkeep to the call that took a heartbeat along. */
+  readonly #beatOutsideCall = AsyncResource.bind(() => this.#beat());
   #parts: readonly Tended[] = [];
   #stopBeating: (() => void) | undefined;
   #stopHurrying: (() => void) | undefined;
@@ -47,9 +51,9 @@ export class Cluster {
       if (this.#host.resting) throw unreachable('the provider is resting');
       server = new Server(endpoint, this.#host, this.#settings, server, () => this.hurry());
       this.#byAddress.set(server.address, server);
-      this.#startBeating();
     }
     await server.ready;
+    if (!server.main.closed) this.#startBeating();
     return server;
   }
 
@@ -72,7 +76,7 @@ export class Cluster {
 
   /** Before a request is sent. */
   beatIfNear(now: number): void {
-    if (now > this.#earlyBeatAt) this.#beat();
+    if (now > this.#earlyBeatAt) this.#beatOutsideCall();
   }
 
   /** Hangs up, and looks after nothing until `resume`. */
@@ -119,15 +123,22 @@ export class Cluster {
   }
 
   #tendAll(onBeat: boolean): void {
-    for (const part of this.#host.resting ? [] : this.#parts) {
-      if (this.#atWork.has(part)) continue;
-      this.#atWork.add(part);
-      const done = (): void => {
-        this.#atWork.delete(part);
-        if (!part.isCalm) this.hurry();
-      };
-      part.tend(onBeat).then(done, done);
+    for (const part of this.#parts) {
+      if (!this.#atWork.has(part)) this.#tendOne(part, onBeat);
+      else if (onBeat) this.#atWork.set(part, true);
     }
+  }
+
+  #tendOne(part: Tended, onBeat: boolean): void {
+    if (this.#host.resting || !this.#parts.includes(part)) return;
+    this.#atWork.set(part, false);
+    const done = (): void => {
+      const hasMissedBeat = this.#atWork.get(part);
+      this.#atWork.delete(part);
+      if (hasMissedBeat) this.#tendOne(part, true);
+      else if (!part.isCalm) this.hurry();
+    };
+    part.tend(onBeat).then(done, done);
   }
 
   #hurryUnlessCalm(): void {

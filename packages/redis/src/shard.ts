@@ -110,7 +110,8 @@ export class Shard {
 
   get isCalm(): boolean {
     const master = this.#host.ttl >= CALM_TTL && this.master;
-    return Boolean(master && !this.#isGreetingDue(master) && !master.proof.fallsDueWithin(HEARTBEAT));
+    if (!master) return false;
+    return !this.#isGreetingDue(master, HEARTBEAT) && !master.proof.fallsDueWithin(HEARTBEAT);
   }
 
   async open(): Promise<Master> {
@@ -123,7 +124,7 @@ export class Shard {
     if (master?.server.keeping === 'lasting') this.#sweepBeforeRest();
     if (!master || this.#isGreetingDue(master) || (onBeat && (await this.#hasChanged(master))))
       await this.#greet();
-    else master.proof.tend().catch(() => {});
+    this.master?.proof.tend().catch(() => {});
   }
 
   /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
@@ -260,12 +261,12 @@ export class Shard {
     return claim !== undefined;
   }
 
-  #isGreetingDue({ server, marker, keeping, evicted }: Master): boolean {
+  #isGreetingDue({ server, marker, keeping, evicted }: Master, inMs = 0): boolean {
     const [, , mostReplicas, , , , , , , , exposed] = marker;
     return (
       server.keeping !== keeping ||
       (exposed === 1 && server.info?.evicted !== evicted) ||
-      this.#host.now() - this.#greetedAt > this.#failover.period ||
+      this.#host.now() + inMs - this.#greetedAt > this.#failover.period ||
       Number(server.info?.replicas) > mostReplicas ||
       (this.#failover.hasLongTtl && this.#mayClaim && !this.#isClaiming)
     );

@@ -1,11 +1,9 @@
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
-import { pipeline } from 'node:stream';
+import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
 import { Redis } from 'ioredis';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { BATCH } from '../src/lua/batch.js';
 import { EXCERPT } from '../src/lua/info.js';
 import { LOOK } from '../src/lua/turns.js';
@@ -84,25 +82,24 @@ test('a provider that waits does not fetch the whole INFO each second', async ()
   expect(route.traffic().replyBytes - before).toBeLessThan((await node.call('INFO')).length);
 });
 
-test('a provider that is often handed a lock reads INFO along with its requests, and needs no pings', async () => {
-  const writes: string[] = [];
-  const tap = createServer({ noDelay: true }, (client) => {
-    const upstream = connect({ port: node.port, host: '127.0.0.1', noDelay: true });
-    client.on('data', (data) => writes.push(String(data)));
-    pipeline(client, upstream, client, () => {});
-  });
-  await once(tap.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void tap.close());
-  const url = `redis://127.0.0.1:${tap.address().port}`;
-  await using providers = await crowdOf(2, () => openThrowAwayRedis(url, { namespace: 'handed' }));
-  const count = (...words: string[]) =>
-    writes.filter((text) => words.every((word) => text.includes(word))).length;
+test('a provider that is often handed a lock reads INFO in one write with a request, and needs no pings', async () => {
+  await using providers = await crowdOf(2, () => openThrowAwayRedis(node.url, { namespace: 'handed' }));
+  const [single, gathered] = [vi.spyOn(Socket.prototype, '_write'), vi.spyOn(Socket.prototype, '_writev')];
+  onTestFinished(() => void vi.restoreAllMocks());
+  const joint = () =>
+    gathered.mock.calls
+      .map(([parts]) => parts.map(({ chunk }) => chunk).join())
+      .filter((text) => text.includes(EXCERPT.sha) && text.includes(BATCH.sha)).length;
+  let isDone = false;
   const contend = async (locks: LockProvider) => {
-    while (count(EXCERPT.sha) < 10) await locks.withLock('a', () => sleep(20));
+    while (!isDone) await locks.withLock('a', () => sleep(20));
   };
-  await Promise.all(providers.map(contend));
-  expect(count(EXCERPT.sha, BATCH.sha)).toBeGreaterThan(5);
-  expect(count('\nping\r')).toBeLessThan(5);
+  const contest = Promise.all(providers.map(contend));
+  await until('six heartbeats have gone with a request', () => joint() >= 6, 30_000).finally(() => {
+    isDone = true;
+    return contest;
+  });
+  expect(single.mock.calls.filter(([chunk]) => chunk.includes('\nping\r')).length).toBeLessThan(3);
 });
 
 test.for([

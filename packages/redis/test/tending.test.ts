@@ -1,10 +1,18 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@anylock/conformance';
 import { expect, onTestFinished, test } from 'vitest';
 import { Cluster } from '../src/cluster.js';
+import { settledNode } from './support.js';
 
 function tended(...chores) {
-  const host = { resting: false, now: () => performance.now() };
+  const host = {
+    resting: false,
+    now: () => performance.now(),
+    timeout: 30_000,
+    renewTimeout: 30_000,
+    progress() {},
+  };
   const cluster = new Cluster(host, { mode: 'standalone', allowEviction: false });
   const turns = chores.map(() => 0);
   cluster.tend(
@@ -57,6 +65,43 @@ test('a request takes a heartbeat along only if one is nearly due', async () => 
   expect([await requestAt(100), await requestAt(800), await requestAt(900)]).toEqual([0, 1, 1]);
   cluster.rest();
   expect(await requestAt(5000)).toBe(1);
+});
+
+test('a heartbeat that a call takes along does not run in its context', async () => {
+  const { cluster, part } = calmPart();
+  const context = new AsyncLocalStorage();
+  const seen = [];
+  part.tend = async () => void seen.push(context.getStore());
+  context.run('call', () => cluster.beatIfNear(Number.MAX_VALUE));
+  await until('two turns', () => seen.length >= 2);
+  expect(seen).not.toContain('call');
+});
+
+test('a part that is at work during a heartbeat makes up for it as soon as it is done', async () => {
+  const { cluster, part } = calmPart();
+  let finish;
+  part.tend = (onBeat) =>
+    new Promise((resolve) => {
+      part.turns.push(onBeat);
+      finish = resolve;
+    });
+  await until('it is at work', () => finish !== undefined);
+  cluster.beatIfNear(Number.MAX_VALUE);
+  await Promise.resolve();
+  finish();
+  await Promise.resolve();
+  expect(part.turns).toEqual([false, true]);
+});
+
+test('a lost connection is looked after without waiting for the heartbeat', async () => {
+  await using node = await settledNode();
+  const { cluster, part } = calmPart();
+  const endpoint = { mode: 'standalone', secure: false, answered: new Set(), login: () => ({}) };
+  await cluster.at({ ...endpoint, host: '127.0.0.1', port: node.port });
+  const hurried = () => part.turns.filter((onBeat) => !onBeat).length;
+  await until('the first look', () => hurried() === 1);
+  await node.call('CLIENT', 'KILL', 'TYPE', 'normal');
+  await until('another turn between heartbeats', () => hurried() === 2);
 });
 
 test('nothing is tended during a rest, and all again after it', async () => {
