@@ -154,6 +154,7 @@ export class Failover {
       masterFor,
       byAddress,
       justConnected: arrival.justConnected,
+      isVoter: this.#options.leasesElsewhere !== undefined,
       ifUnmarked,
       strict,
       ttl,

@@ -125,6 +125,24 @@ test.concurrent('tokens rise when each holder meets another majority, whatever t
   expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
 });
 
+test.concurrent('a routine greeting leaves the counters in step, and a new marker starts from the clock', async () => {
+  await using topology = await startSettled();
+  const { nodes, url } = topology;
+  await using locks = await connect(url, { ttl: 60_000 });
+  const counters = () =>
+    Promise.all(nodes.map((node) => node.call('HGET', 'anylock:{rl}:marker', 'counter')));
+  // It greets every node.
+  await diagnose(locks);
+  const before = await counters();
+  await diagnose(locks);
+  expect(await counters()).toEqual(before);
+
+  await nodes[0].call('FLUSHALL');
+  await diagnose(locks);
+  await until('it has a marker again', async () => Number((await counters())[0]) > 0);
+  expect(Number((await counters())[0])).toBeGreaterThan(Number(before[0]));
+});
+
 test.concurrent('with two nodes dead all works; with three it is an outage, not busy', async () => {
   await using topology = await startSettled();
   const { nodes, url } = topology;
