@@ -12,7 +12,7 @@ const EARLY_BEAT = 0.7 * HEARTBEAT;
 interface Tended {
   /** Whether it has nothing to do before the next heartbeat. */
   readonly isCalm: boolean;
-  /** With `onBeat`, what it sends at once goes out together with its server's heartbeat. */
+  /** `onBeat` is true once for each heartbeat. What it sends then mostly shares that write. */
   tend(onBeat: boolean): Promise<void>;
 }
 
@@ -27,8 +27,8 @@ export class Cluster {
   readonly #byAddress = new Map<string, Server>();
   /** The parts that are at work, and whether each has missed a heartbeat meanwhile. */
   readonly #atWork = new Map<Tended, boolean>();
-  /** Or a tracer would count all later upkeep to the call that took a heartbeat along. */
-  readonly #beatOutsideCall = AsyncResource.bind(() => this.#beat());
+  /** Upkeep runs in this context, or a tracer would count it to whichever call had set it off. */
+  readonly #background = new AsyncResource('anylock');
   #parts: readonly Tended[] = [];
   #stopBeating: (() => void) | undefined;
   #stopHurrying: (() => void) | undefined;
@@ -68,7 +68,7 @@ export class Cluster {
   /** Has them look sooner than at the next heartbeat. */
   hurry(): void {
     if (this.#stopBeating === undefined) return;
-    this.#stopHurrying ??= every(RECONNECT_EVERY, async () => {
+    this.#stopHurrying ??= this.#every(RECONNECT_EVERY, () => {
       this.#calmDown();
       this.#tendAll(false);
     });
@@ -76,7 +76,7 @@ export class Cluster {
 
   /** Before a request is sent. */
   beatIfNear(now: number): void {
-    if (now > this.#earlyBeatAt) this.#beatOutsideCall();
+    if (now > this.#earlyBeatAt) this.#background.runInAsyncScope(() => this.#beat());
   }
 
   /** Hangs up, and looks after nothing until `resume`. */
@@ -98,9 +98,13 @@ export class Cluster {
     this.rest();
   }
 
+  #every(ms: number, chore: () => void): () => void {
+    return this.#background.runInAsyncScope(() => every(ms, async () => chore()));
+  }
+
   #startBeating(): void {
     if (this.#stopBeating) return;
-    this.#stopBeating = every(HEARTBEAT, async () => this.#beat());
+    this.#stopBeating = this.#every(HEARTBEAT, () => this.#beat());
     this.#earlyBeatAt = this.#host.now() + EARLY_BEAT;
   }
 

@@ -122,9 +122,13 @@ export class Shard {
   async tend(onBeat: boolean): Promise<void> {
     const { master } = this;
     if (master?.server.keeping === 'lasting') this.#sweepBeforeRest();
-    if (!master || this.#isGreetingDue(master) || (onBeat && (await this.#hasChanged(master))))
-      await this.#greet();
-    this.master?.proof.tend().catch(() => {});
+    try {
+      if (!master || this.#isGreetingDue(master) || (onBeat && (await this.#hasChanged(master))))
+        await this.#greet();
+    } finally {
+      // A server that refuses greetings, as with a full disk, is the likeliest to be replaced.
+      if (this.#last?.server.isUsable()) this.#last.proof.tend().catch(() => {});
+    }
   }
 
   /** `renewTimeout` is for a renewal: the ms of silence after which the connection is replaced. */
@@ -281,7 +285,7 @@ export class Shard {
   }
 
   async #findAndGreet(): Promise<Master> {
-    const { layout, cluster, onNews, vet } = this.#options;
+    const { layout, locator, cluster, onNews, vet } = this.#options;
     const last = this.#last;
     const { endpoint, promotedAgo } = await this.#locate();
     const server = await cluster.at(endpoint);
@@ -298,7 +302,11 @@ export class Shard {
       known
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
-    ]);
+    ]).catch((error: unknown) => {
+      // With no proof to dial its address, nothing else would show that it has been replaced.
+      if (!known && !locator.vouch && sentAt - server.dialledAt > HEARTBEAT) server.close();
+      throw error;
+    });
     const [era, , , , mayClaim, , , , due, expiriesLeft] = marker;
     const changed = !known || last.era !== era;
     const proof = changed ? new LeaseProof(server, this.#host, this.#options) : last.proof;

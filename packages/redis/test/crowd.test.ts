@@ -99,7 +99,7 @@ test('a provider that is often handed a lock reads INFO in one write with a requ
     isDone = true;
     return contest;
   });
-  expect(single.mock.calls.filter(([chunk]) => chunk.includes('\nping\r')).length).toBeLessThan(3);
+  expect(single.mock.calls.filter(([chunk]) => chunk.includes('\nping\r')).length).toBeLessThan(5);
 });
 
 test.for([

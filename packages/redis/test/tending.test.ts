@@ -1,9 +1,22 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@anylock/conformance';
-import { expect, onTestFinished, test } from 'vitest';
+import { MovableAddress, RedisNode } from '@anylock/testbed';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Cluster } from '../src/cluster.js';
-import { settledNode } from './support.js';
+import { Layout } from '../src/layout.js';
+import { fixedLocator } from '../src/locators/locator.js';
+import { Shard } from '../src/shard.js';
+import { failure, openThrowAwayRedis, settledNode } from './support.js';
+
+const endpointOf = ({ port }) => ({
+  host: '127.0.0.1',
+  port,
+  mode: 'standalone',
+  secure: false,
+  answered: new Set(),
+  login: () => ({}),
+});
 
 function tended(...chores) {
   const host = {
@@ -67,13 +80,16 @@ test('a request takes a heartbeat along only if one is nearly due', async () => 
   expect(await requestAt(5000)).toBe(1);
 });
 
-test('a heartbeat that a call takes along does not run in its context', async () => {
+test('no upkeep runs in the context of a call that ended a rest or took a heartbeat along', async () => {
   const { cluster, part } = calmPart();
   const context = new AsyncLocalStorage();
   const seen = [];
   part.tend = async () => void seen.push(context.getStore());
+  cluster.rest();
+  context.run('call', () => cluster.resume());
+  await until('a look and a heartbeat', () => seen.length >= 2);
   context.run('call', () => cluster.beatIfNear(Number.MAX_VALUE));
-  await until('two turns', () => seen.length >= 2);
+  await until('two more heartbeats', () => seen.length >= 4);
   expect(seen).not.toContain('call');
 });
 
@@ -96,13 +112,66 @@ test('a part that is at work during a heartbeat makes up for it as soon as it is
 test('a lost connection is looked after without waiting for the heartbeat', async () => {
   await using node = await settledNode();
   const { cluster, part } = calmPart();
-  const endpoint = { mode: 'standalone', secure: false, answered: new Set(), login: () => ({}) };
-  await cluster.at({ ...endpoint, host: '127.0.0.1', port: node.port });
+  await cluster.at(endpointOf(node));
   const hurried = () => part.turns.filter((onBeat) => !onBeat).length;
   await until('the first look', () => hurried() === 1);
   await node.call('CLIENT', 'KILL', 'TYPE', 'normal');
   await until('another turn between heartbeats', () => hurried() === 2);
 });
+
+test('a provider that has never reached a server has no heartbeat', async () => {
+  const node = await RedisNode.start();
+  await node.stop();
+  const { cluster } = tended();
+  await expect(cluster.at(endpointOf(node))).rejects.toThrow();
+  const beat = vi.spyOn(cluster, 'live', 'get');
+  cluster.beatIfNear(Number.MAX_VALUE);
+  expect(beat).not.toHaveBeenCalled();
+});
+
+test('a greeting and a redial that fall due between heartbeats are both on time', async () => {
+  await using node = await settledNode();
+  const { cluster, host } = tended();
+  let time = 0;
+  Object.assign(host, { ttl: 30_000, clientId: 'abcdef', now: () => time, claims: () => [] });
+  const [layout, locator] = [new Layout('due', 'db'), fixedLocator(endpointOf(node))];
+  const shard = new Shard(host, { layout, locator, cluster, strict: false, replicaAck: true });
+  const { server } = await shard.open();
+  // A clock that jumps would look like a frozen process.
+  vi.spyOn(server, 'isUsable').mockReturnValue(true);
+  const dial = vi.spyOn(server, 'isStillAtAddress');
+  const isCalmAt = (ms) => {
+    time = ms;
+    return shard.isCalm;
+  };
+  expect([isCalmAt(8500), isCalmAt(9500), isCalmAt(10_100)]).toEqual([true, false, false]);
+  await shard.tend(false);
+  expect([dial.mock.calls.length, shard.isCalm]).toEqual([1, true]);
+
+  // From here on the redial is due at 20.1 s, and the greeting at 23 s.
+  time = 13_000;
+  await shard.forecast();
+  expect([isCalmAt(19_500), isCalmAt(21_500), isCalmAt(22_500)]).toEqual([false, true, false]);
+});
+
+test.for([
+  ['has worked with it', false],
+  ['has never got further', true],
+])(
+  'a provider leaves a master that refuses writes once its address has moved, if it %s',
+  async ([, lazy]) => {
+    await using old = await settledNode();
+    await using next = await settledNode();
+    const address = await MovableAddress.start(old.port);
+    onTestFinished(() => address.close());
+    await using locks = await openThrowAwayRedis(`redis://127.0.0.1:${address.port}`, { ttl: 3000, lazy });
+    await old.call('CONFIG', 'SET', 'min-replicas-to-write', 1);
+    const attempt = () => failure(locks.withLock('a', () => {}, { wait: 200 }));
+    expect(await attempt()).not.toBe('no failure');
+    address.moveTo(next.port);
+    await until('it has a lock', async () => (await attempt()) === 'no failure', 30_000);
+  },
+);
 
 test('nothing is tended during a rest, and all again after it', async () => {
   const { cluster, turns } = tended(
