@@ -12,7 +12,7 @@ const EARLY_BEAT = 0.7 * HEARTBEAT;
 interface Tended {
   /** Whether it has nothing to do before the next heartbeat. */
   readonly isCalm: boolean;
-  /** `onBeat` is true once for each heartbeat. What it sends then mostly shares that write. */
+  /** `onBeat` if there has been a heartbeat since its last turn. What it sends then mostly shares that write. */
   tend(onBeat: boolean): Promise<void>;
 }
 

@@ -23,6 +23,8 @@ const WRITE_OFF = 600_000;
 /** How long a replaced server gets to take note of that, in ms. */
 const FAREWELL = 200;
 
+export const redialPeriod = (ttl: number): number => Math.min(Math.max(ttl / 3, REDIAL.least), REDIAL.most);
+
 /**
  * The second rule of failover, for one server in one era. A replaced master may run on, granting and renewing,
  * which no hold-off on its successor can outlast. So a lease counts from the last evidence that it was the master:
@@ -151,7 +153,7 @@ export class LeaseProof {
   }
 
   #redialEvery(): number {
-    return Math.min(Math.max(this.#host.ttl / 3, REDIAL.least), REDIAL.most);
+    return redialPeriod(this.#host.ttl);
   }
 
   async #gatherFrom(notBefore: number): Promise<void> {

@@ -3,7 +3,7 @@ import type { Cluster } from './cluster.js';
 import type { Keeping } from './eviction.js';
 import { Failover, type FailoverOptions } from './failover.js';
 import { escapeBraces, type Layout } from './layout.js';
-import { LeaseProof } from './lease.js';
+import { LeaseProof, redialPeriod } from './lease.js';
 import type { Location } from './locators/locator.js';
 import { BATCH, LASTING_BATCH } from './lua/batch.js';
 import { type Greeting, type Marker, parseStamp } from './lua/marker.js';
@@ -79,6 +79,7 @@ export class Shard {
   #greetedAt = -Infinity;
   #heardAt = 0;
   #sentAt = -Infinity;
+  #redialledAt = -Infinity;
   /** When the last request was made. Infinity once it has swept since. */
   #quietSince = Infinity;
   /** Whether the last greeting has done all that must come before a claim. */
@@ -303,8 +304,7 @@ export class Shard {
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
     ]).catch((error: unknown) => {
-      // With no proof to dial its address, nothing else would show that it has been replaced.
-      if (!known && !locator.vouch && sentAt - server.dialledAt > HEARTBEAT) server.close();
+      if (!known && !locator.vouch) this.#leaveIfReplaced(server).catch(() => {});
       throw error;
     });
     const [era, , , , mayClaim, , , , due, expiriesLeft] = marker;
@@ -320,6 +320,18 @@ export class Shard {
     if (expiriesLeft && server.keeping === 'lasting' && server.info?.policy)
       void this.#sweeper.removeExpiries(server, evicted);
     return this.#last;
+  }
+
+  /**
+   * For a server that has refused every greeting, and so has no proof to dial its address. The connection stays
+   * otherwise: a Redlock node that takes no writes may still be the only one to know of a lease.
+   */
+  async #leaveIfReplaced(server: Server): Promise<void> {
+    const now = this.#host.now();
+    const dueAt = Math.max(server.dialledAt, this.#redialledAt) + redialPeriod(this.#host.ttl);
+    if (now < dueAt || !server.info?.runId) return;
+    this.#redialledAt = now;
+    if (!(await server.isStillAtAddress())) server.close();
   }
 
   #report({ era, server, proof, marker }: Master): Greeting['earlier'] {

@@ -125,17 +125,25 @@ test.concurrent('tokens rise when each holder meets another majority, whatever t
   expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
 });
 
-test.concurrent('a routine greeting leaves the counters in step, and a new marker starts from the clock', async () => {
+test.concurrent('a routine greeting leaves the counters in step, and a new connection or marker starts from the clock', async () => {
   await using topology = await startSettled();
   const { nodes, url } = topology;
   await using locks = await connect(url, { ttl: 60_000 });
   const counters = () =>
     Promise.all(nodes.map((node) => node.call('HGET', 'anylock:{rl}:marker', 'counter')));
+  await until('all have markers', async () => !(await counters()).includes(null));
   // It greets every node.
   await diagnose(locks);
   const before = await counters();
   await diagnose(locks);
   expect(await counters()).toEqual(before);
+
+  await nodes[1].call('HSET', 'anylock:{rl}:marker', 'counter', 1);
+  await nodes[1].call('CLIENT', 'KILL', 'TYPE', 'normal');
+  await until(
+    'it counts from the clock again',
+    async () => Number((await counters())[1]) > Number(before[1]),
+  );
 
   await nodes[0].call('FLUSHALL');
   await diagnose(locks);

@@ -173,6 +173,21 @@ test.for([
   },
 );
 
+test('a node that refuses every greeting keeps its connection, since it may know of a lease', async () => {
+  await using node = await settledNode('min-replicas-to-write 1');
+  const { cluster, host } = tended();
+  Object.assign(host, { ttl: 3000, clientId: 'abcdef', claims: () => [] });
+  const [layout, locator] = [new Layout('refusing', 'rl'), fixedLocator(endpointOf(node))];
+  const shard = new Shard(host, { layout, locator, cluster, strict: false, replicaAck: true });
+  const server = await cluster.at(endpointOf(node));
+  const dial = vi.spyOn(server, 'isStillAtAddress');
+  await until('it has dialled the address twice', async () => {
+    await expect(shard.open()).rejects.toThrow();
+    return dial.mock.calls.length >= 2 || server.main.closed;
+  });
+  expect(server.main.closed).toBe(false);
+});
+
 test('nothing is tended during a rest, and all again after it', async () => {
   const { cluster, turns } = tended(
     () => {},

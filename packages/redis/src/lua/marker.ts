@@ -274,7 +274,8 @@ end
 -- Tokens are drawn slower than one a microsecond. So a counter that starts from the clock, at the end of any
 -- hold-off, is above all that a lost or replaced server has drawn.
 -- But Redlock needs a second round trip once its nodes' counters differ, so one that has lost nothing is left alone.
-local isIntact = client.isVoter and not client.justConnected and era == stored.era and earlier and earlier.era == era
+local isIntact = client.isVoter and client.runId ~= '' and not client.justConnected
+  and era == stored.era and earlier and earlier.era == era
 local counter = math.max(tonumber(stored.counter or 0), isIntact and stored.counter and 0 or micros, holdOffEnd * 1000)
 local ttls = string.format('%s/%d/%d/', era, shortestTtl, longestTtl)
 local stamp = string.sub(stored.stamp or '', 1, #ttls) == ttls and stored.stamp or ttls .. digits(micros)
