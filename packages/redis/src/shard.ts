@@ -61,6 +61,8 @@ export interface ShardOptions extends FailoverOptions {
   readonly cluster: Cluster;
   /** Hears of hand-offs and evictions. */
   onNews?(news: string): void;
+  /** Whether a caller waits that has no claim. */
+  isWaiting?(): boolean;
   /** Throws if the server must not be used. */
   vet?(server: Server): void;
 }
@@ -263,7 +265,7 @@ export class Shard {
   get #isClaiming(): boolean {
     if (this.#waitingToClaim > 0 || this.#host.now() - this.#claimedAt < IDLE) return true;
     const [claim] = this.#host.claims();
-    return claim !== undefined;
+    return claim !== undefined || this.#options.isWaiting?.() === true;
   }
 
   #isGreetingDue({ server, marker, keeping, evicted }: Master, inMs = 0): boolean {

@@ -95,7 +95,7 @@ test('a provider that is often handed a lock reads INFO in one write with a requ
     while (!isDone) await locks.withLock('a', () => sleep(20));
   };
   const contest = Promise.all(providers.map(contend));
-  await until('six heartbeats have gone with a request', () => joint() >= 6, 30_000).finally(() => {
+  await until('ten heartbeats have gone with a request', () => joint() >= 10, 30_000).finally(() => {
     isDone = true;
     return contest;
   });
@@ -171,6 +171,21 @@ test('on Redlock, a provider waits for its turn, and its next call books no seco
   for (const _ of [1, 2]) expect(await failure(locks.acquire('a', { wait: 500 }))).toMatch(/^LOCK_TIMEOUT/);
   expect((await attempts()) - attemptsBefore).toBeLessThan(16);
   expect((await bookings()) - bookingsBefore).toBe(1);
+});
+
+test('on Redlock, a long ttl stays on record while its provider waits for a turn, and no longer', async () => {
+  await using rival = await openThrowAwayRedlock(urls, { namespace: 'record' });
+  await using locks = await openThrowAwayRedlock(urls, { namespace: 'record', ttl: 600_000 });
+  const isOnRecord = async () => /ttl:600000:/.test(String(await node.call('HKEYS', 'record:{rl}:marker')));
+  await rival.acquire('a');
+  for (const server of nodes) await server.call('SET', 'record:{rl}:turns:a', 1, 'PX', 100_000);
+  const giveUp = new AbortController();
+  const call = locks.acquire('a', { wait: '10m', signal: giveUp.signal }).catch(() => {});
+  await sleep(3000);
+  await until('its ttl is on record', isOnRecord, 15_000);
+  giveUp.abort();
+  await call;
+  await until('it is off the record', async () => !(await isOnRecord()), 15_000);
 });
 
 test('on Redlock, a waiter that finds no crowd seldom books a turn', async () => {

@@ -68,11 +68,12 @@ export class RedlockStore implements LockStore {
     const cluster = new Cluster(host, { mode: 'standalone', allowEviction });
     const leasesElsewhere = (): Promise<number> => this.#leasesLeft();
     const vet = (server: Server): void => this.#checkIndependent(server);
+    const isWaiting = (): boolean => this.#turns.isAwaited;
     this.#host = host;
     this.#layout = layout;
     this.#cluster = cluster;
     this.#nodes = endpoints.map(
-      (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, vet }),
+      (endpoint) => new Node(host, endpoint, { layout, cluster, strict, leasesElsewhere, isWaiting, vet }),
     );
     this.#marks = new Marks(layout, (steps, decided) => this.#sendAside(steps, decided));
     this.#turns = new Turns(host, this.#nodes, () => this.#turnKeeper());

@@ -40,6 +40,7 @@ export class Turns {
   readonly #booking = new Set<string>();
   /** The latest name with no crowd, and how many more of its losses are spared. */
   #calm = { name: '', spared: 0 };
+  #askedAt = -Infinity;
 
   constructor(host: StoreHost, nodes: readonly Node[], keeper: () => Node | undefined) {
     this.#host = host;
@@ -47,8 +48,14 @@ export class Turns {
     this.#keeper = keeper;
   }
 
+  /** A waiter asks at least once a second. Its ttl stays on record meanwhile, or a greeting would make it miss its turn. */
+  get isAwaited(): boolean {
+    return this.#host.now() - this.#askedAt < LOOK.every + LOOK.jitter;
+  }
+
   /** The ms until the turn, or until it is worth asking again. Only a waiter asks, so only a waiter looks. */
   until(name: string): number {
+    this.#askedAt = this.#host.now();
     const turn = this.#booked.get(name);
     if (turn === undefined || turn.early === 'granted') return 0;
     const wait = this.#untilBooked(name);
