@@ -56,7 +56,7 @@ export interface Arrival extends Pick<Greeting, 'justConnected' | 'claiming'> {
 export class Failover {
   /** How often to greet. After twice as long, the ttl may have gone off the record. */
   readonly period: number;
-  /** Whether the ttl should come off the record when the provider has no claims. */
+  /** Whether the ttl should come off the record when the provider has no claims or waiters. */
   readonly hasLongTtl: boolean;
   readonly #host: StoreHost;
   readonly #options: FailoverOptions;

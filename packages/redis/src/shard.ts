@@ -288,10 +288,18 @@ export class Shard {
   }
 
   async #findAndGreet(): Promise<Master> {
-    const { layout, locator, cluster, onNews, vet } = this.#options;
-    const last = this.#last;
+    const { locator, cluster } = this.#options;
     const { endpoint, promotedAgo } = await this.#locate();
     const server = await cluster.at(endpoint);
+    return this.#greetAt(server, promotedAgo).catch((error: unknown) => {
+      if (server !== this.#last?.server && !locator.vouch) this.#leaveIfReplaced(server).catch(() => {});
+      throw error;
+    });
+  }
+
+  async #greetAt(server: Server, promotedAgo: number | undefined): Promise<Master> {
+    const { layout, onNews, vet } = this.#options;
+    const last = this.#last;
     vet?.(server);
     const known = last?.server === server;
     const claiming = this.#isClaiming;
@@ -305,10 +313,7 @@ export class Shard {
       known
         ? last.subscribed
         : onNews !== undefined && server.subscribe(layout.channel(this.#host.clientId), onNews),
-    ]).catch((error: unknown) => {
-      if (!known && !locator.vouch) this.#leaveIfReplaced(server).catch(() => {});
-      throw error;
-    });
+    ]);
     const [era, , , , mayClaim, , , , due, expiriesLeft] = marker;
     const changed = !known || last.era !== era;
     const proof = changed ? new LeaseProof(server, this.#host, this.#options) : last.proof;

@@ -151,6 +151,20 @@ test.concurrent('a routine greeting leaves the counters in step, and a new conne
   expect(Number((await counters())[0])).toBeGreaterThan(Number(before[0]));
 });
 
+test.concurrent('a node that may restart unseen has its counter raised by each greeting', async () => {
+  await using topology = await startSettled();
+  const [node] = topology.nodes;
+  await node.call('ACL', 'SETUSER', 'default', '-info');
+  await using locks = await connect(topology.url);
+  const counter = async () => Number(await node.call('HGET', 'anylock:{rl}:marker', 'counter'));
+  await until('it has a marker', async () => (await counter()) > 0);
+  await node.call('HSET', 'anylock:{rl}:marker', 'counter', 1);
+  await until('it counts from the clock again', async () => {
+    await diagnose(locks);
+    return (await counter()) > 1e15;
+  });
+});
+
 test.concurrent('with two nodes dead all works; with three it is an outage, not busy', async () => {
   await using topology = await startSettled();
   const { nodes, url } = topology;

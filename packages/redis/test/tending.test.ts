@@ -173,12 +173,15 @@ test.for([
   },
 );
 
-test('a node that refuses every greeting keeps its connection, since it may know of a lease', async () => {
-  await using node = await settledNode('min-replicas-to-write 1');
+test.for([
+  ['refuses every greeting', ['min-replicas-to-write 1'], undefined],
+  ['looks like the twin of another', [], () => expect.unreachable('twins')],
+])('a node that %s is dialled at the usual pace, and keeps its connection', async ([, config, vet]) => {
+  await using node = await settledNode(...config);
   const { cluster, host } = tended();
   Object.assign(host, { ttl: 3000, clientId: 'abcdef', claims: () => [] });
   const [layout, locator] = [new Layout('refusing', 'rl'), fixedLocator(endpointOf(node))];
-  const shard = new Shard(host, { layout, locator, cluster, strict: false, replicaAck: true });
+  const shard = new Shard(host, { layout, locator, cluster, strict: false, replicaAck: true, vet });
   const server = await cluster.at(endpointOf(node));
   const dial = vi.spyOn(server, 'isStillAtAddress');
   await until('it has dialled the address twice', async () => {
@@ -186,6 +189,7 @@ test('a node that refuses every greeting keeps its connection, since it may know
     return dial.mock.calls.length >= 2 || server.main.closed;
   });
   expect(server.main.closed).toBe(false);
+  expect(host.now() - server.dialledAt).toBeGreaterThanOrEqual(2000);
 });
 
 test('nothing is tended during a rest, and all again after it', async () => {

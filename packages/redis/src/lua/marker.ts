@@ -4,7 +4,7 @@ import { CLOCK, HELPERS, script } from './script.js';
 
 const PRELUDE = `local call, marker = redis.call, KEYS[1]${CLOCK}${HELPERS}`;
 
-/** A longer ttl than this is on record only while its provider has claims, and never begins a hold-off anew. */
+/** A longer ttl than this is on record only while its provider has claims or waiters, and never begins a hold-off anew. */
 export const LONG_TTL = 30_000;
 
 /** What a client knows when it greets a server. Times are in milliseconds. */

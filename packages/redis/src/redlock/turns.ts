@@ -48,7 +48,7 @@ export class Turns {
     this.#keeper = keeper;
   }
 
-  /** A waiter asks at least once a second. Its ttl stays on record meanwhile, or a greeting would make it miss its turn. */
+  /** A waiter asks about once a second. Its ttl stays on record meanwhile, or a greeting would make it miss its turn. */
   get isAwaited(): boolean {
     return this.#host.now() - this.#askedAt < LOOK.every + LOOK.jitter;
   }
