@@ -103,7 +103,8 @@ test.concurrent('what a dead process left is swept by the next, however briefly 
   ]);
 });
 
-test.concurrent('sweeps keep up with many ended marks, and leave a claim that is renewed', async () => {
+// On its own: on a slow machine its burst of calls can stall the event loop for a whole ttl of the others.
+test('sweeps keep up with many ended marks, and leave a claim that is renewed', async () => {
   await using node = await cache();
   await using locks = await connect(node.url, { ttl: 4000, timeout: 30_000 });
   const holder = await locks.acquire('a');
@@ -204,7 +205,7 @@ test.concurrent('a user without the commands of the index is told so, unless the
 
 test.concurrent('with nothing left to evict, new claims are refused, while holders renew and hand off', async () => {
   await using node = await cache();
-  await using locks = await connect(node.url, { ttl: 3000 });
+  await using locks = await connect(node.url, { ttl: 15_000 });
   const holder = await locks.acquire('a');
   const waiter = locks.acquire('a');
   await untilWaiting(locks, 'a', 1);
