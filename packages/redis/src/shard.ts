@@ -212,7 +212,7 @@ export class Shard {
     const args = [proof.stamp, this.#ttl, this.#host.clientId, steps.ops];
     for (const arg of steps.args) args.push(arg);
     this.#sentAt = sentAt;
-    this.#options.cluster.beatIfNear(sentAt);
+    this.#options.cluster.upkeep.beatIfNear(sentAt);
     const sent = server.main.run<Result[] | number | null>(lasting ? LASTING_BATCH : BATCH, keys, args);
     if (steps.aboutClaims) {
       this.#claimedAt = sentAt;
@@ -254,7 +254,7 @@ export class Shard {
   /** Has the server looked for and greeted again before the next batch. */
   #distrust(master: Master): void {
     if (master.proof === this.#last?.proof) this.#greetedAt = -Infinity;
-    this.#options.cluster.hurry();
+    this.#options.cluster.upkeep.hurry();
   }
 
   #fail(master: Master, error: unknown): never {

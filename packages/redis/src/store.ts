@@ -76,7 +76,7 @@ export class RedisStore implements LockStore {
       if (!subscribed) guarantees = { ...guarantees, ...WITHOUT_CHANNELS };
     }
     this.guarantees = guarantees;
-    this.#cluster.tend(this.#shards);
+    this.#cluster.upkeep.tend(this.#shards);
   }
 
   rest(): void {
@@ -201,7 +201,7 @@ export class RedisStore implements LockStore {
 
   async purge(): Promise<void> {
     // Looking after the marker would bring it back.
-    this.#cluster.tend([]);
+    this.#cluster.upkeep.tend([]);
     await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 

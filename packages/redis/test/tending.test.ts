@@ -28,7 +28,7 @@ function tended(...chores) {
   };
   const cluster = new Cluster(host, { mode: 'standalone', allowEviction: false });
   const turns = chores.map(() => 0);
-  cluster.tend(
+  cluster.upkeep.tend(
     chores.map((chore, index) => ({
       async tend() {
         turns[index]++;
@@ -54,7 +54,7 @@ test('a part that hangs is not started twice, one that fails goes on, and neithe
 function calmPart() {
   const { cluster, host } = tended();
   const part = { isCalm: true, turns: [], tend: async (onBeat) => void part.turns.push(onBeat) };
-  cluster.tend([part]);
+  cluster.upkeep.tend([part]);
   return { cluster, host, part };
 }
 
@@ -62,7 +62,7 @@ test('after a first look, a calm part is tended only with the heartbeat, until i
   const { cluster, part } = calmPart();
   await until('two heartbeats', () => part.turns.filter(Boolean).length >= 2);
   expect(part.turns.filter((onBeat) => !onBeat)).toHaveLength(1);
-  cluster.hurry();
+  cluster.upkeep.hurry();
   await until('another turn between heartbeats', () => part.turns.filter((onBeat) => !onBeat).length === 2);
 });
 
@@ -71,7 +71,7 @@ test('a request takes a heartbeat along only if one is nearly due', async () => 
   const start = host.now();
   const requestAt = async (ms) => {
     host.now = () => start + ms;
-    cluster.beatIfNear(host.now());
+    cluster.upkeep.beatIfNear(host.now());
     await Promise.resolve();
     return part.turns.length;
   };
@@ -88,7 +88,7 @@ test('no upkeep runs in the context of a call that ended a rest or took a heartb
   cluster.rest();
   context.run('call', () => cluster.resume());
   await until('a look and a heartbeat', () => seen.length >= 2);
-  context.run('call', () => cluster.beatIfNear(Number.MAX_VALUE));
+  context.run('call', () => cluster.upkeep.beatIfNear(Number.MAX_VALUE));
   await until('two more heartbeats', () => seen.length >= 4);
   expect(seen).not.toContain('call');
 });
@@ -102,7 +102,7 @@ test('a part that is at work during a heartbeat makes up for it as soon as it is
       finish = resolve;
     });
   await until('it is at work', () => finish !== undefined);
-  cluster.beatIfNear(Number.MAX_VALUE);
+  cluster.upkeep.beatIfNear(Number.MAX_VALUE);
   await Promise.resolve();
   finish();
   await Promise.resolve();
@@ -125,7 +125,7 @@ test('a provider that has never reached a server has no heartbeat', async () => 
   const { cluster } = tended();
   await expect(cluster.at(endpointOf(node))).rejects.toThrow();
   const beat = vi.spyOn(cluster, 'live', 'get');
-  cluster.beatIfNear(Number.MAX_VALUE);
+  cluster.upkeep.beatIfNear(Number.MAX_VALUE);
   expect(beat).not.toHaveBeenCalled();
 });
 
@@ -205,7 +205,7 @@ test('nothing is tended during a rest, and all again after it', async () => {
 });
 
 test.each([
-  ['none are to be, as after a purge', ({ cluster }) => cluster.tend([])],
+  ['none are to be, as after a purge', ({ cluster }) => cluster.upkeep.tend([])],
   ['the provider has begun to rest', ({ host }) => Object.assign(host, { resting: true })],
   ['the provider is closed', ({ cluster }) => cluster.close([])],
 ])('a part is no longer tended once %s', async (_, stop) => {
@@ -221,7 +221,7 @@ test('a part that comes after the close is never tended', async () => {
   const { cluster } = tended();
   let turns = 0;
   await cluster.close([]);
-  cluster.tend([{ tend: async () => void turns++ }]);
+  cluster.upkeep.tend([{ tend: async () => void turns++ }]);
   await sleep(500);
   expect(turns).toBe(0);
 });

@@ -85,7 +85,7 @@ export class RedlockStore implements LockStore {
     const servers = await this.#servers();
     this.guarantees = servers.every(({ info }) => info?.runId) ? REDLOCK : { ...REDLOCK, ...WITHOUT_INFO };
     for (const server of servers) this.#checkIndependent(server);
-    this.#cluster.tend(this.#nodes);
+    this.#cluster.upkeep.tend(this.#nodes);
   }
 
   rest(): void {
@@ -208,7 +208,7 @@ export class RedlockStore implements LockStore {
 
   async purge(): Promise<void> {
     // Looking after the markers would bring them back.
-    this.#cluster.tend([]);
+    this.#cluster.upkeep.tend([]);
     await purgeKeys(await this.#servers(), this.#host.namespace);
   }
 
