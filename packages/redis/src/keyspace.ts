@@ -9,8 +9,11 @@ export async function* scanNames(
   kind: Kind,
   prefix: string,
 ): AsyncIterable<string[]> {
+  const all = [...servers];
+  // Core starts a listing over only until it has yielded, so a dead connection to any of them must show now.
+  if (all.length > 1) await Promise.all(all.map(({ main }) => main.callIfAllowed('ping')));
   const seen = new Set<string>();
-  for (const { main, escapesBraces } of servers) {
+  for (const { main, escapesBraces } of all) {
     for (const escaped of escapesBraces ? [false, true] : [false]) {
       for await (const keys of main.scan(patternOf(namespace, kind, prefix, escaped)))
         yield keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
