@@ -158,6 +158,19 @@ describe('a waiter that joins far back', () => {
     expect((await turn)?.held).toBe(true);
   });
 
+  test('stops watching the queue with its release, and not at some later check', async () => {
+    const { locks, rival, seen, queueUp } = await setUp();
+    const ahead = await queueUp(rival, 20);
+    const [turn] = await queueUp(locks, 1);
+    await takeTurns(ahead.splice(0, 19));
+    await until('it watches the front', () => seen.wholeWatches > 0);
+    await takeTurns(ahead);
+    const lock = await turn;
+    using remove = vi.spyOn(require('../dist/watch-stream.js').WatchStream.prototype, 'remove');
+    await lock?.release();
+    expect(remove).toHaveBeenCalledOnce();
+  });
+
   test('never enters on a claim that was deleted while its reading of the front was on the way back', async () => {
     const { locks, rival, namespace, seen, replies, queueUp } = await setUp();
     const ahead = await queueUp(rival, 20);

@@ -1,6 +1,6 @@
 import { startTogether, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
-import { type RedisNode, startRedlock } from '@anylock/testbed';
+import { MovableAddress, type RedisNode, startRedlock } from '@anylock/testbed';
 import { Redis } from 'ioredis';
 import { expect, test } from 'vitest';
 import {
@@ -163,6 +163,25 @@ test.concurrent('a node that may restart unseen has its counter raised by each g
     await diagnose(locks);
     return (await counter()) > 1e15;
   });
+});
+
+test.concurrent("two nodes vote again once the address of one no longer leads to the other's server", async () => {
+  await using topology = await startSettled();
+  const [first, second, third] = topology.nodes;
+  const address = await MovableAddress.start(third.port);
+  await using _ = scoped({ stop: () => address.close() });
+  await using locks = await connect([first.url, second.url, `redis://127.0.0.1:${address.port}`], {
+    ttl: 3000,
+  });
+  const twins = async () => JSON.stringify(await diagnose(locks)).includes('the same one');
+  address.moveTo(second.port);
+  address.dropConnections();
+  await until('they are twins', () => twins().catch((error) => error.message.includes('the same one')));
+
+  address.moveTo(third.port);
+  await first.stop();
+  const attempt = () => failure(locks.withLock('a', () => {}, { wait: 200 }));
+  await until('both vote', async () => (await attempt()) === 'no failure', 30_000);
 });
 
 test.concurrent('with two nodes dead all works; with three it is an outage, not busy', async () => {
