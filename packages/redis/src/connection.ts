@@ -164,10 +164,15 @@ export class Connection {
   async *scan(pattern: string): AsyncIterable<string[]> {
     let cursor = '0';
     do {
-      const page = await this.call<[string, string[]]>('scan', cursor, 'MATCH', pattern, 'COUNT', 1000);
+      const page = await this.scanPage(pattern, cursor);
       cursor = page[0];
       yield page[1];
     } while (cursor !== '0');
+  }
+
+  /** A scan begins and ends with the cursor '0'. */
+  scanPage(pattern: string, cursor: string): Promise<[cursor: string, keys: string[]]> {
+    return this.call('scan', cursor, 'MATCH', pattern, 'COUNT', 1000);
   }
 
   onMessage(listener: (channel: string, message: string) => void): void {
@@ -199,6 +204,8 @@ export class Connection {
       if (isReply(error)) return onRefusal(this.#answered(error) as Error);
       this.#settled();
       if (this.#probe) await this.#broke(error);
+      // The driver refuses commands from the server's hang-up on, but reports that only a moment later.
+      else if (this.#step !== 'dialling' && !this.#redis.stream.writable) this.close();
       throw this.#closedBy ?? unreachable(error);
     }) as Promise<T>;
   }

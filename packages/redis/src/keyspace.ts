@@ -2,33 +2,69 @@ import type { LockStore } from '@anylock/core/adapter';
 import { type Kind, nameOf, namespacePattern, patternOf } from './layout.js';
 import type { Server } from './server.js';
 
-/** The names that have a key of this kind on one of the servers, each once. A page may be empty. */
+type FindServers = () => Promise<Iterable<Server>>;
+
+/** A SCAN that has not ended. */
+interface Scan {
+  readonly pattern: string;
+  cursor: string;
+}
+
+/**
+ * The names that have a key of this kind on one of the servers, each once. A page may be empty. The provider may rest
+ * or lose a connection between two pages, so the servers are then found again. A cursor holds for one process only.
+ */
 export async function* scanNames(
-  servers: Iterable<Server>,
+  findServers: FindServers,
   namespace: string,
   kind: Kind,
   prefix: string,
 ): AsyncIterable<string[]> {
-  const all = [...servers];
-  // Core starts a listing over only until it has yielded, so a dead connection to any of them must show now.
-  if (all.length > 1) await Promise.all(all.map(({ main }) => main.callIfAllowed('ping')));
   const seen = new Set<string>();
-  for (const { main, escapesBraces } of all) {
-    for (const escaped of escapesBraces ? [false, true] : [false]) {
-      for await (const keys of main.scan(patternOf(namespace, kind, prefix, escaped)))
-        yield keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
+  const scansByProcess = new Map<string | Server, Scan[]>();
+  const scansOn = (server: Server): Scan[] => {
+    const key = server.info?.runId || server;
+    const scans =
+      scansByProcess.get(key) ??
+      (server.escapesBraces ? [false, true] : [false]).map((escaped) => ({
+        pattern: patternOf(namespace, kind, prefix, escaped),
+        cursor: '0',
+      }));
+    scansByProcess.set(key, scans);
+    return scans;
+  };
+  let servers = [...(await findServers())];
+  const nextPage = async (): Promise<string[] | undefined> => {
+    for (const server of servers) {
+      const scans = scansOn(server);
+      const [scan] = scans;
+      if (scan === undefined) continue;
+      const [cursor, keys] = await server.main.scanPage(scan.pattern, scan.cursor);
+      scan.cursor = cursor;
+      if (cursor === '0') scans.shift();
+      return keys;
     }
+  };
+  const nextPageAfresh = async (): Promise<string[] | undefined> => {
+    servers = [...(await findServers())];
+    return nextPage();
+  };
+  for (;;) {
+    const usable = servers.every((server) => server.isUsable());
+    const keys = await (usable ? nextPage() : nextPageAfresh()).catch(nextPageAfresh);
+    if (keys === undefined) return;
+    yield keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
   }
 }
 
 /** Reads from `store` each lock whose key is on one of the servers. */
 export async function* listLocks(
   store: Pick<LockStore, 'read'>,
-  servers: Promise<Iterable<Server>>,
+  findServers: FindServers,
   namespace: string,
   prefix: string,
 ): ReturnType<LockStore['list']> {
-  for await (const names of scanNames(await servers, namespace, 'lock', prefix)) {
+  for await (const names of scanNames(findServers, namespace, 'lock', prefix)) {
     // Core skips this, and takes it as a sign of life during a long scan that finds little.
     yield { name: '', claims: [] };
     yield* await Promise.all(names.map(async (name) => ({ name, claims: await store.read(name) })));

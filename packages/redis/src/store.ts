@@ -136,7 +136,7 @@ export class RedisStore implements LockStore {
   }
 
   list(prefix: string): ReturnType<LockStore['list']> {
-    return listLocks(this, this.#servers(), this.#host.namespace, prefix);
+    return listLocks(this, () => this.#servers(), this.#host.namespace, prefix);
   }
 
   async evict(name: string, ids: readonly string[]): Promise<number> {
@@ -174,7 +174,7 @@ export class RedisStore implements LockStore {
   }
 
   async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
-    for await (const names of scanNames(await this.#servers(), this.#host.namespace, 'done', prefix)) {
+    for await (const names of scanNames(() => this.#servers(), this.#host.namespace, 'done', prefix)) {
       const marks = await Promise.all(
         names.map(async (name) => ({
           name,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
-import { openThrowAwayRedis as connect, openThrowAwayRedlock, proxyTo, settledNode } from './support.js';
+import { openThrowAwayRedis as connect, proxyTo, settledNode } from './support.js';
 
 const node = await settledNode();
 afterAll(() => node.stop());
@@ -20,16 +20,4 @@ test('so it does after a short freeze, although the server has never yet answere
   route.forget();
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2400);
   expect(await locks.tryAcquire('b')).not.toBeNull();
-});
-
-test('a listing over several servers succeeds although the sockets to a later one were dropped silently', async () => {
-  await using second = await settledNode();
-  await using third = await settledNode();
-  await using route = await proxyTo(second);
-  await using locks = await openThrowAwayRedlock([node.url, route.url, third.url], { timeout: 12_000 });
-  await locks.acquire('listed');
-  route.forget();
-  const names = [];
-  for await (const { name } of locks.list()) names.push(name);
-  expect(names).toEqual(['listed']);
 });

@@ -160,7 +160,7 @@ export class RedlockStore implements LockStore {
 
   list(prefix: string): ReturnType<LockStore['list']> {
     // Any majority has a node in common with each holder's.
-    const majority = this.#servers().then((servers) => servers.slice(0, this.#quorum));
+    const majority = async (): Promise<Server[]> => (await this.#servers()).slice(0, this.#quorum);
     return listLocks(this, majority, this.#host.namespace, prefix);
   }
 
@@ -187,7 +187,7 @@ export class RedlockStore implements LockStore {
   }
 
   async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
-    for await (const names of scanNames(await this.#servers(), this.#host.namespace, 'done', prefix)) {
+    for await (const names of scanNames(() => this.#servers(), this.#host.namespace, 'done', prefix)) {
       const marks = await Promise.all(
         names.map(async (name) => ({ name, remaining: (await this.#marks.find(name))?.remaining ?? 0 })),
       );
