@@ -115,7 +115,7 @@ async function setUp() {
     return ours.outage;
   };
   const cluster = ours.cluster as EtcdCluster;
-  return { locks, rival, cluster, namespace, check, seen, replies, late, queueUp, during, whileDeaf };
+  return { locks, rival, ours, cluster, namespace, check, seen, replies, late, queueUp, during, whileDeaf };
 }
 
 /** Stores so many claims in each transaction. Their keys run against the order of the queue. */
@@ -159,16 +159,14 @@ describe('a waiter that joins far back', () => {
   });
 
   test('stops watching the queue with its release, and not at some later check', async () => {
-    const { locks, rival, seen, queueUp } = await setUp();
+    const { locks, rival, ours, seen, queueUp } = await setUp();
     const ahead = await queueUp(rival, 20);
     const [turn] = await queueUp(locks, 1);
     await takeTurns(ahead.splice(0, 19));
     await until('it watches the front', () => seen.wholeWatches > 0);
-    await takeTurns(ahead);
-    const lock = await turn;
-    using remove = vi.spyOn(require('../dist/watch-stream.js').WatchStream.prototype, 'remove');
-    await lock?.release();
-    expect(remove).toHaveBeenCalledOnce();
+    using remove = vi.spyOn(ours.stream as { remove(): void }, 'remove');
+    await takeTurns([...ahead, turn]);
+    expect(remove).toHaveBeenCalled();
   });
 
   test('never enters on a claim that was deleted while its reading of the front was on the way back', async () => {

@@ -103,18 +103,21 @@ test.concurrent('what a dead process left is swept by the next, however briefly 
   ]);
 });
 
-// On its own: on a slow machine its burst of calls can stall the event loop for a whole ttl of the others.
+// On its own: on a slow machine its burst of calls can stall the event loop for a whole short ttl.
 test('sweeps keep up with many ended marks, and leave a claim that is renewed', async () => {
   await using node = await cache();
+  const busy = await connect(node.url, { timeout: 30_000 });
+  await Promise.all(
+    Array.from({ length: 1500 }, (_, at) => busy.runOnce(`job-${at}`, () => {}, { remember: 6000 })),
+  );
+  await busy.close();
+  // Its first lease ends before the marks do.
   await using locks = await connect(node.url, { ttl: 4000, timeout: 30_000 });
   const holder = await locks.acquire('a');
-  await Promise.all(
-    Array.from({ length: 1500 }, (_, at) => locks.runOnce(`job-${at}`, () => {}, { remember: 3000 })),
-  );
   await until(
     'only the claim and the index are left',
     async () => (await storedOn([node.url])('anylock')).length === 2,
-    16_000,
+    19_000,
   );
   await holder.release();
   expect(await storedOn([node.url])('anylock')).toEqual([]);
