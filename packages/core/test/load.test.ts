@@ -63,6 +63,73 @@ describe('a backlog of adds', () => {
   });
 });
 
+describe('very many calls that end at one moment are rejected in slices, so that renewals get their turn', () => {
+  const never = () => new Promise(() => {});
+  const waiting = async (requests) =>
+    requests.map(({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : { state: 'waiting', token: 1 }));
+
+  /** Starts the calls, runs `end`, and gives their errors. Few may come at one time of the clock. */
+  async function rejections({ locks, clock }, count, call, end) {
+    const [errors, byTime] = [[], new Map()];
+    for (let index = 0; index < count; index++)
+      call(locks, index).catch((error) => {
+        errors.push(error);
+        byTime.set(clock.now(), (byTime.get(clock.now()) ?? 0) + 1);
+      });
+    await end?.();
+    await clock.advance(9000);
+    expect(errors.length).toBeGreaterThan(4000);
+    expect(Math.max(...byTime.values())).toBeLessThanOrEqual(1000);
+    return errors;
+  }
+  const each = (options) => (locks, index) => locks.acquire(`name-${index}`, options);
+
+  test('behind a backlog', async () => {
+    const rig = await distant({ ttl: 60_000 }, { size: 2, inFlight: 1 }, 100);
+    const errors = await rejections(rig, 5000, each({ wait: 500 }));
+    expect(errors.at(-1).message).toContain("behind this provider's other calls");
+  });
+
+  test('for overload', async () => {
+    const rig = await distant({}, { size: 100, inFlight: 1 }, 50);
+    const errors = await rejections(rig, 12_000, each());
+    expect(errors.at(-1).message).toContain('could not renew more in time');
+    expect(new Set(errors.map(({ lockName }) => lockName)).size).toBe(errors.length);
+  });
+
+  test('for overload, with no other request to set the next slice off', async () => {
+    const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);
+    const calls = acquireMany(locks, 12_000);
+    while (!calls.some(({ error }) => error)) await clock.advance(50);
+    await clock.advance(100);
+    expect(calls.at(-1).error?.message).toContain('could not renew more in time');
+  });
+
+  test('in an outage', async () => {
+    const errors = await rejections(await scripted({}, { apply: never }), 5000, each());
+    expect([errors.length, errors.at(-1).outage]).toEqual([5000, true]);
+  });
+
+  test('on a busy name', async () => {
+    const rig = await scripted({ ttl: 60_000 }, { apply: waiting });
+    const errors = await rejections(rig, 5000, (locks) => locks.acquire('a', { wait: 500 }));
+    expect([errors.length, errors.at(-1).code]).toEqual([5000, 'LOCK_TIMEOUT']);
+  });
+
+  test('by one signal', async () => {
+    const [rig, abort] = [await scripted({}, { apply: waiting }), new AbortController()];
+    const errors = await rejections(rig, 5000, each({ signal: abort.signal }), () => abort.abort('enough'));
+    expect(errors).toEqual(Array(5000).fill('enough'));
+  });
+
+  test('by closing', async () => {
+    const rig = await scripted({}, { apply: waiting });
+    const errors = await rejections(rig, 5000, each(), () => void rig.locks.close());
+    expect(errors.at(-1)).toMatchObject({ code: 'LOCK_CLOSED' });
+    expect(new Set(errors.map(({ lockName }) => lockName)).size).toBe(5000);
+  });
+});
+
 describe('renewals', () => {
   test('go side by side, so that distance loses no hold', async () => {
     const { locks, clock, open } = await distant({}, { size: 10, inFlight: 50, renewing: 25 }, 100);

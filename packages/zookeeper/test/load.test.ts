@@ -41,7 +41,7 @@ test('20,000 holds are renewed in a few round trips, and none is lost at 100 ms 
 });
 
 test('50,000 calls at once are all served, and a release does not wait behind them', async () => {
-  await using locks = await open(server.url, { namespace: 'burst', ...patient });
+  await using locks = await open(server.url, { namespace: 'burst' });
   const older = await locks.acquire('older');
   let served = 0;
   const calls = times(50_000, (index) => locks.withLock(`name-${index}`, () => served++));

@@ -14,8 +14,9 @@ export interface Batchable extends Claim {
 export interface BatchListener<C> {
   /** Whether the provider has just one claim. */
   hasOneClaim(): boolean;
-  /** Why it must not be sent now, if there is a reason. It then fails alone. */
-  refusal(claim: C): Error | undefined;
+  /** One that may not be sent now fails alone, with the `refusal`. */
+  maySend(claim: C): boolean;
+  refusal(): Error;
   sending(claim: C, op: Request['op']): void;
   answered(claim: C, op: Request['op'], answer: Answer, sentAt: number): void;
   /** A batch that failed as a whole is sent again. A claim that failed `alone` must be pushed again. */
@@ -30,6 +31,8 @@ interface Batch<C> {
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
 const MIN_SPLIT = 16;
+/** Refusing so many takes about 10 ms. An overloaded provider has no more to spare between its renewals. */
+const MAX_REFUSED = 2000;
 
 const RESOLVED = Promise.resolve();
 
@@ -51,6 +54,7 @@ export class Batcher<C extends Batchable> {
   #flying: Batch<C>[] = [];
   #flushDue = false;
   #pause: Timer | undefined;
+  #nextRefusals: Timer | undefined;
   #failures = 0;
 
   constructor(gateway: Gateway, clock: Clock, listener: BatchListener<C>) {
@@ -73,6 +77,7 @@ export class Batcher<C extends Batchable> {
 
   stop(): void {
     this.#pause?.cancel();
+    this.#nextRefusals?.cancel();
     this.turns.stop();
   }
 
@@ -89,15 +94,23 @@ export class Batcher<C extends Batchable> {
     const { size, inFlight } = this.#gateway.store.batching;
     while (this.#size > 0 && !this.#pause && this.#flying.length < inFlight) {
       const share = Math.ceil(this.#size / (inFlight - this.#flying.length));
-      const refused: [C, Error][] = [];
+      const refused: C[] = [];
       const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
       if (batch.requests.length > 0) this.#send(batch);
-      for (const [claim, error] of refused) this.#listener.failed(claim, error, true);
+      if (refused.length > 0) this.#refuse(refused);
       if (batch.requests.length === 0) return;
     }
   };
 
-  #gather(limit: number, refused: [C, Error][]): Batch<C> {
+  #refuse(claims: readonly C[]): void {
+    const error = this.#listener.refusal();
+    for (const claim of claims) this.#listener.failed(claim, error, true);
+    if (claims.length < MAX_REFUSED) return;
+    this.#nextRefusals?.cancel();
+    this.#nextRefusals = this.#clock.after(1, () => this.#schedule());
+  }
+
+  #gather(limit: number, refused: C[]): Batch<C> {
     const batch: Batch<C> = { requests: [], names: undefined };
     /** Names with an add or a withdrawal that has to let a batch or a turn finish. */
     let delayedNames: Set<string> | undefined;
@@ -105,7 +118,7 @@ export class Batcher<C extends Batchable> {
       const waiting = this.#lanes[lane];
       if (waiting.size === 0) return;
       const delayed: C[] = [];
-      while (batch.requests.length < upTo) {
+      while (batch.requests.length < upTo && refused.length < MAX_REFUSED) {
         const claim = waiting.shift();
         if (claim === undefined) break;
         const { op, name, transit } = claim;
@@ -122,9 +135,8 @@ export class Batcher<C extends Batchable> {
         transit.lane = undefined;
         this.#size--;
         if (op === undefined) continue;
-        const refusal = this.#listener.refusal(claim);
-        if (refusal) {
-          refused.push([claim, refusal]);
+        if (!this.#listener.maySend(claim)) {
+          refused.push(claim);
           continue;
         }
         this.#listener.sending(claim, op);

@@ -11,6 +11,7 @@ import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
+import type { Rejections } from './rejections.js';
 import { decide, type Verdict } from './verdict.js';
 
 /** One request for a lock. */
@@ -33,6 +34,7 @@ export interface CallerHost {
   readonly timeout: number;
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
+  readonly rejections: Rejections;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   lookUp(name: string): Promise<StoredClaim[]>;
@@ -124,7 +126,7 @@ export class Caller implements Waiter, QueuedCall {
     const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
     const final = refusedSince !== undefined && now - refusedSince >= patience;
     const late = !this.#heard && this.#decide(false).do === 'fail';
-    if (final || late) this.fail(this.#host.gateway.explain(error));
+    if (final || late) this.#failWith(() => this.#host.gateway.explain(error));
   }
 
   unpark(): void {
@@ -146,12 +148,20 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   fail(error: unknown): void {
+    this.#failWith(() => error);
+  }
+
+  /** The call leaves its queue now, though its rejection may have to wait. */
+  #failWith(makeError: () => unknown): void {
     const claim = this.#claim;
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || this.#error === undefined;
     this.#leave();
-    if (claim && mayBeStored) this.#host.claims.abandon(claim.id, () => this.#receiver.failed(error));
-    else this.#receiver.failed(error);
+    this.#host.rejections.run(() => {
+      const error = makeError();
+      if (claim && mayBeStored) this.#host.claims.abandon(claim.id, () => this.#receiver.failed(error));
+      else this.#receiver.failed(error);
+    });
   }
 
   /** A server that says "not now" has answered, and to every call that can wait. */
@@ -217,26 +227,35 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #end(verdict: Verdict): void {
-    const { clock, gateway } = this.#host;
-    const [call, receiver] = [this.#call, this.#receiver];
-    if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
-    else if (verdict.do === 'backlog') this.fail(backlogged(call));
-    else if (verdict.do === 'hold-off')
-      this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
-    else if (verdict.do === 'confirm-busy') {
+    if (verdict.do === 'fail') {
+      const error = this.#error ?? this.#queue.batcher.error;
+      this.#failWith(() => this.#host.gateway.explain(error));
+    } else if (verdict.do === 'backlog') this.#failWith(() => backlogged(this.#call));
+    else if (verdict.do === 'hold-off') {
+      const { holdOffReason, holdOffUntil } = this.#queue;
+      const left = holdOffUntil - this.#host.clock.now();
+      this.#failWith(() => heldOff(holdOffReason, left));
+    } else if (verdict.do === 'confirm-busy') {
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
-      within(verdict.limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
-        ([queue]) => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))),
-        (error: unknown) => {
-          // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
-          const latest = this.#queue.batcher.error;
-          receiver.failed(gateway.explain(latest instanceof NotNow ? latest : error));
-        },
-      );
+      this.#host.rejections.run(() => this.#confirmBusy(verdict.limit, withdrawn));
     } else {
       this.#leave();
-      receiver.busy();
+      this.#receiver.busy();
     }
+  }
+
+  #confirmBusy(limit: number, withdrawn: Promise<unknown>): void {
+    const { clock, gateway, rejections } = this.#host;
+    const [call, receiver] = [this.#call, this.#receiver];
+    const reject = (makeError: () => unknown): void => rejections.run(() => receiver.failed(makeError()));
+    within(limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
+      ([queue]) => (call.isTry ? receiver.busy() : reject(() => timedOut(call, queue, this.#host))),
+      (error: unknown) => {
+        // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
+        const latest = this.#queue.batcher.error;
+        reject(() => gateway.explain(latest instanceof NotNow ? latest : error));
+      },
+    );
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {
@@ -258,7 +277,9 @@ function heldOff(reason: string, left: number): LockError {
 
 function backlogged({ name }: LockCall): LockError {
   const what = `The call for ${quote(name)} ran out of time behind this provider's other calls`;
-  return new PassingFault('LOCK_UNAVAILABLE', `${what}. Start fewer at once, or wait longer.`);
+  return new PassingFault('LOCK_UNAVAILABLE', `${what}. Start fewer at once, or wait longer.`, {
+    lockName: name,
+  });
 }
 
 function timedOut(call: LockCall, queue: StoredClaim[], { claims, tokenOffset }: CallerHost): LockError {

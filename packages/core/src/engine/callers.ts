@@ -9,6 +9,7 @@ import type { Claims } from './claims.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
+import { Rejections } from './rejections.js';
 
 export const MAX_PENDING_CALLS = 1_000_000;
 /** Answers that put a hold-off's end this close together are about the same one. */
@@ -26,6 +27,7 @@ export class Callers implements CallerHost {
   readonly timeout: number;
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
+  readonly rejections: Rejections;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -46,6 +48,7 @@ export class Callers implements CallerHost {
     this.timeout = settings.timeout;
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
+    this.rejections = new Rejections(clock);
     this.#emit = emit;
   }
 
@@ -92,7 +95,8 @@ export class Callers implements CallerHost {
   }
 
   close(): void {
-    for (const queue of this.#queues.values()) for (const call of queue.calls) call.fail(closed());
+    const error = closed();
+    for (const queue of this.#queues.values()) for (const call of queue.calls) call.fail(error);
   }
 }
 

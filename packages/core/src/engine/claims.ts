@@ -89,7 +89,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   /** A claim that is to take the place of the detached one with this token. Nothing is sent for it until `adopted`. */
   expect(asked: Asked, token: number, waiter: Waiter): ClaimView {
-    if (!this.#hasRoom()) throw this.#overloaded();
+    if (!this.#hasRoom()) throw this.refusal();
     const claim = this.#create(asked, true, this.batcherOf(asked.name), waiter);
     claim.token = token;
     claim.moveTo('adopting');
@@ -172,8 +172,13 @@ export class Claims implements BatchListener<LiveClaim> {
     return this.#all.size === 1;
   }
 
-  refusal(claim: LiveClaim): Error | undefined {
-    return claim.state !== 'unsent' || this.#hasRoom() ? undefined : this.#overloaded();
+  maySend(claim: LiveClaim): boolean {
+    return claim.state !== 'unsent' || this.#hasRoom();
+  }
+
+  refusal(): Error {
+    const what = `This provider has ${this.#all.size - this.#unsent} claims, and could not renew more in time`;
+    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Hold fewer locks at once, or raise ttl.`);
   }
 
   sending(claim: LiveClaim, op: Request['op']): void {
@@ -239,11 +244,6 @@ export class Claims implements BatchListener<LiveClaim> {
 
   #hasRoom(): boolean {
     return this.#all.size - this.#unsent < this.#watchdog.capacity;
-  }
-
-  #overloaded(): Error {
-    const what = `This provider has ${this.#all.size - this.#unsent} claims, and could not renew more in time`;
-    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Hold fewer locks at once, or raise ttl.`);
   }
 
   #create(asked: Asked, queue: boolean, batcher: Batcher<LiveClaim>, waiter: Waiter): LiveClaim {
