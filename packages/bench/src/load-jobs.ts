@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '@anylock/connect';
-import type { LockProvider } from '@anylock/core';
+import { type ConnectOptions, connect } from '@anylock/connect';
+import type { Lock, LockProvider } from '@anylock/core';
 
 export interface Place {
   readonly url: string;
@@ -13,10 +13,19 @@ export interface Cost {
   readonly cpu: number;
 }
 
+/** How many holds were granted, how many calls refused for overload, and how many of the holds lost. */
+export interface Overload {
+  readonly granted: number;
+  readonly refused: number;
+  readonly lost: number;
+}
+
+const WAVE = 10_000;
+
 const nothing = (): void => {};
 
-export async function open({ url, namespace }: Place, ttl?: number): Promise<LockProvider> {
-  const locks = await connect(url, { namespace, ttl, wait: Infinity });
+export async function open({ url, namespace }: Place, options?: ConnectOptions): Promise<LockProvider> {
+  const locks = await connect(url, { namespace, wait: Infinity, ...options });
   await locks.withLock('warm', nothing);
   return locks;
 }
@@ -27,6 +36,11 @@ export function times<T>(count: number, make: (index: number) => T): T[] {
 
 async function failures(calls: Promise<unknown>[]): Promise<number> {
   return (await Promise.allSettled(calls)).filter(({ status }) => status === 'rejected').length;
+}
+
+/** Too many to renew, or on ZooKeeper for one session. */
+function unlessOverloaded(error: Error): undefined {
+  if (!/^This provider has \d+ claims/.test(error.message)) throw error;
 }
 
 async function costOf(task: () => Promise<unknown>): Promise<Cost> {
@@ -55,11 +69,42 @@ export const loadJobs = {
 
   /** Holds for one and a half ttls. */
   async holds(place: Place, count: number, ttl: number): Promise<{ refused: number; lost: number }> {
-    await using locks = await open(place, ttl);
+    await using locks = await open(place, { ttl });
     const calls = await Promise.allSettled(times(count, (index) => locks.acquire(`held:${index}`)));
     const held = calls.flatMap((call) => (call.status === 'fulfilled' ? [call.value] : []));
     await sleep(1.5 * ttl);
     return { refused: count - held.length, lost: await failures(held.map((lock) => lock.release())) };
+  },
+
+  /** Asks for more holds at once than it can keep alive, and keeps those that it gets for three ttls. */
+  async overload(place: Place, count: number, ttl: number): Promise<Overload> {
+    const locks = await open(place, { ttl });
+    const calls: Promise<Lock | undefined>[] = [];
+    while (calls.length < count) {
+      calls.push(locks.acquire(`held:${calls.length}`).catch(unlessOverloaded));
+      // To start them all in one go would block the event loop for a whole ttl.
+      if (calls.length % WAVE === 0) await sleep(0);
+    }
+    const held = (await Promise.all(calls)).filter((lock) => lock !== undefined);
+    await sleep(3 * ttl);
+    const lost = held.filter((lock) => !lock.held).length;
+    await locks.close({ grace: 0 });
+    return { granted: held.length, refused: count - held.length, lost };
+  },
+
+  /** `count` calls start at once, with this `wait` and `timeout`. Gives the ms of the longest, and how many gave up. */
+  async deadline(place: Place, count: number, limit: number): Promise<{ longest: number; gaveUp: number }> {
+    await using locks = await open(place, { timeout: limit });
+    let longest = 0;
+    const call = (index: number): Promise<unknown> => {
+      const start = performance.now();
+      return locks.acquire(`call:${index}`, { wait: limit }).finally(() => {
+        longest = Math.max(longest, performance.now() - start);
+      });
+    };
+    const gaveUp = await failures(times(count, call));
+    await locks.close({ grace: 0 });
+    return { longest, gaveUp };
   },
 
   /** Milliseconds from a release to the rival's grant, when `count` calls were started just before it. */

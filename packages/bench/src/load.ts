@@ -2,10 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { onServer, type Subject } from './backends.js';
 import { TTL } from './contenders/contender.js';
 import { atDistance, FAR, NEAR } from './distance.js';
-import type { Cost, Place } from './load-jobs.js';
+import type { Cost, Overload, Place } from './load-jobs.js';
 import { Runner } from './runner.js';
 
-const SIZES = { holds: 20_000, backlog: 100_000, burst: 50_000, sharers: 10_000 };
+const SIZES = { holds: 20_000, backlog: 100_000, burst: 50_000, sharers: 10_000, overload: 500_000 };
+/** Short, so that a provider comes to its limit within the memory of one process. */
+const OVERLOAD_TTL = 5000;
+/** Both the `wait` and the `timeout` of calls behind a backlog, which must outlast them. */
+const LIMIT = 1000;
 export const CROWDS = ['readers', 'permits'] as const;
 /** About as long as it takes a provider to start and take its holds, so that few take theirs at once. */
 const STAGGER = 3000;
@@ -26,6 +30,8 @@ export interface UnderLoad extends Record<(typeof CROWDS)[number], Crowd> {
   readonly connecting: number;
   readonly holds: { refused: number; lost: number };
   readonly releaseBehind: number;
+  readonly deadline: { longest: number; gaveUp: number };
+  readonly overload: Overload;
   readonly burst: { refused: number; ms: number };
 }
 
@@ -51,8 +57,10 @@ export async function measureLoad(
     }));
   const [near, far] = [at(NEAR), at(FAR).filter(({ backend }) => !backend.isFile)];
   for (const subject of near)
-    await timed(() => runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind']));
-  for (const subject of far) await timed(() => runCases(subject, ['connecting', 'releaseBehind']));
+    await timed(() => runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind', 'deadline']));
+  for (const subject of far)
+    await timed(() => runCases(subject, ['connecting', 'releaseBehind', 'deadline']));
+  for (const subject of [...near, ...far]) await timed(() => runCases(subject, ['overload']));
   if (far.length > 0)
     await timed(() =>
       Promise.all(
@@ -87,6 +95,8 @@ function runCases({ backend, run, figures }: Placed, cases: readonly Case[]): Pr
         return runner.do(name, place(name), SIZES.holds * share, run.quick ? 10_000 : TTL);
       if (name === 'burst') return runner.do(name, place(name), SIZES.burst * share);
       if (name === 'releaseBehind') return runner.do(name, place(name), SIZES.backlog * share);
+      if (name === 'deadline') return runner.do(name, place(name), SIZES.backlog * share, LIMIT);
+      if (name === 'overload') return runner.do(name, place(name), SIZES.overload * share, OVERLOAD_TTL);
       const size = SIZES.sharers * share;
       const small = await runner.do(name, place(name), size / 10);
       return { size, small, large: await runner.do(name, place(name), size) };

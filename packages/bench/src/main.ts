@@ -22,8 +22,8 @@ const GROUPS: Record<string, string[]> = {
   rivals: ['rivals'],
 };
 const STARTABLE: Record<string, Startable> = { ...BACKENDS, sqlite: SQLITE };
-/** With `--write`, how often a backend is measured before a contended host is given up on. */
-const TRIES = 3;
+/** With `--write`, how often a backend is measured before giving up. A host can be contended for twenty minutes on end. */
+const TRIES = 10;
 const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [OPTION...]
 
   --only          ${Object.keys(STARTABLE).join(', ')}
@@ -91,7 +91,9 @@ async function main(): Promise<void> {
   // The worst backend's counts, or a long quiet run would hide a contended minute.
   const steal: Record<string, number> = {};
   const quietly = async (group: string, attempt: () => Promise<number>): Promise<void> => {
-    steal[group] = Math.max(steal[group] ?? 0, await untilQuiet(attempt, values.write ? TRIES : 1));
+    const share = await untilQuiet(attempt, values.write ? TRIES : 1);
+    if (values.write) checkQuiet(share);
+    steal[group] = Math.max(steal[group] ?? 0, share);
   };
   const timed = (group: string, task: () => Promise<unknown>): Promise<void> =>
     quietly(group, () => stealDuring(task));
@@ -130,7 +132,6 @@ async function main(): Promise<void> {
   const sections = sectionsOf({ results, load, rivals }, steal);
   console.log(Object.values(sections).join('\n\n'));
   if (!values.write) return;
-  for (const share of Object.values(steal)) checkQuiet(share);
   for (const [name, content] of Object.entries(sections))
     replaceSection(docsPath('performance.md'), name, content);
   if (sections.ratios) writeFileSync(docsPath('performance.svg'), ratioChart(results));

@@ -56,10 +56,12 @@ export type Contest = keyof typeof CONTESTS;
 export const rivalsJobs = {
   /** Opens `count` providers, besides the one that holds. */
   async openRivals(place: Place, count: number): Promise<void> {
-    holder = await open(place, TTL);
+    holder = await open(place, { ttl: TTL });
     while (rivals.length < count)
       rivals.push(
-        ...(await Promise.all(times(Math.min(OPENING, count - rivals.length), () => open(place, TTL)))),
+        ...(await Promise.all(
+          times(Math.min(OPENING, count - rivals.length), () => open(place, { ttl: TTL })),
+        )),
       );
   },
 

@@ -141,6 +141,21 @@ export function loadTables(load: UnderLoad[]): string {
       [
         'Backend',
         'Round trip',
+        'Deadline: calls that gave up',
+        'Longest call, s',
+        'Overload: holds granted',
+        'Calls refused',
+        'Holds lost',
+      ],
+      runs.map(({ start, deadline: { gaveUp, longest }, overload: { granted, refused, lost } }) => [
+        ...start,
+        ...[gaveUp, longest / 1000, granted, refused, lost].map(figure),
+      ]),
+    ),
+    markdownTable(
+      [
+        'Backend',
+        'Round trip',
         'On one name',
         'Time, s',
         'Time over that of a tenth',
