@@ -22,6 +22,7 @@ export { LONGEST_TTL, readSettings, type Settings } from './kit/settings.js';
 export { SilenceTimer, within } from './kit/silence.js';
 export { singleFlight } from './kit/single-flight.js';
 export { takeTlsParams, withServerName } from './kit/tls.js';
+export { twice } from './kit/twice.js';
 export { type Address, formatAddress, type LockUrl, parseLockUrl } from './kit/url.js';
 export { blockers, countAdmitted, isPlainReader } from './store/admission.js';
 export type * from './store/contract.js';

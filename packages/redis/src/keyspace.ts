@@ -1,6 +1,9 @@
-import type { LockStore } from '@anylock/core/adapter';
+import { type LockStore, type StoredMark, twice, unreachable } from '@anylock/core/adapter';
 import { type Kind, nameOf, namespacePattern, patternOf } from './layout.js';
 import type { Server } from './server.js';
+
+/** A listing that keeps having to start over would never end. It gives up after so many times with nothing new. */
+const MAX_FRUITLESS = 20;
 
 type FindServers = () => Promise<Iterable<Server>>;
 
@@ -14,7 +17,7 @@ interface Scan {
  * The names that have a key of this kind on one of the servers, each once. A page may be empty. The provider may rest
  * or lose a connection between two pages, so the servers are then found again. A cursor holds for one process only.
  */
-export async function* scanNames(
+async function* scanNames(
   findServers: FindServers,
   namespace: string,
   kind: Kind,
@@ -33,6 +36,7 @@ export async function* scanNames(
     scansByProcess.set(key, scans);
     return scans;
   };
+  let fruitless = 0;
   let servers = [...(await findServers())];
   const nextPage = async (): Promise<string[] | undefined> => {
     for (const server of servers) {
@@ -46,6 +50,7 @@ export async function* scanNames(
     }
   };
   const nextPageAfresh = async (): Promise<string[] | undefined> => {
+    if (++fruitless > MAX_FRUITLESS) throw unreachable('its connections keep ending during a listing');
     servers = [...(await findServers())];
     return nextPage();
   };
@@ -53,7 +58,9 @@ export async function* scanNames(
     const usable = servers.every((server) => server.isUsable());
     const keys = await (usable ? nextPage() : nextPageAfresh()).catch(nextPageAfresh);
     if (keys === undefined) return;
-    yield keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
+    const names = keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
+    if (names.length > 0) fruitless = 0;
+    yield names;
   }
 }
 
@@ -67,7 +74,24 @@ export async function* listLocks(
   for await (const names of scanNames(findServers, namespace, 'lock', prefix)) {
     // Core skips this, and takes it as a sign of life during a long scan that finds little.
     yield { name: '', claims: [] };
-    yield* await Promise.all(names.map(async (name) => ({ name, claims: await store.read(name) })));
+    yield* await Promise.all(
+      names.map(async (name) => ({ name, claims: await twice(() => store.read(name)) })),
+    );
+  }
+}
+
+/** `remainingOf` gives the ms that a done-mark has left, and 0 or less if it has ended. */
+export async function* listMarks(
+  remainingOf: (name: string) => Promise<number>,
+  findServers: FindServers,
+  namespace: string,
+  prefix: string,
+): AsyncIterable<StoredMark[]> {
+  for await (const names of scanNames(findServers, namespace, 'done', prefix)) {
+    const marks = await Promise.all(
+      names.map(async (name) => ({ name, remaining: await twice(() => remainingOf(name)) })),
+    );
+    yield marks.filter(({ remaining }) => remaining > 0);
   }
 }
 

@@ -17,7 +17,7 @@ import { outOfMemory } from './errors.js';
 import { warnOfStrict } from './failover.js';
 import { gather, isAnswer } from './gather.js';
 import { REDIS, WITHOUT_CHANNELS, WITHOUT_INFO } from './guarantees.js';
-import { listLocks, purgeKeys, scanNames } from './keyspace.js';
+import { listLocks, listMarks, purgeKeys } from './keyspace.js';
 import { clusterLayouts, formatClaim, Layout, suffixOf, withoutSuffix } from './layout.js';
 import { fixedLocator, type Locator } from './locators/locator.js';
 import { SentinelLocator } from './locators/sentinel.js';
@@ -173,16 +173,10 @@ export class RedisStore implements LockStore {
     await this.#shardOf(name).replicate(master);
   }
 
-  async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
-    for await (const names of scanNames(() => this.#servers(), this.#host.namespace, 'done', prefix)) {
-      const marks = await Promise.all(
-        names.map(async (name) => ({
-          name,
-          remaining: Number((await this.#onMark(Op.marked, name)).results[0]),
-        })),
-      );
-      yield marks.filter(({ remaining }) => remaining > 0);
-    }
+  listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    const remainingOf = async (name: string): Promise<number> =>
+      Number((await this.#onMark(Op.marked, name)).results[0]);
+    return listMarks(remainingOf, () => this.#servers(), this.#host.namespace, prefix);
   }
 
   async diagnose(): Promise<Finding[]> {

@@ -52,16 +52,20 @@ test('a listing goes on after its provider has rested during a slow step', async
   expect(found.sort()).toEqual(NAMES);
 });
 
-test('a listing succeeds although the sockets to a later server were dropped silently', async () => {
-  await using route = await proxyTo(nodes[1]);
-  const options = { namespace: 'dropped', timeout: 12_000 };
-  await using locks = await openThrowAwayRedlock([urls[0], route.url, urls[2]], options);
-  await until('that node votes', () =>
-    locks.withLock('early', async () => (await storedOn([urls[1]])('dropped')).length > 0),
-  );
-  await using _ = await locks.acquire('listed');
-  route.forget();
-  const found = [];
-  for await (const { name } of locks.list()) found.push(name);
-  expect(found).toEqual(['listed']);
-});
+test.for([1, 2])(
+  'a listing succeeds although the sockets to %i later servers were dropped silently',
+  async (count) => {
+    await using second = await proxyTo(nodes[1]);
+    await using third = await proxyTo(nodes[2]);
+    const options = { namespace: `dropped-${count}`, timeout: 12_000 };
+    await using locks = await openThrowAwayRedlock([urls[0], second.url, third.url], options);
+    await until('every node votes', () =>
+      locks.withLock('early', async () => (await storedOn(urls)(options.namespace)).length === 3),
+    );
+    await using _ = await locks.acquire('listed');
+    for (const route of [second, third].slice(0, count)) route.forget();
+    const found = [];
+    for await (const { name } of locks.list()) found.push(name);
+    expect(found).toEqual(['listed']);
+  },
+);

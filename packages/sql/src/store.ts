@@ -14,13 +14,13 @@ import {
   type StoreHost,
   scheduleSweeps,
   toError,
+  twice,
 } from '@anylock/core/adapter';
 import {
   type Change,
   type ClaimRef,
   type Database,
   type DetailRow,
-  type MarkRow,
   type NewClaim,
   NO_CHANGE,
   PAGE,
@@ -144,9 +144,7 @@ export class SqlStore implements LockStore {
     let from = this.#key(prefix);
     const to = endOfPrefix(from);
     for (;;) {
-      const scan = (): Promise<DetailRow[]> => this.#database.scan(from, to);
-      // Core repeats only the first step of a listing, and a connection may have gone stale.
-      const page = byKey(await scan().catch(scan));
+      const page = byKey(await twice(() => this.#database.scan(from, to)));
       for (const [key, claims] of page) {
         yield { name: nameOf(key), claims };
         from = justAfter(key);
@@ -192,8 +190,7 @@ export class SqlStore implements LockStore {
     let from = this.#key(prefix);
     const to = endOfPrefix(from);
     for (;;) {
-      const scan = (): Promise<MarkRow[]> => this.#database.scanMarks(from, to);
-      const page = await scan().catch(scan);
+      const page = await twice(() => this.#database.scanMarks(from, to));
       yield page.map(([key, left]) => ({ name: nameOf(key), remaining: Number(left) }));
       const last = page[PAGE - 1];
       if (last === undefined) return;

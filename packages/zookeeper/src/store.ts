@@ -1,4 +1,3 @@
-import { LockError } from '@anylock/core';
 import {
   type Answer,
   type Claim,
@@ -13,6 +12,7 @@ import {
   type StoreHost,
   scheduleSweeps,
   singleFlight,
+  twice,
   within,
 } from '@anylock/core/adapter';
 import { SessionClaims } from './claims.js';
@@ -273,11 +273,6 @@ export class ZooKeeperStore implements LockStore {
     this.#sweeping = connection && sweep(connection, this.#layout, gap).catch(() => {});
     await this.#sweeping;
   }
-}
-
-/** For what core asks only once. While this process was paused, its socket may have died or its session expired. */
-function twice<T>(task: () => Promise<T>): Promise<T> {
-  return task().catch((error: unknown) => (error instanceof LockError ? Promise.reject(error) : task()));
 }
 
 async function readQueue(connection: Connection, queue: string): Promise<StoredClaim[]> {

@@ -20,7 +20,7 @@ import { diagnoseHoldOffs, diagnoseServer } from '../diagnose.js';
 import { warnOfStrict } from '../failover.js';
 import { gather, isAnswer, type Outcome } from '../gather.js';
 import { REDLOCK, WITHOUT_INFO } from '../guarantees.js';
-import { listLocks, purgeKeys, scanNames } from '../keyspace.js';
+import { listLocks, listMarks, purgeKeys } from '../keyspace.js';
 import { formatClaim, Layout, suffixOf } from '../layout.js';
 import { NO, NOTE_COVERS, Op } from '../lua/ops.js';
 import type { Server } from '../server.js';
@@ -186,13 +186,10 @@ export class RedlockStore implements LockStore {
     return this.#marks.remove(name);
   }
 
-  async *listMarks(prefix: string): AsyncIterable<StoredMark[]> {
-    for await (const names of scanNames(() => this.#servers(), this.#host.namespace, 'done', prefix)) {
-      const marks = await Promise.all(
-        names.map(async (name) => ({ name, remaining: (await this.#marks.find(name))?.remaining ?? 0 })),
-      );
-      yield marks.filter(({ remaining }) => remaining > 0);
-    }
+  listMarks(prefix: string): AsyncIterable<StoredMark[]> {
+    const remainingOf = async (name: string): Promise<number> =>
+      (await this.#marks.find(name))?.remaining ?? 0;
+    return listMarks(remainingOf, () => this.#servers(), this.#host.namespace, prefix);
   }
 
   async diagnose(): Promise<Finding[]> {
