@@ -1,4 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { describe, expect, test, vi } from 'vitest';
+import { statistics } from '../src/api/traits.js';
+import { Callers } from '../src/engine/callers.js';
+import { inbox } from '../src/thread/inbox.js';
 import { unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -65,19 +69,27 @@ describe('a backlog of adds', () => {
 
 describe('very many calls that end at one moment are rejected in slices, so that renewals get their turn', () => {
   const never = () => new Promise(() => {});
+  const { left } = Callers.prototype;
   const waiting = async (requests) =>
     requests.map(({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : { state: 'waiting', token: 1 }));
 
   /** Starts the calls, runs `end`, and gives their errors. Few may come at one time of the clock. */
   async function rejections({ locks, clock }, count, call, end) {
-    const [errors, byTime] = [[], new Map()];
+    const [errors, byTime, leftByTime] = [[], new Map(), new Map()];
+    const note = (counts) => counts.set(clock.now(), (counts.get(clock.now()) ?? 0) + 1);
+    using _ = vi.spyOn(Callers.prototype, 'left').mockImplementation(function (...args) {
+      note(leftByTime);
+      left.apply(this, args);
+    });
     for (let index = 0; index < count; index++)
       call(locks, index).catch((error) => {
         errors.push(error);
-        byTime.set(clock.now(), (byTime.get(clock.now()) ?? 0) + 1);
+        note(byTime);
       });
     await end?.();
     await clock.advance(9000);
+    // Only calls that are ended from outside must leave their queues at once.
+    if (!end) expect(Math.max(...leftByTime.values())).toBeLessThanOrEqual(1000);
     expect(errors.length).toBeGreaterThan(4000);
     expect(Math.max(...byTime.values())).toBeLessThanOrEqual(1000);
     return errors;
@@ -97,12 +109,14 @@ describe('very many calls that end at one moment are rejected in slices, so that
     expect(new Set(errors.map(({ lockName }) => lockName)).size).toBe(errors.length);
   });
 
-  test('for overload, with no other request to set the next slice off', async () => {
-    const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);
-    const calls = acquireMany(locks, 12_000);
-    while (!calls.some(({ error }) => error)) await clock.advance(50);
-    await clock.advance(100);
-    expect(calls.at(-1).error?.message).toContain('could not renew more in time');
+  test('for overload, on one name', async () => {
+    const rig = await distant({}, { size: 100, inFlight: 1 }, 50);
+    const held = acquireMany(rig.locks, 4000);
+    await rig.clock.advance(4000);
+    expect(held.at(-1).error.message).toContain('could not renew more in time');
+    const errors = await rejections(rig, 5000, (locks) => locks.acquire('a'));
+    expect(errors).toHaveLength(5000);
+    expect(held.filter(({ value }) => value?.held === false)).toEqual([]);
   });
 
   test('in an outage', async () => {
@@ -111,7 +125,8 @@ describe('very many calls that end at one moment are rejected in slices, so that
   });
 
   test('on a busy name', async () => {
-    const rig = await scripted({ ttl: 60_000 }, { apply: waiting });
+    const apply = (requests) => rig.clock.sleep(1).then(() => waiting(requests));
+    const rig = await scripted({ ttl: 60_000 }, { apply });
     const errors = await rejections(rig, 5000, (locks) => locks.acquire('a', { wait: 500 }));
     expect([errors.length, errors.at(-1).code]).toEqual([5000, 'LOCK_TIMEOUT']);
   });
@@ -124,10 +139,29 @@ describe('very many calls that end at one moment are rejected in slices, so that
 
   test('by closing', async () => {
     const rig = await scripted({}, { apply: waiting });
-    const errors = await rejections(rig, 5000, each(), () => void rig.locks.close());
+    const pending = () => statistics(rig.locks).waiting;
+    let closing;
+    const errors = await rejections(rig, 5000, each(), () => {
+      closing = rig.locks.close().then(pending);
+    });
+    expect(await closing).toBe(0);
     expect(errors.at(-1)).toMatchObject({ code: 'LOCK_CLOSED' });
     expect(new Set(errors.map(({ lockName }) => lockName)).size).toBe(5000);
   });
+});
+
+test("a worker thread takes a flood of calls in order and in slices, and a hold's end passes them", async () => {
+  const handled = [];
+  const take = inbox(({ slot }) => handled.push(slot));
+  const slots = Array.from({ length: 2500 }, (_, slot) => slot);
+  for (const slot of slots) take({ do: 'acquire', slot });
+  take({ do: 'abort', slot: 'abort' });
+  take({ do: 'release', slot: 'release' });
+  expect(handled).toEqual([...slots.slice(0, 1000), 'release']);
+  await nextTurn();
+  expect(handled).toHaveLength(2001);
+  await nextTurn();
+  expect(handled.slice(1001)).toEqual([...slots.slice(1000), 'abort']);
 });
 
 describe('renewals', () => {

@@ -14,9 +14,9 @@ export interface Batchable extends Claim {
 export interface BatchListener<C> {
   /** Whether the provider has just one claim. */
   hasOneClaim(): boolean;
-  /** One that may not be sent now fails alone, with the `refusal`. */
   maySend(claim: C): boolean;
-  refusal(): Error;
+  /** These may not be sent now, and have left their lane. */
+  refuse(claims: readonly C[]): void;
   sending(claim: C, op: Request['op']): void;
   answered(claim: C, op: Request['op'], answer: Answer, sentAt: number): void;
   /** A batch that failed as a whole is sent again. A claim that failed `alone` must be pushed again. */
@@ -31,8 +31,6 @@ interface Batch<C> {
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
 const MIN_SPLIT = 16;
-/** Refusing so many takes about 10 ms. An overloaded provider has no more to spare between its renewals. */
-const MAX_REFUSED = 2000;
 
 const RESOLVED = Promise.resolve();
 
@@ -54,7 +52,6 @@ export class Batcher<C extends Batchable> {
   #flying: Batch<C>[] = [];
   #flushDue = false;
   #pause: Timer | undefined;
-  #nextRefusals: Timer | undefined;
   #failures = 0;
 
   constructor(gateway: Gateway, clock: Clock, listener: BatchListener<C>) {
@@ -77,7 +74,6 @@ export class Batcher<C extends Batchable> {
 
   stop(): void {
     this.#pause?.cancel();
-    this.#nextRefusals?.cancel();
     this.turns.stop();
   }
 
@@ -97,18 +93,10 @@ export class Batcher<C extends Batchable> {
       const refused: C[] = [];
       const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
       if (batch.requests.length > 0) this.#send(batch);
-      if (refused.length > 0) this.#refuse(refused);
+      if (refused.length > 0) this.#listener.refuse(refused);
       if (batch.requests.length === 0) return;
     }
   };
-
-  #refuse(claims: readonly C[]): void {
-    const error = this.#listener.refusal();
-    for (const claim of claims) this.#listener.failed(claim, error, true);
-    if (claims.length < MAX_REFUSED) return;
-    this.#nextRefusals?.cancel();
-    this.#nextRefusals = this.#clock.after(1, () => this.#schedule());
-  }
 
   #gather(limit: number, refused: C[]): Batch<C> {
     const batch: Batch<C> = { requests: [], names: undefined };
@@ -118,7 +106,7 @@ export class Batcher<C extends Batchable> {
       const waiting = this.#lanes[lane];
       if (waiting.size === 0) return;
       const delayed: C[] = [];
-      while (batch.requests.length < upTo && refused.length < MAX_REFUSED) {
+      while (batch.requests.length < upTo) {
         const claim = waiting.shift();
         if (claim === undefined) break;
         const { op, name, transit } = claim;

@@ -9,9 +9,9 @@ import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
 import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
+import type { Endings } from './endings.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import type { Rejections } from './rejections.js';
 import { decide, type Verdict } from './verdict.js';
 
 /** One request for a lock. */
@@ -34,7 +34,7 @@ export interface CallerHost {
   readonly timeout: number;
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
-  readonly rejections: Rejections;
+  readonly endings: Endings;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   lookUp(name: string): Promise<StoredClaim[]>;
@@ -67,7 +67,8 @@ export class Caller implements Waiter, QueuedCall {
   /** Why it has had no usable answer. */
   #error: unknown;
   #attempts = 0;
-  #timer: Timer;
+  /** Undefined once the call has left its queue. */
+  #timer: Timer | undefined;
   #retryTimer: Timer | undefined;
   #stopListening: (() => void) | undefined;
 
@@ -126,7 +127,7 @@ export class Caller implements Waiter, QueuedCall {
     const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
     const final = refusedSince !== undefined && now - refusedSince >= patience;
     const late = !this.#heard && this.#decide(false).do === 'fail';
-    if (final || late) this.#failWith(() => this.#host.gateway.explain(error));
+    if (final || late) this.fail(this.#host.gateway.explain(error));
   }
 
   unpark(): void {
@@ -147,18 +148,13 @@ export class Caller implements Waiter, QueuedCall {
     return verdict.do !== 'wait';
   }
 
-  fail(error: unknown): void {
-    this.#failWith(() => error);
-  }
-
   /** The call leaves its queue now, though its rejection may have to wait. */
-  #failWith(makeError: () => unknown): void {
+  fail(error: unknown): void {
     const claim = this.#claim;
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || this.#error === undefined;
     this.#leave();
-    this.#host.rejections.run(() => {
-      const error = makeError();
+    this.#host.endings.run(() => {
       if (claim && mayBeStored) this.#host.claims.abandon(claim.id, () => this.#receiver.failed(error));
       else this.#receiver.failed(error);
     });
@@ -193,18 +189,22 @@ export class Caller implements Waiter, QueuedCall {
 
   #endWait(): void {
     this.#wait = Number.MIN_VALUE;
-    this.#timer.cancel();
+    this.#timer?.cancel();
     this.#onTimer();
   }
 
-  #onTimer(): void {
-    const { clock } = this.#host;
+  /** An end that has had to wait for its turn is decided again. */
+  #onTimer(isItsTurn = false): void {
+    const { clock, endings } = this.#host;
     this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff();
     const verdict = this.#decide(this.#heard);
-    if (verdict.do !== 'wait') this.#end(verdict);
-    else {
+    if (verdict.do === 'wait') {
       if (verdict.also) this.#queue.probe(verdict.also === 'overdue' ? this : undefined);
       this.#timer = clock.after(verdict.until - clock.now(), () => this.#onTimer());
+    } else if (isItsTurn) this.#end(verdict);
+    else {
+      const timer = this.#timer;
+      endings.run(() => this.#timer === timer && this.#onTimer(true));
     }
   }
 
@@ -227,17 +227,14 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #end(verdict: Verdict): void {
-    if (verdict.do === 'fail') {
-      const error = this.#error ?? this.#queue.batcher.error;
-      this.#failWith(() => this.#host.gateway.explain(error));
-    } else if (verdict.do === 'backlog') this.#failWith(() => backlogged(this.#call));
-    else if (verdict.do === 'hold-off') {
-      const { holdOffReason, holdOffUntil } = this.#queue;
-      const left = holdOffUntil - this.#host.clock.now();
-      this.#failWith(() => heldOff(holdOffReason, left));
-    } else if (verdict.do === 'confirm-busy') {
+    const { clock, gateway, endings } = this.#host;
+    if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
+    else if (verdict.do === 'backlog') this.fail(backlogged(this.#call));
+    else if (verdict.do === 'hold-off')
+      this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
+    else if (verdict.do === 'confirm-busy') {
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
-      this.#host.rejections.run(() => this.#confirmBusy(verdict.limit, withdrawn));
+      endings.run(() => this.#confirmBusy(verdict.limit, withdrawn));
     } else {
       this.#leave();
       this.#receiver.busy();
@@ -245,21 +242,25 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #confirmBusy(limit: number, withdrawn: Promise<unknown>): void {
-    const { clock, gateway, rejections } = this.#host;
+    const { clock, gateway, endings } = this.#host;
     const [call, receiver] = [this.#call, this.#receiver];
-    const reject = (makeError: () => unknown): void => rejections.run(() => receiver.failed(makeError()));
     within(limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
-      ([queue]) => (call.isTry ? receiver.busy() : reject(() => timedOut(call, queue, this.#host))),
+      ([queue]) =>
+        endings.run(() =>
+          call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host)),
+        ),
       (error: unknown) => {
         // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
         const latest = this.#queue.batcher.error;
-        reject(() => gateway.explain(latest instanceof NotNow ? latest : error));
+        const explained = gateway.explain(latest instanceof NotNow ? latest : error);
+        endings.run(() => receiver.failed(explained));
       },
     );
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {
-    this.#timer.cancel();
+    this.#timer?.cancel();
+    this.#timer = undefined;
     this.#retryTimer?.cancel();
     this.#fakedTimer?.cancel();
     this.#stopListening?.();

@@ -6,10 +6,10 @@ import { closed, refused } from '../util/errors.js';
 import { CallQueue, FRONT_SIZE } from './call-queue.js';
 import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
 import type { Claims } from './claims.js';
+import type { Endings } from './endings.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import { Rejections } from './rejections.js';
 
 export const MAX_PENDING_CALLS = 1_000_000;
 /** Answers that put a hold-off's end this close together are about the same one. */
@@ -27,7 +27,7 @@ export class Callers implements CallerHost {
   readonly timeout: number;
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
-  readonly rejections: Rejections;
+  readonly endings: Endings;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -40,6 +40,7 @@ export class Callers implements CallerHost {
     clock: Clock,
     settings: Settings,
     pauses: PauseMeter,
+    endings: Endings,
     emit: Emit,
   ) {
     this.claims = claims;
@@ -48,7 +49,7 @@ export class Callers implements CallerHost {
     this.timeout = settings.timeout;
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
-    this.rejections = new Rejections(clock);
+    this.endings = endings;
     this.#emit = emit;
   }
 

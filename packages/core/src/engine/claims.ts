@@ -7,6 +7,7 @@ import { PassingFault, refused } from '../util/errors.js';
 import { Batcher, type BatchListener } from './batcher.js';
 import { type Asked, type ClaimView, LiveClaim, type Waiter, type Waiting } from './claim.js';
 import { claimIdOf, clientIdOf } from './claim-ids.js';
+import type { Endings } from './endings.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
@@ -27,6 +28,7 @@ export class Claims implements BatchListener<LiveClaim> {
   readonly #settings: Settings;
   readonly #clientId: string;
   readonly #watchdog: Watchdog;
+  readonly #endings: Endings;
   #serial = 0;
   #unsent = 0;
   #onEmpty: (() => void) | undefined;
@@ -36,6 +38,7 @@ export class Claims implements BatchListener<LiveClaim> {
     clock: Clock,
     settings: Settings,
     pauses: PauseMeter,
+    endings: Endings,
     emit: Emit,
     clientId: string,
   ) {
@@ -43,6 +46,7 @@ export class Claims implements BatchListener<LiveClaim> {
     this.#clock = clock;
     this.#settings = settings;
     this.#clientId = clientId;
+    this.#endings = endings;
     this.#watchdog = new Watchdog(this, gateway, clock, settings, pauses, emit);
   }
 
@@ -89,7 +93,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   /** A claim that is to take the place of the detached one with this token. Nothing is sent for it until `adopted`. */
   expect(asked: Asked, token: number, waiter: Waiter): ClaimView {
-    if (!this.#hasRoom()) throw this.refusal();
+    if (!this.#hasRoom()) throw this.#overloaded();
     const claim = this.#create(asked, true, this.batcherOf(asked.name), waiter);
     claim.token = token;
     claim.moveTo('adopting');
@@ -176,9 +180,10 @@ export class Claims implements BatchListener<LiveClaim> {
     return claim.state !== 'unsent' || this.#hasRoom();
   }
 
-  refusal(): Error {
-    const what = `This provider has ${this.#all.size - this.#unsent} claims, and could not renew more in time`;
-    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Hold fewer locks at once, or raise ttl.`);
+  refuse(claims: readonly LiveClaim[]): void {
+    const error = this.#overloaded();
+    for (const claim of claims)
+      this.#endings.run(() => claim.state === 'unsent' && this.failed(claim, error, true));
   }
 
   sending(claim: LiveClaim, op: Request['op']): void {
@@ -244,6 +249,11 @@ export class Claims implements BatchListener<LiveClaim> {
 
   #hasRoom(): boolean {
     return this.#all.size - this.#unsent < this.#watchdog.capacity;
+  }
+
+  #overloaded(): Error {
+    const what = `This provider has ${this.#all.size - this.#unsent} claims, and could not renew more in time`;
+    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Hold fewer locks at once, or raise ttl.`);
   }
 
   #create(asked: Asked, queue: boolean, batcher: Batcher<LiveClaim>, waiter: Waiter): LiveClaim {

@@ -12,6 +12,7 @@ import { claimIdOf, newClientId } from './claim-ids.js';
 import { Claims } from './claims.js';
 import { Connectivity } from './connectivity.js';
 import { Detachments } from './detachments.js';
+import { Endings } from './endings.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
@@ -31,6 +32,7 @@ export class Engine implements EnginePort {
   readonly #settings: Settings;
   readonly #clock: Clock;
   readonly #pauses: PauseMeter;
+  readonly #endings: Endings;
   readonly #connectivity: Connectivity;
   readonly #gateway: Gateway;
   readonly #claims: Claims;
@@ -45,6 +47,7 @@ export class Engine implements EnginePort {
     this.#settings = settings;
     this.#clock = clock;
     this.#pauses = new PauseMeter(clock, Math.max(settings.timeout / 8, 50));
+    this.#endings = new Endings(clock);
     this.#connectivity = new Connectivity(
       {
         backend: () => store.guarantees.backend,
@@ -55,8 +58,16 @@ export class Engine implements EnginePort {
       emit,
     );
     this.#gateway = new Gateway(store, settings, clock, this.#connectivity, () => this.#idleness.used());
-    this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, emit, clientId);
-    this.#callers = new Callers(this.#claims, this.#gateway, clock, settings, this.#pauses, emit);
+    this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, this.#endings, emit, clientId);
+    this.#callers = new Callers(
+      this.#claims,
+      this.#gateway,
+      clock,
+      settings,
+      this.#pauses,
+      this.#endings,
+      emit,
+    );
     this.#detachments = new Detachments(this.#claims, (request) => this.#persist(request), clock);
     this.#idleness = new Idleness(
       clock,
@@ -188,6 +199,7 @@ export class Engine implements EnginePort {
     this.#connectivity.watch(false);
     this.#idleness.stop();
     await this.#detachments.settle(this.#settings.timeout);
+    await this.#endings.settle();
     await this.#claims.close();
     this.#pauses.stop();
     await this.#gateway.close();

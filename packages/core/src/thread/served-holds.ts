@@ -11,6 +11,8 @@ type SlotMessage = Extract<ToWorker, { slot: number }>;
 
 /** The reason with which a wait is given up for the main thread's block. */
 const BLOCKED = Symbol('blocked');
+/** The main thread has the real reason. To make one for each of many calls would hold up renewals. */
+const ABORTED = 'aborted';
 
 /**
  * On the worker: the calls and holds of the main thread. Two rules keep `held` right there, whatever it is doing:
@@ -51,7 +53,7 @@ export class ServedHolds {
       }
     } else if (message.do === 'adopt')
       this.#engine.adopt(message.name, message.parkedId, this.#receiver(slot));
-    else if (message.do === 'abort') this.#waits.get(slot)?.abort();
+    else if (message.do === 'abort') this.#waits.get(slot)?.abort(ABORTED);
     else this.#letGo(message);
   }
 

@@ -2,6 +2,7 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { EngineEvents } from '../engine/events.js';
 import { ENGINE, type EnginePort } from '../engine/port.js';
 import { BorrowedCredentials } from './borrowed-credentials.js';
+import { inbox } from './inbox.js';
 import {
   type ClockReading,
   outbox,
@@ -82,11 +83,12 @@ async function serve(): Promise<void> {
     else engine.rejectWaiters();
   }
 
+  const take = inbox(handle);
   port.on('message', ([reading, messages]: [ClockReading, ToWorker[]]) => {
     // Taken afresh, since a suspension of the host between two readings would skew one for good.
     holds.offset = offsetFrom(reading);
     pulse.heard();
-    for (const message of messages) handle(message);
+    for (const message of messages) take(message);
   });
 }
 
