@@ -21,6 +21,9 @@ export interface Overload {
 }
 
 const WAVE = 10_000;
+/** Too many to renew, or on ZooKeeper for one session. */
+const OVERLOADED = /^This provider has \d+ claims/;
+const BACKLOGGED = /behind this provider's other calls/;
 
 const nothing = (): void => {};
 
@@ -38,9 +41,11 @@ async function failures(calls: Promise<unknown>[]): Promise<number> {
   return (await Promise.allSettled(calls)).filter(({ status }) => status === 'rejected').length;
 }
 
-/** Too many to renew, or on ZooKeeper for one session. */
-function unlessOverloaded(error: Error): undefined {
-  if (!/^This provider has \d+ claims/.test(error.message)) throw error;
+/** Any other failure ends the run. */
+function unless(expected: RegExp): (error: Error) => undefined {
+  return (error) => {
+    if (!expected.test(error.message)) throw error;
+  };
 }
 
 async function costOf(task: () => Promise<unknown>): Promise<Cost> {
@@ -81,7 +86,7 @@ export const loadJobs = {
     const locks = await open(place, { ttl });
     const calls: Promise<Lock | undefined>[] = [];
     while (calls.length < count) {
-      calls.push(locks.acquire(`held:${calls.length}`).catch(unlessOverloaded));
+      calls.push(locks.acquire(`held:${calls.length}`).catch(unless(OVERLOADED)));
       // To start them all in one go would block the event loop for a whole ttl.
       if (calls.length % WAVE === 0) await sleep(0);
     }
@@ -92,18 +97,18 @@ export const loadJobs = {
     return { granted: held.length, refused: count - held.length, lost };
   },
 
-  /** `count` calls start at once, with this `wait` and `timeout`. Gives the ms of the longest, and how many gave up. */
+  /** `count` calls start at once, with this `wait` and `timeout`. Gives the longest wait in ms, and how many gave up. */
   async deadline(place: Place, count: number, limit: number): Promise<{ longest: number; gaveUp: number }> {
     await using locks = await open(place, { timeout: limit });
-    let longest = 0;
-    const call = (index: number): Promise<unknown> => {
+    let [longest, gaveUp] = [0, 0];
+    const call = async (index: number): Promise<void> => {
       const start = performance.now();
-      return locks.acquire(`call:${index}`, { wait: limit }).finally(() => {
-        longest = Math.max(longest, performance.now() - start);
-      });
+      const lock = await locks.acquire(`call:${index}`, { wait: limit }).catch(unless(BACKLOGGED));
+      longest = Math.max(longest, performance.now() - start);
+      if (lock) await lock.release();
+      else gaveUp++;
     };
-    const gaveUp = await failures(times(count, call));
-    await locks.close({ grace: 0 });
+    await Promise.all(times(count, call));
     return { longest, gaveUp };
   },
 

@@ -142,7 +142,7 @@ export function loadTables(load: UnderLoad[]): string {
         'Backend',
         'Round trip',
         'Deadline: calls that gave up',
-        'Longest call, s',
+        'Longest wait, s',
         'Overload: holds granted',
         'Calls refused',
         'Holds lost',
