@@ -86,7 +86,8 @@ describe('very many calls that end at one moment are rejected in slices, so that
         errors.push(error);
         note(byTime);
       });
-    await end?.();
+    await clock.advance(0);
+    end?.();
     await clock.advance(9000);
     // Only calls that are ended from outside must leave their queues at once.
     if (!end) expect(Math.max(...leftByTime.values())).toBeLessThanOrEqual(1000);
@@ -131,6 +132,19 @@ describe('very many calls that end at one moment are rejected in slices, so that
     expect([errors.length, errors.at(-1).code]).toEqual([5000, 'LOCK_TIMEOUT']);
   });
 
+  test('in a hold-off, which does not look like "busy" to those whose turn comes after its end', async () => {
+    const apply = async (requests) => {
+      const holdOff = startedAt + 502 - rig.clock.now();
+      // So that a check which is sent as the hold-off ends is still on its way.
+      if (holdOff < 10) await rig.clock.sleep(100);
+      return (await waiting(requests)).map((answer) => ({ ...answer, holdOff: Math.max(holdOff, 0) }));
+    };
+    const rig = await scripted({ ttl: 60_000 }, { apply });
+    const startedAt = rig.clock.now();
+    const errors = await rejections(rig, 5000, each({ wait: 500 }));
+    expect(new Set(errors.map(({ code }) => code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
+  });
+
   test('by one signal', async () => {
     const [rig, abort] = [await scripted({}, { apply: waiting }), new AbortController()];
     const errors = await rejections(rig, 5000, each({ signal: abort.signal }), () => abort.abort('enough'));
@@ -150,18 +164,19 @@ describe('very many calls that end at one moment are rejected in slices, so that
   });
 });
 
-test("a worker thread takes a flood of calls in order and in slices, and a hold's end passes them", async () => {
+test('a worker thread takes a flood of calls in order and in slices, and a release or credentials pass them', async () => {
   const handled = [];
   const take = inbox(({ slot }) => handled.push(slot));
   const slots = Array.from({ length: 2500 }, (_, slot) => slot);
   for (const slot of slots) take({ do: 'acquire', slot });
   take({ do: 'abort', slot: 'abort' });
   take({ do: 'release', slot: 'release' });
-  expect(handled).toEqual([...slots.slice(0, 1000), 'release']);
+  take({ do: 'credentials', slot: 'credentials' });
+  expect(handled).toEqual([...slots.slice(0, 1000), 'release', 'credentials']);
   await nextTurn();
-  expect(handled).toHaveLength(2001);
+  expect(handled).toHaveLength(2002);
   await nextTurn();
-  expect(handled.slice(1001)).toEqual([...slots.slice(1000), 'abort']);
+  expect(handled.slice(1002)).toEqual([...slots.slice(1000), 'abort']);
 });
 
 describe('renewals', () => {

@@ -12,7 +12,7 @@ import type { Claims } from './claims.js';
 import type { Endings } from './endings.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import { decide, type Verdict } from './verdict.js';
+import { decide, reconsider, type Verdict } from './verdict.js';
 
 /** One request for a lock. */
 export interface LockCall extends Asked {
@@ -194,17 +194,17 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   /** An end that has had to wait for its turn is decided again. */
-  #onTimer(isItsTurn = false): void {
+  #onTimer(earlier?: Verdict): void {
     const { clock, endings } = this.#host;
     this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff();
     const verdict = this.#decide(this.#heard);
     if (verdict.do === 'wait') {
       if (verdict.also) this.#queue.probe(verdict.also === 'overdue' ? this : undefined);
       this.#timer = clock.after(verdict.until - clock.now(), () => this.#onTimer());
-    } else if (isItsTurn) this.#end(verdict);
+    } else if (earlier) this.#end(reconsider(earlier, verdict));
     else {
       const timer = this.#timer;
-      endings.run(() => this.#timer === timer && this.#onTimer(true));
+      endings.run(() => this.#timer === timer && this.#onTimer(verdict));
     }
   }
 

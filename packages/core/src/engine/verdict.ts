@@ -39,6 +39,12 @@ export function decide(situation: Situation): Verdict {
   return now < startedAt + wait ? { do: 'wait', until: startedAt + wait } : afterWait(situation);
 }
 
+/** For an end that had to wait for its turn. That a fault or a hold-off has passed meanwhile does not show a busy name. */
+export function reconsider(earlier: Verdict, later: Verdict): Verdict {
+  const wasTrouble = earlier.do === 'fail' || earlier.do === 'hold-off';
+  return wasTrouble && (later.do === 'busy' || later.do === 'confirm-busy') ? { do: 'backlog' } : later;
+}
+
 function beforeAnswer(situation: Situation): Verdict {
   const { now, startedAt, wait, timeout, paused, stage, failure, storeHeardAt } = situation;
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.

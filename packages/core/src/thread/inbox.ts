@@ -3,11 +3,10 @@ import type { ToWorker } from './messages.js';
 
 /** So many messages take some tens of ms. */
 const SLICE = 1000;
+/** A rival or a renewal waits for these, and they need no earlier message. */
+const URGENT = new Set<ToWorker['do']>(['release', 'withdraw', 'credentials']);
 
-/**
- * On the worker: takes messages in order, a slice at a time, so that a flood of calls holds up no renewal. The end of a
- * hold passes those that wait, since none of them is needed for it.
- */
+/** On the worker: takes messages a slice at a time, so that a flood of calls holds up no renewal. Only urgent ones pass others. */
 export function inbox(handle: (message: ToWorker) => void): (message: ToWorker) => void {
   const waiting = new Lane<ToWorker>();
   let left = SLICE;
@@ -21,7 +20,7 @@ export function inbox(handle: (message: ToWorker) => void): (message: ToWorker) 
   };
   return (message) => {
     if (left > 0) handleNow(message);
-    else if (message.do === 'release' || message.do === 'withdraw') handle(message);
+    else if (URGENT.has(message.do)) handle(message);
     else waiting.push(message);
   };
 }
