@@ -4,10 +4,10 @@ import { Lane } from './lane.js';
 /** About how many calls can be ended in one ms. */
 const PER_MS = 25;
 /**
- * In ms. A slice is as long as the event loop's other work since the last, so that endings keep up on a busy one too.
+ * In ms. A slice is half as long as the event loop's other work since the last, so that endings keep up on a busy one too.
  * Each round trip of a renewal may have to wait for one.
  */
-const SLICE = { least: 10, most: 100 };
+const SLICE = { least: 10, most: 50 };
 /** Endings that are this many ms apart are not part of one flood. */
 const APART = 100;
 
@@ -66,7 +66,7 @@ export class Endings {
     const from = this.#clock.now();
     this.#isScheduled = true;
     this.#clock.after(1, () => {
-      this.#left = Math.min(Math.max(this.#clock.now() - from, SLICE.least), SLICE.most) * PER_MS;
+      this.#left = Math.min(Math.max((this.#clock.now() - from) / 2, SLICE.least), SLICE.most) * PER_MS;
       while (this.#left > 0 && this.#later.size > 0) this.#runNow(this.#later.shift() as () => void);
       this.#isScheduled = false;
       this.#lastAt = this.#clock.now();
