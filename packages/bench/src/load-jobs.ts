@@ -20,7 +20,7 @@ export interface Overload {
   readonly lost: number;
 }
 
-const WAVE = 10_000;
+const WAVE = 1000;
 /** Too many to renew, or on ZooKeeper for one session. */
 const OVERLOADED = /^This provider has \d+ claims/;
 const BACKLOGGED = /behind this provider's other calls/;
@@ -87,7 +87,7 @@ export const loadJobs = {
     const calls: Promise<Lock | undefined>[] = [];
     while (calls.length < count) {
       calls.push(locks.acquire(`held:${calls.length}`).catch(unless(OVERLOADED)));
-      // To start them all in one go would block the event loop for a whole ttl.
+      // With so short a ttl, long turns of the event loop would lose even a single hold.
       if (calls.length % WAVE === 0) await sleep(0);
     }
     const held = (await Promise.all(calls)).filter((lock) => lock !== undefined);
