@@ -132,18 +132,22 @@ describe('very many calls that end at one moment are rejected in slices, so that
     expect([errors.length, errors.at(-1).code]).toEqual([5000, 'LOCK_TIMEOUT']);
   });
 
-  test('in a hold-off, which does not look like "busy" to those whose turn comes after its end', async () => {
-    const apply = async (requests) => {
-      const holdOff = startedAt + 502 - rig.clock.now();
-      // So that a check which is sent as the hold-off ends is still on its way.
-      if (holdOff < 10) await rig.clock.sleep(100);
-      return (await waiting(requests)).map((answer) => ({ ...answer, holdOff: Math.max(holdOff, 0) }));
-    };
-    const rig = await scripted({ ttl: 60_000 }, { apply });
-    const startedAt = rig.clock.now();
-    const errors = await rejections(rig, 5000, each({ wait: 500 }));
-    expect(new Set(errors.map(({ code }) => code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
-  });
+  test.for([499, 502])(
+    'in a hold-off of %i ms, which does not look like "busy" once it is over',
+    async (length) => {
+      const apply = async (requests) => {
+        const holdOff = startedAt + length - rig.clock.now();
+        // So that a check which is sent as the hold-off ends is still on its way.
+        if (holdOff < 10) await rig.clock.sleep(100);
+        return (await waiting(requests)).map((answer) => ({ ...answer, holdOff: Math.max(holdOff, 0) }));
+      };
+      const rig = await scripted({ ttl: 60_000 }, { apply });
+      const startedAt = rig.clock.now();
+      const errors = await rejections(rig, 5000, each({ wait: 500 }));
+      expect(new Set(errors.map(({ code }) => code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
+      expect(errors.at(-1).message).toContain('ended too late for this call');
+    },
+  );
 
   test('by one signal', async () => {
     const [rig, abort] = [await scripted({}, { apply: waiting }), new AbortController()];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decide } from '../src/engine/verdict.js';
+import { decide, reconsider } from '../src/engine/verdict.js';
 
 /** A call that began at 0 with the defaults, and has heard nothing. */
 const base = {
@@ -42,10 +42,20 @@ test.each([
   ['or the timeout, if that is shorter', { ...queued, now: 60_000, timeout: 200 }, confirm(200)],
   ['a call that could not queue afresh is told why', { heard: true, now: 60_000, failure: 'own' }, { do: 'fail' }],
   ['a hold-off is not busy', { ...queued, now: 60_000, holdOffUntil: 61_000 }, { do: 'hold-off' }],
+  ['nor is one that has ended with no answer since', { ...queued, now: 60_000, holdOffUntil: 59_990 }, { do: 'hold-off' }],
   ['a refused try is busy at once', { ...aTry, heard: true, now: 1 }, { do: 'busy' }],
   ['a try that stood by needs proof too', { ...queued, isTry: true, now: 60_000 }, confirm(1000)],
   ['a try sits out a hold-off that ends in time', { ...aTry, heard: true, now: 1, holdOffUntil: 4000 }, wait(5000)],
   ['and fails on a longer one', { ...aTry, heard: true, now: 1, holdOffUntil: 5000 }, { do: 'hold-off' }],
 ])('%s', (_, situation, verdict) => {
   expect(decide({ ...base, ...situation })).toEqual(verdict);
+});
+
+test.each([
+  ['fail', 'confirm-busy', 'backlog'],
+  ['fail', 'busy', 'backlog'],
+  ['fail', 'wait', 'wait'],
+  ['backlog', 'confirm-busy', 'confirm-busy'],
+])('a call that was to end as %s, and at its turn as %s, has the verdict %s', (earlier, later, verdict) => {
+  expect(reconsider({ do: earlier }, { do: later }).do).toBe(verdict);
 });

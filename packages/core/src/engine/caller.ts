@@ -272,6 +272,8 @@ export class Caller implements Waiter, QueuedCall {
 }
 
 function heldOff(reason: string, left: number): LockError {
+  if (left <= 0)
+    return refused(`${reason}. Its hold-off ended too late for this call. Retry, or wait longer.`);
   const why = `${reason}. It grants no lock for ${Math.ceil(left)} ms more`;
   return refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`);
 }

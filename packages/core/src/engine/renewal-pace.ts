@@ -3,7 +3,7 @@ import type { PauseMeter } from './pause-meter.js';
 
 /**
  * A round of renewals should take no more than this share of the ttl. Where a lease counts from the start of its round,
- * two rounds must fit into one lease, and they still do if the process slows to less than half its speed.
+ * two rounds must fit into one lease, and they still do if the process slows to half its speed.
  */
 const ROUND = 1 / 6;
 /** A slow round with fewer claims than this shows distance or a stall, not load. */

@@ -16,6 +16,7 @@ export interface Situation {
   readonly failure: 'own' | 'batch' | undefined;
   /** When the store last answered any batch of its partition. */
   readonly storeHeardAt: number;
+  /** -Infinity unless the store's last "busy" for this name came with a hold-off, which may be over by now. */
   readonly holdOffUntil: number;
 }
 
@@ -39,10 +40,10 @@ export function decide(situation: Situation): Verdict {
   return now < startedAt + wait ? { do: 'wait', until: startedAt + wait } : afterWait(situation);
 }
 
-/** For an end that had to wait for its turn. That a fault or a hold-off has passed meanwhile does not show a busy name. */
+/** For an end that had to wait for its turn. That a fault has passed meanwhile does not show a busy name. */
 export function reconsider(earlier: Verdict, later: Verdict): Verdict {
-  const wasTrouble = earlier.do === 'fail' || earlier.do === 'hold-off';
-  return wasTrouble && (later.do === 'busy' || later.do === 'confirm-busy') ? { do: 'backlog' } : later;
+  const looksBusy = later.do === 'busy' || later.do === 'confirm-busy';
+  return earlier.do === 'fail' && looksBusy ? { do: 'backlog' } : later;
 }
 
 function beforeAnswer(situation: Situation): Verdict {
@@ -63,7 +64,7 @@ function beforeAnswer(situation: Situation): Verdict {
 
 /** An outage or a hold-off must never look like "busy". */
 function afterWait({ now, wait, timeout, isTry, stage, failure, ...store }: Situation): Verdict {
-  if (now < store.holdOffUntil) return { do: 'hold-off' };
+  if (store.holdOffUntil > -Infinity) return { do: 'hold-off' };
   if (failure === 'own' && stage !== 'queued') return { do: 'fail' };
   if (isTry && wait === 0) return { do: 'busy' };
   const limit = Math.max(Math.min(MIN_PROOF_TIME, timeout), store.storeHeardAt + timeout - now);
