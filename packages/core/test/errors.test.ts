@@ -51,6 +51,30 @@ describe('an error', () => {
     ]);
   });
 
+  test.for([false, true])(
+    "that ends several calls has each caller's stack (observed: %s)",
+    async (observed) => {
+      const [first, second] = await pair();
+      const events = [];
+      if (observed) second.on('failed', ({ error }) => events.push(error));
+      await Promise.all(['a', 'b'].map((name) => first.acquire(name)));
+      async function refundHandler() {
+        await second.acquire('a');
+      }
+      async function stockHandler() {
+        await second.withLock('b', () => {});
+      }
+      const calls = [refundHandler(), stockHandler()].map((call) => call.catch((error) => error));
+      await second.close();
+      const errors = await Promise.all(calls);
+      expect(errors.map(({ lockName, stack }) => [lockName, /\w+Handler/.exec(stack)?.[0]])).toEqual([
+        ['a', 'refundHandler'],
+        ['b', 'stockHandler'],
+      ]);
+      expect(events.map(({ lockName }) => lockName)).toEqual(observed ? ['a', 'b'] : []);
+    },
+  );
+
   test("that is a signal's reason, or the work's own, is left alone", async () => {
     const [first, second] = await pair();
     const reason = new LockError('LOCK_LOST', 'about another lock');

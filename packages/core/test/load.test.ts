@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { statistics } from '../src/api/traits.js';
 import { Callers } from '../src/engine/callers.js';
+import { Endings } from '../src/engine/endings.js';
 import { inbox } from '../src/thread/inbox.js';
 import { unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
@@ -166,6 +167,18 @@ describe('very many calls that end at one moment are rejected in slices, so that
     expect(errors.at(-1)).toMatchObject({ code: 'LOCK_CLOSED' });
     expect(new Set(errors.map(({ lockName }) => lockName)).size).toBe(5000);
   });
+});
+
+test('an ending that throws holds up none of those after it', () => {
+  const timers = [];
+  const endings = new Endings({ now: () => 0, after: (_, task) => timers.push(task) });
+  let ended = 0;
+  while (timers.length === 0) endings.run(() => {});
+  endings.run(() => JSON.parse('{'));
+  endings.run(() => ended++);
+  expect(timers.shift()).toThrow(SyntaxError);
+  timers.shift()();
+  expect(ended).toBe(1);
 });
 
 test('a worker thread takes a flood of calls in order and in slices, and a release or credentials pass them', async () => {

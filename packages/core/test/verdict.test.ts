@@ -29,6 +29,8 @@ test.each([
   ['but not while its own request fails', { now: 5000, failure: 'own', storeHeardAt: 3000 }, { do: 'fail' }],
   ['a backlog ends it at its wait and timeout', { now: 65_000, storeHeardAt: 64_000 }, { do: 'backlog' }],
   ['and it wakes for that', { ...aTry, now: 4000, storeHeardAt: 3000 }, wait(5000)],
+  ['a pause within its wait does not put that off', { now: 65_000, storeHeardAt: 64_000, paused: 9000 }, { do: 'backlog' }],
+  ['a longer pause leaves it a whole timeout', { now: 74_000, storeHeardAt: 73_000, paused: 70_000 }, wait(75_000)],
   ['a store that has gone silent is no backlog', { now: 65_000, storeHeardAt: 50_000 }, wait(65_250)],
   ['a pause of this process does not count', { now: 7000, failure: 'own', paused: 6000 }, wait(11_000)],
   ['the first answer is awaited past a short wait', { now: 100, wait: 100 }, wait(5000)],

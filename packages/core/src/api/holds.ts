@@ -101,7 +101,7 @@ export class Holds implements HoldHost {
 
   /** Takes a lock and gives it back, with no events. Only a real grant shows that a full or read-only server is not. */
   async check(call: Call): Promise<void> {
-    const hold = await this.#queue(call);
+    const hold = await this.#queue(call).catch((error: unknown) => Promise.reject(aboutCall(call, error)));
     if (hold === null)
       throw refused(`${this.engine.guarantees.backend} did not grant a lock that nobody holds.`);
     await hold.dropReference();
@@ -114,7 +114,7 @@ export class Holds implements HoldHost {
       this.checkOpen();
       return await unlessAborted(call.signal, step);
     } catch (cause) {
-      const error = cause === call.signal?.reason ? cause : aboutLock(cause, call.name);
+      const error = aboutCall(call, cause);
       this.events.emit('failed', { name: call.name, waitTime: this.clock.now() - startedAt, error });
       throw failureOf(call, error);
     }
@@ -197,7 +197,7 @@ export class Holds implements HoldHost {
         },
         failed: (error) => {
           this.#waiting--;
-          reject(error === call.signal?.reason ? error : aboutLock(error, call.name));
+          reject(error);
         },
       });
       this.#waiting++;
@@ -218,12 +218,9 @@ export class Holds implements HoldHost {
   }
 
   /** Emits in the caller's async context, so that a tracer finds the caller's span. */
-  async #observe(
-    { name, mode }: Call,
-    depth: number,
-    start: () => Promise<Hold | null>,
-  ): Promise<Hold | null> {
+  async #observe(call: Call, depth: number, start: () => Promise<Hold | null>): Promise<Hold | null> {
     const { events, clock } = this;
+    const { name, mode } = call;
     const startedAt = clock.now();
     try {
       const hold = await start();
@@ -238,14 +235,21 @@ export class Holds implements HoldHost {
         });
       else events.emit('failed', { name, waitTime });
       return hold;
-    } catch (error) {
+    } catch (cause) {
+      const error = aboutCall(call, cause);
       events.emit('failed', { name, waitTime: clock.now() - startedAt, error });
       throw error;
     }
   }
 }
 
-/** For the `catch` around a wait for a lock. The reason of the caller's own signal is not ours to change. */
+/** The reason of the caller's own signal is not ours to change. */
+function aboutCall(call: Call, error: unknown): unknown {
+  return error === call.signal?.reason ? error : aboutLock(error, call.name);
+}
+
+/** For the `catch` around a wait for a lock. A copy that is made here has the caller's stack already. */
 export function failureOf(call: Call, error: unknown): unknown {
-  return error === call.signal?.reason ? error : withCallersStack(aboutLock(error, call.name));
+  const own = aboutCall(call, error);
+  return own === error && error !== call.signal?.reason ? withCallersStack(error) : own;
 }

@@ -50,6 +50,12 @@ const LAST_ATTEMPT = 3;
 /** A queued call outlasts refusals for this long, since a full server may be mended, but not for ever. */
 export const REFUSAL_PATIENCE = 60_000;
 
+/** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
+const BACKLOGGED = new PassingFault(
+  'LOCK_UNAVAILABLE',
+  "The call ran out of time behind this provider's other calls. Start fewer at once, or wait longer.",
+);
+
 /** Takes one call from its start to a grant or an error. It may go through several claims, if they lapse. */
 export class Caller implements Waiter, QueuedCall {
   readonly #call: LockCall;
@@ -229,7 +235,7 @@ export class Caller implements Waiter, QueuedCall {
   #end(verdict: Verdict): void {
     const { clock, gateway, endings } = this.#host;
     if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
-    else if (verdict.do === 'backlog') this.fail(backlogged(this.#call));
+    else if (verdict.do === 'backlog') this.fail(BACKLOGGED);
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
     else if (verdict.do === 'confirm-busy') {
@@ -276,13 +282,6 @@ function heldOff(reason: string, left: number): LockError {
     return refused(`${reason}. Its hold-off ended too late for this call. Retry, or wait longer.`);
   const why = `${reason}. It grants no lock for ${Math.ceil(left)} ms more`;
   return refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`);
-}
-
-function backlogged({ name }: LockCall): LockError {
-  const what = `The call for ${quote(name)} ran out of time behind this provider's other calls`;
-  return new PassingFault('LOCK_UNAVAILABLE', `${what}. Start fewer at once, or wait longer.`, {
-    lockName: name,
-  });
 }
 
 function timedOut(call: LockCall, queue: StoredClaim[], { claims, tokenOffset }: CallerHost): LockError {

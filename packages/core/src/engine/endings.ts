@@ -67,10 +67,13 @@ export class Endings {
     this.#isScheduled = true;
     this.#clock.after(1, () => {
       this.#left = Math.min(Math.max((this.#clock.now() - from) / 2, SLICE.least), SLICE.most) * PER_MS;
-      while (this.#left > 0 && this.#later.size > 0) this.#runNow(this.#later.shift() as () => void);
-      this.#isScheduled = false;
-      this.#lastAt = this.#clock.now();
-      if (this.#later.size > 0) this.#schedule();
+      try {
+        while (this.#left > 0 && this.#later.size > 0) this.#runNow(this.#later.shift() as () => void);
+      } finally {
+        this.#isScheduled = false;
+        this.#lastAt = this.#clock.now();
+        if (this.#later.size > 0) this.#schedule();
+      }
     });
   }
 }

@@ -51,8 +51,9 @@ function beforeAnswer(situation: Situation): Verdict {
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
-  // The store answers, but this call's turn has not come.
-  const latest = storeHeardAt > startedAt && !failure ? startedAt + wait + timeout + paused : Infinity;
+  // The store answers, but this call's turn has not come. A pause may use up its wait, but not its timeout.
+  const latest =
+    storeHeardAt > startedAt && !failure ? startedAt + Math.max(wait, paused) + timeout : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
   const next = now < limit ? Math.min(limit, latest) : now + timeout / 20;
