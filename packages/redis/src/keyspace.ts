@@ -36,7 +36,8 @@ async function* scanNames(
     scansByProcess.set(key, scans);
     return scans;
   };
-  let fruitless = 0;
+  /** How many processes had been scanned when a name was last found. */
+  let fruitful = 0;
   let servers = [...(await findServers())];
   const nextPage = async (): Promise<string[] | undefined> => {
     for (const server of servers) {
@@ -50,7 +51,8 @@ async function* scanNames(
     }
   };
   const nextPageAfresh = async (): Promise<string[] | undefined> => {
-    if (++fruitless > MAX_FRUITLESS) throw unreachable('its connections keep ending during a listing');
+    const restarts = scansByProcess.size - fruitful - servers.length;
+    if (restarts >= MAX_FRUITLESS) throw unreachable('a listing keeps having to start over');
     servers = [...(await findServers())];
     return nextPage();
   };
@@ -59,7 +61,7 @@ async function* scanNames(
     const keys = await (usable ? nextPage() : nextPageAfresh()).catch(nextPageAfresh);
     if (keys === undefined) return;
     const names = keys.map(nameOf).filter((name) => !seen.has(name) && seen.add(name));
-    if (names.length > 0) fruitless = 0;
+    if (names.length > 0) fruitful = scansByProcess.size;
     yield names;
   }
 }

@@ -69,3 +69,27 @@ test.for([1, 2])(
     expect(found).toEqual(['listed']);
   },
 );
+
+describe('a listing that finds little, and loses its connection after each page,', () => {
+  async function interrupted(rights) {
+    await using node = await settledNode();
+    await node.call('EVAL', 'for n = 1, 25000 do redis.call("SET", "other:" .. n, "") end', '0');
+    await node.call('ACL', 'SETUSER', 'lister', 'on', '>secret', '~*', '&*', '+@all', rights);
+    await using locks = await openThrowAwayRedis(node.url.replace('//', '//lister:secret@'));
+    let pages = 0;
+    // The provider's own listings hide their empty pages.
+    for await (const _ of locks[Symbol.for('anylock.engine')].listMarks('')) {
+      await node.call('CLIENT', 'KILL', 'USER', 'lister');
+      pages++;
+    }
+    return pages;
+  }
+
+  test('goes on to its end', async () => {
+    expect(await interrupted('+info')).toBeGreaterThan(22);
+  });
+
+  test('gives up if it cannot tell that the server is the same, and so has to start over', async () => {
+    await expect(interrupted('-info')).rejects.toThrow('keeps having to start over');
+  });
+});
