@@ -218,6 +218,16 @@ describe('renewals', () => {
     expect(calls.map(({ value }) => value.held)).toEqual(Array(6).fill(true));
   });
 
+  test('are left a sixth of the ttl for a round', async () => {
+    // They reach 5,000 claims in a second, and the ttl is 3 s.
+    const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 20);
+    acquireMany(locks, 2000);
+    await clock.advance(3000);
+    const more = Array.from({ length: 2000 }, (_, index) => watch(locks.acquire(`more-${index}`)));
+    await clock.advance(1000);
+    expect(more.filter(({ value }) => value).length).toBe(500);
+  });
+
   test('that cannot keep up refuse new claims, lose no hold, and make room again', async () => {
     const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);
     const calls = acquireMany(locks, 10_000);

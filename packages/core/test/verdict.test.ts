@@ -40,6 +40,7 @@ test.each([
   ['a queued call rides out an outage', { ...queued, now: 9000, failure: 'own' }, wait(60_000)],
   ['an endless wait never ends', { ...queued, now: 1e12, wait: Infinity }, wait(Infinity)],
   ['a wait that is over is busy only if the store answers', { ...queued, now: 60_000, storeHeardAt: 59_500 }, confirm(4500)],
+  ['a late answer does not put off its end', { ...queued, now: 63_000, storeHeardAt: 63_000 }, confirm(2000)],
   ['a store that has long been silent gets a second', { ...queued, now: 60_000, failure: 'own' }, confirm(1000)],
   ['or the timeout, if that is shorter', { ...queued, now: 60_000, timeout: 200 }, confirm(200)],
   ['a call that could not queue afresh is told why', { heard: true, now: 60_000, failure: 'own' }, { do: 'fail' }],

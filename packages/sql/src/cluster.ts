@@ -10,7 +10,12 @@ type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
 const CLOSE_LIMIT = 250;
 
 /** How many calls of `renew` can run side by side. */
-export const RENEWING = 4;
+const RENEWING = 4;
+/** For batches and all else but renewals. */
+const WORKING = 3;
+
+/** Each other request takes a connection for a round trip, so a release waits for two round trips of them at most. */
+export const BATCHING = { size: 256, inFlight: 2, renewing: RENEWING, asking: 2 * WORKING, byTurn: true };
 
 export interface Pool<Client> {
   /** A failure ends the connection, and with it any transaction that the failure left open. */
@@ -43,7 +48,7 @@ export class Cluster<Client> {
     this.#driver = driver;
     this.#source = source;
     this.#host = host;
-    this.work = this.pool(3);
+    this.work = this.pool(WORKING);
     // Core retries a renewal after half of this, on another connection. So a silent one delays nothing, and the
     // late reply of a slow one still counts.
     this.renewals = this.pool(RENEWING + 1, 2 * host.renewTimeout);

@@ -1,3 +1,4 @@
+import { AFTER_WORK, type Standing } from '../engine/errands.js';
 import {
   aboutLock,
   hasCode,
@@ -29,11 +30,16 @@ export async function runOnce<T>(
 ): Promise<RunOnceResult<T>> {
   const { call, key, keep, remember } = readRunOnce(name, options, defaults);
   checkFunction(work, 'work');
-  const { engine } = holds;
+  const { engine, clock } = holds;
   if (keep) checkResults(engine, 'keep results');
   const mark = markName(name, key);
-  const readDone = async (): Promise<RunOnceResult<T> | undefined> => {
-    const found = keep ? await engine.readMark(mark) : (await engine.marked(mark)) && { value: undefined };
+  const waitEndsAt = clock.now() + call.wait;
+  const waitLeft = (): number => Math.max(waitEndsAt - clock.now(), 0);
+  const readDone = async (stage: Standing['stage'] = 'no-hold'): Promise<RunOnceResult<T> | undefined> => {
+    const standing = { stage, wait: waitLeft() };
+    const found = keep
+      ? await engine.readMark(mark, standing)
+      : (await engine.marked(mark, standing)) && { value: undefined };
     if (!found) return undefined;
     return {
       ran: false,
@@ -46,7 +52,7 @@ export async function runOnce<T>(
   if (early) return early;
   let hold: Hold | null;
   try {
-    hold = await holds.take(call);
+    hold = await holds.take(key === undefined ? call : { ...call, wait: waitLeft() });
   } catch (error) {
     throw failureOf(call, error);
   }
@@ -57,7 +63,9 @@ export async function runOnce<T>(
   let result: RunOnceResult<T> | undefined;
   let notKept: string | undefined;
   const runAndMark = async (hold: Hold): Promise<RunOnceResult<T>> => {
-    const done = await readDone().catch((error: unknown) => Promise.reject(aboutLock(error, name)));
+    const done = await readDone('before-work').catch((error: unknown) =>
+      Promise.reject(aboutLock(error, name)),
+    );
     if (done) return done;
     hold.throwIfLost();
     const value = await work(new Handle(hold, 1, { borrowed: true }));
@@ -69,7 +77,7 @@ export async function runOnce<T>(
       await engine.mark(mark, remember, json).catch(async (error: unknown) => {
         if (json === undefined) throw error;
         // A server may have room for a mark, and none for its value. The first try may yet have landed.
-        if ((await engine.readMark(mark))?.value === json) return;
+        if ((await engine.readMark(mark, AFTER_WORK))?.value === json) return;
         await engine.mark(mark, remember);
         notKept = `the backend did not take it (${messageOf(error)})`;
       });

@@ -1,17 +1,19 @@
 import { SilenceTimer } from '../kit/silence.js';
-import type { HoldOff, StoredClaim } from '../store/contract.js';
+import type { HoldOff, LockStore, StoredClaim } from '../store/contract.js';
 import type { Clock } from '../util/clock.js';
 import { type LockError, lost, quote, refused } from '../util/errors.js';
 import type { Receiver } from './caller.js';
 import type { ClaimView, Grant, Holder, Waiter } from './claim.js';
 import { claimIdOf } from './claim-ids.js';
 import type { Claims } from './claims.js';
+import type { Errands } from './errands.js';
 import type { Gateway } from './gateway.js';
 
 export interface AdoptionHost {
   readonly clock: Clock;
   readonly timeout: number;
-  readonly gateway: Pick<Gateway, 'persist' | 'explain'>;
+  readonly gateway: Pick<Gateway, 'explain'>;
+  readonly errands: Pick<Errands, 'run'>;
   readonly claims: Pick<Claims, 'expect' | 'adopted' | 'abandon'>;
 }
 
@@ -50,15 +52,17 @@ export class Adoption implements Waiter {
   }
 
   async run(parkedId: string): Promise<void> {
-    const { gateway, claims } = this.#host;
+    const { errands, claims } = this.#host;
     try {
-      const queue = await gateway.persist((store) => store.read(this.#name));
+      const queue = await errands.run(this.#name, (store) => store.read(this.#name));
       const stored: StoredClaim | undefined = queue.find(({ id }) => claimIdOf(id) === parkedId);
       if (this.#ended) return;
       if (stored?.token === undefined) throw this.#taken;
       const claim = claims.expect({ ...stored, name: this.#name }, stored.token, this);
       this.#claim = claim;
-      if (!(await gateway.persist(async (store) => store.adopt?.(parkedId, claim)))) throw this.#taken;
+      const adopt = async (store: LockStore): Promise<unknown> =>
+        !this.#ended && store.adopt?.(parkedId, claim);
+      if (!(await errands.run(this.#name, adopt, { stage: 'before-work', wait: 0 }))) throw this.#taken;
       if (this.#ended) return;
       this.#timer.sent();
       claims.adopted(claim.id);

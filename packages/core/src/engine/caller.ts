@@ -3,13 +3,14 @@ import { countAdmitted } from '../store/admission.js';
 import type { HoldOff, StoredClaim } from '../store/contract.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { LockError, NotNow, PassingFault, quote, refused } from '../util/errors.js';
+import { BACKLOGGED, LockError, NotNow, quote, refused } from '../util/errors.js';
 import type { Place } from '../util/fifo.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
 import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
 import type { Endings } from './endings.js';
+import type { Errands } from './errands.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import { decide, reconsider, type Verdict } from './verdict.js';
@@ -35,6 +36,7 @@ export interface CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
+  readonly errands: Pick<Errands, 'heardAt'>;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   lookUp(name: string): Promise<StoredClaim[]>;
@@ -49,12 +51,6 @@ const LAST_ATTEMPT = 3;
 
 /** A queued call outlasts refusals for this long, since a full server may be mended, but not for ever. */
 export const REFUSAL_PATIENCE = 60_000;
-
-/** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
-const BACKLOGGED = new PassingFault(
-  'LOCK_UNAVAILABLE',
-  "The call ran out of time behind this provider's other calls. Start fewer at once, or wait longer.",
-);
 
 /** Takes one call from its start to a grant or an error. It may go through several claims, if they lapse. */
 export class Caller implements Waiter, QueuedCall {
@@ -248,20 +244,21 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #confirmBusy(limit: number, withdrawn: Promise<unknown>): void {
-    const { clock, gateway, endings } = this.#host;
-    const [call, receiver] = [this.#call, this.#receiver];
-    within(limit, Promise.all([this.#host.lookUp(call.name), withdrawn]), undefined, clock).then(
-      ([queue]) =>
-        endings.run(() =>
-          call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host)),
-        ),
-      (error: unknown) => {
-        // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
-        const latest = this.#queue.batcher.error;
-        const explained = gateway.explain(latest instanceof NotNow ? latest : error);
-        endings.run(() => receiver.failed(explained));
-      },
-    );
+    const { clock, gateway, endings, errands } = this.#host;
+    const [call, receiver, { batcher }] = [this.#call, this.#receiver, this.#queue];
+    let queue: StoredClaim[] = [];
+    const lookup = this.#host.lookUp(call.name).then((found) => (queue = found));
+    const asBusy = (): void =>
+      endings.run(() => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))));
+    within(limit, Promise.all([lookup, withdrawn]), undefined, clock).then(asBusy, (error: unknown) => {
+      // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
+      const notNow = batcher.error instanceof NotNow ? batcher.error : undefined;
+      // Nor is one that has answered others, whose requests may be what this call's have waited behind.
+      const heardAt = Math.max(batcher.heardAt, errands.heardAt(call.name));
+      if (!notNow && heardAt >= this.#startedAt + this.#wait) return asBusy();
+      const explained = gateway.explain(notNow ?? error);
+      endings.run(() => receiver.failed(explained));
+    });
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {

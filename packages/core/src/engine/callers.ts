@@ -7,6 +7,7 @@ import { CallQueue, FRONT_SIZE } from './call-queue.js';
 import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
 import type { Claims } from './claims.js';
 import type { Endings } from './endings.js';
+import { Errands } from './errands.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
@@ -28,6 +29,7 @@ export class Callers implements CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
+  readonly errands: Errands;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -50,6 +52,7 @@ export class Callers implements CallerHost {
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
     this.endings = endings;
+    this.errands = new Errands(this);
     this.#emit = emit;
   }
 
@@ -79,8 +82,8 @@ export class Callers implements CallerHost {
   lookUp(name: string): Promise<StoredClaim[]> {
     let lookup = this.#lookups.get(name);
     if (lookup === undefined) {
-      lookup = this.gateway
-        .persist((store) => store.readFront?.(name) ?? store.read(name))
+      lookup = this.errands
+        .run(name, (store) => store.readFront?.(name) ?? store.read(name))
         .finally(() => this.#lookups.delete(name));
       this.#lookups.set(name, lookup);
     }

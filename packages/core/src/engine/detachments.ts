@@ -5,7 +5,7 @@ import { PassingFault } from '../util/errors.js';
 import { claimIdOf } from './claim-ids.js';
 import type { Claims } from './claims.js';
 
-type Persist = <T>(request: (store: LockStore) => Promise<T>) => Promise<T>;
+type Persist = <T>(name: string, request: (store: LockStore) => Promise<T>) => Promise<T>;
 
 /** Between attempts to evict. A process that has nothing else to do can end in this pause. */
 const RETRY_AFTER = 1000;
@@ -30,7 +30,10 @@ export class Detachments {
   start(id: string, parkedId: string, ms: number): Promise<boolean> {
     const claim = this.#claims.all.get(id);
     if (claim?.state !== 'held') return Promise.resolve(false);
-    const detached = this.#persist(async (store) => (await store.detach?.(claim, parkedId, ms)) ?? false);
+    const detached = this.#persist(
+      claim.name,
+      async (store) => (await store.detach?.(claim, parkedId, ms)) ?? false,
+    );
     const tidied = detached.then(
       () => this.#claims.withdraw(id),
       async () => {
@@ -58,7 +61,7 @@ export class Detachments {
     };
     while (this.#clock.now() < until) {
       try {
-        return await this.#persist(evict);
+        return await this.#persist(name, evict);
       } catch (error) {
         if (!(error instanceof PassingFault)) return;
       }

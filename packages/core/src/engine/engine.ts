@@ -13,6 +13,7 @@ import { Claims } from './claims.js';
 import { Connectivity } from './connectivity.js';
 import { Detachments } from './detachments.js';
 import { Endings } from './endings.js';
+import { AFTER_WORK, type Standing } from './errands.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
@@ -68,7 +69,11 @@ export class Engine implements EnginePort {
       this.#endings,
       emit,
     );
-    this.#detachments = new Detachments(this.#claims, (request) => this.#persist(request), clock);
+    this.#detachments = new Detachments(
+      this.#claims,
+      (name, request) => this.#errand(name, request, AFTER_WORK),
+      clock,
+    );
     this.#idleness = new Idleness(
       clock,
       () => this.ttl,
@@ -141,13 +146,15 @@ export class Engine implements EnginePort {
   }
 
   async isStored({ id, name }: Grant): Promise<boolean> {
-    return (await this.read(name)).some((stored) => claimIdOf(stored.id) === id);
+    return (await this.read(name, AFTER_WORK)).some((stored) => claimIdOf(stored.id) === id);
   }
 
-  async read(name: string): Promise<StoredClaim[]> {
-    const released = new Set(this.#claims.handedOver);
-    const queue = await this.#persist((store) => store.read(name));
-    return queue.filter(({ id }) => !released.has(claimIdOf(id))).map(plainCopy);
+  read(name: string, standing?: Standing): Promise<StoredClaim[]> {
+    const read = async (store: LockStore): Promise<StoredClaim[]> => {
+      const released = new Set(this.#claims.handedOver);
+      return (await store.read(name)).filter(({ id }) => !released.has(claimIdOf(id))).map(plainCopy);
+    };
+    return this.#errand(name, read, standing);
   }
 
   async *list(prefix: string): AsyncIterable<{ name: string; claims: StoredClaim[] }> {
@@ -161,25 +168,25 @@ export class Engine implements EnginePort {
 
   async evict(name: string, ids: string[]): Promise<number> {
     if (ids.length === 0) return 0;
-    const evicted = await this.#persist((store) => store.evict(name, ids));
+    const evicted = await this.#errand(name, (store) => store.evict(name, ids));
     for (const id of ids) this.#claims.own(id)?.holder?.lose('it was released by force');
     return evicted;
   }
 
   mark(name: string, ms: number, value?: string): Promise<void> {
-    return this.#persist((store) => store.mark(name, ms, value));
+    return this.#errand(name, (store) => store.mark(name, ms, value), AFTER_WORK);
   }
 
-  marked(name: string): Promise<boolean> {
-    return this.#persist((store) => store.marked(name));
+  marked(name: string, standing?: Standing): Promise<boolean> {
+    return this.#errand(name, (store) => store.marked(name), standing);
   }
 
-  readMark(name: string): Promise<{ readonly value?: string } | undefined> {
-    return this.#persist(async (store) => store.readMark?.(name));
+  readMark(name: string, standing?: Standing): Promise<{ readonly value?: string } | undefined> {
+    return this.#errand(name, async (store) => store.readMark?.(name), standing);
   }
 
   unmark(name: string): Promise<void> {
-    return this.#persist(async (store) => store.unmark?.(name));
+    return this.#errand(name, async (store) => store.unmark?.(name));
   }
 
   diagnose(): Promise<Finding[]> {
@@ -207,6 +214,10 @@ export class Engine implements EnginePort {
 
   #persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
     return this.#idleness.during(() => this.#gateway.persist(request));
+  }
+
+  #errand<T>(name: string, request: (store: LockStore) => Promise<T>, standing?: Standing): Promise<T> {
+    return this.#idleness.during(() => this.#callers.errands.run(name, request, standing));
   }
 
   /** Each step has its own time limit. */

@@ -2,6 +2,7 @@ import type { Finding, StoredClaim, StoredMark } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { LockCall, Receiver } from './caller.js';
 import type { Grant } from './claim.js';
+import type { Standing } from './errands.js';
 
 /** What a store can do, beyond its guarantees. */
 export interface Abilities {
@@ -12,11 +13,11 @@ export interface Abilities {
 /** The engine's calls whose arguments and results are plain data. */
 export interface EngineRequests {
   open(): Promise<void>;
-  read(name: string): Promise<StoredClaim[]>;
+  read(name: string, standing?: Standing): Promise<StoredClaim[]>;
   evict(name: string, ids: string[]): Promise<number>;
   mark(name: string, ms: number, value?: string): Promise<void>;
-  marked(name: string): Promise<boolean>;
-  readMark(name: string): Promise<{ readonly value?: string } | undefined>;
+  marked(name: string, standing?: Standing): Promise<boolean>;
+  readMark(name: string, standing?: Standing): Promise<{ readonly value?: string } | undefined>;
   unmark(name: string): Promise<void>;
   diagnose(): Promise<Finding[]>;
   purge(): Promise<void>;

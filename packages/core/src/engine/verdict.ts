@@ -25,7 +25,7 @@ export type Verdict =
   | { readonly do: 'wait'; readonly until: number; readonly also?: 'probe' | 'overdue' }
   /** End the call: with the failure, with the hold-off, with null, or because too many calls are ahead of it. */
   | { readonly do: 'fail' | 'hold-off' | 'busy' | 'backlog' }
-  /** End it as busy if the store answers within `limit` ms, and as an outage if not. */
+  /** End it as busy if the store has answered since its wait ended or does within `limit` ms, and as an outage if not. */
   | { readonly do: 'confirm-busy'; readonly limit: number };
 
 /** The least time that the store gets to show that it is alive, when a wait has run out. */
@@ -46,7 +46,8 @@ export function reconsider(earlier: Verdict, later: Verdict): Verdict {
   return earlier.do === 'fail' && looksBusy ? { do: 'backlog' } : later;
 }
 
-function beforeAnswer(situation: Situation): Verdict {
+/** For any request that the store has not answered yet. */
+export function beforeAnswer(situation: Omit<Situation, 'isTry' | 'heard' | 'holdOffUntil'>): Verdict {
   const { now, startedAt, wait, timeout, paused, stage, failure, storeHeardAt } = situation;
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
@@ -64,10 +65,11 @@ function beforeAnswer(situation: Situation): Verdict {
 }
 
 /** An outage or a hold-off must never look like "busy". */
-function afterWait({ now, wait, timeout, isTry, stage, failure, ...store }: Situation): Verdict {
+function afterWait({ now, startedAt, wait, timeout, isTry, stage, failure, ...store }: Situation): Verdict {
   if (store.holdOffUntil > -Infinity) return { do: 'hold-off' };
   if (failure === 'own' && stage !== 'queued') return { do: 'fail' };
   if (isTry && wait === 0) return { do: 'busy' };
-  const limit = Math.max(Math.min(MIN_PROOF_TIME, timeout), store.storeHeardAt + timeout - now);
+  const endsAt = Math.min(store.storeHeardAt, startedAt + wait) + timeout;
+  const limit = Math.max(Math.min(MIN_PROOF_TIME, timeout), endsAt - now);
   return { do: 'confirm-busy', limit };
 }

@@ -15,12 +15,14 @@ export interface LockStore {
   /**
    * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
    * (`renewing`, default 1) may run at once in a partition. Set `byTurn` where an add is dear: while a provider
-   * passes a contended lock among its own callers, new claims on it then gather for a few ms.
+   * passes a contended lock among its own callers, new claims on it then gather for a few ms. `asking` (default 512)
+   * is how many other calls about a name, such as `read` and `mark`, may run at once. An `apply` may wait behind them.
    */
   readonly batching: {
     readonly size: number;
     readonly inFlight: number;
     readonly renewing?: number;
+    readonly asking?: number;
     readonly byTurn?: boolean;
   };
   /** The store keeps each claim's `weight`, and admits by it. Without this, core refuses a weight above 1. */

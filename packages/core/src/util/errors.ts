@@ -66,6 +66,12 @@ export function withCallersStack(error: unknown): unknown {
 /** A `LOCK_UNAVAILABLE` whose cause may well pass, unlike one from `refused`. */
 export class PassingFault extends LockError {}
 
+/** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
+export const BACKLOGGED = new PassingFault(
+  'LOCK_UNAVAILABLE',
+  "The call ran out of time behind this provider's other calls. Start fewer at once, or wait longer.",
+);
+
 /** By name, since the error may come from another copy of core. */
 export function hasCode(error: unknown, code: LockErrorCode): error is LockError {
   return error instanceof Error && error.name === 'LockError' && codeOf(error) === code;

@@ -1,6 +1,6 @@
 import { clientIdOf, countAdmitted, type Finding, type StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
-import { Cluster, type Pool, RENEWING } from '../cluster.js';
+import { BATCHING, Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
 import type { Results } from '../connection.js';
 import {
@@ -36,7 +36,7 @@ const FRONT = 8;
 
 export class MysqlDatabase implements Database {
   readonly guarantees = MYSQL_GUARANTEES;
-  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING, byTurn: true };
+  readonly batching = BATCHING;
   readonly pushing = false;
   readonly failover: Failover;
   readonly #host: StoreHost;

@@ -1,7 +1,7 @@
 import type { Guarantees } from '@anylock/core';
 import type { Finding, StoreHost } from '@anylock/core/adapter';
 import type { Client } from 'pg';
-import { Cluster, type Pool, RENEWING } from '../cluster.js';
+import { BATCHING, Cluster, type Pool } from '../cluster.js';
 import type { ServerSource } from '../config.js';
 import type { Connection } from '../connection.js';
 import {
@@ -46,7 +46,7 @@ const RECORD_AGE = 45_000;
 
 export class PostgresDatabase implements Database {
   guarantees: Guarantees;
-  readonly batching = { size: 256, inFlight: 2, renewing: RENEWING, byTurn: true };
+  readonly batching = BATCHING;
   readonly failover: Failover | undefined;
   readonly #host: StoreHost;
   readonly #driver: PostgresDriver;

@@ -22,7 +22,8 @@ const LONG = 32;
 
 export class SqliteDatabase implements Database {
   readonly guarantees = SQLITE_GUARANTEES;
-  readonly batching = { size: 256, inFlight: 1 };
+  /** All that are asked at once run in one turn of the event loop, and each done-mark waits for the disk. */
+  readonly batching = { size: 256, inFlight: 1, asking: 8 };
   readonly pushing = false;
   /** Whoever may take a lock may write the file, so `open` never leaves the tables as 0.1.0 made them. */
   readonly upgraded = true;

@@ -1,0 +1,142 @@
+import { describe, expect, test } from 'vitest';
+import { unreachable } from '../src/util/errors.js';
+import { scripted, watch } from './support/scripted.js';
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => watch(make(`name-${index}`)));
+const outcomes = (calls) => [...new Set(calls.map(outcome))].sort();
+const REMEMBER = { remember: '1h' };
+
+function outcome({ value, error }) {
+  if (error === undefined) return value === undefined ? 'pending' : 'answered';
+  if (error.outage) return 'outage';
+  return /behind this provider's/.test(error.message) ? 'backlog' : error.code;
+}
+
+/** A store that serves the requests outside its batches one at a time, in 50 ms each, and takes two at once. */
+async function narrow(extra = {}, state = 'granted', options = {}) {
+  const [stored, marks, asked] = [new Map(), new Set(), []];
+  const link = { freeAt: 0, serve: (_) => undefined };
+  const serve = (what, answer) => async (name) => {
+    asked.push(`${what} ${name}`);
+    await link.serve(name);
+    link.freeAt = Math.max(link.freeAt, rig.clock.now()) + 50;
+    await rig.clock.sleep(link.freeAt - rig.clock.now());
+    return answer(name);
+  };
+  const answer = ({ op, claim }) => {
+    if (op === 'add') stored.set(claim.name, [claim]);
+    return op === 'withdraw' ? { state: 'withdrawn' } : { state, token: 1 };
+  };
+  const rig = await scripted(
+    { ttl: 600_000, ...options },
+    {
+      batching: { size: 100, inFlight: 1, asking: 2 },
+      apply: async (requests) => requests.map(answer),
+      renew: async (claims) => claims.map(() => ({ state, token: 1 })),
+      read: serve('read', (name) => stored.get(name) ?? []),
+      marked: serve('marked', (name) => marks.has(name)),
+      mark: serve('mark', (name) => void marks.add(name)),
+      detach: (claim) => serve('detach', () => true)(claim.name),
+      ...extra,
+    },
+  );
+  return { ...rig, marks, asked, link };
+}
+
+describe('more requests outside the batches than the store can answer', () => {
+  test('end by their timeout, as a backlog and not as an outage', async () => {
+    const { locks, clock, asked } = await narrow();
+    const calls = times(100, (name) => locks.inspect(name));
+    await clock.advance(990);
+    expect(outcomes(calls)).toEqual(['answered', 'pending']);
+    await clock.advance(120);
+    expect(outcomes(calls)).toEqual(['answered', 'backlog']);
+    expect(asked.length).toBeLessThan(25);
+    expect(calls.at(-1).error.lockName).toBe('name-99');
+  });
+
+  test.for([undefined, 'key'])('are sat out by a runOnce for as long as its wait (key: %s)', async (key) => {
+    const { locks, clock } = await narrow();
+    const calls = times(100, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, key, wait: 30_000 }));
+    await clock.advance(30_000);
+    expect(outcomes(calls)).toEqual(['answered']);
+  });
+
+  test('keep no work that has run from being marked, however long that takes', async () => {
+    const { locks, clock, marks } = await narrow();
+    const endsAt = clock.now() + 6000;
+    const work = () => clock.sleep(endsAt - clock.now());
+    const calls = times(100, (name) => locks.runOnce(name, work, { ...REMEMBER, wait: 5000 }));
+    await clock.advance(20_000);
+    expect([outcomes(calls), marks.size]).toEqual([['answered'], 100]);
+  });
+
+  test('let all of a burst run if each of its steps fits into the timeout', async () => {
+    const { locks, clock } = await narrow();
+    const calls = times(18, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key' }));
+    await clock.advance(5000);
+    expect(outcomes(calls)).toEqual(['answered']);
+  });
+
+  test('are passed, if they can wait, by the mark for work that has run and then by a holder', async () => {
+    const { locks, clock, asked } = await narrow();
+    const patient = { ...REMEMBER, wait: Infinity };
+    const first = watch(locks.runOnce('first', () => clock.sleep(10), patient));
+    await clock.advance(55);
+    times(100, (name) => locks.runOnce(name, () => {}, { ...patient, key: 'key' }));
+    times(1, () => locks.runOnce('second', () => clock.sleep(9000), patient));
+    await clock.advance(400);
+    expect(outcome(first)).toBe('answered');
+    expect(asked.slice(3, 5)).toEqual(['read first', 'marked second']);
+  });
+
+  test('do not make a busy name look like an outage', async () => {
+    const { locks, clock } = await narrow({}, 'waiting');
+    const calls = times(100, (name) => locks.acquire(name, { wait: 100 }));
+    await clock.advance(1200);
+    expect(outcomes(calls)).toEqual(['LOCK_TIMEOUT']);
+  });
+
+  test('do not keep a wait past its timeout when its first answer came late', async () => {
+    const apply = async (requests) => {
+      if (requests[0].op === 'add') await rig.clock.sleep(1500);
+      return requests.map(({ op }) =>
+        op === 'withdraw' ? { state: 'withdrawn' } : { state: 'waiting', token: 1 },
+      );
+    };
+    const rig = await narrow({ apply, read: () => new Promise(() => {}) }, 'waiting', { timeout: 3000 });
+    const call = watch(rig.locks.acquire('a', { wait: 100 }));
+    await rig.clock.advance(3110);
+    expect(outcome(call)).toBe('LOCK_TIMEOUT');
+  });
+
+  test.for([
+    ['is silent', () => new Promise(() => {})],
+    ['cannot be reached', () => Promise.reject(unreachable('refused'))],
+  ])('all end as an outage by their timeout if the store %s', async ([, serve]) => {
+    const { locks, clock, link } = await narrow();
+    link.serve = serve;
+    const calls = times(100, (name) => locks.inspect(name));
+    await clock.advance(990);
+    expect(outcomes(calls)).toEqual(['pending']);
+    await clock.advance(150);
+    expect(outcomes(calls)).toEqual(['outage']);
+  });
+
+  test("do not spread one partition's outage to another", async () => {
+    const { locks, clock, link } = await narrow({ partition: (name) => Number(name === 'other') });
+    link.serve = (name) => (name === 'other' ? undefined : new Promise(() => {}));
+    times(100, (name) => locks.inspect(name));
+    const other = watch(locks.inspect('other'));
+    await clock.advance(50);
+    expect(outcome(other)).toBe('answered');
+  });
+
+  test('end at once when the provider closes', async () => {
+    const { locks, clock } = await narrow();
+    const calls = times(100, (name) => locks.inspect(name));
+    void locks.close();
+    await clock.advance(110);
+    expect(outcomes(calls)).toEqual(['LOCK_CLOSED', 'answered']);
+  });
+});

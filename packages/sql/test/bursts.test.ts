@@ -1,0 +1,79 @@
+import { FaultProxy } from '@anylock/conformance';
+import { switchable } from '@anylock/core';
+import { createSqlLockProvider } from '@anylock/sql';
+import { MariaDbNode, scratchFolder, startLocalPostgres } from '@anylock/testbed';
+import { afterAll, describe, expect, test } from 'vitest';
+import { withParts } from './support.js';
+
+const [postgres, mariadb] = await Promise.all([startLocalPostgres(), MariaDbNode.start([])]);
+afterAll(() => Promise.all([postgres.stop(), mariadb.daemon.stop()]));
+
+/** Three connections at this distance answer 150 requests within the default timeout. */
+const [ROUND_TRIP, CALLS] = [100, 400];
+const times = (make) => Promise.all(Array.from({ length: CALLS }, (_, index) => make(`name-${index}`)));
+const kinds = (outcomes) => [...new Set(outcomes)].sort();
+const outcomeOf = (error) => (/behind this provider's/.test(error.message) ? 'backlog' : error.message);
+
+describe.for([
+  ['PostgreSQL', postgres.url, false],
+  ['MariaDB, from a worker thread,', mariadb.url, true],
+])('a burst on a distant %s', { concurrent: true }, ([, url, thread]) => {
+  /** A provider at a distance, which would run work with no lock in an outage, and a rival nearby. */
+  async function pair({ onTestFinished }) {
+    const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(url).port) });
+    const namespace = crypto.randomUUID();
+    const rival = await createSqlLockProvider(url, { namespace });
+    const far = withParts(url, { port: String(proxy.port) });
+    const locks = await createSqlLockProvider(far, { namespace, thread });
+    proxy.delay(ROUND_TRIP / 2);
+    onTestFinished(async () => {
+      await Promise.all([locks.close({ grace: 0 }), rival.close({ grace: 0 })]);
+      await proxy.close();
+    });
+    return { locks: switchable(locks, () => 'bypass-on-outage'), rival };
+  }
+
+  test('of runOnce marks all work that ran, and is no outage', async ({ expect, onTestFinished }) => {
+    const { locks, rival } = await pair({ onTestFinished });
+    const options = { remember: '1h' };
+    const ran = [];
+    const run = (name) => locks.runOnce(name, () => void ran.push(name), options);
+    const outcomes = await times((name) => run(name).then(() => 'ran', outcomeOf));
+    expect(kinds(outcomes)).toEqual(['backlog', 'ran']);
+    const again = await Promise.all(ran.map((name) => rival.runOnce(name, () => {}, options)));
+    expect(kinds(again.map(({ reason }) => reason))).toEqual(['done']);
+  });
+
+  test('of waits that run out on busy names is no outage', async ({ expect, onTestFinished }) => {
+    const { locks, rival } = await pair({ onTestFinished });
+    await times((name) => rival.acquire(name));
+    const enter = (name) => locks.withLock(name, () => 'two holders', { wait: 2000 });
+    expect(kinds(await times((name) => enter(name).catch(({ code }) => code)))).toEqual(['LOCK_TIMEOUT']);
+  });
+
+  test('of inspections is passed by a release', async ({ expect, onTestFinished }) => {
+    const { locks, rival } = await pair({ onTestFinished });
+    const lock = await locks.acquire('older');
+    let answered = 0;
+    const burst = times((name) => locks.inspect(name).then(() => ++answered && 'seen', outcomeOf));
+    await lock.release();
+    expect(answered).toBeLessThan(30);
+    expect((await rival.inspect('older')).holders).toEqual([]);
+    expect(kinds(await burst)).toEqual(['backlog', 'seen']);
+  });
+});
+
+test('a worker thread serves a burst of several slices, and the aborts that follow it', async () => {
+  const locks = await createSqlLockProvider(`sqlite:${scratchFolder('burst')}/locks.db`, { thread: true });
+  const abort = new AbortController();
+  const calls = Array.from({ length: 3000 }, (_, index) =>
+    locks.acquire(`name-${index}`, { signal: index % 2 ? abort.signal : undefined }).catch(String),
+  );
+  abort.abort('enough');
+  const outcomes = await Promise.all(calls);
+  const stored = [];
+  for await (const { name } of locks.list()) stored.push(name);
+  await locks.close({ grace: 0 });
+  const held = outcomes.filter((outcome) => outcome !== 'enough').map(({ name }) => name);
+  expect([held.length, stored.sort()]).toEqual([1500, held.sort()]);
+});
