@@ -112,6 +112,14 @@ export const loadJobs = {
     return { longest, gaveUp };
   },
 
+  /** How many of `count` calls ran. The rest must have given up behind the others, before their work. */
+  async once(place: Place, count: number): Promise<number> {
+    await using locks = await open(place);
+    const call = (index: number): Promise<unknown> =>
+      locks.runOnce(`job:${index}`, nothing, { remember: '1h' }).catch(unless(BACKLOGGED));
+    return (await Promise.all(times(count, call))).filter(Boolean).length;
+  },
+
   /** Milliseconds from a release to the rival's grant, when `count` calls were started just before it. */
   async releaseBehind(place: Place, count: number): Promise<number> {
     const [locks, rival] = await Promise.all([open(place), open(place)]);

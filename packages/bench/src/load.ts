@@ -31,6 +31,7 @@ export interface UnderLoad extends Record<(typeof CROWDS)[number], Crowd> {
   readonly holds: { refused: number; lost: number };
   readonly releaseBehind: number;
   readonly deadline: { longest: number; gaveUp: number };
+  readonly once: number;
   readonly overload: Overload;
   readonly burst: { refused: number; ms: number };
 }
@@ -57,9 +58,11 @@ export async function measureLoad(
     }));
   const [near, far] = [at(NEAR), at(FAR).filter(({ backend }) => !backend.isFile)];
   for (const subject of near)
-    await timed(() => runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind', 'deadline']));
+    await timed(() =>
+      runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind', 'deadline', 'once']),
+    );
   for (const subject of far)
-    await timed(() => runCases(subject, ['connecting', 'releaseBehind', 'deadline']));
+    await timed(() => runCases(subject, ['connecting', 'releaseBehind', 'deadline', 'once']));
   for (const subject of [...near, ...far]) await timed(() => runCases(subject, ['overload']));
   if (far.length > 0)
     await timed(() =>
@@ -93,7 +96,7 @@ function runCases({ backend, run, figures }: Placed, cases: readonly Case[]): Pr
       if (name === 'connecting') return runner.do(name, place(name));
       if (name === 'holds')
         return runner.do(name, place(name), SIZES.holds * share, run.quick ? 10_000 : TTL);
-      if (name === 'burst') return runner.do(name, place(name), SIZES.burst * share);
+      if (name === 'burst' || name === 'once') return runner.do(name, place(name), SIZES.burst * share);
       if (name === 'releaseBehind') return runner.do(name, place(name), SIZES.backlog * share);
       if (name === 'deadline') return runner.do(name, place(name), SIZES.backlog * share, LIMIT);
       if (name === 'overload') return runner.do(name, place(name), SIZES.overload * share, OVERLOAD_TTL);
