@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { unreachable } from '../src/util/errors.js';
+import { statistics } from '../src/api/traits.js';
+import { notNow, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => watch(make(`name-${index}`)));
@@ -15,11 +16,11 @@ function outcome({ value, error }) {
 /** A store that serves the requests outside its batches one at a time, in 50 ms each, and takes two at once. */
 async function narrow(extra = {}, state = 'granted', options = {}) {
   const [stored, marks, asked] = [new Map(), new Set(), []];
-  const link = { freeAt: 0, serve: (_) => undefined };
+  const link = { freeAt: 0, takes: 50, serve: (_) => undefined };
   const serve = (what, answer) => async (name) => {
     asked.push(`${what} ${name}`);
     await link.serve(name);
-    link.freeAt = Math.max(link.freeAt, rig.clock.now()) + 50;
+    link.freeAt = Math.max(link.freeAt, rig.clock.now()) + link.takes;
     await rig.clock.sleep(link.freeAt - rig.clock.now());
     return answer(name);
   };
@@ -34,6 +35,9 @@ async function narrow(extra = {}, state = 'granted', options = {}) {
       apply: async (requests) => requests.map(answer),
       renew: async (claims) => claims.map(() => ({ state, token: 1 })),
       read: serve('read', (name) => stored.get(name) ?? []),
+      async *list(prefix) {
+        yield await serve('list', (name) => ({ name, claims: [] }))(prefix);
+      },
       marked: serve('marked', (name) => marks.has(name)),
       mark: serve('mark', (name) => void marks.add(name)),
       detach: (claim) => serve('detach', () => true)(claim.name),
@@ -78,16 +82,111 @@ describe('more requests outside the batches than the store can answer', () => {
     expect(outcomes(calls)).toEqual(['answered']);
   });
 
-  test('are passed, if they can wait, by the mark for work that has run and then by a holder', async () => {
-    const { locks, clock, asked } = await narrow();
+  test('are passed, if they can wait, by a mark, by a holder and by a call that cannot', async () => {
+    const { locks, clock } = await narrow();
     const patient = { ...REMEMBER, wait: Infinity };
     const first = watch(locks.runOnce('first', () => clock.sleep(10), patient));
     await clock.advance(55);
-    times(100, (name) => locks.runOnce(name, () => {}, { ...patient, key: 'key' }));
-    times(1, () => locks.runOnce('second', () => clock.sleep(9000), patient));
-    await clock.advance(400);
-    expect(outcome(first)).toBe('answered');
-    expect(asked.slice(3, 5)).toEqual(['read first', 'marked second']);
+    const burst = times(100, (name) => locks.runOnce(name, () => {}, { ...patient, key: 'key' }));
+    const later = [watch(locks.runOnce('second', () => {}, patient)), watch(locks.inspect('third'))];
+    await clock.advance(900);
+    expect([outcomes([first, ...later]), outcome(burst.at(-1))]).toEqual([['answered'], 'pending']);
+  });
+
+  test.for([undefined, 'key'])('starve no call that can wait (key: %s)', async (key) => {
+    const { locks, clock } = await narrow();
+    times(10, async (name) => {
+      for (;;) await locks.inspect(name);
+    });
+    const call = watch(locks.runOnce('job', () => {}, { ...REMEMBER, key, wait: Infinity }));
+    await clock.advance(3000);
+    expect(outcome(call)).toBe('answered');
+  });
+
+  test('do not keep a runOnce that is aborted before its work, or its lock', async () => {
+    const { locks, clock } = await narrow();
+    const abort = new AbortController();
+    const options = { ...REMEMBER, wait: Infinity, signal: abort.signal };
+    const calls = times(100, (name) => locks.runOnce(name, () => {}, options));
+    await clock.advance(10);
+    abort.abort('enough');
+    await clock.advance(10);
+    expect([calls.map(({ error }) => error), statistics(locks).held]).toEqual([Array(100).fill('enough'), 0]);
+  });
+
+  test('end no detach', async () => {
+    const { locks, clock } = await narrow({
+      guarantees: { backend: 'scripted', fifo: true, transfer: true },
+    });
+    const calls = times(100, async (name) => (await locks.acquire(name)).detach({ ttl: '1h' }));
+    await clock.advance(5100);
+    expect(outcomes(calls)).toEqual(['answered']);
+  });
+
+  test('include the steps of listings', async () => {
+    const { locks, clock } = await narrow();
+    const calls = times(100, (name) => locks.list(name)[Symbol.asyncIterator]().next());
+    await clock.advance(3000);
+    expect(outcomes(calls)).toEqual(['answered', 'backlog']);
+  });
+
+  test.for(['mark', 'readMark'])('carry about 2 MB of results at once, in %s', async (method) => {
+    const result = 'x'.repeat(65_000);
+    const out = { now: 0, most: 0 };
+    const carry = async () => {
+      out.most = Math.max(out.most, ++out.now);
+      await rig.clock.sleep(500);
+      out.now--;
+      return { value: JSON.stringify(result) };
+    };
+    const rig = await narrow(
+      { batching: { size: 1000, inFlight: 1 }, readMark: async () => undefined, [method]: carry },
+      'granted',
+      { timeout: 60_000 },
+    );
+    const work = () => rig.clock.sleep(100).then(() => result);
+    rig.link.takes = 0;
+    const calls = times(200, (name) => rig.locks.runOnce(name, work, { ...REMEMBER, keep: true }));
+    await rig.clock.advance(9000);
+    expect(outcomes(calls)).toEqual(['answered']);
+    expect(out.most).toBeLessThan(35);
+  });
+
+  test('do not turn a slow "not now" into an outage', async () => {
+    const { locks, clock, link } = await narrow();
+    link.serve = () => clock.sleep(500).then(() => Promise.reject(notNow('The tables are locked.')));
+    const calls = times(12, (name) => locks.inspect(name));
+    await clock.advance(1100);
+    expect(outcomes(calls)).toEqual(['LOCK_UNAVAILABLE']);
+  });
+
+  test('are served again once an outage is over, although they keep coming', async () => {
+    const { locks, clock, link } = await narrow();
+    const endsAt = clock.now() + 1500;
+    link.serve = () => (clock.now() < endsAt ? new Promise(() => {}) : clock.sleep(150));
+    const calls = [];
+    while (calls.length < 400) {
+      calls.push(watch(locks.inspect('a')));
+      await clock.advance(20);
+    }
+    await clock.advance(2000);
+    expect(outcomes(calls.slice(200))).toEqual(['answered', 'backlog']);
+  });
+
+  test('are not failed with an error from before they began', async () => {
+    let steps = 0;
+    const open = async () => {
+      if (steps === 0) throw unreachable('refused');
+      for (; steps > 0; steps--) await rig.clock.sleep(700).then(() => rig.host.progress());
+    };
+    const rig = await narrow({ open }, 'granted', { lazy: true });
+    const early = times(1, (name) => rig.locks.inspect(name));
+    await rig.clock.advance(60_000);
+    steps = 3;
+    const calls = times(20, (name) => rig.locks.inspect(name));
+    await rig.clock.advance(5000);
+    expect(outcomes(early)).toEqual(['outage']);
+    expect(outcomes(calls)).toEqual(['answered', 'backlog']);
   });
 
   test('do not make a busy name look like an outage', async () => {

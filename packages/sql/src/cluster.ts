@@ -14,7 +14,7 @@ const RENEWING = 4;
 /** For batches and all else but renewals. */
 const WORKING = 3;
 
-/** Each other request takes a connection for a round trip, so a release waits for two round trips of them at most. */
+/** Each other request takes a connection for a round trip, and a release may have to wait behind those that are out. */
 export const BATCHING = { size: 256, inFlight: 2, renewing: RENEWING, asking: 2 * WORKING, byTurn: true };
 
 export interface Pool<Client> {

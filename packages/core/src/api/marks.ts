@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { EnginePort } from '../engine/port.js';
-import { unsupported } from '../util/errors.js';
+import { aboutLock, unsupported } from '../util/errors.js';
 
 /** How much of the name, and of the key, a mark's name shows. Both fit beside the digest in any alphabet. */
 const SHOWN = 70;
@@ -41,8 +41,12 @@ export async function forget(engine: EnginePort, name: string, key: string | und
 export async function* listMarks(engine: EnginePort, prefix: string): AsyncIterable<DoneMark> {
   checkResults(engine, 'list done-marks');
   for await (const page of engine.listMarks(prefix)) {
-    for (const { name: mark, remaining } of page)
-      yield { ...splitMark(mark), remaining, forget: () => engine.unmark(mark) };
+    for (const { name: mark, remaining } of page) {
+      const { name, key } = splitMark(mark);
+      const forget = (): Promise<void> =>
+        engine.unmark(mark).catch((error: unknown) => Promise.reject(aboutLock(error, name)));
+      yield { name, key, remaining, forget };
+    }
   }
 }
 

@@ -1,4 +1,7 @@
-import { AFTER_WORK, type Standing } from '../engine/errands.js';
+import type { Standing } from '../engine/errand-line.js';
+import { FINISHING } from '../engine/errands.js';
+import { MAX_RESULT_BYTES } from '../store/contract.js';
+import { unlessAborted } from '../util/abort.js';
 import {
   aboutLock,
   hasCode,
@@ -14,8 +17,6 @@ import type { Hold } from './hold.js';
 import { failureOf, type Holds } from './holds.js';
 import { checkResults, markName } from './marks.js';
 import type { RunOnceOptions, RunOnceResult, Work } from './types.js';
-
-const MAX_RESULT_BYTES = 65_536;
 
 /** The work ran and is marked as done. Only its result is missing. */
 export class ResultNotKept extends LockError {}
@@ -35,7 +36,7 @@ export async function runOnce<T>(
   const mark = markName(name, key);
   const waitEndsAt = clock.now() + call.wait;
   const waitLeft = (): number => Math.max(waitEndsAt - clock.now(), 0);
-  const readDone = async (stage: Standing['stage'] = 'no-hold'): Promise<RunOnceResult<T> | undefined> => {
+  const readDone = async (stage: Standing['stage'] = 'asking'): Promise<RunOnceResult<T> | undefined> => {
     const standing = { stage, wait: waitLeft() };
     const found = keep
       ? await engine.readMark(mark, standing)
@@ -63,8 +64,8 @@ export async function runOnce<T>(
   let result: RunOnceResult<T> | undefined;
   let notKept: string | undefined;
   const runAndMark = async (hold: Hold): Promise<RunOnceResult<T>> => {
-    const done = await readDone('before-work').catch((error: unknown) =>
-      Promise.reject(aboutLock(error, name)),
+    const done = await unlessAborted(call.signal, () =>
+      readDone('holding').catch((error: unknown) => Promise.reject(aboutLock(error, name))),
     );
     if (done) return done;
     hold.throwIfLost();
@@ -77,7 +78,7 @@ export async function runOnce<T>(
       await engine.mark(mark, remember, json).catch(async (error: unknown) => {
         if (json === undefined) throw error;
         // A server may have room for a mark, and none for its value. The first try may yet have landed.
-        if ((await engine.readMark(mark, AFTER_WORK))?.value === json) return;
+        if ((await engine.readMark(mark, FINISHING))?.value === json) return;
         await engine.mark(mark, remember);
         notKept = `the backend did not take it (${messageOf(error)})`;
       });

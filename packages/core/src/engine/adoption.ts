@@ -62,7 +62,7 @@ export class Adoption implements Waiter {
       this.#claim = claim;
       const adopt = async (store: LockStore): Promise<unknown> =>
         !this.#ended && store.adopt?.(parkedId, claim);
-      if (!(await errands.run(this.#name, adopt, { stage: 'before-work', wait: 0 }))) throw this.#taken;
+      if (!(await errands.run(this.#name, adopt, { stage: 'holding', wait: 0 }))) throw this.#taken;
       if (this.#ended) return;
       this.#timer.sent();
       claims.adopted(claim.id);

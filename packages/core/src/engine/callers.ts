@@ -7,7 +7,7 @@ import { CallQueue, FRONT_SIZE } from './call-queue.js';
 import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
 import type { Claims } from './claims.js';
 import type { Endings } from './endings.js';
-import { Errands } from './errands.js';
+import type { Errands } from './errands.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
@@ -43,6 +43,7 @@ export class Callers implements CallerHost {
     settings: Settings,
     pauses: PauseMeter,
     endings: Endings,
+    errands: Errands,
     emit: Emit,
   ) {
     this.claims = claims;
@@ -52,7 +53,7 @@ export class Callers implements CallerHost {
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
     this.endings = endings;
-    this.errands = new Errands(this);
+    this.errands = errands;
     this.#emit = emit;
   }
 

@@ -1,6 +1,13 @@
 import type { Settings } from '../kit/settings.js';
 import { SilenceTimer } from '../kit/silence.js';
-import type { Finding, LockStore, StoredClaim, StoredMark, StoreHost } from '../store/contract.js';
+import {
+  type Finding,
+  type LockStore,
+  MAX_RESULT_BYTES,
+  type StoredClaim,
+  type StoredMark,
+  type StoreHost,
+} from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { Clock } from '../util/clock.js';
 import { closed, NOT_RENEWED } from '../util/errors.js';
@@ -13,7 +20,8 @@ import { Claims } from './claims.js';
 import { Connectivity } from './connectivity.js';
 import { Detachments } from './detachments.js';
 import { Endings } from './endings.js';
-import { AFTER_WORK, type Standing } from './errands.js';
+import type { Standing } from './errand-line.js';
+import { Errands, FINISHING } from './errands.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
@@ -36,11 +44,14 @@ export class Engine implements EnginePort {
   readonly #endings: Endings;
   readonly #connectivity: Connectivity;
   readonly #gateway: Gateway;
+  readonly #errands: Errands;
   readonly #claims: Claims;
   readonly #callers: Callers;
   readonly #idleness: Idleness;
   readonly #adoptions = new Set<Adoption>();
   readonly #detachments: Detachments;
+  /** The size of the kept result that was read last, as a guess at the next. */
+  #resultSize = MAX_RESULT_BYTES;
 
   constructor(createStore: StoreFactory, settings: Settings, clock: Clock, emit: Emit) {
     const clientId = newClientId();
@@ -59,6 +70,13 @@ export class Engine implements EnginePort {
       emit,
     );
     this.#gateway = new Gateway(store, settings, clock, this.#connectivity, () => this.#idleness.used());
+    this.#errands = new Errands({
+      clock,
+      timeout: settings.timeout,
+      pauses: this.#pauses,
+      endings: this.#endings,
+      gateway: this.#gateway,
+    });
     this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, this.#endings, emit, clientId);
     this.#callers = new Callers(
       this.#claims,
@@ -67,11 +85,12 @@ export class Engine implements EnginePort {
       settings,
       this.#pauses,
       this.#endings,
+      this.#errands,
       emit,
     );
     this.#detachments = new Detachments(
       this.#claims,
-      (name, request) => this.#errand(name, request, AFTER_WORK),
+      (name, request) => this.#errand(name, request, FINISHING),
       clock,
     );
     this.#idleness = new Idleness(
@@ -146,7 +165,7 @@ export class Engine implements EnginePort {
   }
 
   async isStored({ id, name }: Grant): Promise<boolean> {
-    return (await this.read(name, AFTER_WORK)).some((stored) => claimIdOf(stored.id) === id);
+    return (await this.read(name, FINISHING)).some((stored) => claimIdOf(stored.id) === id);
   }
 
   read(name: string, standing?: Standing): Promise<StoredClaim[]> {
@@ -174,7 +193,12 @@ export class Engine implements EnginePort {
   }
 
   mark(name: string, ms: number, value?: string): Promise<void> {
-    return this.#errand(name, (store) => store.mark(name, ms, value), AFTER_WORK);
+    return this.#errand(
+      name,
+      (store) => store.mark(name, ms, value),
+      FINISHING,
+      () => value?.length ?? 0,
+    );
   }
 
   marked(name: string, standing?: Standing): Promise<boolean> {
@@ -182,7 +206,12 @@ export class Engine implements EnginePort {
   }
 
   readMark(name: string, standing?: Standing): Promise<{ readonly value?: string } | undefined> {
-    return this.#errand(name, async (store) => store.readMark?.(name), standing);
+    const read = async (store: LockStore): ReturnType<Engine['readMark']> => {
+      const found = await store.readMark?.(name);
+      this.#resultSize = found?.value?.length ?? 0;
+      return found;
+    };
+    return this.#errand(name, read, standing, () => this.#resultSize);
   }
 
   unmark(name: string): Promise<void> {
@@ -190,11 +219,11 @@ export class Engine implements EnginePort {
   }
 
   diagnose(): Promise<Finding[]> {
-    return this.#persist(async (store) => (await store.diagnose?.()) ?? []);
+    return this.#errand(undefined, async (store) => (await store.diagnose?.()) ?? []);
   }
 
   purge(): Promise<void> {
-    return this.#persist(async (store) => store.purge?.());
+    return this.#errand(undefined, async (store) => store.purge?.());
   }
 
   rejectWaiters(): void {
@@ -212,13 +241,7 @@ export class Engine implements EnginePort {
     await this.#gateway.close();
   }
 
-  #persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
-    return this.#idleness.during(() => this.#gateway.persist(request));
-  }
-
-  #errand<T>(name: string, request: (store: LockStore) => Promise<T>, standing?: Standing): Promise<T> {
-    return this.#idleness.during(() => this.#callers.errands.run(name, request, standing));
-  }
+  readonly #errand: Errands['run'] = (...errand) => this.#idleness.during(() => this.#errands.run(...errand));
 
   /** Each step has its own time limit. */
   async *#scan<T>(start: (store: LockStore) => AsyncIterable<T> | undefined): AsyncIterable<T> {
@@ -226,13 +249,13 @@ export class Engine implements EnginePort {
     const step = async (): Promise<IteratorResult<T> | undefined> => steps?.next();
     try {
       // Until it has yielded, a scan can start over.
-      let next = await this.#persist((store) => {
+      let next = await this.#errand(undefined, (store) => {
         steps = start(store)?.[Symbol.asyncIterator]();
         return step();
       });
       while (next && !next.done) {
         yield next.value;
-        next = await this.#idleness.during(() => this.#gateway.once(step));
+        next = await this.#idleness.during(() => this.#errands.step(step));
       }
     } finally {
       // Not awaited: it queues behind a `next` that may never settle.

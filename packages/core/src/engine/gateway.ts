@@ -25,7 +25,6 @@ export class Gateway {
     this.#unlessSilent(
       () => this.#openStore(),
       () => true,
-      this.#timeout,
     ),
   );
   #ttl: number;
@@ -83,8 +82,8 @@ export class Gateway {
     );
   }
 
-  /** Retries passing faults until `limit` is up, not counting any pause of this process. */
-  async persist<T>(request: (store: LockStore) => Promise<T>, limit: number = this.#timeout): Promise<T> {
+  /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
+  async persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
     let failure: unknown;
     let over = false;
     let pause: Timer | undefined;
@@ -104,7 +103,7 @@ export class Gateway {
     };
     this.#asking++;
     try {
-      return await this.#unlessSilent(retry, () => failure === undefined, limit);
+      return await this.#unlessSilent(retry, () => failure === undefined);
     } catch (error) {
       over = true;
       pause?.cancel();
@@ -174,14 +173,14 @@ export class Gateway {
     }
   }
 
-  /** Like `within`, but the `limit` starts afresh at each step of opening, for as long as `isFirstTry`. */
-  #unlessSilent<T>(task: () => Promise<T>, isFirstTry: () => boolean, limit: number): Promise<T> {
+  /** Like `within`, but the `timeout` starts afresh at each step of opening, for as long as `isFirstTry`. */
+  #unlessSilent<T>(task: () => Promise<T>, isFirstTry: () => boolean): Promise<T> {
     return new Promise((resolve, reject) => {
       const giveUp = (ms: number): void => {
         end();
         reject(unreachable(`no answer within ${ms} ms`));
       };
-      const timer = new SilenceTimer(() => limit, giveUp, this.#clock);
+      const timer = new SilenceTimer(() => this.#timeout, giveUp, this.#clock);
       let steps = 0;
       const onProgress = (): void => {
         if (isFirstTry() && ++steps <= MAX_OPENING_STEPS) timer.heard();

@@ -2,7 +2,7 @@ import type { Finding, StoredClaim, StoredMark } from '../store/contract.js';
 import type { Guarantees } from '../store/guarantees.js';
 import type { LockCall, Receiver } from './caller.js';
 import type { Grant } from './claim.js';
-import type { Standing } from './errands.js';
+import type { Standing } from './errand-line.js';
 
 /** What a store can do, beyond its guarantees. */
 export interface Abilities {

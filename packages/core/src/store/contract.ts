@@ -1,5 +1,7 @@
 import type { Guarantees } from './guarantees.js';
 
+export const MAX_RESULT_BYTES = 65_536;
+
 /**
  * What an adapter implements: a queue of claims under each name, and nothing more. Core does the
  * deadlines, retries, batching, cancellation and validation, and stops waiting for any call after
@@ -16,7 +18,7 @@ export interface LockStore {
    * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
    * (`renewing`, default 1) may run at once in a partition. Set `byTurn` where an add is dear: while a provider
    * passes a contended lock among its own callers, new claims on it then gather for a few ms. `asking` (default 512)
-   * is how many other calls about a name, such as `read` and `mark`, may run at once. An `apply` may wait behind them.
+   * is how many other calls, such as `read` and `mark`, may run at once. An `apply` may wait behind them.
    */
   readonly batching: {
     readonly size: number;

@@ -2,7 +2,7 @@ import type { LockCall, Receiver } from '../engine/caller.js';
 import { MAX_PENDING_CALLS, tooManyCalls } from '../engine/callers.js';
 import { type Grant, type Holder, OVER_MAX_HOLD } from '../engine/claim.js';
 import { claimIdOf } from '../engine/claim-ids.js';
-import { AFTER_WORK } from '../engine/errands.js';
+import { FINISHING } from '../engine/errands.js';
 import type { Emit, EngineEvents } from '../engine/events.js';
 import type { EngineListings, EnginePort, EngineRequests } from '../engine/port.js';
 import type { Settings } from '../kit/settings.js';
@@ -128,7 +128,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   }
 
   async isStored({ id, name }: Grant): Promise<boolean> {
-    return (await this.read(name, AFTER_WORK)).some((stored) => claimIdOf(stored.id) === id);
+    return (await this.read(name, FINISHING)).some((stored) => claimIdOf(stored.id) === id);
   }
 
   explainExpiry({ deadline }: Grant): string {

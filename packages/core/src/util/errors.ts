@@ -69,7 +69,7 @@ export class PassingFault extends LockError {}
 /** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
 export const BACKLOGGED = new PassingFault(
   'LOCK_UNAVAILABLE',
-  "The call ran out of time behind this provider's other calls. Start fewer at once, or wait longer.",
+  "The call ran out of time behind this provider's other calls. Start fewer at once, or raise wait or timeout.",
 );
 
 /** By name, since the error may come from another copy of core. */
