@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { statistics } from '../src/api/traits.js';
-import { notNow, unreachable } from '../src/util/errors.js';
+import { notNow, refused, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => watch(make(`name-${index}`)));
@@ -11,6 +11,16 @@ function outcome({ value, error }) {
   if (error === undefined) return value === undefined ? 'pending' : 'answered';
   if (error.outage) return 'outage';
   return /behind this provider's/.test(error.message) ? 'backlog' : error.code;
+}
+
+/** Fifty calls a second. */
+async function stream({ clock }, count, make) {
+  const calls = [];
+  while (calls.length < count) {
+    calls.push(watch(make(`name-${calls.length}`)));
+    await clock.advance(20);
+  }
+  return calls;
 }
 
 /** A store that serves the requests outside its batches one at a time, in 50 ms each, and takes two at once. */
@@ -82,15 +92,101 @@ describe('more requests outside the batches than the store can answer', () => {
     expect(outcomes(calls)).toEqual(['answered']);
   });
 
-  test('are passed, if they can wait, by a mark, by a holder and by a call that cannot', async () => {
+  test('are passed after one timeout, if they can wait, by a holder, its mark and a call that cannot', async () => {
     const { locks, clock } = await narrow();
     const patient = { ...REMEMBER, wait: Infinity };
-    const first = watch(locks.runOnce('first', () => clock.sleep(10), patient));
-    await clock.advance(55);
-    const burst = times(100, (name) => locks.runOnce(name, () => {}, { ...patient, key: 'key' }));
-    const later = [watch(locks.runOnce('second', () => {}, patient)), watch(locks.inspect('third'))];
-    await clock.advance(900);
-    expect([outcomes([first, ...later]), outcome(burst.at(-1))]).toEqual([['answered'], 'pending']);
+    const burst = times(200, (name) => locks.runOnce(name, () => {}, { ...patient, key: 'key' }));
+    await clock.advance(5000);
+    const later = [watch(locks.runOnce('holder', () => {}, patient)), watch(locks.inspect('a'))];
+    await clock.advance(3000);
+    expect([outcomes(later), outcome(burst.at(-1))]).toEqual([['answered'], 'pending']);
+  });
+
+  test.for([0, 200, 2000, 12_000])(
+    'let calls with a wait of %i through, although they keep coming',
+    async (wait) => {
+      const rig = await narrow();
+      // If it divided the timeout, a holder's read would always run out at the very moment of its turn.
+      rig.link.takes = 47;
+      const calls = await stream(rig, 3000, (name) =>
+        rig.locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key', wait }),
+      );
+      await rig.clock.advance(20_000);
+      expect(outcomes(calls.slice(2000, 2500))).toEqual(['answered', 'backlog']);
+    },
+  );
+
+  test.for([undefined, 'key'])('are not sent once their call is aborted (key: %s)', async (key) => {
+    const { locks, clock, asked } = await narrow();
+    const abort = new AbortController();
+    times(100, (name) =>
+      locks.runOnce(name, () => {}, { ...REMEMBER, key, wait: Infinity, signal: abort.signal }),
+    );
+    await clock.advance(10);
+    abort.abort();
+    await clock.advance(9000);
+    expect(asked).toHaveLength(2);
+  });
+
+  test('start no work after close, and leave its grace to the marks', async () => {
+    const { locks, clock, marks } = await narrow();
+    const ran = [];
+    const calls = times(100, (name) =>
+      locks.runOnce(name, () => void ran.push(name), { ...REMEMBER, wait: Infinity }),
+    );
+    await clock.advance(110);
+    void locks.close({ grace: 600 });
+    await clock.advance(2000);
+    expect(outcomes(calls)).toEqual(['LOCK_CLOSED', 'answered']);
+    expect([...marks]).toEqual(ran);
+  });
+
+  test("leave a runOnce's work its whole maxHold", async () => {
+    const { locks, clock, marks } = await narrow();
+    times(15, (name) => locks.runOnce(name, () => clock.sleep(800), { ...REMEMBER, maxHold: 1000 }));
+    await clock.advance(5000);
+    expect(marks.size).toBe(15);
+  });
+
+  test('are not failed by the refusal of another', async () => {
+    const mark = async (name, _, value) => {
+      await rig.clock.sleep(50);
+      if (value !== undefined) throw refused('There is no room.');
+      rig.marks.add(name);
+    };
+    const rig = await narrow({ mark, readMark: async () => undefined });
+    rig.link.takes = 0;
+    times(100, (name) =>
+      rig.locks.runOnce(name, () => rig.clock.sleep(100).then(() => 1), { ...REMEMBER, keep: true }),
+    );
+    await rig.clock.advance(20_000);
+    expect(rig.marks.size).toBe(100);
+  });
+
+  test('show no outage while the store answers others, and a mark is then tried again', async () => {
+    const { locks, clock, link, marks } = await narrow({ batching: { size: 100, inFlight: 1, asking: 9 } });
+    const job = watch(locks.runOnce('stuck', () => clock.sleep(100), REMEMBER));
+    await clock.advance(100);
+    const endsAt = clock.now() + 900;
+    link.serve = (name) => (name === 'stuck' && clock.now() < endsAt ? new Promise(() => {}) : undefined);
+    const call = watch(locks.inspect('stuck'));
+    await clock.advance(800);
+    watch(locks.inspect('other'));
+    await clock.advance(1000);
+    expect([outcome(call), outcome(job), marks.size]).toEqual(['LOCK_UNAVAILABLE', 'answered', 1]);
+  });
+
+  test('are not tried again once their caller has been told of an outage', async () => {
+    const { locks, clock, link, asked } = await narrow();
+    link.serve = () => Promise.reject(unreachable('refused'));
+    const calls = times(2, (name) => locks.inspect(name));
+    await clock.advance(100);
+    calls.push(watch(locks.inspect('late')));
+    await clock.advance(1010);
+    expect(outcomes(calls)).toEqual(['outage']);
+    asked.length = 0;
+    await clock.advance(2000);
+    expect(asked).toEqual([]);
   });
 
   test.for([undefined, 'key'])('starve no call that can wait (key: %s)', async (key) => {
@@ -133,7 +229,8 @@ describe('more requests outside the batches than the store can answer', () => {
   test.for(['mark', 'readMark'])('carry about 2 MB of results at once, in %s', async (method) => {
     const result = 'x'.repeat(65_000);
     const out = { now: 0, most: 0 };
-    const carry = async () => {
+    const carry = async (name) => {
+      if (name === 'name-0') return undefined;
       out.most = Math.max(out.most, ++out.now);
       await rig.clock.sleep(500);
       out.now--;
@@ -156,19 +253,15 @@ describe('more requests outside the batches than the store can answer', () => {
     const { locks, clock, link } = await narrow();
     link.serve = () => clock.sleep(500).then(() => Promise.reject(notNow('The tables are locked.')));
     const calls = times(12, (name) => locks.inspect(name));
-    await clock.advance(1100);
-    expect(outcomes(calls)).toEqual(['LOCK_UNAVAILABLE']);
+    await clock.advance(2100);
+    expect(outcomes(calls)).toEqual(['LOCK_UNAVAILABLE', 'backlog']);
   });
 
   test('are served again once an outage is over, although they keep coming', async () => {
     const { locks, clock, link } = await narrow();
     const endsAt = clock.now() + 1500;
     link.serve = () => (clock.now() < endsAt ? new Promise(() => {}) : clock.sleep(150));
-    const calls = [];
-    while (calls.length < 400) {
-      calls.push(watch(locks.inspect('a')));
-      await clock.advance(20);
-    }
+    const calls = await stream({ clock }, 400, (name) => locks.inspect(name));
     await clock.advance(2000);
     expect(outcomes(calls.slice(200))).toEqual(['answered', 'backlog']);
   });
@@ -229,6 +322,27 @@ describe('more requests outside the batches than the store can answer', () => {
     const other = watch(locks.inspect('other'));
     await clock.advance(50);
     expect(outcome(other)).toBe('answered');
+  });
+
+  test('prove to a wait whose withdrawal is slow that the store answers', async () => {
+    const apply = async ([{ op }]) =>
+      op === 'add' ? [{ state: 'waiting', token: 1 }] : new Promise(() => {});
+    const { locks, clock } = await narrow({ apply }, 'waiting', { timeout: 3000 });
+    const call = watch(locks.acquire('a', { wait: 100 }));
+    await clock.advance(3050);
+    expect(outcome(call)).toBe('LOCK_TIMEOUT');
+  });
+
+  test('do not make a store that takes no claims look busy', async () => {
+    let isDown = false;
+    const apply = async () =>
+      isDown ? Promise.reject(unreachable('refused')) : [{ state: 'waiting', token: 1 }];
+    const { locks, clock } = await narrow({ apply }, 'waiting');
+    const call = watch(locks.acquire('a', { wait: 3000 }));
+    await clock.advance(10);
+    isDown = true;
+    await clock.advance(5000);
+    expect(call.error.code).toBe('LOCK_UNAVAILABLE');
   });
 
   test('end at once when the provider closes', async () => {

@@ -1,4 +1,4 @@
-import { FaultProxy } from '@anylock/conformance';
+import { FaultProxy, until } from '@anylock/conformance';
 import { switchable } from '@anylock/core';
 import { createSqlLockProvider } from '@anylock/sql';
 import { MariaDbNode, scratchFolder, startLocalPostgres } from '@anylock/testbed';
@@ -71,8 +71,11 @@ test('a worker thread serves a burst of several slices, and the aborts that foll
   );
   abort.abort('enough');
   const outcomes = await Promise.all(calls);
-  const stored = [];
-  for await (const { name } of locks.list()) stored.push(name);
+  const stored = await until('the aborted claims have left', async () => {
+    const names = [];
+    for await (const { name } of locks.list()) names.push(name);
+    return names.length <= 1500 && names;
+  });
   await locks.close({ grace: 0 });
   const held = outcomes.filter((outcome) => outcome !== 'enough').map(({ name }) => name);
   expect([held.length, stored.sort()]).toEqual([1500, held.sort()]);

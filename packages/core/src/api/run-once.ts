@@ -1,7 +1,8 @@
 import type { Standing } from '../engine/errand-line.js';
 import { FINISHING } from '../engine/errands.js';
+import type { EnginePort } from '../engine/port.js';
 import { MAX_RESULT_BYTES } from '../store/contract.js';
-import { unlessAborted } from '../util/abort.js';
+import { onAbort, unlessAborted } from '../util/abort.js';
 import {
   aboutLock,
   hasCode,
@@ -17,6 +18,8 @@ import type { Hold } from './hold.js';
 import { failureOf, type Holds } from './holds.js';
 import { checkResults, markName } from './marks.js';
 import type { RunOnceOptions, RunOnceResult, Work } from './types.js';
+
+let serial = 0;
 
 /** The work ran and is marked as done. Only its result is missing. */
 export class ResultNotKept extends LockError {}
@@ -37,10 +40,7 @@ export async function runOnce<T>(
   const waitEndsAt = clock.now() + call.wait;
   const waitLeft = (): number => Math.max(waitEndsAt - clock.now(), 0);
   const readDone = async (stage: Standing['stage'] = 'asking'): Promise<RunOnceResult<T> | undefined> => {
-    const standing = { stage, wait: waitLeft() };
-    const found = keep
-      ? await engine.readMark(mark, standing)
-      : (await engine.marked(mark, standing)) && { value: undefined };
+    const found = await findMark(engine, mark, keep, { stage, wait: waitLeft() }, call.signal);
     if (!found) return undefined;
     return {
       ran: false,
@@ -69,6 +69,8 @@ export async function runOnce<T>(
     );
     if (done) return done;
     hold.throwIfLost();
+    // The read may have had to wait its turn.
+    if (call.maxHold !== undefined) hold.limitTo(call.maxHold);
     const value = await work(new Handle(hold, 1, { borrowed: true }));
     const { json, problem } = keep ? toJson(value) : {};
     notKept = problem;
@@ -102,6 +104,24 @@ export async function runOnce<T>(
   throw new ResultNotKept('LOCK_INVALID', `${what}: ${notKept}. Later calls get no value.`, {
     lockName: name,
   });
+}
+
+/** With its value, if it is to `keep` one. After an abort it is not sent, and the outcome means nothing. */
+async function findMark(
+  engine: EnginePort,
+  mark: string,
+  keep: boolean,
+  standing: Standing,
+  signal: AbortSignal | undefined,
+): Promise<{ readonly value?: string } | undefined> {
+  const id = serial++;
+  const stopListening = onAbort(signal, () => void engine.cancel(id).catch(() => {}));
+  try {
+    if (keep) return await engine.readMark(mark, { ...standing, id });
+    return (await engine.marked(mark, { ...standing, id })) ? {} : undefined;
+  } finally {
+    stopListening();
+  }
 }
 
 function toJson(value: unknown): { json?: string; problem?: string } {

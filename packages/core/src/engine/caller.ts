@@ -3,7 +3,7 @@ import { countAdmitted } from '../store/admission.js';
 import type { HoldOff, StoredClaim } from '../store/contract.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { BACKLOGGED, LockError, NotNow, quote, refused } from '../util/errors.js';
+import { backlogged, LockError, NotNow, quote, refused } from '../util/errors.js';
 import type { Place } from '../util/fifo.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
@@ -36,7 +36,7 @@ export interface CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
-  readonly errands: Pick<Errands, 'heardAt'>;
+  readonly errands: Pick<Errands, 'heardAt' | 'discount'>;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   lookUp(name: string): Promise<StoredClaim[]>;
@@ -51,6 +51,9 @@ const LAST_ATTEMPT = 3;
 
 /** A queued call outlasts refusals for this long, since a full server may be mended, but not for ever. */
 export const REFUSAL_PATIENCE = 60_000;
+
+/** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
+const BACKLOGGED = backlogged();
 
 /** Takes one call from its start to a grant or an error. It may go through several claims, if they lapse. */
 export class Caller implements Waiter, QueuedCall {
@@ -251,12 +254,12 @@ export class Caller implements Waiter, QueuedCall {
     const asBusy = (): void =>
       endings.run(() => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))));
     within(limit, Promise.all([lookup, withdrawn]), undefined, clock).then(asBusy, (error: unknown) => {
+      // The store answers, and this call's requests have only waited behind others.
+      if (batcher.error === undefined && errands.heardAt(call.name) >= this.#startedAt + this.#wait)
+        return asBusy();
       // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
-      const notNow = batcher.error instanceof NotNow ? batcher.error : undefined;
-      // Nor is one that has answered others, whose requests may be what this call's have waited behind.
-      const heardAt = Math.max(batcher.heardAt, errands.heardAt(call.name));
-      if (!notNow && heardAt >= this.#startedAt + this.#wait) return asBusy();
-      const explained = gateway.explain(notNow ?? error);
+      const latest = batcher.error instanceof NotNow ? batcher.error : error;
+      const explained = errands.discount(call.name, gateway.explain(latest));
       endings.run(() => receiver.failed(explained));
     });
   }

@@ -50,7 +50,7 @@ export class Engine implements EnginePort {
   readonly #idleness: Idleness;
   readonly #adoptions = new Set<Adoption>();
   readonly #detachments: Detachments;
-  /** The size of the kept result that was read last, as a guess at the next. */
+  /** A guess at the size of the next kept result: the largest of late. */
   #resultSize = MAX_RESULT_BYTES;
 
   constructor(createStore: StoreFactory, settings: Settings, clock: Clock, emit: Emit) {
@@ -70,14 +70,15 @@ export class Engine implements EnginePort {
       emit,
     );
     this.#gateway = new Gateway(store, settings, clock, this.#connectivity, () => this.#idleness.used());
+    this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, this.#endings, emit, clientId);
     this.#errands = new Errands({
       clock,
       timeout: settings.timeout,
       pauses: this.#pauses,
       endings: this.#endings,
       gateway: this.#gateway,
+      claims: this.#claims,
     });
-    this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, this.#endings, emit, clientId);
     this.#callers = new Callers(
       this.#claims,
       this.#gateway,
@@ -208,10 +209,14 @@ export class Engine implements EnginePort {
   readMark(name: string, standing?: Standing): Promise<{ readonly value?: string } | undefined> {
     const read = async (store: LockStore): ReturnType<Engine['readMark']> => {
       const found = await store.readMark?.(name);
-      this.#resultSize = found?.value?.length ?? 0;
+      this.#resultSize = Math.max(found?.value?.length ?? 0, Math.floor(this.#resultSize * 0.99));
       return found;
     };
     return this.#errand(name, read, standing, () => this.#resultSize);
+  }
+
+  async cancel(id: number): Promise<void> {
+    this.#errands.cancel(id);
   }
 
   unmark(name: string): Promise<void> {
@@ -228,6 +233,7 @@ export class Engine implements EnginePort {
 
   rejectWaiters(): void {
     this.#callers.close();
+    this.#errands.rejectWaiting();
     for (const adoption of this.#adoptions) adoption.fail(closed());
   }
 

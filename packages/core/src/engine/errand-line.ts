@@ -1,5 +1,5 @@
 import type { Clock, Timer } from '../util/clock.js';
-import { BACKLOGGED } from '../util/errors.js';
+import { backlogged, closed, isOutage } from '../util/errors.js';
 import { Fifo, type Place } from '../util/fifo.js';
 import type { Endings } from './endings.js';
 import type { Gateway } from './gateway.js';
@@ -10,6 +10,8 @@ import { beforeAnswer } from './verdict.js';
 export interface Standing {
   readonly stage: 'finishing' | 'holding' | 'asking';
   readonly wait: number;
+  /** By which it can be cancelled. A signal could not go to another thread. */
+  readonly id?: number;
 }
 
 export interface LineHost {
@@ -23,54 +25,69 @@ export interface LineHost {
 const DEFAULT_AT_ONCE = 512;
 /** No more are sent while kept results of this many bytes are on their way, since batches may share their link. */
 const MAX_BYTES = 2 ** 21;
-/** An errand that can wait for this many timeouts lets others pass. It could not make up for that in fewer. */
-const PATIENT = 3;
 /** Whose turn it is, so that none starves. A patient call leads to two prompt errands, and those must not pile up. */
 const TURNS = ['prompt', 'prompt', 'prompt', 'holding', 'prompt', 'prompt', 'prompt', 'asking'] as const;
 
-interface Errand {
-  readonly wait: number;
+/** `isWanted` is false once its caller has been told that it failed. */
+type Send<T> = (isWanted?: () => boolean) => Promise<T>;
+
+interface Errand extends Standing {
   readonly startedAt: number;
   readonly pausedBefore: number;
-  readonly queue: Fifo<Errand>;
-  /** Undefined once it has been sent. */
-  place?: Place<Errand>;
+  /** Undefined once it has been sent, or has ended. */
+  waitsIn?: { readonly queue: Fifo<Errand>; readonly place: Place<Errand> };
   timer?: Timer;
+  hasFailed?: true;
   send(): Promise<void>;
   reject(error: unknown): void;
 }
 
-/** Sends errands while there is room, and decides when those that have to wait give up, and why. */
+/**
+ * Sends errands while there is room, and decides when those that have to wait give up, and why. All begin in one
+ * queue. After a timeout there, one that can wait longer steps aside, so that it keeps no other waiting for long.
+ */
 export class ErrandLine {
+  /** When the store last answered, if only to refuse. */
   heardAt = -Infinity;
   readonly #host: LineHost;
   readonly #queues = { prompt: new Fifo<Errand>(), holding: new Fifo<Errand>(), asking: new Fifo<Errand>() };
+  readonly #byId = new Map<number, Errand>();
   #turn = 0;
   #out = 0;
   #bytesOut = 0;
-  /** The last outcome, if it was a failure. */
-  #failure: { readonly error: unknown; readonly at: number } | undefined;
+  #outage: { readonly error: unknown; readonly at: number } | undefined;
 
   constructor(host: LineHost) {
     this.#host = host;
   }
 
-  run<T>(send: () => Promise<T>, { stage, wait }: Standing, size?: () => number): Promise<T> {
+  run<T>(send: Send<T>, standing: Standing, size?: () => number): Promise<T> {
     if (this.#hasRoom) return this.#send(send, size);
     const { clock, pauses, timeout } = this.#host;
     return new Promise((resolve, reject) => {
       const startedAt = clock.now();
       const errand: Errand = {
-        wait,
+        ...standing,
         startedAt,
         pausedBefore: pauses.totalAt(startedAt),
-        queue: this.#queues[stage === 'finishing' || wait < PATIENT * timeout ? 'prompt' : stage],
-        send: () => this.#send(send, size).then(resolve, reject),
+        send: () => this.#send(() => send(() => !errand.hasFailed), size).then(resolve, reject),
         reject,
       };
-      errand.place = errand.queue.push(errand);
+      this.#moveTo(this.#queues.prompt, errand);
       errand.timer = clock.after(timeout, () => this.#look(errand));
     });
+  }
+
+  /** Does nothing to one that has been sent. */
+  cancel(id: number): void {
+    const errand = this.#byId.get(id);
+    if (errand) this.#fail(errand, backlogged);
+  }
+
+  /** What is finishing stays. */
+  rejectWaiting(): void {
+    for (const queue of Object.values(this.#queues))
+      for (const errand of [...queue]) if (errand.stage !== 'finishing') this.#fail(errand, closed);
   }
 
   get #hasRoom(): boolean {
@@ -78,19 +95,20 @@ export class ErrandLine {
     return this.#out < asking && this.#bytesOut < MAX_BYTES;
   }
 
-  async #send<T>(send: () => Promise<T>, size?: () => number): Promise<T> {
+  async #send<T>(send: Send<T>, size?: () => number): Promise<T> {
     const bytes = size?.() ?? 0;
+    let outage: unknown;
     this.#out++;
     this.#bytesOut += bytes;
     try {
-      const answer = await send();
-      this.heardAt = this.#host.clock.now();
-      this.#failure = undefined;
-      return answer;
+      return await send();
     } catch (error) {
-      this.#failure = { error, at: this.#host.clock.now() };
+      if (isOutage(error)) outage = error;
       throw error;
     } finally {
+      const now = this.#host.clock.now();
+      if (outage) this.#outage = { error: outage, at: now };
+      else this.heardAt = now;
       this.#out--;
       this.#bytesOut -= bytes;
       this.#sendMore();
@@ -104,34 +122,52 @@ export class ErrandLine {
   #sendMore(): void {
     while (this.#hasRoom) {
       const { prompt, holding, asking, [TURNS[this.#turn] ?? 'prompt']: due } = this.#queues;
-      const errand = due.shift() ?? prompt.shift() ?? holding.shift() ?? asking.shift();
+      const errand = due.first ?? prompt.first ?? holding.first ?? asking.first;
       if (errand === undefined) return;
       this.#turn = (this.#turn + 1) % TURNS.length;
-      errand.place = undefined;
+      this.#moveTo(undefined, errand);
       void errand.send().then(() => errand.timer?.cancel());
     }
   }
 
   #look(errand: Errand): void {
-    const { clock, pauses, timeout, endings } = this.#host;
-    const { wait, startedAt, place } = errand;
+    const { clock, pauses, timeout } = this.#host;
+    const { stage, wait, startedAt, waitsIn } = errand;
     const now = clock.now();
-    const error = this.#failure && this.#failure.at >= startedAt ? this.#failure.error : undefined;
+    const isSilent = now >= this.heardAt + timeout;
+    const outage = isSilent && this.#outage && this.#outage.at >= startedAt ? this.#outage.error : undefined;
     const verdict = beforeAnswer({
       now,
       timeout,
       startedAt,
       // One that has been sent is behind no backlog any more.
-      wait: place ? wait : Infinity,
+      wait: waitsIn ? wait : Infinity,
       paused: pauses.totalAt(now) - errand.pausedBefore,
       stage: 'asking',
-      failure: error ? 'batch' : undefined,
+      failure: outage ? 'batch' : undefined,
       storeHeardAt: this.heardAt,
     });
-    if (verdict.do === 'wait') errand.timer = clock.after(verdict.until - now, () => this.#look(errand));
-    else {
-      if (place) errand.queue.remove(place);
-      endings.run(() => errand.reject(verdict.do === 'backlog' ? BACKLOGGED : error));
+    if (verdict.do !== 'wait') {
+      this.#fail(errand, () => outage ?? backlogged());
+      return;
     }
+    if (waitsIn?.queue === this.#queues.prompt && wait > 0 && stage !== 'finishing')
+      this.#moveTo(this.#queues[stage], errand);
+    errand.timer = clock.after(verdict.until - now, () => this.#look(errand));
+  }
+
+  #fail(errand: Errand, makeError: () => unknown): void {
+    errand.hasFailed = true;
+    errand.timer?.cancel();
+    this.#moveTo(undefined, errand);
+    this.#host.endings.run(() => errand.reject(makeError()));
+  }
+
+  #moveTo(queue: Fifo<Errand> | undefined, errand: Errand): void {
+    errand.waitsIn?.queue.remove(errand.waitsIn.place);
+    errand.waitsIn = queue && { queue, place: queue.push(errand) };
+    if (errand.id === undefined) return;
+    if (queue) this.#byId.set(errand.id, errand);
+    else this.#byId.delete(errand.id);
   }
 }

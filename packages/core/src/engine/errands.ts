@@ -1,4 +1,6 @@
 import type { LockStore } from '../store/contract.js';
+import { isOutage, PassingFault } from '../util/errors.js';
+import type { Claims } from './claims.js';
 import { ErrandLine, type LineHost, type Standing } from './errand-line.js';
 import type { Gateway } from './gateway.js';
 
@@ -8,6 +10,7 @@ const ASKING: Standing = { stage: 'asking', wait: 0 };
 
 interface Host extends LineHost {
   readonly gateway: Pick<Gateway, 'persist' | 'once' | 'store'>;
+  readonly claims: Pick<Claims, 'batcherOf'>;
 }
 
 type Request<T> = (store: LockStore) => Promise<T>;
@@ -26,8 +29,21 @@ export class Errands {
   }
 
   /** Retries passing faults. `size` gives about how many bytes of a kept result it carries, either way. */
-  run<T>(name: string | undefined, request: Request<T>, standing = ASKING, size?: () => number): Promise<T> {
-    return this.#lineOf(name).run(() => this.#host.gateway.persist(request), standing, size);
+  async run<T>(
+    name: string | undefined,
+    request: Request<T>,
+    standing = ASKING,
+    size?: () => number,
+  ): Promise<T> {
+    const { gateway } = this.#host;
+    for (let triesLeft = standing.stage === 'finishing' ? 1 : 0; ; triesLeft--) {
+      try {
+        return await this.#lineOf(name).run((isWanted) => gateway.persist(request, isWanted), standing, size);
+      } catch (cause) {
+        const error = name === undefined ? cause : this.discount(name, cause);
+        if (error === cause || triesLeft === 0) throw error;
+      }
+    }
   }
 
   /** A later step of a listing, which cannot be repeated. */
@@ -35,9 +51,27 @@ export class Errands {
     return this.#lineOf(undefined).run(() => this.#host.gateway.once(request), FINISHING);
   }
 
-  /** When the store last answered one in this name's partition. */
+  /** When the store last answered an errand or a batch in this name's partition. */
   heardAt(name: string): number {
-    return this.#lineOf(name).heardAt;
+    return Math.max(this.#lineOf(name).heardAt, this.#host.claims.batcherOf(name).heardAt);
+  }
+
+  /** An outage is none while the store answers other requests. Work might otherwise run with no lock, beside a holder. */
+  discount(name: string, error: unknown): unknown {
+    const { clock, timeout, gateway } = this.#host;
+    if (!isOutage(error) || clock.now() - this.heardAt(name) > timeout / 2) return error;
+    const what = `A request to ${gateway.store.guarantees.backend} failed, while others were answered`;
+    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Retry, or start fewer calls at once.`, {
+      cause: error,
+    });
+  }
+
+  cancel(id: number): void {
+    for (const line of this.#lines.values()) line.cancel(id);
+  }
+
+  rejectWaiting(): void {
+    for (const line of this.#lines.values()) line.rejectWaiting();
   }
 
   #lineOf(name: string | undefined): ErrandLine {

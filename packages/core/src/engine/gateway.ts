@@ -82,8 +82,8 @@ export class Gateway {
     );
   }
 
-  /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
-  async persist<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
+  /** Retries passing faults until `timeout` is up, not counting any pause of this process, and while it `isWanted`. */
+  async persist<T>(request: (store: LockStore) => Promise<T>, isWanted?: () => boolean): Promise<T> {
     let failure: unknown;
     let over = false;
     let pause: Timer | undefined;
@@ -97,6 +97,7 @@ export class Gateway {
           await new Promise<void>((resume) => {
             pause = this.#clock.after(this.pause(attempt), resume);
           });
+          if (isWanted?.() === false) break;
         }
       }
       throw failure;

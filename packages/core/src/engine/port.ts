@@ -18,6 +18,8 @@ export interface EngineRequests {
   mark(name: string, ms: number, value?: string): Promise<void>;
   marked(name: string, standing?: Standing): Promise<boolean>;
   readMark(name: string, standing?: Standing): Promise<{ readonly value?: string } | undefined>;
+  /** Ends the request with this `Standing.id`, if it is still waiting its turn. */
+  cancel(id: number): Promise<void>;
   unmark(name: string): Promise<void>;
   diagnose(): Promise<Finding[]>;
   purge(): Promise<void>;

@@ -18,7 +18,8 @@ export interface LockStore {
    * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
    * (`renewing`, default 1) may run at once in a partition. Set `byTurn` where an add is dear: while a provider
    * passes a contended lock among its own callers, new claims on it then gather for a few ms. `asking` (default 512)
-   * is how many other calls, such as `read` and `mark`, may run at once. An `apply` may wait behind them.
+   * is how many other calls, such as `read` and `mark`, may run at once, and as many steps of listings. An `apply`
+   * may wait behind them.
    */
   readonly batching: {
     readonly size: number;

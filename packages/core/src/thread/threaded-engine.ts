@@ -83,6 +83,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   readonly mark = this.#forward('mark');
   readonly marked = this.#forward('marked');
   readonly readMark = this.#forward('readMark');
+  readonly cancel = this.#forward('cancel');
   readonly unmark = this.#forward('unmark');
   readonly diagnose = this.#forward('diagnose');
   readonly purge = this.#forward('purge');

@@ -66,11 +66,14 @@ export function withCallersStack(error: unknown): unknown {
 /** A `LOCK_UNAVAILABLE` whose cause may well pass, unlike one from `refused`. */
 export class PassingFault extends LockError {}
 
-/** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
-export const BACKLOGGED = new PassingFault(
-  'LOCK_UNAVAILABLE',
-  "The call ran out of time behind this provider's other calls. Start fewer at once, or raise wait or timeout.",
-);
+export function backlogged(): LockError {
+  const what = "The call ran out of time behind this provider's other calls";
+  return new PassingFault('LOCK_UNAVAILABLE', `${what}. Start fewer at once, or raise wait or timeout.`);
+}
+
+export function isOutage(error: unknown): error is LockError {
+  return error instanceof LockError && error.outage;
+}
 
 /** By name, since the error may come from another copy of core. */
 export function hasCode(error: unknown, code: LockErrorCode): error is LockError {
