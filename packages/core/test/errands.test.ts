@@ -106,13 +106,14 @@ describe('more requests outside the batches than the store can answer', () => {
     'let calls with a wait of %i through, although they keep coming',
     async (wait) => {
       const rig = await narrow();
-      // If it divided the timeout, a holder's read would always run out at the very moment of its turn.
-      rig.link.takes = 47;
+      // Each request takes 40 to 60 ms. That is room for 50 calls in ten seconds, and some goes to reads in vain.
+      rig.link.serve = () => (rig.link.takes = 40 + ((rig.asked.length * 8) % 21));
       const calls = await stream(rig, 3000, (name) =>
         rig.locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key', wait }),
       );
       await rig.clock.advance(20_000);
       expect(outcomes(calls.slice(2000, 2500))).toEqual(['answered', 'backlog']);
+      expect(calls.slice(2000, 2500).filter(({ value }) => value).length).toBeGreaterThan(10);
     },
   );
 
@@ -143,9 +144,11 @@ describe('more requests outside the batches than the store can answer', () => {
 
   test("leave a runOnce's work its whole maxHold", async () => {
     const { locks, clock, marks } = await narrow();
-    times(15, (name) => locks.runOnce(name, () => clock.sleep(800), { ...REMEMBER, maxHold: 1000 }));
-    await clock.advance(5000);
-    expect(marks.size).toBe(15);
+    const options = { ...REMEMBER, wait: Infinity, maxHold: 1000 };
+    times(40, (name) => locks.runOnce(name, () => clock.sleep(800), options));
+    const tooLong = watch(locks.runOnce('too long', () => clock.sleep(1001), options));
+    await clock.advance(20_000);
+    expect([marks.size, outcome(tooLong)]).toEqual([40, 'LOCK_LOST']);
   });
 
   test('are not failed by the refusal of another', async () => {
@@ -208,6 +211,62 @@ describe('more requests outside the batches than the store can answer', () => {
     abort.abort('enough');
     await clock.advance(10);
     expect([calls.map(({ error }) => error), statistics(locks).held]).toEqual([Array(100).fill('enough'), 0]);
+  });
+
+  test.for([
+    ['from the start', 0],
+    ['all of a sudden', 300],
+  ])('lose no mark and show no outage on a store that is slow %s', async ([, slowFrom]) => {
+    const { locks, clock, link, marks } = await narrow({ batching: { size: 1000, inFlight: 1 } });
+    const [startedAt, ran, outages] = [clock.now(), [], []];
+    locks.on('disconnected', (event) => outages.push(event));
+    link.serve = () => (link.takes = clock.now() - startedAt < slowFrom ? 0.1 : 5);
+    const calls = times(1500, (name) =>
+      locks.runOnce(name, () => void ran.push(name), { ...REMEMBER, wait: 60_000 }),
+    );
+    await clock.advance(60_000);
+    expect(ran.length).toBeGreaterThan(1000);
+    expect([marks.size, outages]).toEqual([ran.length, []]);
+    expect(outcomes(calls)).not.toContain('outage');
+  });
+
+  test('do not make an add that waits behind them look like an outage', async () => {
+    const { locks, clock } = await narrow({ apply: () => new Promise(() => {}) });
+    times(100, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key', wait: 5000 }));
+    const call = watch(locks.acquire('a'));
+    await clock.advance(1500);
+    expect(call.error).toMatchObject({
+      outage: false,
+      message: expect.stringContaining('others were answered'),
+    });
+  });
+
+  test('do not keep close from ending, once its grace is over', async () => {
+    const { locks, clock } = await narrow({
+      guarantees: { backend: 'scripted', fifo: true, transfer: true },
+    });
+    const endsAt = clock.now() + 6000;
+    times(100, (name) =>
+      locks.runOnce(name, () => clock.sleep(endsAt - clock.now()), { ...REMEMBER, wait: 9000 }),
+    );
+    const lock = watch(locks.acquire('a'));
+    await clock.advance(6010);
+    const [ticket, closing] = [
+      lock.value.detach({ ttl: '1h' }),
+      locks.close({ grace: 0 }).then(() => true),
+    ].map(watch);
+    await clock.advance(500);
+    expect(outcomes([ticket, closing])).toEqual(['answered']);
+  });
+
+  test('do not keep an abort from a runOnce that found its name busy', async () => {
+    const { locks, clock } = await narrow({}, 'busy');
+    const abort = new AbortController();
+    const calls = times(100, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, signal: abort.signal }));
+    await clock.advance(10);
+    abort.abort('enough');
+    await clock.advance(10);
+    expect(calls.at(-1)).toEqual({ error: 'enough' });
   });
 
   test('end no detach', async () => {

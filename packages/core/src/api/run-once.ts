@@ -53,13 +53,20 @@ export async function runOnce<T>(
   if (early) return early;
   let hold: Hold | null;
   try {
-    hold = await holds.take(key === undefined ? call : { ...call, wait: waitLeft() });
+    hold = await holds.take({
+      ...call,
+      wait: key === undefined ? call.wait : waitLeft(),
+      maxHold: undefined,
+    });
   } catch (error) {
     throw failureOf(call, error);
   }
   // The holder may be another latecomer that is only reading the mark.
   // If the mark cannot be read, the name is still known to be busy, and that must not turn into an outage.
-  if (hold === null) return (await readDone().catch(() => undefined)) ?? { ran: false, reason: 'running' };
+  if (hold === null) {
+    const done = await unlessAborted(call.signal, () => readDone().catch(() => undefined));
+    return done ?? { ran: false, reason: 'running' };
+  }
 
   let result: RunOnceResult<T> | undefined;
   let notKept: string | undefined;
@@ -69,7 +76,7 @@ export async function runOnce<T>(
     );
     if (done) return done;
     hold.throwIfLost();
-    // The read may have had to wait its turn.
+    // Only now, since the read may have had to wait its turn.
     if (call.maxHold !== undefined) hold.limitTo(call.maxHold);
     const value = await work(new Handle(hold, 1, { borrowed: true }));
     const { json, problem } = keep ? toJson(value) : {};

@@ -36,7 +36,7 @@ export interface CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
-  readonly errands: Pick<Errands, 'heardAt' | 'discount'>;
+  readonly errands: Pick<Errands, 'heardAt'>;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   lookUp(name: string): Promise<StoredClaim[]>;
@@ -132,7 +132,7 @@ export class Caller implements Waiter, QueuedCall {
     const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
     const final = refusedSince !== undefined && now - refusedSince >= patience;
     const late = !this.#heard && this.#decide(false).do === 'fail';
-    if (final || late) this.fail(this.#host.gateway.explain(error));
+    if (final || late) this.fail(this.#explain(error));
   }
 
   unpark(): void {
@@ -232,8 +232,8 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #end(verdict: Verdict): void {
-    const { clock, gateway, endings } = this.#host;
-    if (verdict.do === 'fail') this.fail(gateway.explain(this.#error ?? this.#queue.batcher.error));
+    const { clock, endings } = this.#host;
+    if (verdict.do === 'fail') this.fail(this.#explain(this.#error ?? this.#queue.batcher.error));
     else if (verdict.do === 'backlog') this.fail(BACKLOGGED);
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
@@ -247,7 +247,7 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #confirmBusy(limit: number, withdrawn: Promise<unknown>): void {
-    const { clock, gateway, endings, errands } = this.#host;
+    const { clock, endings, errands } = this.#host;
     const [call, receiver, { batcher }] = [this.#call, this.#receiver, this.#queue];
     let queue: StoredClaim[] = [];
     const lookup = this.#host.lookUp(call.name).then((found) => (queue = found));
@@ -259,9 +259,13 @@ export class Caller implements Waiter, QueuedCall {
         return asBusy();
       // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
       const latest = batcher.error instanceof NotNow ? batcher.error : error;
-      const explained = errands.discount(call.name, gateway.explain(latest));
+      const explained = this.#explain(latest);
       endings.run(() => receiver.failed(explained));
     });
+  }
+
+  #explain(error: unknown): LockError {
+    return this.#host.gateway.explain(error, this.#host.errands.heardAt(this.#call.name));
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {

@@ -21,7 +21,7 @@ import { Connectivity } from './connectivity.js';
 import { Detachments } from './detachments.js';
 import { Endings } from './endings.js';
 import type { Standing } from './errand-line.js';
-import { Errands, FINISHING } from './errands.js';
+import { DETACHING, Errands, FINISHING } from './errands.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
@@ -91,7 +91,7 @@ export class Engine implements EnginePort {
     );
     this.#detachments = new Detachments(
       this.#claims,
-      (name, request) => this.#errand(name, request, FINISHING),
+      (name, request) => this.#errand(name, request, DETACHING),
       clock,
     );
     this.#idleness = new Idleness(
@@ -233,13 +233,14 @@ export class Engine implements EnginePort {
 
   rejectWaiters(): void {
     this.#callers.close();
-    this.#errands.rejectWaiting();
+    this.#errands.rejectWaiting('asking', 'holding');
     for (const adoption of this.#adoptions) adoption.fail(closed());
   }
 
   async close(): Promise<void> {
     this.#connectivity.watch(false);
     this.#idleness.stop();
+    this.#errands.rejectWaiting('finishing');
     await this.#detachments.settle(this.#settings.timeout);
     await this.#endings.settle();
     await this.#claims.close();

@@ -1,14 +1,15 @@
 import type { Clock, Timer } from '../util/clock.js';
-import { backlogged, closed, isOutage } from '../util/errors.js';
+import { backlogged, closed, isOutage, Overtaken } from '../util/errors.js';
 import { Fifo, type Place } from '../util/fifo.js';
 import type { Endings } from './endings.js';
+import { ErrandWindow } from './errand-window.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import { beforeAnswer } from './verdict.js';
 
 /** Where an errand stands among those that wait their turn. Behind a backlog it ends after `wait` plus the timeout. */
 export interface Standing {
-  readonly stage: 'finishing' | 'holding' | 'asking';
+  readonly stage: 'asking' | 'holding' | 'finishing' | 'detaching';
   readonly wait: number;
   /** By which it can be cancelled. A signal could not go to another thread. */
   readonly id?: number;
@@ -22,9 +23,6 @@ export interface LineHost {
   readonly gateway: Pick<Gateway, 'store'>;
 }
 
-const DEFAULT_AT_ONCE = 512;
-/** No more are sent while kept results of this many bytes are on their way, since batches may share their link. */
-const MAX_BYTES = 2 ** 21;
 /** Whose turn it is, so that none starves. A patient call leads to two prompt errands, and those must not pile up. */
 const TURNS = ['prompt', 'prompt', 'prompt', 'holding', 'prompt', 'prompt', 'prompt', 'asking'] as const;
 
@@ -52,17 +50,18 @@ export class ErrandLine {
   readonly #host: LineHost;
   readonly #queues = { prompt: new Fifo<Errand>(), holding: new Fifo<Errand>(), asking: new Fifo<Errand>() };
   readonly #byId = new Map<number, Errand>();
+  readonly #window: ErrandWindow;
   #turn = 0;
-  #out = 0;
-  #bytesOut = 0;
-  #outage: { readonly error: unknown; readonly at: number } | undefined;
+  /** The last failure of one that got no answer. */
+  #silence: { readonly error: unknown; readonly at: number } | undefined;
 
   constructor(host: LineHost) {
     this.#host = host;
+    this.#window = new ErrandWindow(host.timeout, () => host.gateway.store.batching.asking);
   }
 
   run<T>(send: Send<T>, standing: Standing, size?: () => number): Promise<T> {
-    if (this.#hasRoom) return this.#send(send, size);
+    if (this.#window.hasRoom) return this.#send(send, size);
     const { clock, pauses, timeout } = this.#host;
     return new Promise((resolve, reject) => {
       const startedAt = clock.now();
@@ -84,33 +83,26 @@ export class ErrandLine {
     if (errand) this.#fail(errand, backlogged);
   }
 
-  /** What is finishing stays. */
-  rejectWaiting(): void {
+  rejectWaiting(stages: readonly Standing['stage'][]): void {
     for (const queue of Object.values(this.#queues))
-      for (const errand of [...queue]) if (errand.stage !== 'finishing') this.#fail(errand, closed);
-  }
-
-  get #hasRoom(): boolean {
-    const { asking = DEFAULT_AT_ONCE } = this.#host.gateway.store.batching;
-    return this.#out < asking && this.#bytesOut < MAX_BYTES;
+      for (const errand of [...queue]) if (stages.includes(errand.stage)) this.#fail(errand, closed);
   }
 
   async #send<T>(send: Send<T>, size?: () => number): Promise<T> {
-    const bytes = size?.() ?? 0;
-    let outage: unknown;
-    this.#out++;
-    this.#bytesOut += bytes;
+    const { clock } = this.#host;
+    const [bytes, sentAt] = [size?.() ?? 0, clock.now()];
+    let silence: unknown;
+    this.#window.sent(bytes);
     try {
       return await send();
     } catch (error) {
-      if (isOutage(error)) outage = error;
+      if (isOutage(error) || error instanceof Overtaken) silence = error;
       throw error;
     } finally {
-      const now = this.#host.clock.now();
-      if (outage) this.#outage = { error: outage, at: now };
+      const now = clock.now();
+      if (silence) this.#silence = { error: silence, at: now };
       else this.heardAt = now;
-      this.#out--;
-      this.#bytesOut -= bytes;
+      this.#window.ended(bytes, now - sentAt);
       this.#sendMore();
     }
   }
@@ -120,7 +112,7 @@ export class ErrandLine {
    * never end the outage. Its timer runs on, so that its caller does not wait twice.
    */
   #sendMore(): void {
-    while (this.#hasRoom) {
+    while (this.#window.hasRoom) {
       const { prompt, holding, asking, [TURNS[this.#turn] ?? 'prompt']: due } = this.#queues;
       const errand = due.first ?? prompt.first ?? holding.first ?? asking.first;
       if (errand === undefined) return;
@@ -135,7 +127,8 @@ export class ErrandLine {
     const { stage, wait, startedAt, waitsIn } = errand;
     const now = clock.now();
     const isSilent = now >= this.heardAt + timeout;
-    const outage = isSilent && this.#outage && this.#outage.at >= startedAt ? this.#outage.error : undefined;
+    const error =
+      isSilent && this.#silence && this.#silence.at >= startedAt ? this.#silence.error : undefined;
     const verdict = beforeAnswer({
       now,
       timeout,
@@ -144,14 +137,14 @@ export class ErrandLine {
       wait: waitsIn ? wait : Infinity,
       paused: pauses.totalAt(now) - errand.pausedBefore,
       stage: 'asking',
-      failure: outage ? 'batch' : undefined,
+      failure: error ? 'batch' : undefined,
       storeHeardAt: this.heardAt,
     });
     if (verdict.do !== 'wait') {
-      this.#fail(errand, () => outage ?? backlogged());
+      this.#fail(errand, () => error ?? backlogged());
       return;
     }
-    if (waitsIn?.queue === this.#queues.prompt && wait > 0 && stage !== 'finishing')
+    if (waitsIn?.queue === this.#queues.prompt && wait > 0 && (stage === 'asking' || stage === 'holding'))
       this.#moveTo(this.#queues[stage], errand);
     errand.timer = clock.after(verdict.until - now, () => this.#look(errand));
   }

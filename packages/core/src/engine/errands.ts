@@ -1,15 +1,19 @@
 import type { LockStore } from '../store/contract.js';
-import { isOutage, PassingFault } from '../util/errors.js';
+import { isOutage, Overtaken } from '../util/errors.js';
 import type { Claims } from './claims.js';
 import { ErrandLine, type LineHost, type Standing } from './errand-line.js';
 import type { Gateway } from './gateway.js';
 
 /** Work that has run must be marked, or it runs again. So a backlog ends nothing that is under way. */
 export const FINISHING: Standing = { stage: 'finishing', wait: Infinity };
+/** Its hold has ended, and even `close` waits for it. */
+export const DETACHING: Standing = { stage: 'detaching', wait: Infinity };
 const ASKING: Standing = { stage: 'asking', wait: 0 };
+/** For one with no end to its wait that fails while others are answered. It may be the only one to fail, for ever. */
+const MAX_RETRIES = 3;
 
 interface Host extends LineHost {
-  readonly gateway: Pick<Gateway, 'persist' | 'once' | 'store'>;
+  readonly gateway: Pick<Gateway, 'persist' | 'once' | 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'batcherOf'>;
 }
 
@@ -35,13 +39,22 @@ export class Errands {
     standing = ASKING,
     size?: () => number,
   ): Promise<T> {
-    const { gateway } = this.#host;
-    for (let triesLeft = standing.stage === 'finishing' ? 1 : 0; ; triesLeft--) {
+    const { gateway, clock } = this.#host;
+    const line = this.#lineOf(name);
+    const heardAt = (): number => (name === undefined ? -Infinity : this.heardAt(name));
+    // An answer that comes too late for its caller still shows that the store is there.
+    const ask = async (store: LockStore): Promise<T> => {
+      const answer = await request(store);
+      line.heardAt = clock.now();
+      return answer;
+    };
+    for (let triesLeft = standing.wait === Infinity ? MAX_RETRIES : 0; ; triesLeft--) {
       try {
-        return await this.#lineOf(name).run((isWanted) => gateway.persist(request, isWanted), standing, size);
+        return await line.run((isWanted) => gateway.persist(ask, { isWanted, heardAt }), standing, size);
       } catch (cause) {
-        const error = name === undefined ? cause : this.discount(name, cause);
-        if (error === cause || triesLeft === 0) throw error;
+        // The outage may be another errand's.
+        const error = isOutage(cause) ? gateway.explain(cause, heardAt()) : cause;
+        if (!(error instanceof Overtaken) || triesLeft === 0) throw error;
       }
     }
   }
@@ -56,22 +69,12 @@ export class Errands {
     return Math.max(this.#lineOf(name).heardAt, this.#host.claims.batcherOf(name).heardAt);
   }
 
-  /** An outage is none while the store answers other requests. Work might otherwise run with no lock, beside a holder. */
-  discount(name: string, error: unknown): unknown {
-    const { clock, timeout, gateway } = this.#host;
-    if (!isOutage(error) || clock.now() - this.heardAt(name) > timeout / 2) return error;
-    const what = `A request to ${gateway.store.guarantees.backend} failed, while others were answered`;
-    return new PassingFault('LOCK_UNAVAILABLE', `${what}. Retry, or start fewer calls at once.`, {
-      cause: error,
-    });
-  }
-
   cancel(id: number): void {
     for (const line of this.#lines.values()) line.cancel(id);
   }
 
-  rejectWaiting(): void {
-    for (const line of this.#lines.values()) line.rejectWaiting();
+  rejectWaiting(...stages: Standing['stage'][]): void {
+    for (const line of this.#lines.values()) line.rejectWaiting(stages);
   }
 
   #lineOf(name: string | undefined): ErrandLine {

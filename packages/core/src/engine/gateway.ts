@@ -3,7 +3,7 @@ import { SilenceTimer, within } from '../kit/silence.js';
 import { singleFlight } from '../kit/single-flight.js';
 import type { Lease, LockStore } from '../store/contract.js';
 import { backoff, type Clock, inBackground, type Timer } from '../util/clock.js';
-import { closed, LockError, toLockError, unreachable } from '../util/errors.js';
+import { closed, LockError, messageOf, Overtaken, toLockError, unreachable } from '../util/errors.js';
 
 /** So that a store which keeps starting over cannot keep a call waiting for ever. */
 const MAX_OPENING_STEPS = 32;
@@ -12,6 +12,14 @@ const MAX_OPENING_STEPS = 32;
 export interface ReachListener {
   reached(): void;
   unreached(error: LockError): void;
+}
+
+/** What the sender of a request knows, and the gateway does not. */
+export interface Sender {
+  /** False once its caller has been told that it failed. */
+  isWanted?(): boolean;
+  /** When the store last answered another request in its partition. */
+  heardAt?(): number;
 }
 
 /** The way to the store: opens it on first use, wakes it after a rest, and puts a time limit on every call. */
@@ -82,8 +90,8 @@ export class Gateway {
     );
   }
 
-  /** Retries passing faults until `timeout` is up, not counting any pause of this process, and while it `isWanted`. */
-  async persist<T>(request: (store: LockStore) => Promise<T>, isWanted?: () => boolean): Promise<T> {
+  /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
+  async persist<T>(request: (store: LockStore) => Promise<T>, sender?: Sender): Promise<T> {
     let failure: unknown;
     let over = false;
     let pause: Timer | undefined;
@@ -97,7 +105,7 @@ export class Gateway {
           await new Promise<void>((resume) => {
             pause = this.#clock.after(this.pause(attempt), resume);
           });
-          if (isWanted?.() === false) break;
+          if (sender?.isWanted?.() === false) break;
         }
       }
       throw failure;
@@ -108,7 +116,7 @@ export class Gateway {
     } catch (error) {
       over = true;
       pause?.cancel();
-      throw this.explain(failure ?? error);
+      throw this.explain(failure ?? error, sender?.heardAt?.());
     } finally {
       this.#asking--;
     }
@@ -144,10 +152,20 @@ export class Gateway {
     return backoff(attempt, Math.min(500, this.#ttl / 20, this.#timeout / 4), this.#clock);
   }
 
-  /** For a failure that the application is about to hear of. */
-  explain(error: unknown): LockError {
-    const explained = toLockError(error, this.store.guarantees.backend);
-    if (explained.outage && this.#state !== 'closed') this.#listener.unreached(explained);
+  /**
+   * For a failure that the application is about to hear of. It is no outage if the store answered others only just
+   * now, at `heardAt`: the application might then run its work with no lock, beside a holder.
+   */
+  explain(error: unknown, heardAt: number = -Infinity): LockError {
+    const { backend } = this.store.guarantees;
+    const explained = toLockError(error, backend);
+    if (!explained.outage) return explained;
+    if (this.#clock.now() - heardAt <= this.#timeout / 2) {
+      const { cause = explained } = explained;
+      const what = `A request to ${backend} failed (${messageOf(cause)}), while others were answered`;
+      return new Overtaken('LOCK_UNAVAILABLE', `${what}. Retry, or start fewer calls at once.`, { cause });
+    }
+    if (this.#state !== 'closed') this.#listener.unreached(explained);
     return explained;
   }
 

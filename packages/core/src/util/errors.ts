@@ -75,6 +75,9 @@ export function isOutage(error: unknown): error is LockError {
   return error instanceof LockError && error.outage;
 }
 
+/** A request failed as in an outage, but the store has been answering others. */
+export class Overtaken extends PassingFault {}
+
 /** By name, since the error may come from another copy of core. */
 export function hasCode(error: unknown, code: LockErrorCode): error is LockError {
   return error instanceof Error && error.name === 'LockError' && codeOf(error) === code;

@@ -1,0 +1,37 @@
+/** How many errands may be out: at first, at least, and at most unless the store says otherwise. */
+const SIZE = { first: 64, least: 16, most: 512 };
+/** No more are sent while kept results of this many bytes are on their way, since batches may share their link. */
+const MAX_BYTES = 2 ** 21;
+/** In timeouts. It can double before it hears of that, so it must stop growing well short of one. */
+const [QUICK, SLOW] = [1 / 3, 1 / 2];
+
+/** Counts the errands that are out, and finds how many of them the store can answer in good time. */
+export class ErrandWindow {
+  readonly #timeout: number;
+  readonly #most: () => number | undefined;
+  #size = SIZE.first;
+  #out = 0;
+  #bytes = 0;
+
+  constructor(timeout: number, most: () => number | undefined) {
+    this.#timeout = timeout;
+    this.#most = most;
+  }
+
+  get hasRoom(): boolean {
+    return this.#out < Math.min(this.#size, this.#most() ?? SIZE.most) && this.#bytes < MAX_BYTES;
+  }
+
+  sent(bytes: number): void {
+    this.#out++;
+    this.#bytes += bytes;
+  }
+
+  /** Only a window that is full learns that it may grow, and an empty one starts over. */
+  ended(bytes: number, took: number): void {
+    if (took > SLOW * this.#timeout) this.#size = Math.max(this.#size - 1, SIZE.least);
+    else if (took < QUICK * this.#timeout && this.#out >= this.#size) this.#size++;
+    this.#bytes -= bytes;
+    if (--this.#out === 0) this.#size = SIZE.first;
+  }
+}
