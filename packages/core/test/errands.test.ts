@@ -1,6 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { statistics } from '../src/api/traits.js';
-import { notNow, refused, unreachable } from '../src/util/errors.js';
+import { ErrandWindow } from '../src/engine/errand-window.js';
+import { elect } from '../src/recipes/elect.js';
+import { packError, unpackError } from '../src/thread/messages.js';
+import { systemClock } from '../src/util/clock.js';
+import { notNow, Overtaken, refused, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => watch(make(`name-${index}`)));
@@ -230,7 +234,7 @@ describe('more requests outside the batches than the store can answer', () => {
     expect(outcomes(calls)).not.toContain('outage');
   });
 
-  test('do not make an add that waits behind them look like an outage', async () => {
+  test('show by their answers that an add which gets none has met no outage', async () => {
     const { locks, clock } = await narrow({ apply: () => new Promise(() => {}) });
     times(100, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key', wait: 5000 }));
     const call = watch(locks.acquire('a'));
@@ -411,4 +415,61 @@ describe('more requests outside the batches than the store can answer', () => {
     await clock.advance(110);
     expect(outcomes(calls)).toEqual(['LOCK_CLOSED', 'answered']);
   });
+});
+
+describe('a request that fails while others are answered', () => {
+  test('ends no campaign, however long that goes on, from a worker thread either', async () => {
+    const { locks } = await narrow();
+    let [now, tries] = [0, 0];
+    using _ = vi.spyOn(systemClock, 'now').mockImplementation(() => now);
+    const stop = new AbortController();
+    const withLock = async () => {
+      now += 50_000;
+      if (++tries === 4) stop.abort();
+      throw unpackError(packError(new Overtaken('LOCK_UNAVAILABLE', 'It failed.')));
+    };
+    await elect({ ...locks, withLock }, 'leader', () => {}, { signal: stop.signal });
+    expect(tries).toBe(4);
+  });
+
+  test.for([
+    ['a mark is tried four times', 'mark', 4],
+    ['a read before the work is tried once', 'marked', 1],
+  ])('%s', async ([, method, expected]) => {
+    let tries = 0;
+    const batching = { size: 100, inFlight: 1 };
+    const rig = await narrow({ batching, [method]: () => new Promise(() => tries++) });
+    rig.link.takes = 1;
+    const call = watch(rig.locks.runOnce('job', () => {}, { ...REMEMBER, wait: Infinity }));
+    await stream(rig, 400, (name) => rig.locks.inspect(name));
+    expect([outcome(call), tries]).toEqual(['LOCK_UNAVAILABLE', expected]);
+  });
+
+  test("is an outage if the other was the call's own earlier attempt", async () => {
+    const apply = async () => (isDown ? Promise.reject(unreachable('refused')) : [{ state: 'busy' }]);
+    let isDown = false;
+    const { locks, clock } = await narrow({ apply, guarantees: { backend: 'scripted', fifo: false } });
+    const call = watch(locks.acquire('a', { wait: 600 }));
+    await clock.advance(400);
+    isDown = true;
+    await clock.advance(300);
+    expect(outcome(call)).toBe('outage');
+  });
+});
+
+test('the window of errands grows while answers are quick, shrinks while they are slow, and starts over', () => {
+  const window = new ErrandWindow(1000, () => undefined);
+  let out = 0;
+  const after = (answers, took) => {
+    for (let answered = 0; ; answered++, out--) {
+      for (; window.hasRoom; out++) window.sent(0);
+      if (answered === answers) return out;
+      window.ended(0, took);
+    }
+  };
+  expect([after(0), after(100, 10), after(100, 400), after(900, 10), after(900, 600)]).toEqual([
+    64, 164, 164, 512, 16,
+  ]);
+  for (; out > 0; out--) window.ended(0, 600);
+  expect(after(0)).toBe(64);
 });

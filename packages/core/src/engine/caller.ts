@@ -255,8 +255,8 @@ export class Caller implements Waiter, QueuedCall {
       endings.run(() => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))));
     within(limit, Promise.all([lookup, withdrawn]), undefined, clock).then(asBusy, (error: unknown) => {
       // The store answers, and this call's requests have only waited behind others.
-      if (batcher.error === undefined && errands.heardAt(call.name) >= this.#startedAt + this.#wait)
-        return asBusy();
+      const heardAt = Math.max(batcher.heardAt, errands.heardAt(call.name));
+      if (batcher.error === undefined && heardAt >= this.#startedAt + this.#wait) return asBusy();
       // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
       const latest = batcher.error instanceof NotNow ? batcher.error : error;
       const explained = this.#explain(latest);

@@ -9,7 +9,7 @@ export const FINISHING: Standing = { stage: 'finishing', wait: Infinity };
 /** Its hold has ended, and even `close` waits for it. */
 export const DETACHING: Standing = { stage: 'detaching', wait: Infinity };
 const ASKING: Standing = { stage: 'asking', wait: 0 };
-/** For one with no end to its wait that fails while others are answered. It may be the only one to fail, for ever. */
+/** For one that is under way and fails while others are answered. It may be the only one to fail, for ever. */
 const MAX_RETRIES = 3;
 
 interface Host extends LineHost {
@@ -39,16 +39,18 @@ export class Errands {
     standing = ASKING,
     size?: () => number,
   ): Promise<T> {
-    const { gateway, clock } = this.#host;
+    const { gateway, clock, claims } = this.#host;
     const line = this.#lineOf(name);
-    const heardAt = (): number => (name === undefined ? -Infinity : this.heardAt(name));
+    const heardAt = (): number =>
+      name === undefined ? -Infinity : Math.max(line.heardAt, claims.batcherOf(name).heardAt);
     // An answer that comes too late for its caller still shows that the store is there.
     const ask = async (store: LockStore): Promise<T> => {
       const answer = await request(store);
       line.heardAt = clock.now();
       return answer;
     };
-    for (let triesLeft = standing.wait === Infinity ? MAX_RETRIES : 0; ; triesLeft--) {
+    const isUnderWay = standing.stage === 'finishing' || standing.stage === 'detaching';
+    for (let triesLeft = isUnderWay ? MAX_RETRIES : 0; ; triesLeft--) {
       try {
         return await line.run((isWanted) => gateway.persist(ask, { isWanted, heardAt }), standing, size);
       } catch (cause) {
@@ -64,9 +66,9 @@ export class Errands {
     return this.#lineOf(undefined).run(() => this.#host.gateway.once(request), FINISHING);
   }
 
-  /** When the store last answered an errand or a batch in this name's partition. */
+  /** When the store last answered an errand in this name's partition. */
   heardAt(name: string): number {
-    return Math.max(this.#lineOf(name).heardAt, this.#host.claims.batcherOf(name).heardAt);
+    return this.#lineOf(name).heardAt;
   }
 
   cancel(id: number): void {

@@ -4,7 +4,7 @@ import type { AcquireOptions, Lock, LockProvider } from '../api/types.js';
 import { REFUSAL_PATIENCE } from '../engine/caller.js';
 import { anyOf, onAbort } from '../util/abort.js';
 import { backoff, sleep, systemClock } from '../util/clock.js';
-import { hasCode, PassingFault } from '../util/errors.js';
+import { hasCode, Overtaken, PassingFault } from '../util/errors.js';
 import { checkName } from '../util/names.js';
 import { PolicyRefusal } from './switchable.js';
 
@@ -97,5 +97,6 @@ export async function elect(
 }
 
 function isRefusal(error: unknown): boolean {
-  return hasCode(error, 'LOCK_UNAVAILABLE') && !error.outage && !(error instanceof PolicyRefusal);
+  if (error instanceof PolicyRefusal || error instanceof Overtaken) return false;
+  return hasCode(error, 'LOCK_UNAVAILABLE') && !error.outage;
 }

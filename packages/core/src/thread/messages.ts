@@ -10,6 +10,7 @@ import {
   type LockErrorCode,
   type LockErrorOptions,
   messageOf,
+  Overtaken,
   PassingFault,
 } from '../util/errors.js';
 import type { Recipe } from './origin.js';
@@ -63,11 +64,13 @@ export type ToMain =
   | { is: 'warning'; name: string; message: string; code: string | undefined }
   | { is: 'credentials'; id: number };
 
+const KINDS = { LockError, PassingFault, Overtaken };
+
 /** Sending an error to another thread would drop its class and its fields. */
 export interface ErrorData extends Omit<LockErrorOptions, 'cause'> {
   readonly code?: string;
   readonly message: string;
-  readonly kind: 'LockError' | 'PassingFault' | 'Error';
+  readonly kind: keyof typeof KINDS | 'Error';
   readonly cause?: ErrorData;
 }
 
@@ -79,7 +82,8 @@ export function packError(error: unknown): ErrorData {
   const { code, message, outage, lockName, holder } = error;
   const cause = error.cause === undefined ? undefined : packError(error.cause);
   return {
-    kind: error instanceof PassingFault ? 'PassingFault' : 'LockError',
+    kind:
+      error instanceof Overtaken ? 'Overtaken' : error instanceof PassingFault ? 'PassingFault' : 'LockError',
     code,
     message,
     outage,
@@ -91,8 +95,7 @@ export function packError(error: unknown): ErrorData {
 
 export function unpackError({ kind, code, message, cause, ...fields }: ErrorData): Error {
   if (kind === 'Error') return Object.assign(new Error(message), code === undefined ? {} : { code });
-  const Kind = kind === 'PassingFault' ? PassingFault : LockError;
-  return new Kind(code as LockErrorCode, message, { ...fields, cause: cause && unpackError(cause) });
+  return new KINDS[kind](code as LockErrorCode, message, { ...fields, cause: cause && unpackError(cause) });
 }
 
 /** Gathers messages, and sends them as one when the promise callbacks that are due have run. */
