@@ -434,15 +434,36 @@ describe('a request that fails while others are answered', () => {
 
   test.for([
     ['a mark is tried four times', 'mark', 4],
+    ['so is a detach', 'detach', 4],
     ['a read before the work is tried once', 'marked', 1],
   ])('%s', async ([, method, expected]) => {
     let tries = 0;
     const batching = { size: 100, inFlight: 1 };
-    const rig = await narrow({ batching, [method]: () => new Promise(() => tries++) });
+    const guarantees = { backend: 'scripted', fifo: true, transfer: true };
+    const rig = await narrow({ batching, guarantees, [method]: () => new Promise(() => tries++) });
     rig.link.takes = 1;
-    const call = watch(rig.locks.runOnce('job', () => {}, { ...REMEMBER, wait: Infinity }));
+    const call = watch(
+      method === 'detach'
+        ? rig.locks.acquire('job').then((lock) => lock.detach({ ttl: '1h' }))
+        : rig.locks.runOnce('job', () => {}, { ...REMEMBER, wait: Infinity }),
+    );
     await stream(rig, 400, (name) => rig.locks.inspect(name));
     expect([outcome(call), tries]).toEqual(['LOCK_UNAVAILABLE', expected]);
+  });
+
+  test('is no outage if the others were claims of the same burst', async () => {
+    let freeAt = 0;
+    const apply = async (requests) => {
+      freeAt = Math.max(freeAt, rig.clock.now()) + 6 * requests.length;
+      await rig.clock.sleep(freeAt - rig.clock.now());
+      return requests.map(({ op }) =>
+        op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 },
+      );
+    };
+    const rig = await narrow({ apply, batching: { size: 100, inFlight: 2 } });
+    const calls = times(200, (name) => rig.locks.acquire(name, { wait: 5000 }));
+    await rig.clock.advance(7000);
+    expect(outcomes(calls)).toEqual(['LOCK_UNAVAILABLE', 'answered']);
   });
 
   test("is an outage if the other was the call's own earlier attempt", async () => {

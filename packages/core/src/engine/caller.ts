@@ -69,6 +69,8 @@ export class Caller implements Waiter, QueuedCall {
   #claim: ClaimView | undefined;
   #parked: Place<QueuedCall> | undefined;
   #heard = false;
+  /** When the store last told this very call to wait. */
+  #toldAt = -Infinity;
   /** Why it has had no usable answer. */
   #error: unknown;
   #attempts = 0;
@@ -110,6 +112,7 @@ export class Caller implements Waiter, QueuedCall {
   busy({ holdOff = 0, holdOffReason = 'may have missed claims' }: HoldOff, sentAt: number): void {
     const { queue = false, stored } = this.#claim ?? {};
     const now = this.#host.clock.now();
+    this.#toldAt = now;
     if (!stored) this.#claim = undefined;
     this.#error = undefined;
     this.#queue.noteRefusal(undefined);
@@ -264,8 +267,12 @@ export class Caller implements Waiter, QueuedCall {
     });
   }
 
+  /** The answer to its own earlier request does not show that the store is answering others. */
   #explain(error: unknown): LockError {
-    return this.#host.gateway.explain(error, this.#host.errands.heardAt(this.#call.name));
+    const { gateway, errands } = this.#host;
+    const { heardAt } = this.#queue.batcher;
+    const othersAt = heardAt > this.#toldAt ? heardAt : -Infinity;
+    return gateway.explain(error, Math.max(othersAt, errands.heardAt(this.#call.name)));
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {
