@@ -451,30 +451,57 @@ describe('a request that fails while others are answered', () => {
     expect([outcome(call), tries]).toEqual(['LOCK_UNAVAILABLE', expected]);
   });
 
-  test('is no outage if the others were claims of the same burst', async () => {
-    let freeAt = 0;
-    const apply = async (requests) => {
-      freeAt = Math.max(freeAt, rig.clock.now()) + 6 * requests.length;
-      await rig.clock.sleep(freeAt - rig.clock.now());
-      return requests.map(({ op }) =>
-        op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 },
-      );
-    };
-    const rig = await narrow({ apply, batching: { size: 100, inFlight: 2 } });
-    const calls = times(200, (name) => rig.locks.acquire(name, { wait: 5000 }));
-    await rig.clock.advance(7000);
-    expect(outcomes(calls)).toEqual(['LOCK_UNAVAILABLE', 'answered']);
+  test.for([200, 300, 1000])(
+    'is no outage if the others were claims of the same burst of %i',
+    async (count) => {
+      let freeAt = 0;
+      const apply = async (requests) => {
+        freeAt = Math.max(freeAt, rig.clock.now()) + 6 * requests.length;
+        await rig.clock.sleep(freeAt - rig.clock.now());
+        return requests.map(({ op }) =>
+          op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 },
+        );
+      };
+      const rig = await narrow({ apply, batching: { size: 100, inFlight: 2 } });
+      const calls = times(count, (name) => rig.locks.acquire(name, { wait: 5000 }));
+      await rig.clock.advance(7000);
+      expect(outcomes(calls)).toEqual(['LOCK_UNAVAILABLE', 'answered']);
+    },
+  );
+
+  test('is no outage if the other was a renewal', async () => {
+    let isStalled = false;
+    const apply = async () => (isStalled ? new Promise(() => {}) : [{ state: 'granted', token: 1 }]);
+    const { locks, clock } = await narrow({ apply }, 'granted', { ttl: 1200 });
+    watch(locks.acquire('a'));
+    await clock.advance(10);
+    isStalled = true;
+    const call = watch(locks.acquire('a'));
+    await clock.advance(1100);
+    expect(outcome(call)).toBe('LOCK_UNAVAILABLE');
   });
 
-  test("is an outage if the other was the call's own earlier attempt", async () => {
-    const apply = async () => (isDown ? Promise.reject(unreachable('refused')) : [{ state: 'busy' }]);
+  test.for([
+    ["is an outage if the other was the call's own earlier attempt", 'outage'],
+    ['and none if another claim has been answered since', 'LOCK_UNAVAILABLE', 'other'],
+  ])('%s', async ([, expected, other]) => {
     let isDown = false;
-    const { locks, clock } = await narrow({ apply, guarantees: { backend: 'scripted', fifo: false } });
+    const apply = async ([{ claim }]) => {
+      if (isDown && claim.name === 'a') throw unreachable('refused');
+      return [{ state: 'busy' }];
+    };
+    const batching = { size: 1, inFlight: 1 };
+    const { locks, clock } = await narrow({
+      apply,
+      batching,
+      guarantees: { backend: 'scripted', fifo: false },
+    });
     const call = watch(locks.acquire('a', { wait: 600 }));
     await clock.advance(400);
     isDown = true;
+    if (other) watch(locks.tryAcquire(other));
     await clock.advance(300);
-    expect(outcome(call)).toBe('outage');
+    expect(outcome(call)).toBe(expected);
   });
 });
 

@@ -43,6 +43,8 @@ export class Batcher<C extends Batchable> {
   heardAt = -Infinity;
   error: unknown;
   readonly turns: Turns;
+  /** When it last answered a renewal, or a batch that had been given up. */
+  #aliveAt = -Infinity;
 
   readonly #gateway: Gateway;
   readonly #clock: Clock;
@@ -59,6 +61,15 @@ export class Batcher<C extends Batchable> {
     this.#clock = clock;
     this.#listener = listener;
     this.turns = new Turns(clock, () => this.#schedule());
+  }
+
+  /** The last sign of life from the store, which may have been of no use to any call. */
+  get aliveAt(): number {
+    return Math.max(this.heardAt, this.#aliveAt);
+  }
+
+  noteAlive(): void {
+    this.#aliveAt = this.#clock.now();
   }
 
   /** What is asked of the store depends on the claim's state when its turn comes. */
@@ -155,14 +166,20 @@ export class Batcher<C extends Batchable> {
     this.#flying.push(batch);
     const sentAt = this.#clock.now();
     const { length } = batch.requests;
+    let reply: Promise<(Answer | Error)[]> | undefined;
     this.#gateway
-      .attempt((store) => store.apply(batch.requests))
+      .attempt((store) => (reply = store.apply(batch.requests)))
       .then(
         (answers) =>
           answers.length === length
             ? this.#onReply(batch, answers, sentAt)
             : this.#onFailure(batch, new Error(`the store gave ${answers.length} answers to ${length}`)),
-        (error: unknown) => this.#onFailure(batch, error),
+        (error: unknown) => {
+          reply
+            ?.then((late) => late.some((answer) => !(answer instanceof Error)) && this.noteAlive())
+            .catch(() => {});
+          this.#onFailure(batch, error);
+        },
       );
   }
 

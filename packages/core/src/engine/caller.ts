@@ -270,8 +270,8 @@ export class Caller implements Waiter, QueuedCall {
   /** The answer to its own earlier request does not show that the store is answering others. */
   #explain(error: unknown): LockError {
     const { gateway, errands } = this.#host;
-    const { heardAt } = this.#queue.batcher;
-    const othersAt = heardAt > this.#toldAt ? heardAt : -Infinity;
+    const { aliveAt } = this.#queue.batcher;
+    const othersAt = aliveAt > this.#toldAt ? aliveAt : -Infinity;
     return gateway.explain(error, Math.max(othersAt, errands.heardAt(this.#call.name)));
   }
 

@@ -169,7 +169,9 @@ export class Claims implements BatchListener<LiveClaim> {
 
   renewed(id: string, answer: Answer, sentAt: number): void {
     const claim = this.#all.get(id);
-    if (claim) this.answered(claim, 'renew', answer, sentAt);
+    if (claim === undefined) return;
+    claim.batcher.noteAlive();
+    this.answered(claim, 'renew', answer, sentAt);
   }
 
   hasOneClaim(): boolean {

@@ -42,7 +42,7 @@ export class Errands {
     const { gateway, clock, claims } = this.#host;
     const line = this.#lineOf(name);
     const heardAt = (): number =>
-      name === undefined ? -Infinity : Math.max(line.heardAt, claims.batcherOf(name).heardAt);
+      name === undefined ? -Infinity : Math.max(line.heardAt, claims.batcherOf(name).aliveAt);
     // An answer that comes too late for its caller still shows that the store is there.
     const ask = async (store: LockStore): Promise<T> => {
       const answer = await request(store);
