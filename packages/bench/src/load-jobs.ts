@@ -112,12 +112,20 @@ export const loadJobs = {
     return { longest, gaveUp };
   },
 
-  /** How many of `count` calls ran. The rest must have given up behind the others, before their work. */
-  async once(place: Place, count: number): Promise<number> {
+  /** How many of `count` calls ran, and the longest wait in ms. The rest must have given up before their work. */
+  async once(place: Place, count: number, wait: number): Promise<{ longest: number; ran: number }> {
     await using locks = await open(place);
-    const call = (index: number): Promise<unknown> =>
-      locks.runOnce(`job:${index}`, nothing, { remember: '1h' }).catch(unless(BACKLOGGED));
-    return (await Promise.all(times(count, call))).filter(Boolean).length;
+    let [longest, ran] = [0, 0];
+    const call = async (index: number): Promise<void> => {
+      const start = performance.now();
+      const result = await locks
+        .runOnce(`job:${index}`, () => performance.now(), { key: 'key', remember: '1h', wait })
+        .catch(unless(BACKLOGGED));
+      longest = Math.max(longest, (result?.value ?? performance.now()) - start);
+      if (result) ran++;
+    };
+    await Promise.all(times(count, call));
+    return { longest, ran };
   },
 
   /** Milliseconds from a release to the rival's grant, when `count` calls were started just before it. */

@@ -10,6 +10,8 @@ const SIZES = { holds: 20_000, backlog: 100_000, burst: 50_000, sharers: 10_000,
 const OVERLOAD_TTL = 5000;
 /** Both the `wait` and the `timeout` of calls behind a backlog, which must outlast them. */
 const LIMIT = 1000;
+/** Of `runOnce`, with the default `timeout`. Longer than it takes to start them all, since that would take its place. */
+const ONCE_WAIT = 2000;
 export const CROWDS = ['readers', 'permits'] as const;
 /** About as long as it takes a provider to start and take its holds, so that few take theirs at once. */
 const STAGGER = 3000;
@@ -31,7 +33,7 @@ export interface UnderLoad extends Record<(typeof CROWDS)[number], Crowd> {
   readonly holds: { refused: number; lost: number };
   readonly releaseBehind: number;
   readonly deadline: { longest: number; gaveUp: number };
-  readonly once: number;
+  readonly once: { longest: number; ran: number };
   readonly overload: Overload;
   readonly burst: { refused: number; ms: number };
 }
@@ -96,7 +98,8 @@ function runCases({ backend, run, figures }: Placed, cases: readonly Case[]): Pr
       if (name === 'connecting') return runner.do(name, place(name));
       if (name === 'holds')
         return runner.do(name, place(name), SIZES.holds * share, run.quick ? 10_000 : TTL);
-      if (name === 'burst' || name === 'once') return runner.do(name, place(name), SIZES.burst * share);
+      if (name === 'burst') return runner.do(name, place(name), SIZES.burst * share);
+      if (name === 'once') return runner.do(name, place(name), SIZES.burst * share, ONCE_WAIT);
       if (name === 'releaseBehind') return runner.do(name, place(name), SIZES.backlog * share);
       if (name === 'deadline') return runner.do(name, place(name), SIZES.backlog * share, LIMIT);
       if (name === 'overload') return runner.do(name, place(name), SIZES.overload * share, OVERLOAD_TTL);

@@ -144,13 +144,14 @@ export function loadTables(load: UnderLoad[]): string {
         'Deadline: calls that gave up',
         'Longest wait, s',
         'Run once: calls that ran',
+        'Longest wait, s',
         'Overload: holds granted',
         'Calls refused',
         'Holds lost',
       ],
       runs.map(({ start, deadline: { gaveUp, longest }, once, overload: { granted, refused, lost } }) => [
         ...start,
-        ...[gaveUp, longest / 1000, once, granted, refused, lost].map(figure),
+        ...[gaveUp, longest / 1000, once.ran, once.longest / 1000, granted, refused, lost].map(figure),
       ]),
     ),
     markdownTable(

@@ -65,9 +65,9 @@ describe('more requests outside the batches than the store can answer', () => {
   test('end by their timeout, as a backlog and not as an outage', async () => {
     const { locks, clock, asked } = await narrow();
     const calls = times(100, (name) => locks.inspect(name));
-    await clock.advance(990);
+    await clock.advance(790);
     expect(outcomes(calls)).toEqual(['answered', 'pending']);
-    await clock.advance(120);
+    await clock.advance(210);
     expect(outcomes(calls)).toEqual(['answered', 'backlog']);
     expect(asked.length).toBeLessThan(25);
     expect(calls.at(-1).error.lockName).toBe('name-99');
@@ -89,9 +89,9 @@ describe('more requests outside the batches than the store can answer', () => {
     expect([outcomes(calls), marks.size]).toEqual([['answered'], 100]);
   });
 
-  test('let all of a burst run if each of its steps fits into the timeout', async () => {
+  test('let all of a burst run if its reads fit into the timeout', async () => {
     const { locks, clock } = await narrow();
-    const calls = times(18, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key' }));
+    const calls = times(7, (name) => locks.runOnce(name, () => {}, { ...REMEMBER, key: 'key' }));
     await clock.advance(5000);
     expect(outcomes(calls)).toEqual(['answered']);
   });

@@ -2,12 +2,15 @@ import type { LockCall } from '../engine/caller.js';
 import { invalid, quote } from '../util/errors.js';
 import { checkName, checkText, MAX_NAME_BYTES } from '../util/names.js';
 import { readDuration, readInteger, show } from '../util/values.js';
+import { BUDGET, type Budget, type SharedBudget } from './budget.js';
 import type { AcquireOptions, RunOnceOptions } from './types.js';
 
 /** One request for a lock, validated and with its defaults. */
 export interface Call extends LockCall {
   readonly maxHold: number | undefined;
   readonly reentrant: boolean;
+  /** Set if it is one step of a longer call. */
+  readonly budget: Budget | undefined;
 }
 
 export interface CallDefaults {
@@ -24,7 +27,7 @@ const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal', 'key', 'keep', 'label', 
 
 export function readCall(
   name: string,
-  options: AcquireOptions | undefined,
+  options: (AcquireOptions & SharedBudget) | undefined,
   defaults: CallDefaults,
   isTry = false,
 ): Call {
@@ -55,6 +58,7 @@ export function readCall(
     maxHold: maxHold === undefined ? undefined : readDuration(maxHold, 'maxHold', 1),
     reentrant,
     isTry,
+    budget: options?.[BUDGET],
   };
 }
 

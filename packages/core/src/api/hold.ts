@@ -2,7 +2,7 @@ import { type Grant, type Holder, OVER_MAX_HOLD } from '../engine/claim.js';
 import type { EnginePort } from '../engine/port.js';
 import type { Settings } from '../kit/settings.js';
 import { freshController } from '../util/abort.js';
-import { at, type Clock, type Timer } from '../util/clock.js';
+import { at, atMost, type Clock, type Timer } from '../util/clock.js';
 import {
   aboutLock,
   invalid,
@@ -12,6 +12,8 @@ import {
   unsupported,
   withCallersStack,
 } from '../util/errors.js';
+import type { Budget } from './budget.js';
+import type { Call } from './call.js';
 import { outsideScopes } from './context.js';
 import type { Events } from './events.js';
 import { issueTicket } from './ticket.js';
@@ -38,6 +40,7 @@ export class Hold implements Holder {
   readonly grant: Grant;
   readonly token: number;
   readonly #unregister: () => void;
+  readonly #budget: Budget | undefined;
   #state: 'held' | 'released' | LockError = 'held';
   #references = 1;
   #controller: AbortController | undefined;
@@ -47,10 +50,16 @@ export class Hold implements Holder {
   #timer: Pick<Timer, 'cancel'> | undefined;
   #warnedOf: number | undefined;
 
-  constructor(host: HoldHost, grant: Grant, token: number, maxHold: number | undefined) {
+  constructor(
+    host: HoldHost,
+    grant: Grant,
+    token: number,
+    { maxHold, budget }: Pick<Call, 'maxHold' | 'budget'>,
+  ) {
     this.host = host;
     this.grant = grant;
     this.token = token;
+    this.#budget = budget;
     this.#limitClock = host.clock;
     this.#unregister = host.register(this);
     if (maxHold !== undefined) this.limitTo(maxHold);
@@ -115,12 +124,15 @@ export class Hold implements Holder {
     if (--this.#references > 0) return Promise.resolve();
     this.#state = 'released';
     this.#end();
-    return new Promise((resolve, reject) => {
+    const released = new Promise<void>((resolve, reject) => {
       this.host.engine.release(this.grant.id, (wasGone) => {
         if (wasGone) reject(this.#recordLoss('its claim was already gone from the backend at the release'));
         else resolve();
       });
     });
+    const leaveBy = this.#budget?.leaveBy;
+    const { clock } = this.host;
+    return leaveBy === undefined ? released : atMost(leaveBy - clock.now(), released, clock);
   }
 
   /** Throws, with the hold unchanged, unless it can be detached. */

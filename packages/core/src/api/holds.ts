@@ -5,6 +5,7 @@ import { unlessAborted } from '../util/abort.js';
 import type { Clock } from '../util/clock.js';
 import { aboutLock, closed, hasCode, refused, unsupported, withCallersStack } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
+import { charge } from './budget.js';
 import type { Call } from './call.js';
 import { outsideScopes } from './context.js';
 import type { Events } from './events.js';
@@ -171,7 +172,12 @@ export class Holds implements HoldHost {
   #queue(call: Call): Promise<Hold | null> {
     this.checkOpen();
     if (call.permits !== undefined) this.#checkCounting(call);
-    return this.#receive(call, (receiver) => this.engine.acquire(call, receiver));
+    const { budget } = call;
+    if (budget === undefined) return this.#receive(call, (receiver) => this.engine.acquire(call, receiver));
+    const step = { ...call, spent: budget.spent, goesFirst: budget.spent > 0 };
+    return charge(budget, call.wait, this, () =>
+      this.#receive(call, (receiver) => this.engine.acquire(step, receiver)),
+    );
   }
 
   #checkCounting({ weight }: Call): void {
@@ -187,7 +193,7 @@ export class Holds implements HoldHost {
       start({
         granted: (grant, token) => {
           this.#waiting--;
-          const hold = new Hold(this, grant, token, call.maxHold);
+          const hold = new Hold(this, grant, token, call);
           resolve(hold);
           return hold;
         },

@@ -12,6 +12,7 @@ import {
   refused,
   withCallersStack,
 } from '../util/errors.js';
+import { charge } from './budget.js';
 import { type CallDefaults, checkFunction, readRunOnce } from './call.js';
 import { Handle } from './handle.js';
 import type { Hold } from './hold.js';
@@ -39,8 +40,13 @@ export async function runOnce<T>(
   const mark = markName(name, key);
   const waitEndsAt = clock.now() + call.wait;
   const waitLeft = (): number => Math.max(waitEndsAt - clock.now(), 0);
-  const readDone = async (stage: Standing['stage'] = 'asking'): Promise<RunOnceResult<T> | undefined> => {
-    const found = await findMark(engine, mark, keep, { stage, wait: waitLeft() }, call.signal);
+  const budget = call.budget ?? { spent: 0 };
+  const readDone = async (stage: Standing['stage'], following = 0): Promise<RunOnceResult<T> | undefined> => {
+    const goesFirst = key !== undefined && following === 0;
+    const standing = { stage, wait: waitLeft(), spent: budget.spent, following, goesFirst };
+    const found = await charge(budget, standing.wait, holds, () =>
+      findMark(engine, mark, keep, standing, call.signal),
+    );
     if (!found) return undefined;
     return {
       ran: false,
@@ -49,7 +55,7 @@ export async function runOnce<T>(
     };
   };
   // A late call for a key that is done must not take the lock: that could turn the next key away.
-  const early = key === undefined ? undefined : await holds.before(call, readDone);
+  const early = key === undefined ? undefined : await holds.before(call, () => readDone('asking', 2));
   if (early) return early;
   let hold: Hold | null;
   try {
@@ -57,6 +63,8 @@ export async function runOnce<T>(
       ...call,
       wait: key === undefined ? call.wait : waitLeft(),
       maxHold: undefined,
+      budget,
+      following: 1,
     });
   } catch (error) {
     throw failureOf(call, error);
@@ -64,7 +72,7 @@ export async function runOnce<T>(
   // The holder may be another latecomer that is only reading the mark.
   // If the mark cannot be read, the name is still known to be busy, and that must not turn into an outage.
   if (hold === null) {
-    const done = await unlessAborted(call.signal, () => readDone().catch(() => undefined));
+    const done = await unlessAborted(call.signal, () => readDone('asking').catch(() => undefined));
     return done ?? { ran: false, reason: 'running' };
   }
 

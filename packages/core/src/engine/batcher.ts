@@ -42,6 +42,8 @@ export class Batcher<C extends Batchable> {
   /** When the store last answered, and why it has not since. */
   heardAt = -Infinity;
   error: unknown;
+  /** How many ms that answer took. */
+  turnaround = 0;
   readonly turns: Turns;
   /** When it last answered a renewal, or a batch that had been given up. */
   #aliveAt = -Infinity;
@@ -68,18 +70,24 @@ export class Batcher<C extends Batchable> {
     return Math.max(this.heardAt, this.#aliveAt);
   }
 
+  /** Whether a claim that comes now must let a whole batch go before it. */
+  get isBacklogged(): boolean {
+    return this.#size >= this.#gateway.store.batching.size;
+  }
+
   noteAlive(): void {
     this.#aliveAt = this.#clock.now();
   }
 
   /** What is asked of the store depends on the claim's state when its turn comes. */
-  push(claim: C): void {
+  push(claim: C, goesFirst = false): void {
     const { op, transit } = claim;
     if (op === undefined || op === transit.lane) return;
     // A claim's requests only go from add to check to withdraw, so the place that it leaves never counts again.
     if (transit.lane === undefined) this.#size++;
     transit.lane = op;
-    this.#lanes[op].push(claim);
+    if (goesFirst) this.#lanes[op].putBack([claim]);
+    else this.#lanes[op].push(claim);
     this.#schedule();
   }
 
@@ -188,6 +196,7 @@ export class Batcher<C extends Batchable> {
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {
       this.heardAt = this.#clock.now();
+      this.turnaround = this.heardAt - sentAt;
       this.error = undefined;
       this.#failures = 0;
       this.#gateway.answered();

@@ -41,6 +41,10 @@ export class CallQueue {
     return this.#front.length === 0;
   }
 
+  get isAlone(): boolean {
+    return this.#front.length === 1 && this.#parked.first === undefined;
+  }
+
   /** The parked ones come first, so that ending each in turn moves none to the front. */
   get calls(): QueuedCall[] {
     return [...this.#parked, ...this.#front];

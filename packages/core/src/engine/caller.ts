@@ -1,22 +1,23 @@
-import { within } from '../kit/silence.js';
-import { countAdmitted } from '../store/admission.js';
 import type { HoldOff, StoredClaim } from '../store/contract.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { backlogged, LockError, NotNow, quote, refused } from '../util/errors.js';
+import { LockError, NotNow } from '../util/errors.js';
 import type { Place } from '../util/fifo.js';
+import { type BusyEnding, endBusy } from './busy-ending.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
-import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
+import type { Due } from './deadlines.js';
 import type { Endings } from './endings.js';
 import type { Errands } from './errands.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import { decide, reconsider, type Verdict } from './verdict.js';
+import { endingCost, type Step, spentBy } from './step.js';
+import { decide, givesUpAt, LEAVING, reconsider, type Situation, type Verdict } from './verdict.js';
+import { BACKLOGGED, heldOff, timedOut } from './wait-errors.js';
 
 /** One request for a lock. */
-export interface LockCall extends Asked {
+export interface LockCall extends Asked, Step {
   readonly wait: number;
   readonly signal: AbortSignal | undefined;
   /** Busy is null, not an error. */
@@ -39,6 +40,8 @@ export interface CallerHost {
   readonly errands: Pick<Errands, 'heardAt'>;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
+  /** Returns the way to cancel, or undefined if the call is in no crowd. */
+  book(call: Due, deadline: number, cost: number): (() => void) | undefined;
   lookUp(name: string): Promise<StoredClaim[]>;
   heardOfHoldOff(remaining: number, reason: string): void;
   left(name: string, queue: CallQueue): void;
@@ -52,17 +55,18 @@ const LAST_ATTEMPT = 3;
 /** A queued call outlasts refusals for this long, since a full server may be mended, but not for ever. */
 export const REFUSAL_PATIENCE = 60_000;
 
-/** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
-const BACKLOGGED = backlogged();
-
 /** Takes one call from its start to a grant or an error. It may go through several claims, if they lapse. */
-export class Caller implements Waiter, QueuedCall {
+export class Caller implements Waiter, QueuedCall, Due {
   readonly #call: LockCall;
   readonly #receiver: Receiver;
   readonly #queue: CallQueue;
   readonly #host: CallerHost;
   readonly #startedAt: number;
   readonly #pausedBefore: number;
+  /** Of its timeout, by earlier steps. */
+  readonly #spent: number;
+  readonly #unbook: (() => void) | undefined;
+  #lead = 0;
   #wait: number;
   /** Ends the wait, while a unit test fakes time. */
   #fakedTimer: Timer | undefined;
@@ -89,11 +93,22 @@ export class Caller implements Waiter, QueuedCall {
     const faked = call.wait > 0 ? host.clock.faked?.() : undefined;
     this.#wait = faked ? Infinity : call.wait;
     if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
-    const first = Math.min(host.timeout, this.#wait || host.timeout);
+    this.#spent = queue.batcher.isBacklogged ? spentBy(call, call.wait, this.#startedAt) : 0;
+    const first =
+      this.#wait >= host.timeout
+        ? host.timeout
+        : Math.min(
+            this.#wait || Infinity,
+            givesUpAt(this.#situation(false, this.#startedAt)) - this.#startedAt,
+          );
     const onTimer = (): void => this.#onTimer();
     this.#timer = host.clock.limit?.(first, onTimer, this.#startedAt) ?? host.clock.after(first, onTimer);
     this.#parked = queue.join(this);
-    if (this.#parked === undefined) this.#addClaim(call.wait > 0);
+    const deadline = this.#startedAt + this.#wait + host.timeout - this.#spent;
+    this.#unbook = host.book(this, deadline, endingCost(call, this.#parked !== undefined));
+    // It must not pass a call on its own name.
+    if (this.#parked === undefined)
+      this.#addClaim(call.wait > 0, call.goesFirst && this.#spent > 0 && queue.isAlone);
     else if (call.wait === 0) queue.probe(this);
     if (call.signal) this.#stopListening = onAbort(call.signal, () => this.fail(call.signal?.reason));
   }
@@ -160,12 +175,20 @@ export class Caller implements Waiter, QueuedCall {
   fail(error: unknown): void {
     const claim = this.#claim;
     // An add that failed has most likely left nothing to wait for.
-    const mayBeStored = claim?.stored || this.#error === undefined;
+    const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
+    const { claims, endings, timeout } = this.#host;
+    const limit = error === BACKLOGGED ? LEAVING * timeout : undefined;
     this.#leave();
-    this.#host.endings.run(() => {
-      if (claim && mayBeStored) this.#host.claims.abandon(claim.id, () => this.#receiver.failed(error));
+    endings.run(() => {
+      if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);
       else this.#receiver.failed(error);
     });
+  }
+
+  hurry(lead: number): void {
+    this.#lead = lead;
+    this.#timer?.cancel();
+    this.#onTimer();
   }
 
   /** A server that says "not now" has answered, and to every call that can wait. */
@@ -173,8 +196,8 @@ export class Caller implements Waiter, QueuedCall {
     return this.#call.wait > 0 && (this.#error ?? this.#queue.batcher.error) instanceof NotNow;
   }
 
-  #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#wait): void {
-    this.#claim = this.#host.claims.add(this.#call, queue, this.#queue.batcher, this);
+  #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#wait, goesFirst = false): void {
+    this.#claim = this.#host.claims.add(this.#call, queue, this.#queue.batcher, this, goesFirst);
   }
 
   /** A losing attempt is in the others' way for as long as it takes, so slow attempts need long pauses. */
@@ -217,9 +240,13 @@ export class Caller implements Waiter, QueuedCall {
   }
 
   #decide(heard: boolean): Verdict {
+    return decide(this.#situation(heard));
+  }
+
+  #situation(heard: boolean, now: number = this.#host.clock.now()): Situation {
     const { batcher, holdOffUntil } = this.#queue;
-    const now = this.#host.clock.now();
-    return decide({
+    const isSent = this.#claim !== undefined && this.#claim.state !== 'unsent';
+    return {
       now,
       paused: this.#host.pauses.totalAt(now) - this.#pausedBefore,
       startedAt: this.#startedAt,
@@ -230,8 +257,13 @@ export class Caller implements Waiter, QueuedCall {
       stage: this.#parked ? 'parked' : this.#claim?.state === 'waiting' ? 'queued' : 'asking',
       failure: this.#error || this.#isPutOff() ? 'own' : batcher.error ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
+      turnaround: batcher.turnaround,
+      unsent: isSent || heard ? 0 : 1 + (this.#call.following ?? 0),
+      spent: this.#spent,
+      // Those that have come as far as the store are few, and may be about to succeed.
+      lead: isSent ? 0 : this.#lead,
       holdOffUntil,
-    });
+    };
   }
 
   #end(verdict: Verdict): void {
@@ -241,30 +273,37 @@ export class Caller implements Waiter, QueuedCall {
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
     else if (verdict.do === 'confirm-busy') {
+      const dueAt = givesUpAt(this.#situation(true));
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
-      endings.run(() => this.#confirmBusy(verdict.limit, withdrawn));
+      endings.run(() => this.#confirmBusy(verdict.limit, dueAt, withdrawn));
     } else {
       this.#leave();
       this.#receiver.busy();
     }
   }
 
-  #confirmBusy(limit: number, withdrawn: Promise<unknown>): void {
+  #confirmBusy(limit: number, dueAt: number, withdrawn: Promise<unknown>): void {
     const { clock, endings, errands } = this.#host;
     const [call, receiver, { batcher }] = [this.#call, this.#receiver, this.#queue];
-    let queue: StoredClaim[] = [];
-    const lookup = this.#host.lookUp(call.name).then((found) => (queue = found));
-    const asBusy = (): void =>
-      endings.run(() => (call.isTry ? receiver.busy() : receiver.failed(timedOut(call, queue, this.#host))));
-    within(limit, Promise.all([lookup, withdrawn]), undefined, clock).then(asBusy, (error: unknown) => {
-      // The store answers, and this call's requests have only waited behind others.
-      const heardAt = Math.max(batcher.heardAt, errands.heardAt(call.name));
-      if (batcher.error === undefined && heardAt >= this.#startedAt + this.#wait) return asBusy();
-      // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
-      const latest = batcher.error instanceof NotNow ? batcher.error : error;
-      const explained = this.#explain(latest);
-      endings.run(() => receiver.failed(explained));
-    });
+    const ending: BusyEnding = {
+      limit,
+      dueAt,
+      withdrawn,
+      isProven: () =>
+        batcher.error === undefined &&
+        Math.max(batcher.heardAt, errands.heardAt(call.name)) >= this.#startedAt + this.#wait,
+      lookUp: () => this.#host.lookUp(call.name),
+      busy: (front) =>
+        endings.run(() =>
+          call.isTry ? receiver.busy() : receiver.failed(timedOut(call, front, this.#host)),
+        ),
+      failed: (error) => {
+        // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
+        const explained = this.#explain(batcher.error instanceof NotNow ? batcher.error : error);
+        endings.run(() => receiver.failed(explained));
+      },
+    };
+    endBusy(ending, clock);
   }
 
   /** The answer to its own earlier request does not show that the store is answering others. */
@@ -278,6 +317,7 @@ export class Caller implements Waiter, QueuedCall {
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {
     this.#timer?.cancel();
     this.#timer = undefined;
+    this.#unbook?.();
     this.#retryTimer?.cancel();
     this.#fakedTimer?.cancel();
     this.#stopListening?.();
@@ -286,27 +326,4 @@ export class Caller implements Waiter, QueuedCall {
     this.#queue.leave(this, this.#parked);
     this.#host.left(this.#call.name, this.#queue);
   }
-}
-
-function heldOff(reason: string, left: number): LockError {
-  if (left <= 0)
-    return refused(`${reason}. Its hold-off ended too late for this call. Retry, or wait longer.`);
-  const why = `${reason}. It grants no lock for ${Math.ceil(left)} ms more`;
-  return refused(`${why}, in case an earlier holder is still at work. Retry, or wait longer.`);
-}
-
-function timedOut(call: LockCall, queue: StoredClaim[], { claims, tokenOffset }: CallerHost): LockError {
-  // The holder may have left since, so that the call's own claim is first until its withdrawal lands.
-  const holders = queue.slice(0, countAdmitted(queue)).filter(({ id }) => !claims.isOwnWaiter(id));
-  const holder = holders[0] && toClaimInfo(holders[0], tokenOffset);
-  const label = holder?.label === undefined ? '' : ` for ${quote(holder.label)}`;
-  const others = holders.length > 1 ? ` and ${holders.length - 1} more` : '';
-  const state = holder
-    ? `${holder.detached ? 'was detached' : 'is held'} by ${quote(holder.owner)}${label}${others}`
-    : 'was busy';
-  const fix = holders.some(({ id }) => claims.own(id)?.holder)
-    ? 'This same provider holds it: if the call is nested in that hold, give both reentrant: true'
-    : 'Retry, or wait longer';
-  const message = `Lock ${quote(call.name)} ${state}; gave up after ${Math.round(call.wait)} ms. ${fix}.`;
-  return new LockError('LOCK_TIMEOUT', message, { lockName: call.name, holder });
 }

@@ -6,6 +6,7 @@ import { closed, refused } from '../util/errors.js';
 import { CallQueue, FRONT_SIZE } from './call-queue.js';
 import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
 import type { Claims } from './claims.js';
+import type { Deadlines, Due } from './deadlines.js';
 import type { Endings } from './endings.js';
 import type { Errands } from './errands.js';
 import type { Emit } from './events.js';
@@ -15,6 +16,8 @@ import type { PauseMeter } from './pause-meter.js';
 export const MAX_PENDING_CALLS = 1_000_000;
 /** Answers that put a hold-off's end this close together are about the same one. */
 const SAME_HOLD_OFF = 250;
+/** Fewer calls than this can all be rejected at one moment. */
+const CROWD = 100;
 
 export function tooManyCalls(): Error {
   return refused(`This provider already has ${MAX_PENDING_CALLS} calls waiting, its limit. Start fewer.`);
@@ -30,6 +33,7 @@ export class Callers implements CallerHost {
   readonly pauses: PauseMeter;
   readonly endings: Endings;
   readonly errands: Errands;
+  readonly #deadlines: Deadlines;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -43,6 +47,7 @@ export class Callers implements CallerHost {
     settings: Settings,
     pauses: PauseMeter,
     endings: Endings,
+    deadlines: Deadlines,
     errands: Errands,
     emit: Emit,
   ) {
@@ -53,6 +58,7 @@ export class Callers implements CallerHost {
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
     this.endings = endings;
+    this.#deadlines = deadlines;
     this.errands = errands;
     this.#emit = emit;
   }
@@ -72,6 +78,11 @@ export class Callers implements CallerHost {
     this.#pending++;
     if (fifo || call.mode !== 'shared' || call.permits !== undefined) new Caller(call, receiver, queue, this);
     else queue.noteReader(new Caller(call, leadingReaders(receiver, queue), queue, this));
+  }
+
+  book(call: Due, deadline: number, cost: number): (() => void) | undefined {
+    if (this.#pending <= CROWD || deadline === Infinity) return undefined;
+    return this.#deadlines.book(call, deadline, cost);
   }
 
   left(name: string, queue: CallQueue): void {

@@ -2,7 +2,7 @@ import type { Settings } from '../kit/settings.js';
 import { within } from '../kit/silence.js';
 import type { Answer, Request } from '../store/contract.js';
 import { ChurningMap, type ReadonlyChurningMap } from '../util/churning-map.js';
-import type { Clock } from '../util/clock.js';
+import { atMost, type Clock } from '../util/clock.js';
 import { PassingFault, refused } from '../util/errors.js';
 import { Batcher, type BatchListener } from './batcher.js';
 import { type Asked, type ClaimView, LiveClaim, type Waiter, type Waiting } from './claim.js';
@@ -84,10 +84,16 @@ export class Claims implements BatchListener<LiveClaim> {
     return batcher;
   }
 
-  add(asked: Asked, queue: boolean, batcher: Batcher<LiveClaim>, waiter: Waiter): ClaimView {
+  add(
+    asked: Asked,
+    queue: boolean,
+    batcher: Batcher<LiveClaim>,
+    waiter: Waiter,
+    goesFirst = false,
+  ): ClaimView {
     const claim = this.#create(asked, queue, batcher, waiter);
     this.#unsent++;
-    batcher.push(claim);
+    batcher.push(claim, goesFirst);
     return claim;
   }
 
@@ -120,18 +126,16 @@ export class Claims implements BatchListener<LiveClaim> {
 
   /**
    * For a call that is about to reject. Its process may be frozen or gone a moment later, so this calls back
-   * once the claim has left the store, unless the store is failing or slow.
+   * once the claim has left the store, unless the store is failing or slow. `limit` is for a call that is in a hurry.
    */
-  abandon(id: string, onDone: () => void): void {
+  abandon(id: string, onDone: () => void, limit?: number): void {
     const failing = this.#all.get(id)?.batcher.error !== undefined;
     const ended = new Promise((resolve) => this.withdraw(id, resolve));
     const { timeout } = this.#settings;
+    const patience = Math.max(timeout / 10, Math.min(timeout, 250));
     if (failing) onDone();
-    else
-      within(Math.max(timeout / 10, Math.min(timeout, 250)), ended, undefined, this.#clock).then(
-        onDone,
-        onDone,
-      );
+    else if (limit !== undefined) void atMost(limit, ended, this.#clock).then(onDone);
+    else within(patience, ended, undefined, this.#clock).then(onDone, onDone);
   }
 
   /** Withdraws a hold that was certain until now, and hands the lock on if it can. */

@@ -2,7 +2,7 @@ import type { Clock } from '../util/clock.js';
 import { Lane } from './lane.js';
 
 /** About how many calls can be ended in one ms. */
-const PER_MS = 25;
+const PER_MS = 40;
 /**
  * In ms. A slice is half as long as the event loop's other work since the last, so that endings keep up on a busy one too.
  * Each round trip of a renewal may have to wait for one.

@@ -18,6 +18,7 @@ import type { Grant } from './claim.js';
 import { claimIdOf, newClientId } from './claim-ids.js';
 import { Claims } from './claims.js';
 import { Connectivity } from './connectivity.js';
+import { Deadlines } from './deadlines.js';
 import { Detachments } from './detachments.js';
 import { Endings } from './endings.js';
 import type { Standing } from './errand-line.js';
@@ -58,7 +59,7 @@ export class Engine implements EnginePort {
     const store = createStore(this.#host(clientId, settings, clock));
     this.#settings = settings;
     this.#clock = clock;
-    this.#pauses = new PauseMeter(clock, Math.max(settings.timeout / 8, 50));
+    this.#pauses = new PauseMeter(clock, settings.timeout);
     this.#endings = new Endings(clock);
     this.#connectivity = new Connectivity(
       {
@@ -71,11 +72,13 @@ export class Engine implements EnginePort {
     );
     this.#gateway = new Gateway(store, settings, clock, this.#connectivity, () => this.#idleness.used());
     this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, this.#endings, emit, clientId);
+    const deadlines = new Deadlines(clock, settings.timeout);
     this.#errands = new Errands({
       clock,
       timeout: settings.timeout,
       pauses: this.#pauses,
       endings: this.#endings,
+      deadlines,
       gateway: this.#gateway,
       claims: this.#claims,
     });
@@ -86,6 +89,7 @@ export class Engine implements EnginePort {
       settings,
       this.#pauses,
       this.#endings,
+      deadlines,
       this.#errands,
       emit,
     );
@@ -113,6 +117,10 @@ export class Engine implements EnginePort {
 
   get ttl(): number {
     return this.#gateway.ttl;
+  }
+
+  get paused(): number {
+    return this.#pauses.totalAt(this.#clock.now());
   }
 
   open(): Promise<void> {

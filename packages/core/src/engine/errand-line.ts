@@ -1,14 +1,17 @@
 import type { Clock, Timer } from '../util/clock.js';
-import { backlogged, closed, isOutage, Overtaken } from '../util/errors.js';
+import { closed, isOutage, Overtaken } from '../util/errors.js';
 import { Fifo, type Place } from '../util/fifo.js';
+import type { Deadlines, Due } from './deadlines.js';
 import type { Endings } from './endings.js';
 import { ErrandWindow } from './errand-window.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import { beforeAnswer } from './verdict.js';
+import { endingCost, type Step, spentBy } from './step.js';
+import { beforeAnswer, givesUpAt, type Unanswered } from './verdict.js';
+import { BACKLOGGED } from './wait-errors.js';
 
-/** Where an errand stands among those that wait their turn. Behind a backlog it ends after `wait` plus the timeout. */
-export interface Standing {
+/** Where an errand stands among those that wait their turn. Behind a backlog it ends by `wait` plus the timeout. */
+export interface Standing extends Step {
   readonly stage: 'asking' | 'holding' | 'finishing' | 'detaching';
   readonly wait: number;
   /** By which it can be cancelled. A signal could not go to another thread. */
@@ -20,6 +23,7 @@ export interface LineHost {
   readonly timeout: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
+  readonly deadlines: Deadlines;
   readonly gateway: Pick<Gateway, 'store'>;
 }
 
@@ -29,9 +33,11 @@ const TURNS = ['prompt', 'prompt', 'prompt', 'holding', 'prompt', 'prompt', 'pro
 /** `isWanted` is false once its caller has been told that it failed. */
 type Send<T> = (isWanted?: () => boolean) => Promise<T>;
 
-interface Errand extends Standing {
+interface Errand extends Standing, Due {
   readonly startedAt: number;
   readonly pausedBefore: number;
+  lead: number;
+  unbook?: () => void;
   /** Undefined once it has been sent, or has ended. */
   waitsIn?: { readonly queue: Fifo<Errand>; readonly place: Place<Errand> };
   timer?: Timer;
@@ -41,17 +47,23 @@ interface Errand extends Standing {
 }
 
 /**
- * Sends errands while there is room, and decides when those that have to wait give up, and why. All begin in one
- * queue. After a timeout there, one that can wait longer steps aside, so that it keeps no other waiting for long.
+ * Sends errands while there is room, and decides when those that have to wait give up, and why. They begin in one
+ * queue, or ahead of it. After a timeout, one that can wait longer steps aside, so that it keeps no other waiting for long.
  */
 export class ErrandLine {
   /** When the store last answered, if only to refuse. */
   heardAt = -Infinity;
   readonly #host: LineHost;
-  readonly #queues = { prompt: new Fifo<Errand>(), holding: new Fifo<Errand>(), asking: new Fifo<Errand>() };
+  readonly #queues = {
+    ahead: new Fifo<Errand>(),
+    prompt: new Fifo<Errand>(),
+    holding: new Fifo<Errand>(),
+    asking: new Fifo<Errand>(),
+  };
   readonly #byId = new Map<number, Errand>();
   readonly #window: ErrandWindow;
   #turn = 0;
+  #turnaround = 0;
   /** The last failure of one that got no answer. */
   #silence: { readonly error: unknown; readonly at: number } | undefined;
 
@@ -62,25 +74,36 @@ export class ErrandLine {
 
   run<T>(send: Send<T>, standing: Standing, size?: () => number): Promise<T> {
     if (this.#window.hasRoom) return this.#send(send, size);
-    const { clock, pauses, timeout } = this.#host;
+    const { clock, pauses, timeout, deadlines } = this.#host;
     return new Promise((resolve, reject) => {
       const startedAt = clock.now();
+      const spent = spentBy(standing, standing.wait, startedAt);
+      const deadline = startedAt + standing.wait + timeout - spent;
       const errand: Errand = {
         ...standing,
+        spent,
         startedAt,
         pausedBefore: pauses.totalAt(startedAt),
+        lead: 0,
+        hurry: (lead) => {
+          errand.lead = lead;
+          errand.timer?.cancel();
+          this.#look(errand);
+        },
         send: () => this.#send(() => send(() => !errand.hasFailed), size).then(resolve, reject),
         reject,
       };
-      this.#moveTo(this.#queues.prompt, errand);
-      errand.timer = clock.after(timeout, () => this.#look(errand));
+      this.#moveTo(this.#queues[standing.goesFirst ? 'ahead' : 'prompt'], errand);
+      if (deadline < Infinity) errand.unbook = deadlines.book(errand, deadline, endingCost(errand));
+      const untilDue = givesUpAt(this.#situation(errand, startedAt)) - startedAt;
+      errand.timer = clock.after(Math.min(timeout, untilDue), () => this.#look(errand));
     });
   }
 
   /** Does nothing to one that has been sent. */
   cancel(id: number): void {
     const errand = this.#byId.get(id);
-    if (errand) this.#fail(errand, backlogged);
+    if (errand) this.#fail(errand, () => BACKLOGGED);
   }
 
   rejectWaiting(stages: readonly Standing['stage'][]): void {
@@ -101,7 +124,7 @@ export class ErrandLine {
     } finally {
       const now = clock.now();
       if (silence) this.#silence = { error: silence, at: now };
-      else this.heardAt = now;
+      else [this.heardAt, this.#turnaround] = [now, now - sentAt];
       this.#window.ended(bytes, now - sentAt);
       this.#sendMore();
     }
@@ -113,40 +136,51 @@ export class ErrandLine {
    */
   #sendMore(): void {
     while (this.#window.hasRoom) {
-      const { prompt, holding, asking, [TURNS[this.#turn] ?? 'prompt']: due } = this.#queues;
-      const errand = due.first ?? prompt.first ?? holding.first ?? asking.first;
+      const { ahead, prompt, holding, asking, [TURNS[this.#turn] ?? 'prompt']: due } = this.#queues;
+      const errand = ahead.first ?? due.first ?? prompt.first ?? holding.first ?? asking.first;
       if (errand === undefined) return;
-      this.#turn = (this.#turn + 1) % TURNS.length;
+      if (errand !== ahead.first) this.#turn = (this.#turn + 1) % TURNS.length;
       this.#moveTo(undefined, errand);
       void errand.send().then(() => errand.timer?.cancel());
     }
   }
 
   #look(errand: Errand): void {
-    const { clock, pauses, timeout } = this.#host;
-    const { stage, wait, startedAt, waitsIn } = errand;
+    const { clock } = this.#host;
+    const { stage, wait, waitsIn } = errand;
     const now = clock.now();
-    const isSilent = now >= this.heardAt + timeout;
-    const error =
-      isSilent && this.#silence && this.#silence.at >= startedAt ? this.#silence.error : undefined;
-    const verdict = beforeAnswer({
-      now,
-      timeout,
-      startedAt,
-      // One that has been sent is behind no backlog any more.
-      wait: waitsIn ? wait : Infinity,
-      paused: pauses.totalAt(now) - errand.pausedBefore,
-      stage: 'asking',
-      failure: error ? 'batch' : undefined,
-      storeHeardAt: this.heardAt,
-    });
+    const verdict = beforeAnswer(this.#situation(errand, now));
     if (verdict.do !== 'wait') {
-      this.#fail(errand, () => error ?? backlogged());
+      const error = this.#outageOf(errand, now) ?? BACKLOGGED;
+      this.#fail(errand, () => error);
       return;
     }
-    if (waitsIn?.queue === this.#queues.prompt && wait > 0 && (stage === 'asking' || stage === 'holding'))
-      this.#moveTo(this.#queues[stage], errand);
+    const aside = stage === 'asking' || stage === 'holding' ? this.#queues[stage] : undefined;
+    if (aside && waitsIn && waitsIn.queue !== aside && wait > 0) this.#moveTo(aside, errand);
     errand.timer = clock.after(verdict.until - now, () => this.#look(errand));
+  }
+
+  #situation(errand: Errand, now: number): Unanswered {
+    const { wait, startedAt, waitsIn, spent = 0, following = 0, lead } = errand;
+    return {
+      now,
+      timeout: this.#host.timeout,
+      startedAt,
+      wait,
+      paused: this.#host.pauses.totalAt(now) - errand.pausedBefore,
+      stage: 'asking',
+      failure: this.#outageOf(errand, now) ? 'batch' : undefined,
+      storeHeardAt: this.heardAt,
+      turnaround: this.#turnaround,
+      unsent: waitsIn ? 1 + following : 0,
+      spent,
+      lead: waitsIn ? lead : 0,
+    };
+  }
+
+  #outageOf({ startedAt }: Errand, now: number): unknown {
+    const isSilent = now >= this.heardAt + this.#host.timeout;
+    return isSilent && this.#silence && this.#silence.at >= startedAt ? this.#silence.error : undefined;
   }
 
   #fail(errand: Errand, makeError: () => unknown): void {
@@ -159,6 +193,7 @@ export class ErrandLine {
   #moveTo(queue: Fifo<Errand> | undefined, errand: Errand): void {
     errand.waitsIn?.queue.remove(errand.waitsIn.place);
     errand.waitsIn = queue && { queue, place: queue.push(errand) };
+    if (queue === undefined) errand.unbook?.();
     if (errand.id === undefined) return;
     if (queue) this.#byId.set(errand.id, errand);
     else this.#byId.delete(errand.id);

@@ -1,8 +1,9 @@
 import type { LockStore } from '../store/contract.js';
-import { isOutage, Overtaken } from '../util/errors.js';
+import { backlogged, isOutage, Overtaken } from '../util/errors.js';
 import type { Claims } from './claims.js';
 import { ErrandLine, type LineHost, type Standing } from './errand-line.js';
 import type { Gateway } from './gateway.js';
+import { BACKLOGGED } from './wait-errors.js';
 
 /** Work that has run must be marked, or it runs again. So a backlog ends nothing that is under way. */
 export const FINISHING: Standing = { stage: 'finishing', wait: Infinity };
@@ -56,6 +57,8 @@ export class Errands {
       } catch (cause) {
         // The outage may be another errand's.
         const error = isOutage(cause) ? gateway.explain(cause, heardAt()) : cause;
+        // One that is about a name is copied for its caller.
+        if (error === BACKLOGGED && name === undefined) throw backlogged();
         if (!(error instanceof Overtaken) || triesLeft === 0) throw error;
       }
     }

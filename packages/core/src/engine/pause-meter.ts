@@ -13,9 +13,9 @@ export class PauseMeter {
   #pauses: { ms: number; endedAt: number }[] = [];
   #timer: Timer | undefined;
 
-  constructor(clock: Clock, period: number) {
+  constructor(clock: Clock, timeout: number) {
     this.#clock = clock;
-    this.#period = period;
+    this.#period = Math.max(timeout / 8, 50);
     this.#tick();
   }
 

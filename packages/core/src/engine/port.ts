@@ -36,6 +36,8 @@ export interface EnginePort extends EngineRequests, EngineListings {
   readonly abilities: Abilities;
   /** What the server granted. */
   readonly ttl: number;
+  /** For how many ms in all the application's thread has been blocked or frozen. */
+  readonly paused: number;
 
   acquire(call: LockCall, receiver: Receiver): void;
   adopt(name: string, parkedId: string, receiver: Receiver): void;

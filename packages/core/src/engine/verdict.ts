@@ -16,6 +16,14 @@ export interface Situation {
   readonly failure: 'own' | 'batch' | undefined;
   /** When the store last answered any batch of its partition. */
   readonly storeHeardAt: number;
+  /** How many ms that answer took. */
+  readonly turnaround: number;
+  /** How many requests the call has yet to send, if it is waiting to send one now. Otherwise 0. */
+  readonly unsent: number;
+  /** How many ms of its timeout its earlier steps have used. */
+  readonly spent: number;
+  /** How many ms early it must end, to leave time for ending those that are due after it. */
+  readonly lead: number;
   /** -Infinity unless the store's last "busy" for this name came with a hold-off, which may be over by now. */
   readonly holdOffUntil: number;
 }
@@ -30,6 +38,28 @@ export type Verdict =
 
 /** The least time that the store gets to show that it is alive, when a wait has run out. */
 const MIN_PROOF_TIME = 1000;
+/** The share of its `timeout` that a call behind a backlog keeps for giving up its claim. */
+export const LEAVING = 1 / 20;
+/** The share that it needs at least for each request that it has yet to send, and at most for all. */
+const SENDING = { each: 1 / 10, all: 1 / 2 };
+
+export type Unanswered = Omit<Situation, 'isTry' | 'heard' | 'holdOffUntil'>;
+type Timing = Pick<
+  Situation,
+  'startedAt' | 'wait' | 'timeout' | 'paused' | 'turnaround' | 'unsent' | 'spent' | 'lead'
+>;
+
+/**
+ * When a call behind a backlog gives up, so as to have ended by its `wait` and `timeout`. A pause may use up its wait,
+ * but not its timeout. A request that could not be answered in time is not sent: if calls keep coming, each would be
+ * sent at its last moment, and none would succeed.
+ */
+export function givesUpAt(timing: Timing): number {
+  const { startedAt, wait, timeout, paused, turnaround, unsent, spent, lead } = timing;
+  const each = Math.max(SENDING.each * timeout, 1.25 * turnaround);
+  const early = Math.max(Math.min(unsent * each, SENDING.all * timeout), lead);
+  return startedAt + Math.max(wait, paused) + (1 - LEAVING) * timeout - spent - early;
+}
 
 /** Decides what a call does when its timer fires, or when the store has said that its name is busy. */
 export function decide(situation: Situation): Verdict {
@@ -37,7 +67,9 @@ export function decide(situation: Situation): Verdict {
   // A try waits for the end of a hold-off, if that comes within its `timeout`.
   const outlastsHoldOff = wait === 0 && now < holdOffUntil && holdOffUntil < startedAt + timeout;
   if (!heard || outlastsHoldOff) return beforeAnswer(situation);
-  return now < startedAt + wait ? { do: 'wait', until: startedAt + wait } : afterWait(situation);
+  if (now >= startedAt + wait) return afterWait(situation);
+  const until = Math.min(startedAt + wait, givesUpAt(situation));
+  return now < until ? { do: 'wait', until } : { do: 'backlog' };
 }
 
 /** For an end that had to wait for its turn. That a fault has passed meanwhile does not show a busy name. */
@@ -47,17 +79,23 @@ export function reconsider(earlier: Verdict, later: Verdict): Verdict {
 }
 
 /** For any request that the store has not answered yet. */
-export function beforeAnswer(situation: Omit<Situation, 'isTry' | 'heard' | 'holdOffUntil'>): Verdict {
+export function beforeAnswer(situation: Unanswered): Verdict {
   const { now, startedAt, wait, timeout, paused, stage, failure, storeHeardAt } = situation;
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
-  // The store answers, but this call's turn has not come. A pause may use up its wait, but not its timeout.
+  // The store answers, but this call's turn has not come.
+  const due = givesUpAt(situation);
+  if (now >= due && !failure && now - storeHeardAt <= timeout / 2) return { do: 'backlog' };
+  // If it has fallen silent since, an outage has until the last moment to show.
   const latest =
     storeHeardAt > startedAt && !failure ? startedAt + Math.max(wait, paused) + timeout : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
-  const next = now < limit ? Math.min(limit, latest) : now + timeout / 20;
+  const last = now < limit ? Math.min(limit, latest) : now + timeout / 20;
+  // The store may answer again. There can be very many such calls, so each looks less and less often.
+  const again = now + Math.max(timeout / 20, now - Math.max(due, startedAt + paused));
+  const next = Math.min(last, now < due ? due : again);
   const waitIsOver = now >= startedAt + wait;
   const until = waitIsOver ? next : Math.min(next, startedAt + wait);
   if (stage !== 'parked' || (!waitIsOver && now < limit)) return { do: 'wait', until };

@@ -51,8 +51,8 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
     async tryAcquire(name, options) {
       const call = new BridgedCall(readTry(name, options, oldTraits), events);
       const half = await old.tryAcquire(name, { ...options, ...call.first });
-      const { reentrant } = call.second;
-      return half && call.join(half, () => next.tryAcquire(name, { ...options, reentrant }));
+      const { wait: _, ...second } = call.second;
+      return half && call.join(half, () => next.tryAcquire(name, { ...options, ...second }));
     },
     async withLock(name, work, options) {
       const call = new BridgedCall(readCall(name, options, oldTraits), events);

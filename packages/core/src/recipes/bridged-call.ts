@@ -1,27 +1,34 @@
+import { BUDGET, type Budget, type SharedBudget } from '../api/budget.js';
 import type { Call } from '../api/call.js';
 import type { Events } from '../api/events.js';
 import type { AcquireOptions, Lock, Work } from '../api/types.js';
 import { BridgedLock } from './bridged-lock.js';
 
-/** One call on a bridge, from its first half to a lock on both. One `wait` covers both halves. */
+/** One call on a bridge, from its first half to a lock on both. One `wait` and one `timeout` cover both halves. */
 export class BridgedCall {
   readonly #call: Call;
   readonly #events: Events;
+  readonly #budget: Budget;
   readonly #startedAt = performance.now();
 
   constructor(call: Call, events: Events) {
     this.#call = call;
     this.#events = events;
+    this.#budget = call.budget ?? { spent: 0 };
   }
 
   /** Overrides for the first half. `maxHold` starts with the second, and both must agree on re-entry. */
-  get first(): AcquireOptions {
-    return { maxHold: undefined, reentrant: this.#call.reentrant };
+  get first(): AcquireOptions & SharedBudget {
+    return { maxHold: undefined, reentrant: this.#call.reentrant, [BUDGET]: this.#budget };
   }
 
-  get second(): AcquireOptions {
+  get second(): AcquireOptions & SharedBudget {
     const { wait, reentrant } = this.#call;
-    return { reentrant, wait: Math.max(0, this.#startedAt + wait - performance.now()) };
+    return {
+      reentrant,
+      wait: Math.max(0, this.#startedAt + wait - performance.now()),
+      [BUDGET]: this.#budget,
+    };
   }
 
   /** Takes the second half, and gives the first back unless both end up held. */

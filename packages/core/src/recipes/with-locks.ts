@@ -1,3 +1,4 @@
+import { BUDGET } from '../api/budget.js';
 import { checkFunction, readCall } from '../api/call.js';
 import { traitsOf } from '../api/traits.js';
 import type { AcquireOptions, Lock, LockProvider } from '../api/types.js';
@@ -32,14 +33,14 @@ export async function withLocks<T>(
   for (const name of unique) checkName(name);
   checkFunction(work, 'work');
   const sorted = unique.toSorted((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  const { wait, maxHold, reentrant } = readCall(sorted[0] ?? '', options, traits);
+  const { wait, maxHold, reentrant, budget = { spent: 0 } } = readCall(sorted[0] ?? '', options, traits);
   const joined = reentrant ? sorted.findLast(traits.holds) : undefined;
   if (joined !== undefined)
     checkNesting(sorted.slice(0, sorted.indexOf(joined)), joined, traits.holds, maxHold);
 
   const until = performance.now() + wait;
   const taken = new Map<string, Lock>();
-  const shared = { ...options, maxHold: undefined, [OUTAGES]: new Map() };
+  const shared = { ...options, maxHold: undefined, [OUTAGES]: new Map(), [BUDGET]: budget };
   // All at once: one by one, a silent backend would cost a timeout for each.
   let released: Promise<PromiseSettledResult<void>[]> | undefined;
   const releaseAll = (): NonNullable<typeof released> => {

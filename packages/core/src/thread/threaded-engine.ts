@@ -2,12 +2,15 @@ import type { LockCall, Receiver } from '../engine/caller.js';
 import { MAX_PENDING_CALLS, tooManyCalls } from '../engine/callers.js';
 import { type Grant, type Holder, OVER_MAX_HOLD } from '../engine/claim.js';
 import { claimIdOf } from '../engine/claim-ids.js';
+import type { Standing } from '../engine/errand-line.js';
 import { FINISHING } from '../engine/errands.js';
 import type { Emit, EngineEvents } from '../engine/events.js';
+import { PauseMeter } from '../engine/pause-meter.js';
 import type { EngineListings, EnginePort, EngineRequests } from '../engine/port.js';
 import type { Settings } from '../kit/settings.js';
 import type { Guarantees } from '../store/guarantees.js';
 import { onAbort } from '../util/abort.js';
+import { systemClock } from '../util/clock.js';
 import { elapsed } from '../util/elapsed.js';
 import { closed, type LockError, NOT_RENEWED, PassingFault } from '../util/errors.js';
 import { type Facts, packError, type ToMain, type ToWorker, unpackError } from './messages.js';
@@ -39,6 +42,8 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   readonly #recipe: Recipe;
   readonly #settings: Settings;
   readonly #emit: Emit;
+  /** Of this thread. Made at first use, so that a provider which failed to start leaves no timer. */
+  #pauses: PauseMeter | undefined;
   readonly #slots = new Map<number, Occupant>();
   readonly #slotsById = new Map<string, number>();
   readonly #requests = new Map<number, Settle>();
@@ -77,12 +82,17 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     return (this.#facts as Facts).ttl;
   }
 
+  get paused(): number {
+    this.#pauses ??= new PauseMeter(systemClock, this.#settings.timeout);
+    return this.#pauses.totalAt(elapsed());
+  }
+
   readonly open = this.#forward('open');
   readonly read = this.#forward('read');
   readonly evict = this.#forward('evict');
   readonly mark = this.#forward('mark');
-  readonly marked = this.#forward('marked');
-  readonly readMark = this.#forward('readMark');
+  readonly marked = stamping(this.#forward('marked'));
+  readonly readMark = stamping(this.#forward('readMark'));
   readonly cancel = this.#forward('cancel');
   readonly unmark = this.#forward('unmark');
   readonly diagnose = this.#forward('diagnose');
@@ -93,17 +103,30 @@ export class ThreadedEngine implements EnginePort, LinkListener {
 
   acquire(call: LockCall, receiver: Receiver): void {
     if (this.#slots.size - this.#slotsById.size >= MAX_PENDING_CALLS) throw tooManyCalls();
-    const { name, mode, permits, weight, label, wait, isTry, signal } = call;
+    const { name, mode, permits, weight, label, wait, isTry, spent, following, goesFirst, signal } = call;
+    const startedAt = elapsed();
     const link = this.#linked();
     const slot = link.takeSlot();
     link.send({
       do: 'acquire',
       slot,
-      call: { name, mode, permits, weight, label, wait, isTry },
+      call: {
+        name,
+        mode,
+        permits,
+        weight,
+        label,
+        wait,
+        isTry,
+        spent,
+        following,
+        goesFirst,
+        askedAt: startedAt,
+      },
       abortable: !!signal,
     });
     const stopListening = onAbort(signal, () => link.send({ do: 'abort', slot }));
-    this.#occupy(slot, { waiting: { name, call, startedAt: elapsed(), receiver, stopListening } });
+    this.#occupy(slot, { waiting: { name, call, startedAt, receiver, stopListening } });
   }
 
   adopt(name: string, parkedId: string, receiver: Receiver): void {
@@ -153,6 +176,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     if (this.#link)
       await this.#request((id) => ({ do: 'request', id, method: 'close', args: [] })).catch(() => {});
     this.#state = 'closed';
+    this.#pauses?.stop();
     const link = this.#link;
     this.#abandonAll('its provider was closed', closed());
     await link?.terminate();
@@ -358,4 +382,9 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     }
     for (const request of requests) request.reject(error);
   }
+}
+
+/** The worker may be behind with its messages. */
+function stamping<T>(read: (name: string, standing?: Standing) => T): typeof read {
+  return (name, standing) => read(name, standing && { ...standing, askedAt: elapsed() });
 }

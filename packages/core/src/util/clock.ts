@@ -112,6 +112,18 @@ export function sleep(ms: number, signal: AbortSignal, clock: Clock = systemCloc
   });
 }
 
+/** Resolves when `promise` settles, or after `ms`. */
+export function atMost(ms: number, promise: Promise<unknown>, clock: Clock): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = clock.after(ms, resolve);
+    const end = (): void => {
+      timer.cancel();
+      resolve();
+    };
+    promise.then(end, end);
+  });
+}
+
 /** The pause before retry number `attempt`, from 0: jittered, and doubling from 20 ms up to `cap`. */
 export function backoff(attempt: number, cap: number, clock: Clock = systemClock): number {
   return Math.min(cap, 20 * 2 ** attempt) * (0.5 + clock.random() / 2);

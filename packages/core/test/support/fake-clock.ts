@@ -17,7 +17,13 @@ export class FakeClock implements Clock {
 
   after(ms: number, run: () => void) {
     const task = { at: this.time + Math.max(0, ms), run };
-    this.tasks.splice(this.tasks.findLastIndex((other) => other.at > task.at) + 1, 0, task);
+    let [from, to] = [0, this.tasks.length];
+    while (from < to) {
+      const middle = (from + to) >> 1;
+      if (this.tasks[middle].at > task.at) from = middle + 1;
+      else to = middle;
+    }
+    this.tasks.splice(from, 0, task);
     return {
       cancel: () => {
         const index = this.tasks.indexOf(task);

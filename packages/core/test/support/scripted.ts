@@ -3,8 +3,7 @@ import { readSettings } from '../../src/kit/settings.js';
 import { FakeClock } from './fake-clock.js';
 
 /** A provider over a store whose every reply the test gives by hand. */
-export async function scripted(options = {}, extra = {}) {
-  const clock = new FakeClock();
+export async function scripted(options = {}, extra = {}, clock = new FakeClock()) {
   const calls = [];
   const record = (requests) => new Promise((resolve, reject) => calls.push({ requests, resolve, reject }));
   let host;

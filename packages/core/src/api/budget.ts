@@ -1,0 +1,42 @@
+import type { EnginePort } from '../engine/port.js';
+import { LEAVING } from '../engine/verdict.js';
+import { isBacklog } from '../engine/wait-errors.js';
+import type { Clock } from '../util/clock.js';
+
+/** The `timeout` of a call that takes several steps. Behind a backlog, each gets only what the others have left. */
+export interface Budget {
+  spent: number;
+  /** Set once a backlog has ended the call. What it holds by then is released, but awaited no longer than this. */
+  leaveBy?: number;
+}
+
+/** An option with which several calls count as the steps of one. */
+export const BUDGET = Symbol.for('anylock.budget');
+export type SharedBudget = { readonly [BUDGET]?: Budget };
+
+interface Host {
+  readonly clock: Clock;
+  readonly engine: Pick<EnginePort, 'paused'>;
+  readonly settings: { readonly timeout: number };
+}
+
+/** Runs a step, and charges for as long as it outlasts its `wait`, or a longer pause of the application. */
+export async function charge<T>(
+  budget: Budget,
+  wait: number,
+  host: Host,
+  step: () => Promise<T>,
+): Promise<T> {
+  const { clock, engine, settings } = host;
+  const [startedAt, pausedBefore] = [clock.now(), engine.paused];
+  const overrun = (): number => clock.now() - startedAt - Math.max(wait, engine.paused - pausedBefore);
+  try {
+    const value = await step();
+    budget.spent += Math.max(overrun(), 0);
+    return value;
+  } catch (error) {
+    const left = settings.timeout - budget.spent - overrun();
+    if (isBacklog(error)) budget.leaveBy = clock.now() + Math.min(left, LEAVING * settings.timeout);
+    throw error;
+  }
+}

@@ -1,0 +1,24 @@
+/** What the engine must know of a request that is only a part of its call, or comes from another thread. */
+export interface Step {
+  /** How many ms of the call's timeout its earlier steps have used. That counts only behind a backlog. */
+  readonly spent?: number;
+  /** How many more requests must be answered before the call's wait is over. */
+  readonly following?: number;
+  /** Its call has been through this backlog already, and has no time to do so again. */
+  readonly goesFirst?: boolean;
+  /** When it was asked for, if on another thread. */
+  readonly askedAt?: number;
+}
+
+/** The time on its way counts as a pause does: it can use up the `wait`, but no more. */
+export function spentBy({ spent = 0, askedAt }: Step, wait: number, now: number): number {
+  return askedAt === undefined ? spent : spent + Math.min(now - askedAt, wait);
+}
+
+/** The µs that are set aside for rejecting a plain call, which is about twice what it takes. */
+const ENDING_COST = 30;
+
+/** It costs as much again to unwind several steps or to look up the holder, and again to tell another thread. */
+export function endingCost({ spent, askedAt }: Step, looksUpHolder = false): number {
+  return ENDING_COST * (1 + Number(spent !== undefined || looksUpHolder) + Number(askedAt !== undefined));
+}
