@@ -122,7 +122,7 @@ export const loadJobs = {
         .runOnce(`job:${index}`, () => performance.now(), { key: 'key', remember: '1h', wait })
         .catch(unless(BACKLOGGED));
       longest = Math.max(longest, (result?.value ?? performance.now()) - start);
-      if (result) ran++;
+      if (result?.ran) ran++;
     };
     await Promise.all(times(count, call));
     return { longest, ran };

@@ -1,7 +1,10 @@
 import { describe, expect, test, vi } from 'vitest';
 import { statistics } from '../src/api/traits.js';
+import { Engine } from '../src/engine/engine.js';
+import { ENGINE } from '../src/engine/port.js';
 import { bridge } from '../src/recipes/bridge.js';
 import { withLocks } from '../src/recipes/with-locks.js';
+import { backlogged, hasCode, refused } from '../src/util/errors.js';
 import { FakeClock } from './support/fake-clock.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -16,6 +19,8 @@ function distant({
   state = 'granted',
   timeout = 1000,
   clock = new FakeClock(),
+  ttl = 600_000,
+  extra = {},
 } = {}) {
   const later = (answer) => clock.sleep(roundTrip).then(() => answer);
   const answer = ({ op, claim }) => {
@@ -29,8 +34,9 @@ function distant({
     read: () => later([]),
     marked: () => later(false),
     mark: () => later(),
+    ...extra,
   };
-  return scripted({ ttl: 600_000, timeout }, store, clock);
+  return scripted({ ttl, timeout }, store, clock);
 }
 
 /** Starts calls, and notes for each how and after how many ms its wait ended. `start` gets a name and the work. */
@@ -49,7 +55,15 @@ function timing(clock, start) {
     );
   };
   return {
-    ends,
+    /** Fifty a second. */
+    async stream(count) {
+      while (serial < count) {
+        call();
+        await clock.advance(20);
+      }
+      await clock.advance(2000);
+    },
+    entered: (from, to) => ends.slice(from, to).filter(({ how }) => how === 'entered').length,
     burst: (count) => Array.from({ length: count }, call),
     outcomes: () => kinds(ends.map((end) => end?.how ?? 'pending')),
     longest: () => ends.reduce((longest, end) => Math.max(longest, end?.after ?? Infinity), 0),
@@ -94,16 +108,30 @@ test.for(Object.keys(CALLS))(
   async (kind) => {
     const { locks, clock } = await distant();
     const calls = timing(clock, CALLS[kind](locks, 0));
-    for (let wave = 0; wave < 1000; wave++) {
-      calls.burst(1);
-      await clock.advance(20);
-    }
-    await clock.advance(2000);
+    await calls.stream(1000);
     // In these ten seconds the store has time for at least 100.
-    expect(calls.ends.slice(400, 900).filter(({ how }) => how === 'entered').length).toBeGreaterThan(65);
+    expect(calls.entered(400, 900)).toBeGreaterThan(65);
     expect(calls.longest()).toBeLessThanOrEqual(1000);
   },
 );
+
+test.for([3, 5])('withLocks of %i names gets in as well', async (count) => {
+  const { locks, clock } = await distant();
+  const names = (name) => Array.from({ length: count }, (_, index) => `${name}/${index}`);
+  const calls = timing(clock, (name, work) => withLocks(locks, names(name), work, { wait: 0 }));
+  await calls.stream(600);
+  expect(calls.entered(200, 500)).toBeGreaterThan(10);
+  expect(calls.longest()).toBeLessThanOrEqual(1000);
+});
+
+test.for(['withLock', 'runOnce', 'runOnce with a key'])('%s on a bridge gets in as well', async (kind) => {
+  const { locks: old, clock } = await distant();
+  const { locks: next } = await distant({ clock });
+  const calls = timing(clock, CALLS[kind](bridge(old, next), 0));
+  await calls.stream(600);
+  expect(calls.entered(200, 500)).toBeGreaterThan(30);
+  expect(calls.longest()).toBeLessThanOrEqual(1000);
+});
 
 test('a runOnce on a busy name ends by its timeout too', async () => {
   const { locks, clock } = await distant({ state: 'waiting', size: 4 });
@@ -189,6 +217,32 @@ describe('what is no backlog leaves each step its timeout:', () => {
     expect(call).toEqual({ value: 'entered' });
   });
 
+  test("many names, beside the checks of the provider's other holds", async () => {
+    const { locks, clock } = await distant({ size: 10, ttl: 30_000 });
+    const held = timing(clock, (name, work) => locks.acquire(name).then(work));
+    held.burst(60);
+    await clock.advance(1000);
+    const names = Array.from({ length: 200 }, (_, index) => `many-${index}`);
+    const call = watch(withLocks(locks, names, () => 'entered', { wait: 0 }));
+    await clock.advance(30_000);
+    expect([held.outcomes(), call]).toEqual([['entered'], { value: 'entered' }]);
+  });
+
+  test.for(['withLock', 'runOnce'])('a hold-off that ends just in time, for %s', async (kind) => {
+    const apply = async ([{ op }]) => {
+      await clock.sleep(1);
+      if (op === 'withdraw') return [{ state: 'withdrawn' }];
+      return [
+        clock.now() < 4900 ? { state: 'busy', holdOff: 4900 - clock.now() } : { state: 'granted', token: 1 },
+      ];
+    };
+    const { locks, clock } = await distant({ timeout: 5000, extra: { apply } });
+    const calls = timing(clock, CALLS[kind](locks, 0));
+    calls.burst(1);
+    await clock.advance(6000);
+    expect(calls.outcomes()).toEqual(['entered']);
+  });
+
   test('a blocked event loop', async () => {
     const { locks, clock } = await distant({ size: 100 });
     const calls = timing(clock, (name, work) => locks.runOnce(name, work, REMEMBER));
@@ -197,5 +251,76 @@ describe('what is no backlog leaves each step its timeout:', () => {
     clock.time += 5000;
     await clock.advance(2000);
     expect(calls.outcomes()).toEqual(['entered']);
+  });
+});
+
+test('an answer from before the call does not make an outage look like a backlog', async () => {
+  let answers = 1;
+  const apply = () =>
+    answers-- > 0 ? clock.sleep(400).then(() => [{ state: 'granted', token: 1 }]) : new Promise(() => {});
+  const { locks, clock } = await distant({ extra: { apply } });
+  watch(locks.acquire('first'));
+  await clock.advance(400);
+  const calls = Array.from({ length: 10 }, (_, index) => watch(locks.tryAcquire(`name-${index}`)));
+  await clock.advance(1500);
+  expect(kinds(calls.map(({ error }) => error.outage))).toEqual([true]);
+});
+
+test('a write that has been sent gets a whole timeout for its answer', async () => {
+  const unmark = () => clock.sleep(900);
+  const marked = () => clock.sleep(50).then(() => true);
+  const { locks, clock } = await distant({ extra: { marked, unmark, readMark: marked } });
+  const call = watch(locks.forget('job'));
+  timing(clock, (name) => locks.inspect(name)).burst(10);
+  await clock.advance(300);
+  const others = timing(clock, (name) => locks.inspect(name));
+  await others.stream(50);
+  expect(call).toEqual({ value: true });
+});
+
+describe('the release of what a call had', () => {
+  /** Withdrawals take 800 ms, and find their claims gone. The name "b" fails at first. */
+  async function failing(error) {
+    const log = [];
+    const apply = async (requests) => {
+      const isWithdrawal = requests[0].op === 'withdraw';
+      await clock.sleep(isWithdrawal ? 800 : 10);
+      if (isWithdrawal) log.push('withdrawn');
+      return requests.map(() => (isWithdrawal ? { state: 'gone' } : { state: 'granted', token: 1 }));
+    };
+    const { locks, clock } = await distant({ extra: { apply } });
+    vi.spyOn(locks[ENGINE], 'acquire')
+      .mockImplementationOnce(Engine.prototype.acquire)
+      .mockImplementationOnce((_, receiver) => queueMicrotask(() => receiver.failed(error)));
+    return { locks, clock, log };
+  }
+
+  test('is not awaited for long after a backlog, except by close', async () => {
+    const { locks, clock, log } = await failing(backlogged());
+    withLocks(locks, ['a', 'b'], () => {})
+      .catch(() => log.push('rejected') && locks.close())
+      .then(() => log.push('closed'));
+    await clock.advance(2000);
+    expect(log).toEqual(['rejected', 'withdrawn', 'closed']);
+  });
+
+  test('is awaited after any other failure', async () => {
+    const { locks, clock, log } = await failing(refused('No.'));
+    withLocks(locks, ['a', 'b'], () => {}).catch(() => log.push('rejected'));
+    await clock.advance(2000);
+    expect(log).toEqual(['withdrawn', 'rejected']);
+  });
+
+  test('still reports a loss if a wrapper got past the backlog', async () => {
+    const { locks, clock } = await failing(backlogged());
+    const withLock = (...args) =>
+      locks
+        .withLock(...args)
+        .catch((error) =>
+          hasCode(error, 'LOCK_UNAVAILABLE') ? locks.withLock(...args) : Promise.reject(error),
+        );
+    const call = watch(withLocks({ ...locks, withLock }, ['a', 'b'], () => 'done'));
+    await clock.advance(3000);
+    expect(call.error?.code).toBe('LOCK_LOST');
   });
 });

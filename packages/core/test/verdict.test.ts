@@ -61,7 +61,7 @@ test.each([
   ['nor is one that has ended with no answer since', { ...queued, now: 60_000, holdOffUntil: 59_990 }, { do: 'hold-off' }],
   ['a refused try is busy at once', { ...aTry, heard: true, now: 1 }, { do: 'busy' }],
   ['a try that stood by needs proof too', { ...queued, isTry: true, now: 60_000 }, confirm(1000)],
-  ['a try sits out a hold-off that ends in time', { ...aTry, heard: true, now: 1, holdOffUntil: 4000 }, wait(4750)],
+  ['a try sits out a hold-off that ends in time', { ...aTry, heard: true, now: 1, holdOffUntil: 4000 }, wait(5000)],
   ['and fails on a longer one', { ...aTry, heard: true, now: 1, holdOffUntil: 5000 }, { do: 'hold-off' }],
 ])('%s', (_, situation, verdict) => {
   expect(decide({ ...base, ...situation })).toEqual(verdict);

@@ -63,6 +63,21 @@ describe.for([
   });
 });
 
+test('a worker thread ends a crowd that it cannot serve, and frees what it had', async () => {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(postgres.url).port) });
+  const namespace = crypto.randomUUID();
+  const far = withParts(postgres.url, { port: String(proxy.port) });
+  const locks = await createSqlLockProvider(far, { namespace, thread: true, timeout: 3000 });
+  proxy.delay(ROUND_TRIP / 2);
+  const run = (name) => locks.runOnce(name, () => {}, { key: 'key', remember: '1h', wait: 500 });
+  const outcomes = await times((name) => run(name).then(() => 'ran', outcomeOf));
+  await locks.close();
+  await proxy.close();
+  await using rival = await createSqlLockProvider(postgres.url, { namespace });
+  const left = await rival.list()[Symbol.asyncIterator]().next();
+  expect([kinds(outcomes), left.done]).toEqual([['backlog', 'ran'], true]);
+});
+
 test('a worker thread serves a burst of several slices, and the aborts that follow it', async () => {
   const locks = await createSqlLockProvider(`sqlite:${scratchFolder('burst')}/locks.db`, { thread: true });
   const abort = new AbortController();

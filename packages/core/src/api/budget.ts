@@ -10,9 +10,14 @@ export interface Budget {
   leaveBy?: number;
 }
 
-/** An option with which several calls count as the steps of one. */
-export const BUDGET = Symbol.for('anylock.budget');
-export type SharedBudget = { readonly [BUDGET]?: Budget };
+/** An option that makes a call a part of a longer one, in which so many more requests follow it. */
+export const PART = Symbol.for('anylock.part');
+export type AsPart = { readonly [PART]?: { readonly budget: Budget; readonly following: number } };
+
+/** Call before the work. A wrapper may have got past the backlog, and a call that succeeds confirms its releases. */
+export function arrived(budget: Budget): void {
+  budget.leaveBy = undefined;
+}
 
 interface Host {
   readonly clock: Clock;

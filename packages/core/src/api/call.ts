@@ -2,7 +2,7 @@ import type { LockCall } from '../engine/caller.js';
 import { invalid, quote } from '../util/errors.js';
 import { checkName, checkText, MAX_NAME_BYTES } from '../util/names.js';
 import { readDuration, readInteger, show } from '../util/values.js';
-import { BUDGET, type Budget, type SharedBudget } from './budget.js';
+import { type AsPart, type Budget, PART } from './budget.js';
 import type { AcquireOptions, RunOnceOptions } from './types.js';
 
 /** One request for a lock, validated and with its defaults. */
@@ -27,7 +27,7 @@ const RUN_ONCE_OPTIONS = ['remember', 'wait', 'signal', 'key', 'keep', 'label', 
 
 export function readCall(
   name: string,
-  options: (AcquireOptions & SharedBudget) | undefined,
+  options: (AcquireOptions & AsPart) | undefined,
   defaults: CallDefaults,
   isTry = false,
 ): Call {
@@ -58,7 +58,8 @@ export function readCall(
     maxHold: maxHold === undefined ? undefined : readDuration(maxHold, 'maxHold', 1),
     reentrant,
     isTry,
-    budget: options?.[BUDGET],
+    budget: options?.[PART]?.budget,
+    following: options?.[PART]?.following,
   };
 }
 

@@ -41,8 +41,10 @@ export async function runOnce<T>(
   const waitEndsAt = clock.now() + call.wait;
   const waitLeft = (): number => Math.max(waitEndsAt - clock.now(), 0);
   const budget = call.budget ?? { spent: 0 };
-  const readDone = async (stage: Standing['stage'], following = 0): Promise<RunOnceResult<T> | undefined> => {
-    const goesFirst = key !== undefined && following === 0;
+  const afterwards = call.following ?? 0;
+  const readDone = async (stage: Standing['stage'], stepsLeft = 0): Promise<RunOnceResult<T> | undefined> => {
+    const goesFirst = key !== undefined && stepsLeft === 0;
+    const following = stepsLeft + afterwards;
     const standing = { stage, wait: waitLeft(), spent: budget.spent, following, goesFirst };
     const found = await charge(budget, standing.wait, holds, () =>
       findMark(engine, mark, keep, standing, call.signal),
@@ -64,7 +66,7 @@ export async function runOnce<T>(
       wait: key === undefined ? call.wait : waitLeft(),
       maxHold: undefined,
       budget,
-      following: 1,
+      following: 1 + afterwards,
     });
   } catch (error) {
     throw failureOf(call, error);

@@ -124,7 +124,7 @@ export interface ProviderOptions {
   ttl?: Duration;
   /** The default `wait` for calls. Default 60 s. */
   wait?: Duration;
-  /** How long the backend may be silent before a call gives up. Default 5 s. */
+  /** How long the backend may be silent before a call gives up, and how long past its `wait` a backlog may keep one. Default 5 s. */
   timeout?: Duration;
   /** Keeps applications apart on one server. Default `anylock`. */
   namespace?: string;

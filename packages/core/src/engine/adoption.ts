@@ -6,7 +6,7 @@ import type { Receiver } from './caller.js';
 import type { ClaimView, Grant, Holder, Waiter } from './claim.js';
 import { claimIdOf } from './claim-ids.js';
 import type { Claims } from './claims.js';
-import type { Errands } from './errands.js';
+import { type Errands, WRITING } from './errands.js';
 import type { Gateway } from './gateway.js';
 
 export interface AdoptionHost {
@@ -62,7 +62,7 @@ export class Adoption implements Waiter {
       this.#claim = claim;
       const adopt = async (store: LockStore): Promise<unknown> =>
         !this.#ended && store.adopt?.(parkedId, claim);
-      if (!(await errands.run(this.#name, adopt, { stage: 'holding', wait: 0 }))) throw this.#taken;
+      if (!(await errands.run(this.#name, adopt, { ...WRITING, stage: 'holding' }))) throw this.#taken;
       if (this.#ended) return;
       this.#timer.sent();
       claims.adopted(claim.id);

@@ -14,6 +14,8 @@ export interface Batchable extends Claim {
 export interface BatchListener<C> {
   /** Whether the provider has just one claim. */
   hasOneClaim(): boolean;
+  /** Whether only a few claims should be added for now. */
+  isBehind(): boolean;
   maySend(claim: C): boolean;
   /** These may not be sent now, and have left their lane. */
   refuse(claims: readonly C[]): void;
@@ -70,9 +72,9 @@ export class Batcher<C extends Batchable> {
     return Math.max(this.heardAt, this.#aliveAt);
   }
 
-  /** Whether a claim that comes now must let a whole batch go before it. */
+  /** Whether a claim that comes now must let a whole batch go before it. Checks leave it room, and do not count. */
   get isBacklogged(): boolean {
-    return this.#size >= this.#gateway.store.batching.size;
+    return this.#lanes.add.size + this.#lanes.withdraw.size >= this.#gateway.store.batching.size;
   }
 
   noteAlive(): void {
@@ -155,7 +157,7 @@ export class Batcher<C extends Batchable> {
     fill('withdraw', limit);
     const room = limit - batch.requests.length;
     fill('check', limit - Math.min(this.#lanes.add.size, Math.ceil(room / 2)));
-    fill('add', limit);
+    fill('add', this.#listener.isBehind() ? Math.min(limit, batch.requests.length + MIN_SPLIT) : limit);
     return batch;
   }
 

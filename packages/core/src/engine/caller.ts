@@ -7,7 +7,7 @@ import { type BusyEnding, endBusy } from './busy-ending.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
 import type { Claims } from './claims.js';
-import type { Due } from './deadlines.js';
+import type { Deadlines, Due } from './deadlines.js';
 import type { Endings } from './endings.js';
 import type { Errands } from './errands.js';
 import type { Gateway } from './gateway.js';
@@ -37,6 +37,7 @@ export interface CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
+  readonly deadlines: Pick<Deadlines, 'areTight' | 'noteBacklog'>;
   readonly errands: Pick<Errands, 'heardAt'>;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
@@ -66,6 +67,8 @@ export class Caller implements Waiter, QueuedCall, Due {
   /** Of its timeout, by earlier steps. */
   readonly #spent: number;
   readonly #unbook: (() => void) | undefined;
+  /** Its first claim passes the backlog. */
+  readonly #goesFirst: boolean = false;
   #lead = 0;
   #wait: number;
   /** Ends the wait, while a unit test fakes time. */
@@ -93,7 +96,8 @@ export class Caller implements Waiter, QueuedCall, Due {
     const faked = call.wait > 0 ? host.clock.faked?.() : undefined;
     this.#wait = faked ? Infinity : call.wait;
     if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
-    this.#spent = queue.batcher.isBacklogged ? spentBy(call, call.wait, this.#startedAt) : 0;
+    const spent = spentBy(call, call.wait);
+    this.#spent = spent > 0 && (queue.batcher.isBacklogged || host.deadlines.areTight) ? spent : 0;
     const first =
       this.#wait >= host.timeout
         ? host.timeout
@@ -107,8 +111,8 @@ export class Caller implements Waiter, QueuedCall, Due {
     const deadline = this.#startedAt + this.#wait + host.timeout - this.#spent;
     this.#unbook = host.book(this, deadline, endingCost(call, this.#parked !== undefined));
     // It must not pass a call on its own name.
-    if (this.#parked === undefined)
-      this.#addClaim(call.wait > 0, call.goesFirst && this.#spent > 0 && queue.isAlone);
+    this.#goesFirst = call.goesFirst === true && this.#spent > 0 && queue.isAlone;
+    if (this.#parked === undefined) this.#addClaim(call.wait > 0, this.#goesFirst);
     else if (call.wait === 0) queue.probe(this);
     if (call.signal) this.#stopListening = onAbort(call.signal, () => this.fail(call.signal?.reason));
   }
@@ -177,6 +181,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
     const { claims, endings, timeout } = this.#host;
+    if (error === BACKLOGGED) this.#host.deadlines.noteBacklog();
     const limit = error === BACKLOGGED ? LEAVING * timeout : undefined;
     this.#leave();
     endings.run(() => {
@@ -189,6 +194,10 @@ export class Caller implements Waiter, QueuedCall, Due {
     this.#lead = lead;
     this.#timer?.cancel();
     this.#onTimer();
+  }
+
+  get #isSent(): boolean {
+    return this.#claim !== undefined && this.#claim.state !== 'unsent';
   }
 
   /** A server that says "not now" has answered, and to every call that can wait. */
@@ -235,7 +244,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     } else if (earlier) this.#end(reconsider(earlier, verdict));
     else {
       const timer = this.#timer;
-      endings.run(() => this.#timer === timer && this.#onTimer(verdict));
+      endings.run(() => this.#timer === timer && this.#onTimer(verdict), this.#isSent || this.#goesFirst);
     }
   }
 
@@ -245,7 +254,7 @@ export class Caller implements Waiter, QueuedCall, Due {
 
   #situation(heard: boolean, now: number = this.#host.clock.now()): Situation {
     const { batcher, holdOffUntil } = this.#queue;
-    const isSent = this.#claim !== undefined && this.#claim.state !== 'unsent';
+    const isSent = this.#isSent;
     return {
       now,
       paused: this.#host.pauses.totalAt(now) - this.#pausedBefore,
@@ -258,7 +267,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       failure: this.#error || this.#isPutOff() ? 'own' : batcher.error ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
-      unsent: isSent || heard ? 0 : 1 + (this.#call.following ?? 0),
+      unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
       spent: this.#spent,
       // Those that have come as far as the store are few, and may be about to succeed.
       lead: isSent ? 0 : this.#lead,

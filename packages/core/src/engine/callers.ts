@@ -33,7 +33,7 @@ export class Callers implements CallerHost {
   readonly pauses: PauseMeter;
   readonly endings: Endings;
   readonly errands: Errands;
-  readonly #deadlines: Deadlines;
+  readonly deadlines: Deadlines;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -58,7 +58,7 @@ export class Callers implements CallerHost {
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
     this.endings = endings;
-    this.#deadlines = deadlines;
+    this.deadlines = deadlines;
     this.errands = errands;
     this.#emit = emit;
   }
@@ -82,7 +82,7 @@ export class Callers implements CallerHost {
 
   book(call: Due, deadline: number, cost: number): (() => void) | undefined {
     if (this.#pending <= CROWD || deadline === Infinity) return undefined;
-    return this.#deadlines.book(call, deadline, cost);
+    return this.deadlines.book(call, deadline, cost);
   }
 
   left(name: string, queue: CallQueue): void {

@@ -182,6 +182,10 @@ export class Claims implements BatchListener<LiveClaim> {
     return this.#all.size === 1;
   }
 
+  isBehind(): boolean {
+    return this.#endings.areBehind;
+  }
+
   maySend(claim: LiveClaim): boolean {
     return claim.state !== 'unsent' || this.#hasRoom();
   }

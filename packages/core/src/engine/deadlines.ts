@@ -31,16 +31,26 @@ interface Slot {
  */
 export class Deadlines {
   readonly #clock: Clock;
-  readonly #notice: number;
+  readonly #timeout: number;
   readonly #slots = new Map<number, Slot>();
   /** No earlier slot has a booking. */
   #first = 0;
   #cost = 0;
+  #missedAt = -Infinity;
   #timer: Timer | undefined;
 
   constructor(clock: Clock, timeout: number) {
     this.#clock = clock;
-    this.#notice = SLOT + LEAVING * timeout;
+    this.#timeout = timeout;
+  }
+
+  /** Whether a backlog has ended a call of late. Even a request that is sent at once may then be slow. */
+  get areTight(): boolean {
+    return this.#clock.now() - this.#missedAt < this.#timeout;
+  }
+
+  noteBacklog(): void {
+    this.#missedAt = this.#clock.now();
   }
 
   /** `cost` is in whole µs. Returns the way to cancel. */
@@ -81,7 +91,7 @@ export class Deadlines {
   /** False if there are more to tell. */
   #hurry(): boolean {
     const now = this.#clock.now();
-    const soon = now + this.#notice;
+    const soon = now + SLOT + LEAVING * this.#timeout;
     let left = SLICE;
     for (let { slot, at } of this.#plan(soon)) {
       while (at <= soon && slot.cost > 0) {

@@ -10,6 +10,8 @@ const PER_MS = 40;
 const SLICE = { least: 10, most: 50 };
 /** Endings that are this many ms apart are not part of one flood. */
 const APART = 100;
+/** So many take some tens of ms. */
+const BEHIND = 3000;
 
 /**
  * Ends calls a slice at a time, with the event loop free in between. An error and its stack are dear, and a whole
@@ -18,6 +20,7 @@ const APART = 100;
 export class Endings {
   readonly #clock: Clock;
   readonly #later = new Lane<() => void>();
+  readonly #sooner = new Lane<() => void>();
   #left = 0;
   #lastAt = -Infinity;
   #isScheduled = false;
@@ -28,14 +31,22 @@ export class Endings {
     this.#clock = clock;
   }
 
-  /** At once, unless many calls are ending. Whatever is dear, such as making the error, belongs in `task`. */
-  run(task: () => void): void {
+  /** To serve a call costs more than to end one, so few should be served until the endings have caught up. */
+  get areBehind(): boolean {
+    return this.#size > BEHIND;
+  }
+
+  /**
+   * At once, unless many calls are ending. Whatever is dear, such as making the error, belongs in `task`.
+   * A call that has come further than the crowd was given no lead, so it `isUrgent`.
+   */
+  run(task: () => void, isUrgent = false): void {
     if (this.#isCovered) {
       this.#isCovered = false;
       task();
     } else if (!this.#isScheduled && this.#hasRoom()) this.#runNow(task);
     else {
-      this.#later.push(task);
+      (isUrgent ? this.#sooner : this.#later).push(task);
       if (!this.#isScheduled) this.#schedule();
     }
   }
@@ -43,6 +54,10 @@ export class Endings {
   /** Resolves when all that were asked for so far have run. */
   settle(): Promise<void> {
     return this.#isScheduled ? new Promise((resolve) => this.#later.push(resolve)) : Promise.resolve();
+  }
+
+  get #size(): number {
+    return this.#sooner.size + this.#later.size;
   }
 
   #hasRoom(): boolean {
@@ -68,11 +83,12 @@ export class Endings {
     this.#clock.after(1, () => {
       this.#left = Math.min(Math.max((this.#clock.now() - from) / 2, SLICE.least), SLICE.most) * PER_MS;
       try {
-        while (this.#left > 0 && this.#later.size > 0) this.#runNow(this.#later.shift() as () => void);
+        while (this.#left > 0 && this.#size > 0)
+          this.#runNow((this.#sooner.shift() ?? this.#later.shift()) as () => void);
       } finally {
         this.#isScheduled = false;
         this.#lastAt = this.#clock.now();
-        if (this.#later.size > 0) this.#schedule();
+        if (this.#size > 0) this.#schedule();
       }
     });
   }

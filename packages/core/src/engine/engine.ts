@@ -22,7 +22,7 @@ import { Deadlines } from './deadlines.js';
 import { Detachments } from './detachments.js';
 import { Endings } from './endings.js';
 import type { Standing } from './errand-line.js';
-import { DETACHING, Errands, FINISHING } from './errands.js';
+import { DETACHING, Errands, FINISHING, WRITING } from './errands.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
@@ -196,7 +196,7 @@ export class Engine implements EnginePort {
 
   async evict(name: string, ids: string[]): Promise<number> {
     if (ids.length === 0) return 0;
-    const evicted = await this.#errand(name, (store) => store.evict(name, ids));
+    const evicted = await this.#errand(name, (store) => store.evict(name, ids), WRITING);
     for (const id of ids) this.#claims.own(id)?.holder?.lose('it was released by force');
     return evicted;
   }
@@ -228,7 +228,7 @@ export class Engine implements EnginePort {
   }
 
   unmark(name: string): Promise<void> {
-    return this.#errand(name, async (store) => store.unmark?.(name));
+    return this.#errand(name, async (store) => store.unmark?.(name), WRITING);
   }
 
   diagnose(): Promise<Finding[]> {
@@ -236,7 +236,7 @@ export class Engine implements EnginePort {
   }
 
   purge(): Promise<void> {
-    return this.#errand(undefined, async (store) => store.purge?.());
+    return this.#errand(undefined, async (store) => store.purge?.(), WRITING);
   }
 
   rejectWaiters(): void {

@@ -3,7 +3,7 @@ import { closed, isOutage, Overtaken } from '../util/errors.js';
 import { Fifo, type Place } from '../util/fifo.js';
 import type { Deadlines, Due } from './deadlines.js';
 import type { Endings } from './endings.js';
-import { ErrandWindow } from './errand-window.js';
+import { ErrandWindow, SIZE } from './errand-window.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import { endingCost, type Step, spentBy } from './step.js';
@@ -14,6 +14,8 @@ import { BACKLOGGED } from './wait-errors.js';
 export interface Standing extends Step {
   readonly stage: 'asking' | 'holding' | 'finishing' | 'detaching';
   readonly wait: number;
+  /** Once sent it may take effect, so it then gets a whole timeout for its answer. */
+  readonly writes?: boolean;
   /** By which it can be cancelled. A signal could not go to another thread. */
   readonly id?: number;
 }
@@ -69,15 +71,18 @@ export class ErrandLine {
 
   constructor(host: LineHost) {
     this.#host = host;
-    this.#window = new ErrandWindow(host.timeout, () => host.gateway.store.batching.asking);
+    this.#window = new ErrandWindow(host.timeout, () => {
+      const { asking } = host.gateway.store.batching;
+      return host.endings.areBehind ? Math.min(asking ?? Infinity, SIZE.least) : asking;
+    });
   }
 
   run<T>(send: Send<T>, standing: Standing, size?: () => number): Promise<T> {
-    if (this.#window.hasRoom) return this.#send(send, size);
     const { clock, pauses, timeout, deadlines } = this.#host;
+    if (this.#window.hasRoom && !(standing.spent && deadlines.areTight)) return this.#send(send, size);
     return new Promise((resolve, reject) => {
       const startedAt = clock.now();
-      const spent = spentBy(standing, standing.wait, startedAt);
+      const spent = spentBy(standing, standing.wait);
       const deadline = startedAt + standing.wait + timeout - spent;
       const errand: Errand = {
         ...standing,
@@ -97,6 +102,7 @@ export class ErrandLine {
       if (deadline < Infinity) errand.unbook = deadlines.book(errand, deadline, endingCost(errand));
       const untilDue = givesUpAt(this.#situation(errand, startedAt)) - startedAt;
       errand.timer = clock.after(Math.min(timeout, untilDue), () => this.#look(errand));
+      this.#sendMore();
     });
   }
 
@@ -152,6 +158,7 @@ export class ErrandLine {
     const verdict = beforeAnswer(this.#situation(errand, now));
     if (verdict.do !== 'wait') {
       const error = this.#outageOf(errand, now) ?? BACKLOGGED;
+      if (error === BACKLOGGED) this.#host.deadlines.noteBacklog();
       this.#fail(errand, () => error);
       return;
     }
@@ -165,15 +172,16 @@ export class ErrandLine {
     return {
       now,
       timeout: this.#host.timeout,
-      startedAt,
-      wait,
+      // An answer since its call began shows a backlog, so one that is out of time need not wait for another.
+      startedAt: startedAt - spent,
+      wait: errand.writes && !waitsIn ? Infinity : wait,
       paused: this.#host.pauses.totalAt(now) - errand.pausedBefore,
       stage: 'asking',
       failure: this.#outageOf(errand, now) ? 'batch' : undefined,
       storeHeardAt: this.heardAt,
       turnaround: this.#turnaround,
       unsent: waitsIn ? 1 + following : 0,
-      spent,
+      spent: 0,
       lead: waitsIn ? lead : 0,
     };
   }
@@ -184,10 +192,11 @@ export class ErrandLine {
   }
 
   #fail(errand: Errand, makeError: () => unknown): void {
+    const isUrgent = errand.waitsIn === undefined || errand.goesFirst;
     errand.hasFailed = true;
     errand.timer?.cancel();
     this.#moveTo(undefined, errand);
-    this.#host.endings.run(() => errand.reject(makeError()));
+    this.#host.endings.run(() => errand.reject(makeError()), isUrgent);
   }
 
   #moveTo(queue: Fifo<Errand> | undefined, errand: Errand): void {

@@ -1,5 +1,5 @@
 /** How many errands may be out: at first, at least, and at most unless the store says otherwise. */
-const SIZE = { first: 64, least: 16, most: 512 };
+export const SIZE = { first: 64, least: 16, most: 512 };
 /** No more are sent while kept results of this many bytes are on their way, since batches may share their link. */
 const MAX_BYTES = 2 ** 21;
 /** In timeouts. It can double before it hears of that, so it must stop growing well short of one. */

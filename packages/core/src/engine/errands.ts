@@ -9,6 +9,7 @@ import { BACKLOGGED } from './wait-errors.js';
 export const FINISHING: Standing = { stage: 'finishing', wait: Infinity };
 /** Its hold has ended, and even `close` waits for it. */
 export const DETACHING: Standing = { stage: 'detaching', wait: Infinity };
+export const WRITING: Standing = { stage: 'asking', wait: 0, writes: true };
 const ASKING: Standing = { stage: 'asking', wait: 0 };
 /** For one that is under way and fails while others are answered. It may be the only one to fail, for ever. */
 const MAX_RETRIES = 3;

@@ -1,3 +1,5 @@
+import { hrtime } from '../util/elapsed.js';
+
 /** What the engine must know of a request that is only a part of its call, or comes from another thread. */
 export interface Step {
   /** How many ms of the call's timeout its earlier steps have used. That counts only behind a backlog. */
@@ -6,13 +8,13 @@ export interface Step {
   readonly following?: number;
   /** Its call has been through this backlog already, and has no time to do so again. */
   readonly goesFirst?: boolean;
-  /** When it was asked for, if on another thread. */
+  /** When it was asked for, by `hrtime`, if on another thread. */
   readonly askedAt?: number;
 }
 
 /** The time on its way counts as a pause does: it can use up the `wait`, but no more. */
-export function spentBy({ spent = 0, askedAt }: Step, wait: number, now: number): number {
-  return askedAt === undefined ? spent : spent + Math.min(now - askedAt, wait);
+export function spentBy({ spent = 0, askedAt }: Step, wait: number): number {
+  return askedAt === undefined ? spent : spent + Math.min(hrtime() - askedAt, wait);
 }
 
 /** The µs that are set aside for rejecting a plain call, which is about twice what it takes. */

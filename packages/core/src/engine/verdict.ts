@@ -66,7 +66,9 @@ export function decide(situation: Situation): Verdict {
   const { now, startedAt, wait, timeout, heard, holdOffUntil } = situation;
   // A try waits for the end of a hold-off, if that comes within its `timeout`.
   const outlastsHoldOff = wait === 0 && now < holdOffUntil && holdOffUntil < startedAt + timeout;
-  if (!heard || outlastsHoldOff) return beforeAnswer(situation);
+  // It is then kept by the store, not by other calls, and has its timeout to the end.
+  const isHeldOff = wait === 0 && holdOffUntil > startedAt;
+  if (!heard || outlastsHoldOff) return beforeAnswer(situation, isHeldOff ? Infinity : givesUpAt(situation));
   if (now >= startedAt + wait) return afterWait(situation);
   const until = Math.min(startedAt + wait, givesUpAt(situation));
   return now < until ? { do: 'wait', until } : { do: 'backlog' };
@@ -79,17 +81,16 @@ export function reconsider(earlier: Verdict, later: Verdict): Verdict {
 }
 
 /** For any request that the store has not answered yet. */
-export function beforeAnswer(situation: Unanswered): Verdict {
+export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situation)): Verdict {
   const { now, startedAt, wait, timeout, paused, stage, failure, storeHeardAt } = situation;
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
   // The store answers, but this call's turn has not come.
-  const due = givesUpAt(situation);
-  if (now >= due && !failure && now - storeHeardAt <= timeout / 2) return { do: 'backlog' };
+  const hasAnswered = storeHeardAt > startedAt && !failure;
+  if (now >= due && hasAnswered && now - storeHeardAt <= timeout / 2) return { do: 'backlog' };
   // If it has fallen silent since, an outage has until the last moment to show.
-  const latest =
-    storeHeardAt > startedAt && !failure ? startedAt + Math.max(wait, paused) + timeout : Infinity;
+  const latest = hasAnswered ? startedAt + Math.max(wait, paused) + timeout : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
   const last = now < limit ? Math.min(limit, latest) : now + timeout / 20;

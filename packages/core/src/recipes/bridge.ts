@@ -64,7 +64,8 @@ export function bridge(old: LockProvider, next: LockProvider): LockProvider {
       );
     },
     async runOnce<T>(name: string, work: Work<T>, options: RunOnceOptions) {
-      const call = new BridgedCall(readRunOnce(name, options, oldTraits).call, events);
+      const { call: asked, key } = readRunOnce(name, options, oldTraits);
+      const call = new BridgedCall(asked, events, key === undefined ? 2 : 3);
       checkFunction(work, 'work');
       let notKept: unknown;
       const onNext = async (half: Lock): Promise<T> => {

@@ -1,4 +1,4 @@
-import { BUDGET, type Budget, type SharedBudget } from '../api/budget.js';
+import { type AsPart, arrived, type Budget, PART } from '../api/budget.js';
 import type { Call } from '../api/call.js';
 import type { Events } from '../api/events.js';
 import type { AcquireOptions, Lock, Work } from '../api/types.js';
@@ -9,25 +9,33 @@ export class BridgedCall {
   readonly #call: Call;
   readonly #events: Events;
   readonly #budget: Budget;
+  readonly #steps: number;
   readonly #startedAt = performance.now();
 
-  constructor(call: Call, events: Events) {
+  /** Each half takes `steps` requests. */
+  constructor(call: Call, events: Events, steps = 1) {
+    this.#steps = steps;
     this.#call = call;
     this.#events = events;
     this.#budget = call.budget ?? { spent: 0 };
   }
 
   /** Overrides for the first half. `maxHold` starts with the second, and both must agree on re-entry. */
-  get first(): AcquireOptions & SharedBudget {
-    return { maxHold: undefined, reentrant: this.#call.reentrant, [BUDGET]: this.#budget };
+  get first(): AcquireOptions & AsPart {
+    const { reentrant, following = 0 } = this.#call;
+    return {
+      maxHold: undefined,
+      reentrant,
+      [PART]: { budget: this.#budget, following: following + this.#steps },
+    };
   }
 
-  get second(): AcquireOptions & SharedBudget {
-    const { wait, reentrant } = this.#call;
+  get second(): AcquireOptions & AsPart {
+    const { wait, reentrant, following = 0 } = this.#call;
     return {
       reentrant,
       wait: Math.max(0, this.#startedAt + wait - performance.now()),
-      [BUDGET]: this.#budget,
+      [PART]: { budget: this.#budget, following },
     };
   }
 
@@ -60,6 +68,7 @@ export class BridgedCall {
   }
 
   #arrive(half: Lock, other: Lock, scoped: boolean): BridgedLock {
+    arrived(this.#budget);
     const lock = new BridgedLock(half, other, this.#events, scoped);
     // The first half may have been lost during the wait for the second.
     lock.signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import { BUDGET } from '../api/budget.js';
+import { type AsPart, arrived, PART } from '../api/budget.js';
 import { checkFunction, readCall } from '../api/call.js';
 import { traitsOf } from '../api/traits.js';
 import type { AcquireOptions, Lock, LockProvider } from '../api/types.js';
@@ -33,14 +33,20 @@ export async function withLocks<T>(
   for (const name of unique) checkName(name);
   checkFunction(work, 'work');
   const sorted = unique.toSorted((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  const { wait, maxHold, reentrant, budget = { spent: 0 } } = readCall(sorted[0] ?? '', options, traits);
+  const {
+    wait,
+    maxHold,
+    reentrant,
+    following = 0,
+    budget = { spent: 0 },
+  } = readCall(sorted[0] ?? '', options, traits);
   const joined = reentrant ? sorted.findLast(traits.holds) : undefined;
   if (joined !== undefined)
     checkNesting(sorted.slice(0, sorted.indexOf(joined)), joined, traits.holds, maxHold);
 
   const until = performance.now() + wait;
   const taken = new Map<string, Lock>();
-  const shared = { ...options, maxHold: undefined, [OUTAGES]: new Map(), [BUDGET]: budget };
+  const shared = { ...options, maxHold: undefined, [OUTAGES]: new Map() };
   // All at once: one by one, a silent backend would cost a timeout for each.
   let released: Promise<PromiseSettledResult<void>[]> | undefined;
   const releaseAll = (): NonNullable<typeof released> => {
@@ -53,12 +59,15 @@ export async function withLocks<T>(
       taken.set(name as string, lock);
       return takeFrom(index + 1);
     };
+    const part: AsPart = { [PART]: { budget, following: following + sorted.length - index - 1 } };
     try {
       if (name !== undefined)
         return await provider.withLock(name, next, {
           ...shared,
+          ...part,
           wait: Math.max(0, until - performance.now()),
         });
+      arrived(budget);
       const locks = unique.flatMap((each) => taken.get(each) ?? []);
       return await runHeld(locks, maxHold, work);
     } finally {

@@ -1,4 +1,4 @@
-import { elapsed } from '../util/elapsed.js';
+import { elapsed, hrtime } from '../util/elapsed.js';
 import type { ClockReading } from './messages.js';
 
 const SLOTS_PER_PAGE = 1024;
@@ -43,9 +43,6 @@ export class SharedTimes {
 function indexOf(slot: number, time: 'deadline' | 'limit'): number {
   return (slot % SLOTS_PER_PAGE) * 2 + (time === 'deadline' ? 0 : 1);
 }
-
-const { bigint } = process.hrtime;
-const hrtime = (): number => Number(bigint()) / 1e6;
 
 /**
  * Each thread counts its time from its own start, and `hrtime` is the same on all. The clocks are read in such an

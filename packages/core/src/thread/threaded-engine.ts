@@ -11,7 +11,7 @@ import type { Settings } from '../kit/settings.js';
 import type { Guarantees } from '../store/guarantees.js';
 import { onAbort } from '../util/abort.js';
 import { systemClock } from '../util/clock.js';
-import { elapsed } from '../util/elapsed.js';
+import { elapsed, hrtime } from '../util/elapsed.js';
 import { closed, type LockError, NOT_RENEWED, PassingFault } from '../util/errors.js';
 import { type Facts, packError, type ToMain, type ToWorker, unpackError } from './messages.js';
 import { type Origin, type Recipe, toRecipe } from './origin.js';
@@ -104,7 +104,6 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   acquire(call: LockCall, receiver: Receiver): void {
     if (this.#slots.size - this.#slotsById.size >= MAX_PENDING_CALLS) throw tooManyCalls();
     const { name, mode, permits, weight, label, wait, isTry, spent, following, goesFirst, signal } = call;
-    const startedAt = elapsed();
     const link = this.#linked();
     const slot = link.takeSlot();
     link.send({
@@ -121,12 +120,12 @@ export class ThreadedEngine implements EnginePort, LinkListener {
         spent,
         following,
         goesFirst,
-        askedAt: startedAt,
+        askedAt: hrtime(),
       },
       abortable: !!signal,
     });
     const stopListening = onAbort(signal, () => link.send({ do: 'abort', slot }));
-    this.#occupy(slot, { waiting: { name, call, startedAt, receiver, stopListening } });
+    this.#occupy(slot, { waiting: { name, call, startedAt: elapsed(), receiver, stopListening } });
   }
 
   adopt(name: string, parkedId: string, receiver: Receiver): void {
@@ -386,5 +385,5 @@ export class ThreadedEngine implements EnginePort, LinkListener {
 
 /** The worker may be behind with its messages. */
 function stamping<T>(read: (name: string, standing?: Standing) => T): typeof read {
-  return (name, standing) => read(name, standing && { ...standing, askedAt: elapsed() });
+  return (name, standing) => read(name, standing && { ...standing, askedAt: hrtime() });
 }

@@ -36,3 +36,8 @@ function uptimeInMs(): number {
     return NaN;
   }
 }
+
+const { bigint } = process.hrtime;
+
+/** Milliseconds that are the same on all threads, unlike those of `elapsed`. */
+export const hrtime = (): number => Number(bigint()) / 1e6;
