@@ -169,6 +169,22 @@ describe('so many calls that it takes a while to reject them', () => {
     expect(calls.longest()).toBeLessThanOrEqual(400);
   });
 
+  test('get no stack only while the rejections are far behind', async () => {
+    const { locks, clock } = await distant({ timeout: 5000 });
+    const limit = Error.stackTraceLimit;
+    const calls = Array.from({ length: 6000 }, (_, index) => watch(locks.tryAcquire(`name-${index}`)));
+    await clock.advance(5000);
+    const errors = calls.flatMap(({ error }) => error ?? []);
+    const bare = errors.filter(({ stack }) => !stack.includes('\n'));
+    expect(bare.length).toBeGreaterThan(0);
+    expect(errors.length - bare.length).toBeGreaterThanOrEqual(3000);
+    expect(bare[0]).toMatchObject({ name: 'LockError', code: 'LOCK_UNAVAILABLE', outage: false });
+    expect([new Set(bare.map(({ lockName }) => lockName)).size, Error.stackTraceLimit]).toEqual([
+      bare.length,
+      limit,
+    ]);
+  });
+
   test('on one busy name have all ended in time', async () => {
     const { locks, clock } = await distant({ ...FAST, timeout: 40, size: 100, state: 'waiting' });
     const calls = timing(clock, (_, work) => locks.withLock('a', work, { wait: 500 }));

@@ -14,7 +14,7 @@ import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import { endingCost, type Step, spentBy } from './step.js';
 import { decide, givesUpAt, LEAVING, reconsider, type Situation, type Verdict } from './verdict.js';
-import { BACKLOGGED, heldOff, timedOut } from './wait-errors.js';
+import { BACKLOGGED, heldOff, timedOut, toldAs } from './wait-errors.js';
 
 /** One request for a lock. */
 export interface LockCall extends Asked, Step {
@@ -186,7 +186,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     this.#leave();
     endings.run(() => {
       if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);
-      else this.#receiver.failed(error);
+      else this.#receiver.failed(toldAs(error, endings));
     });
   }
 

@@ -8,7 +8,7 @@ import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import { endingCost, type Step, spentBy } from './step.js';
 import { beforeAnswer, givesUpAt, type Unanswered } from './verdict.js';
-import { BACKLOGGED } from './wait-errors.js';
+import { BACKLOGGED, toldAs } from './wait-errors.js';
 
 /** Where an errand stands among those that wait their turn. Behind a backlog it ends by `wait` plus the timeout. */
 export interface Standing extends Step {
@@ -159,7 +159,7 @@ export class ErrandLine {
     if (verdict.do !== 'wait') {
       const error = this.#outageOf(errand, now) ?? BACKLOGGED;
       if (error === BACKLOGGED) this.#host.deadlines.noteBacklog();
-      this.#fail(errand, () => error);
+      this.#fail(errand, () => toldAs(error, this.#host.endings));
       return;
     }
     const aside = stage === 'asking' || stage === 'holding' ? this.#queues[stage] : undefined;

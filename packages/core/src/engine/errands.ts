@@ -3,7 +3,7 @@ import { backlogged, isOutage, Overtaken } from '../util/errors.js';
 import type { Claims } from './claims.js';
 import { ErrandLine, type LineHost, type Standing } from './errand-line.js';
 import type { Gateway } from './gateway.js';
-import { BACKLOGGED } from './wait-errors.js';
+import { isBacklog } from './wait-errors.js';
 
 /** Work that has run must be marked, or it runs again. So a backlog ends nothing that is under way. */
 export const FINISHING: Standing = { stage: 'finishing', wait: Infinity };
@@ -59,7 +59,7 @@ export class Errands {
         // The outage may be another errand's.
         const error = isOutage(cause) ? gateway.explain(cause, heardAt()) : cause;
         // One that is about a name is copied for its caller.
-        if (error === BACKLOGGED && name === undefined) throw backlogged();
+        if (name === undefined && isBacklog(error)) throw backlogged();
         if (!(error instanceof Overtaken) || triesLeft === 0) throw error;
       }
     }

@@ -1,11 +1,17 @@
 import { countAdmitted } from '../store/admission.js';
 import type { StoredClaim } from '../store/contract.js';
-import { backlogged, LockError, quote, refused } from '../util/errors.js';
+import { backlogged, LockError, quote, refused, Stackless } from '../util/errors.js';
 import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
 
 /** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
 export const BACKLOGGED = backlogged();
+const HASTILY_BACKLOGGED = new Stackless(BACKLOGGED.code, BACKLOGGED.message);
+
+/** What a call is told, at its turn to end. */
+export function toldAs(error: unknown, endings: { readonly areBehind: boolean }): unknown {
+  return error === BACKLOGGED && endings.areBehind ? HASTILY_BACKLOGGED : error;
+}
 
 /** By its text, since it may have been copied, or have come from another thread. */
 export function isBacklog(error: unknown): boolean {

@@ -12,6 +12,7 @@ import {
   messageOf,
   Overtaken,
   PassingFault,
+  Stackless,
 } from '../util/errors.js';
 import type { Recipe } from './origin.js';
 
@@ -64,7 +65,9 @@ export type ToMain =
   | { is: 'warning'; name: string; message: string; code: string | undefined }
   | { is: 'credentials'; id: number };
 
-const KINDS = { LockError, PassingFault, Overtaken };
+const KINDS = { LockError, PassingFault, Overtaken, Stackless };
+/** Subclasses first. */
+const SUBKINDS = ['Overtaken', 'Stackless', 'PassingFault'] as const;
 
 /** Sending an error to another thread would drop its class and its fields. */
 export interface ErrorData extends Omit<LockErrorOptions, 'cause'> {
@@ -82,8 +85,7 @@ export function packError(error: unknown): ErrorData {
   const { code, message, outage, lockName, holder } = error;
   const cause = error.cause === undefined ? undefined : packError(error.cause);
   return {
-    kind:
-      error instanceof Overtaken ? 'Overtaken' : error instanceof PassingFault ? 'PassingFault' : 'LockError',
+    kind: SUBKINDS.find((kind) => error instanceof KINDS[kind]) ?? 'LockError',
     code,
     message,
     outage,

@@ -59,12 +59,27 @@ export function aboutLock(error: unknown, lockName: string): unknown {
  * after an `await`: the stack there has the functions that wait for the call, and costs nothing until then.
  */
 export function withCallersStack(error: unknown): unknown {
-  if (error instanceof LockError) Error.captureStackTrace(error, withCallersStack);
+  if (error instanceof LockError && !(error instanceof Stackless))
+    Error.captureStackTrace(error, withCallersStack);
   return error;
 }
 
 /** A `LOCK_UNAVAILABLE` whose cause may well pass, unlike one from `refused`. */
 export class PassingFault extends LockError {}
+
+/** For one of thousands that are late already. To take its stack would be a third of the work of rejecting a call. */
+export class Stackless extends PassingFault {
+  constructor(code: LockErrorCode, message: string, options?: LockErrorOptions) {
+    const limit = Error.stackTraceLimit;
+    // Unlike an assignment, this does not throw if `Error` is frozen.
+    Reflect.set(Error, 'stackTraceLimit', 0);
+    try {
+      super(code, message, options);
+    } finally {
+      Reflect.set(Error, 'stackTraceLimit', limit);
+    }
+  }
+}
 
 export function backlogged(): LockError {
   const what = "The call ran out of time behind this provider's other calls";
