@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { statistics } from '../src/api/traits.js';
+import { Endings } from '../src/engine/endings.js';
 import { Engine } from '../src/engine/engine.js';
 import { ENGINE } from '../src/engine/port.js';
 import { bridge } from '../src/recipes/bridge.js';
@@ -16,6 +17,7 @@ const outcomeOf = (error) => (/behind this provider's/.test(error.message) ? 'ba
 function distant({
   roundTrip = 50,
   size = 2,
+  inFlight = 1,
   state = 'granted',
   timeout = 1000,
   clock = new FakeClock(),
@@ -28,7 +30,7 @@ function distant({
     return state === 'waiting' && !claim.queue ? { state: 'busy' } : { state, token: 1 };
   };
   const store = {
-    batching: { size, inFlight: 1, asking: 2 },
+    batching: { size, inFlight, asking: 2 },
     apply: (requests) => later(requests.map(answer)),
     renew: async (claims) => claims.map(() => ({ state, token: 1 })),
     read: () => later([]),
@@ -338,5 +340,82 @@ describe('the release of what a call had', () => {
     const call = watch(withLocks({ ...locks, withLock }, ['a', 'b'], () => 'done'));
     await clock.advance(3000);
     expect(call.error?.code).toBe('LOCK_LOST');
+  });
+});
+
+describe('beside a backlog', () => {
+  const names = (name, count) => Array.from({ length: count }, (_, index) => `${name}/${index}`);
+
+  test('long calls get in again once it has gone', async () => {
+    const { locks, clock } = await distant({ size: 20, inFlight: 2 });
+    timing(clock, CALLS.withLock(locks, 0)).burst(1500);
+    const calls = timing(clock, (name, work) => withLocks(locks, names(name, 25), work, { wait: 0 }));
+    for (let count = 0; count < 40; count++) {
+      calls.burst(1);
+      await clock.advance(700);
+    }
+    await clock.advance(5000);
+    expect(calls.entered(10, 40)).toBe(30);
+  });
+
+  test('a long call goes on if that is soon served', async () => {
+    const { locks, clock } = await distant({ size: 10 });
+    const call = watch(withLocks(locks, names('many', 40), () => 'entered', { wait: 0 }));
+    await clock.advance(1220);
+    timing(clock, CALLS.withLock(locks, 0)).burst(40);
+    await clock.advance(5000);
+    expect(call).toEqual({ value: 'entered' });
+  });
+
+  test.for([200, 400])('several steps end in time at a round trip of %i ms', async (roundTrip) => {
+    const { locks, clock } = await distant({ roundTrip });
+    const calls = timing(clock, (name, work) => withLocks(locks, names(name, 3), work, { wait: 0 }));
+    await calls.stream(300);
+    expect(calls.longest()).toBeLessThanOrEqual(1000);
+  });
+
+  test.for(['withLock', 'runOnce with a key'])('a hold-off does not put off the end of %s', async (kind) => {
+    const answer = ({ op }) => {
+      if (op === 'withdraw') return { state: 'withdrawn' };
+      return clock.now() < 600
+        ? { state: 'busy', holdOff: 600 - clock.now() }
+        : { state: 'granted', token: 1 };
+    };
+    const apply = (requests) => clock.sleep(50).then(() => requests.map(answer));
+    const { locks, clock } = await distant({ size: 4, extra: { apply } });
+    const calls = timing(clock, CALLS[kind](locks, 0));
+    calls.burst(200);
+    await clock.advance(5000);
+    expect(calls.longest()).toBeLessThanOrEqual(1000);
+  });
+
+  test.for([
+    ['adds', 100, (locks, name) => locks.acquire(name, { wait: Infinity })],
+    ['reads', 64, (locks, name) => locks.inspect(name)],
+  ])('few %s are sent while its rejections are far behind', async ([, usual, call]) => {
+    const sent = async (areBehind) => {
+      using _ = vi.spyOn(Endings.prototype, 'areBehind', 'get').mockReturnValue(areBehind);
+      let count = 0;
+      const ask = (requests) => new Promise(() => (count += Array.isArray(requests) ? requests.length : 1));
+      const { locks, clock } = await scripted(
+        {},
+        { batching: { size: 100, inFlight: 1 }, apply: ask, read: ask },
+      );
+      for (const name of names('many', 500)) watch(call(locks, name));
+      await clock.advance(1);
+      return count;
+    };
+    expect([await sent(false), await sent(true)]).toEqual([usual, 16]);
+  });
+
+  test('an urgent ending passes the others', async () => {
+    const clock = new FakeClock();
+    const [endings, ended] = [new Endings(clock), []];
+    for (let index = 0; index < 5000; index++) endings.run(() => ended.push(index));
+    const atOnce = ended.length;
+    endings.run(() => ended.push('urgent'), true);
+    expect(endings.areBehind).toBe(true);
+    await clock.advance(100);
+    expect([ended.indexOf('urgent'), ended.length, endings.areBehind]).toEqual([atOnce, 5001, false]);
   });
 });

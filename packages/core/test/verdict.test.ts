@@ -16,6 +16,7 @@ const base = {
   unsent: 0,
   spent: 0,
   lead: 0,
+  isBacklogged: false,
   holdOffUntil: -Infinity,
 };
 const aTry = { isTry: true, wait: 0 };

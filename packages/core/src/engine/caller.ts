@@ -66,9 +66,10 @@ export class Caller implements Waiter, QueuedCall, Due {
   readonly #pausedBefore: number;
   /** Of its timeout, by earlier steps. */
   readonly #spent: number;
+  readonly #beganBehind: boolean;
   readonly #unbook: (() => void) | undefined;
   /** Its first claim passes the backlog. */
-  readonly #goesFirst: boolean = false;
+  readonly #goesFirst: boolean;
   #lead = 0;
   #wait: number;
   /** Ends the wait, while a unit test fakes time. */
@@ -96,22 +97,18 @@ export class Caller implements Waiter, QueuedCall, Due {
     const faked = call.wait > 0 ? host.clock.faked?.() : undefined;
     this.#wait = faked ? Infinity : call.wait;
     if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
-    const spent = spentBy(call, call.wait);
-    this.#spent = spent > 0 && (queue.batcher.isBacklogged || host.deadlines.areTight) ? spent : 0;
+    this.#parked = queue.join(this);
+    this.#spent = spentBy(call, call.wait);
+    const isBehind = this.#spent > 0 && (queue.batcher.isBacklogged || host.deadlines.areTight);
+    // It must not pass a call on its own name.
+    this.#goesFirst = isBehind && call.goesFirst === true && queue.isAlone;
+    this.#beganBehind = isBehind && !this.#goesFirst;
     const first =
-      this.#wait >= host.timeout
-        ? host.timeout
-        : Math.min(
-            this.#wait || Infinity,
-            givesUpAt(this.#situation(false, this.#startedAt)) - this.#startedAt,
-          );
+      this.#wait >= host.timeout ? host.timeout : Math.min(this.#wait || Infinity, this.#untilDue());
     const onTimer = (): void => this.#onTimer();
     this.#timer = host.clock.limit?.(first, onTimer, this.#startedAt) ?? host.clock.after(first, onTimer);
-    this.#parked = queue.join(this);
     const deadline = this.#startedAt + this.#wait + host.timeout - this.#spent;
     this.#unbook = host.book(this, deadline, endingCost(call, this.#parked !== undefined));
-    // It must not pass a call on its own name.
-    this.#goesFirst = call.goesFirst === true && this.#spent > 0 && queue.isAlone;
     if (this.#parked === undefined) this.#addClaim(call.wait > 0, this.#goesFirst);
     else if (call.wait === 0) queue.probe(this);
     if (call.signal) this.#stopListening = onAbort(call.signal, () => this.fail(call.signal?.reason));
@@ -181,7 +178,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
     const { claims, endings, timeout } = this.#host;
-    if (error === BACKLOGGED) this.#host.deadlines.noteBacklog();
+    if (error === BACKLOGGED && this.#queue.batcher.isBacklogged) this.#host.deadlines.noteBacklog();
     const limit = error === BACKLOGGED ? LEAVING * timeout : undefined;
     this.#leave();
     endings.run(() => {
@@ -248,6 +245,12 @@ export class Caller implements Waiter, QueuedCall, Due {
     }
   }
 
+  /** At the start, and at the soonest: a backlog may yet come. */
+  #untilDue(): number {
+    const situation = this.#situation(false, this.#startedAt);
+    return givesUpAt(situation) - this.#startedAt - (this.#spent - situation.spent);
+  }
+
   #decide(heard: boolean): Verdict {
     return decide(this.#situation(heard));
   }
@@ -268,9 +271,10 @@ export class Caller implements Waiter, QueuedCall, Due {
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
       unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
-      spent: this.#spent,
+      spent: this.#spent > 0 && (this.#beganBehind || this.#host.deadlines.areTight) ? this.#spent : 0,
       // Those that have come as far as the store are few, and may be about to succeed.
       lead: isSent ? 0 : this.#lead,
+      isBacklogged: batcher.isBacklogged,
       holdOffUntil,
     };
   }

@@ -49,6 +49,7 @@ export class Deadlines {
     return this.#clock.now() - this.#missedAt < this.#timeout;
   }
 
+  /** Only for a call with others waiting beside it, or those that are cut short for this would keep it so for ever. */
   noteBacklog(): void {
     this.#missedAt = this.#clock.now();
   }

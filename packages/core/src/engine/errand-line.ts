@@ -158,7 +158,7 @@ export class ErrandLine {
     const verdict = beforeAnswer(this.#situation(errand, now));
     if (verdict.do !== 'wait') {
       const error = this.#outageOf(errand, now) ?? BACKLOGGED;
-      if (error === BACKLOGGED) this.#host.deadlines.noteBacklog();
+      if (error === BACKLOGGED && waitsIn) this.#host.deadlines.noteBacklog();
       this.#fail(errand, () => toldAs(error, this.#host.endings));
       return;
     }
@@ -172,8 +172,7 @@ export class ErrandLine {
     return {
       now,
       timeout: this.#host.timeout,
-      // An answer since its call began shows a backlog, so one that is out of time need not wait for another.
-      startedAt: startedAt - spent,
+      startedAt,
       wait: errand.writes && !waitsIn ? Infinity : wait,
       paused: this.#host.pauses.totalAt(now) - errand.pausedBefore,
       stage: 'asking',
@@ -181,7 +180,7 @@ export class ErrandLine {
       storeHeardAt: this.heardAt,
       turnaround: this.#turnaround,
       unsent: waitsIn ? 1 + following : 0,
-      spent: 0,
+      spent,
       lead: waitsIn ? lead : 0,
     };
   }

@@ -24,6 +24,8 @@ export interface Situation {
   readonly spent: number;
   /** How many ms early it must end, to leave time for ending those that are due after it. */
   readonly lead: number;
+  /** A whole batch is waiting to be sent. */
+  readonly isBacklogged: boolean;
   /** -Infinity unless the store's last "busy" for this name came with a hold-off, which may be over by now. */
   readonly holdOffUntil: number;
 }
@@ -43,7 +45,7 @@ export const LEAVING = 1 / 20;
 /** The share that it needs at least for each request that it has yet to send, and at most for all. */
 const SENDING = { each: 1 / 10, all: 1 / 2 };
 
-export type Unanswered = Omit<Situation, 'isTry' | 'heard' | 'holdOffUntil'>;
+export type Unanswered = Omit<Situation, 'isTry' | 'heard' | 'isBacklogged' | 'holdOffUntil'>;
 type Timing = Pick<
   Situation,
   'startedAt' | 'wait' | 'timeout' | 'paused' | 'turnaround' | 'unsent' | 'spent' | 'lead'
@@ -67,7 +69,7 @@ export function decide(situation: Situation): Verdict {
   // A try waits for the end of a hold-off, if that comes within its `timeout`.
   const outlastsHoldOff = wait === 0 && now < holdOffUntil && holdOffUntil < startedAt + timeout;
   // It is then kept by the store, not by other calls, and has its timeout to the end.
-  const isHeldOff = wait === 0 && holdOffUntil > startedAt;
+  const isHeldOff = wait === 0 && holdOffUntil > startedAt && !situation.isBacklogged;
   if (!heard || outlastsHoldOff) return beforeAnswer(situation, isHeldOff ? Infinity : givesUpAt(situation));
   if (now >= startedAt + wait) return afterWait(situation);
   const until = Math.min(startedAt + wait, givesUpAt(situation));
@@ -82,15 +84,15 @@ export function reconsider(earlier: Verdict, later: Verdict): Verdict {
 
 /** For any request that the store has not answered yet. */
 export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situation)): Verdict {
-  const { now, startedAt, wait, timeout, paused, stage, failure, storeHeardAt } = situation;
+  const { now, startedAt, wait, timeout, paused, spent, stage, failure, storeHeardAt } = situation;
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
   // The store answers, but this call's turn has not come.
-  const hasAnswered = storeHeardAt > startedAt && !failure;
+  const hasAnswered = storeHeardAt > startedAt - spent && !failure;
   if (now >= due && hasAnswered && now - storeHeardAt <= timeout / 2) return { do: 'backlog' };
   // If it has fallen silent since, an outage has until the last moment to show.
-  const latest = hasAnswered ? startedAt + Math.max(wait, paused) + timeout : Infinity;
+  const latest = hasAnswered ? startedAt + Math.max(wait, paused) + timeout - spent : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
   const last = now < limit ? Math.min(limit, latest) : now + timeout / 20;
