@@ -5,6 +5,7 @@ import { Engine } from '../src/engine/engine.js';
 import { ENGINE } from '../src/engine/port.js';
 import { bridge } from '../src/recipes/bridge.js';
 import { withLocks } from '../src/recipes/with-locks.js';
+import { hrtime } from '../src/util/elapsed.js';
 import { backlogged, hasCode, refused } from '../src/util/errors.js';
 import { FakeClock } from './support/fake-clock.js';
 import { scripted, watch } from './support/scripted.js';
@@ -367,6 +368,20 @@ describe('beside a backlog', () => {
     expect(call).toEqual({ value: 'entered' });
   });
 
+  test('a later step ends in time behind releases, which it cannot pass', async () => {
+    const { locks, clock } = await distant({ size: 10 });
+    const held = names('held', 300).map((name) => watch(locks.acquire(name, { wait: Infinity })));
+    await clock.advance(5000);
+    for (const name of names('patient', 60)) watch(locks.acquire(name, { wait: Infinity }));
+    const calls = timing(clock, CALLS.withLocks(locks, 0));
+    const releaseAll = () => held.map(({ value }) => watch(value.release()));
+    locks.on('acquired', ({ name }) => name === 'name-0a' && releaseAll());
+    calls.burst(1);
+    await clock.advance(5000);
+    expect([calls.outcomes(), held[0].value.held]).toEqual([['backlog'], false]);
+    expect(calls.longest()).toBeLessThanOrEqual(1000);
+  });
+
   test.for([200, 400])('several steps end in time at a round trip of %i ms', async (roundTrip) => {
     const { locks, clock } = await distant({ roundTrip });
     const calls = timing(clock, (name, work) => withLocks(locks, names(name, 3), work, { wait: 0 }));
@@ -418,4 +433,14 @@ describe('beside a backlog', () => {
     await clock.advance(100);
     expect([ended.indexOf('urgent'), ended.length, endings.areBehind]).toEqual([atOnce, 5001, false]);
   });
+});
+
+test('patient calls from another thread are looked at about once in a timeout', async () => {
+  const { locks, clock } = await distant({ roundTrip: 500, size: 100 });
+  const call = { name: 'a', mode: 'shared', wait: Infinity, isTry: false, askedAt: hrtime() - 1 };
+  const receiver = { granted: () => ({ warnOfDeadline() {} }), busy() {}, failed() {} };
+  for (let count = 0; count < 1000; count++) locks[ENGINE].acquire(call, receiver);
+  using after = vi.spyOn(clock, 'after');
+  await clock.advance(3000);
+  expect(after.mock.calls.length).toBeLessThan(5000);
 });

@@ -237,7 +237,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     const verdict = this.#decide(this.#heard);
     if (verdict.do === 'wait') {
       if (verdict.also) this.#queue.probe(verdict.also === 'overdue' ? this : undefined);
-      this.#timer = clock.after(verdict.until - clock.now(), () => this.#onTimer());
+      this.#timer = clock.after(this.#untilNextLook(verdict.until), () => this.#onTimer());
     } else if (earlier) this.#end(reconsider(earlier, verdict));
     else {
       const timer = this.#timer;
@@ -245,10 +245,25 @@ export class Caller implements Waiter, QueuedCall, Due {
     }
   }
 
+  /** A step that is spared for now may yet fall behind, so it keeps looking once that would end it. */
+  #untilNextLook(until: number): number {
+    const { clock, timeout } = this.#host;
+    const now = clock.now();
+    if (this.#spent === 0 || this.#isSent || this.#heard || this.#isBehind(now)) return until - now;
+    return Math.min(until - now, Math.max(this.#startedAt + this.#untilDue() - now, LEAVING * timeout));
+  }
+
   /** At the start, and at the soonest: a backlog may yet come. */
   #untilDue(): number {
     const situation = this.#situation(false, this.#startedAt);
     return givesUpAt(situation) - this.#startedAt - (this.#spent - situation.spent);
+  }
+
+  /** Whether what its earlier steps have spent counts. Even a claim that goes first can be kept waiting, by releases. */
+  #isBehind(now: number): boolean {
+    const { batcher } = this.#queue;
+    const isStuck = !this.#isSent && batcher.isBacklogged && now - this.#startedAt > 2 * batcher.turnaround;
+    return this.#beganBehind || isStuck || this.#host.deadlines.areTight;
   }
 
   #decide(heard: boolean): Verdict {
@@ -271,7 +286,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
       unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
-      spent: this.#spent > 0 && (this.#beganBehind || this.#host.deadlines.areTight) ? this.#spent : 0,
+      spent: this.#spent > 0 && this.#isBehind(now) ? this.#spent : 0,
       // Those that have come as far as the store are few, and may be about to succeed.
       lead: isSent ? 0 : this.#lead,
       isBacklogged: batcher.isBacklogged,
