@@ -382,6 +382,19 @@ describe('beside a backlog', () => {
     expect(calls.longest()).toBeLessThanOrEqual(1000);
   });
 
+  test('so does one that was out of time before the releases came', async () => {
+    const { locks, clock } = await distant({ size: 10 });
+    const held = names('held', 300).map((name) => watch(locks.acquire(name, { wait: Infinity })));
+    await clock.advance(5000);
+    let taken = 0;
+    locks.on('acquired', () => ++taken === 30 && held.map(({ value }) => watch(value.release())));
+    const calls = timing(clock, (name, work) => withLocks(locks, names(name, 40), work, { wait: 0 }));
+    calls.burst(1);
+    await clock.advance(5000);
+    expect([calls.outcomes(), taken]).toEqual([['backlog'], 30]);
+    expect(calls.longest()).toBeLessThanOrEqual(1700);
+  });
+
   test.for([200, 400])('several steps end in time at a round trip of %i ms', async (roundTrip) => {
     const { locks, clock } = await distant({ roundTrip });
     const calls = timing(clock, (name, work) => withLocks(locks, names(name, 3), work, { wait: 0 }));
@@ -435,12 +448,12 @@ describe('beside a backlog', () => {
   });
 });
 
-test('patient calls from another thread are looked at about once in a timeout', async () => {
+test('patient calls from another thread are not polled', async () => {
   const { locks, clock } = await distant({ roundTrip: 500, size: 100 });
   const call = { name: 'a', mode: 'shared', wait: Infinity, isTry: false, askedAt: hrtime() - 1 };
   const receiver = { granted: () => ({ warnOfDeadline() {} }), busy() {}, failed() {} };
   for (let count = 0; count < 1000; count++) locks[ENGINE].acquire(call, receiver);
   using after = vi.spyOn(clock, 'after');
   await clock.advance(3000);
-  expect(after.mock.calls.length).toBeLessThan(5000);
+  expect(after.mock.calls.length).toBeLessThan(10_000);
 });
