@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { statistics } from '../src/api/traits.js';
+import { DueOrder } from '../src/engine/due-order.js';
 import { Endings } from '../src/engine/endings.js';
 import { Engine } from '../src/engine/engine.js';
 import { ENGINE } from '../src/engine/port.js';
@@ -188,6 +190,18 @@ describe('so many calls that it takes a while to reject them', () => {
     ]);
   });
 
+  test('on one busy name get no stack only then, too', async () => {
+    const { locks, clock } = await distant({ timeout: 5000, size: 100, state: 'waiting' });
+    const calls = Array.from({ length: 6000 }, () => watch(locks.acquire('a', { wait: 500 })));
+    await clock.advance(2000);
+    const bare = calls.filter(({ error }) => !error.stack.includes('\n'));
+    expect(bare.length).toBeGreaterThan(0);
+    expect(bare.length).toBeLessThanOrEqual(3000);
+    expect(kinds(calls.map(({ error }) => `${error.name} ${error.code} ${error.lockName}`))).toEqual([
+      'LockError LOCK_TIMEOUT a',
+    ]);
+  });
+
   test('on one busy name have all ended in time', async () => {
     const { locks, clock } = await distant({ ...FAST, timeout: 40, size: 100, state: 'waiting' });
     const calls = timing(clock, (_, work) => locks.withLock('a', work, { wait: 500 }));
@@ -195,6 +209,21 @@ describe('so many calls that it takes a while to reject them', () => {
     await clock.advance(1000);
     expect(calls.outcomes()).toEqual(['LOCK_TIMEOUT', 'backlog']);
     expect(calls.longest()).toBeLessThanOrEqual(540);
+  });
+
+  test.for([6, 8])('on one busy name do so too if each took %i µs to start', async (took) => {
+    // Time passes while the engine works, at about a real processor's pace.
+    const clock = Object.assign(new FakeClock(), { now: () => (clock.time += 0.0005) });
+    const { locks } = await distant({ clock, roundTrip: 1, timeout: 200, size: 100, state: 'waiting' });
+    locks.on('failed', () => (clock.time += 0.012));
+    const calls = timing(clock, (_, work) => {
+      clock.time += took / 1000;
+      return locks.withLock('a', work, { wait: 200 });
+    });
+    calls.burst(20_000);
+    await clock.advance(1000);
+    expect(calls.outcomes().filter((how) => how !== 'backlog')).toEqual(['LOCK_TIMEOUT']);
+    expect(calls.longest()).toBeLessThanOrEqual(400);
   });
 
   test('end no call early that is due at another time', async () => {
@@ -436,15 +465,36 @@ describe('beside a backlog', () => {
     expect([await sent(false), await sent(true)]).toEqual([usual, 16]);
   });
 
-  test('an urgent ending passes the others', async () => {
+  test('an ending passes those that are due later', async () => {
     const clock = new FakeClock();
     const [endings, ended] = [new Endings(clock), []];
-    for (let index = 0; index < 5000; index++) endings.run(() => ended.push(index));
+    for (let index = 0; index < 5000; index++) endings.run(() => ended.push(index), 1000 + index);
     const atOnce = ended.length;
-    endings.run(() => ended.push('urgent'), true);
+    endings.run(() => ended.push('urgent'), 900);
     expect(endings.areBehind).toBe(true);
     await clock.advance(100);
     expect([ended.indexOf('urgent'), ended.length, endings.areBehind]).toEqual([atOnce, 5001, false]);
+  });
+});
+
+test('what is due first is taken first, and otherwise what came first', () => {
+  const dueAt = fc.oneof(
+    fc.integer({ min: -3, max: 9 }).map((slot) => slot * 10),
+    fc.constant(Infinity),
+  );
+  const takesInOrder = (steps) => {
+    const [queue, model] = [new DueOrder(), []];
+    for (const [item, at] of steps.entries()) {
+      if (at === null) expect(queue.shift()).toBe(model.shift()?.item);
+      else {
+        queue.push(item, at);
+        model.splice(model.filter((other) => other.at <= at).length, 0, { item, at });
+      }
+      expect(queue.size).toBe(model.length);
+    }
+  };
+  fc.assert(fc.property(fc.array(fc.option(dueAt, { freq: 3 }), { size: 'medium' }), takesInOrder), {
+    seed: 1,
   });
 });
 

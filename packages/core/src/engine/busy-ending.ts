@@ -24,10 +24,6 @@ const LOOKS = 20;
 export function endBusy(ending: BusyEnding, clock: Clock): void {
   const { limit, dueAt, withdrawn } = ending;
   let front: StoredClaim[] = [];
-  if (clock.now() >= dueAt && ending.isProven()) {
-    ending.busy(front);
-    return;
-  }
   let timer: Timer | undefined;
   const answered = new Promise((resolve, reject) => {
     const look = (): void => {

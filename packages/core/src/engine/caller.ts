@@ -7,13 +7,22 @@ import { type BusyEnding, endBusy } from './busy-ending.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
 import type { Asked, ClaimView, Grant, Holder, Waiter } from './claim.js';
 import type { Claims } from './claims.js';
-import type { Deadlines, Due } from './deadlines.js';
+import type { Due } from './deadlines.js';
 import type { Endings } from './endings.js';
 import type { Errands } from './errands.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
+import type { Pressure } from './pressure.js';
 import { endingCost, type Step, spentBy } from './step.js';
-import { decide, givesUpAt, LEAVING, reconsider, type Situation, type Verdict } from './verdict.js';
+import {
+  deadlineOf,
+  decide,
+  givesUpAt,
+  LEAVING,
+  reconsider,
+  type Situation,
+  type Verdict,
+} from './verdict.js';
 import { BACKLOGGED, heldOff, timedOut, toldAs } from './wait-errors.js';
 
 /** One request for a lock. */
@@ -37,7 +46,7 @@ export interface CallerHost {
   readonly tokenOffset: number;
   readonly pauses: PauseMeter;
   readonly endings: Endings;
-  readonly deadlines: Pick<Deadlines, 'areTight' | 'noteBacklog'>;
+  readonly pressure: Pressure;
   readonly errands: Pick<Errands, 'heardAt'>;
   readonly gateway: Pick<Gateway, 'explain' | 'store'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
@@ -66,7 +75,7 @@ export class Caller implements Waiter, QueuedCall, Due {
   readonly #pausedBefore: number;
   /** Of its timeout, by earlier steps. */
   readonly #spent: number;
-  readonly #beganBehind: boolean;
+  readonly #beganInBacklog: boolean;
   readonly #unbook: (() => void) | undefined;
   /** Its first claim passes the backlog. */
   readonly #goesFirst: boolean;
@@ -99,16 +108,15 @@ export class Caller implements Waiter, QueuedCall, Due {
     if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
     this.#parked = queue.join(this);
     this.#spent = spentBy(call, call.wait);
-    const isBehind = this.#spent > 0 && (queue.batcher.isBacklogged || host.deadlines.areTight);
+    const isInBacklog = this.#spent > 0 && (queue.batcher.isBacklogged || host.pressure.isHigh);
     // It must not pass a call on its own name.
-    this.#goesFirst = isBehind && call.goesFirst === true && queue.isAlone;
-    this.#beganBehind = isBehind && !this.#goesFirst;
+    this.#goesFirst = isInBacklog && call.goesFirst === true && queue.isAlone;
+    this.#beganInBacklog = isInBacklog && !this.#goesFirst;
     const first =
       this.#wait >= host.timeout ? host.timeout : Math.min(this.#wait || Infinity, this.#untilDue());
     const onTimer = (): void => this.#onTimer();
     this.#timer = host.clock.limit?.(first, onTimer, this.#startedAt) ?? host.clock.after(first, onTimer);
-    const deadline = this.#startedAt + this.#wait + host.timeout - this.#spent;
-    this.#unbook = host.book(this, deadline, endingCost(call, this.#parked !== undefined));
+    this.#unbook = host.book(this, this.#deadline, endingCost(call, this.#parked !== undefined));
     if (this.#parked === undefined) this.#addClaim(call.wait > 0, this.#goesFirst);
     else if (call.wait === 0) queue.probe(this);
     if (call.signal) this.#stopListening = onAbort(call.signal, () => this.fail(call.signal?.reason));
@@ -178,7 +186,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
     const { claims, endings, timeout } = this.#host;
-    if (error === BACKLOGGED && this.#queue.batcher.isBacklogged) this.#host.deadlines.noteBacklog();
+    if (error === BACKLOGGED && this.#queue.batcher.isBacklogged) this.#host.pressure.noteBacklog();
     const limit = error === BACKLOGGED ? LEAVING * timeout : undefined;
     this.#leave();
     endings.run(() => {
@@ -195,6 +203,10 @@ export class Caller implements Waiter, QueuedCall, Due {
 
   get #isSent(): boolean {
     return this.#claim !== undefined && this.#claim.state !== 'unsent';
+  }
+
+  get #deadline(): number {
+    return deadlineOf(this.#startedAt, this.#wait, this.#host.timeout, this.#spent);
   }
 
   /** A server that says "not now" has answered, and to every call that can wait. */
@@ -241,7 +253,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     } else if (earlier) this.#end(reconsider(earlier, verdict));
     else {
       const timer = this.#timer;
-      endings.run(() => this.#timer === timer && this.#onTimer(verdict), this.#isSent || this.#goesFirst);
+      endings.run(() => this.#timer === timer && this.#onTimer(verdict), this.#deadline);
     }
   }
 
@@ -249,7 +261,7 @@ export class Caller implements Waiter, QueuedCall, Due {
   #untilNextLook(until: number): number {
     const { clock, timeout } = this.#host;
     const now = clock.now();
-    if (this.#spent === 0 || this.#isSent || this.#heard || this.#isBehind(now)) return until - now;
+    if (this.#spent === 0 || this.#isSent || this.#heard || this.#spentCounts(now)) return until - now;
     return Math.min(until - now, Math.max(this.#startedAt + this.#untilDue() - now, LEAVING * timeout));
   }
 
@@ -259,11 +271,11 @@ export class Caller implements Waiter, QueuedCall, Due {
     return givesUpAt(situation) - this.#startedAt - (this.#spent - situation.spent);
   }
 
-  /** Whether what its earlier steps have spent counts. Even a claim that goes first can be kept waiting, by releases. */
-  #isBehind(now: number): boolean {
+  /** What its earlier steps have spent counts only behind a backlog. Even a claim that goes first can be kept waiting, by releases. */
+  #spentCounts(now: number): boolean {
     const { batcher } = this.#queue;
     const isStuck = !this.#isSent && batcher.isBacklogged && now - this.#startedAt > 2 * batcher.turnaround;
-    return this.#beganBehind || isStuck || this.#host.deadlines.areTight;
+    return this.#beganInBacklog || isStuck || this.#host.pressure.isHigh;
   }
 
   #decide(heard: boolean): Verdict {
@@ -286,7 +298,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
       unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
-      spent: this.#spent > 0 && this.#isBehind(now) ? this.#spent : 0,
+      spent: this.#spent > 0 && this.#spentCounts(now) ? this.#spent : 0,
       // Those that have come as far as the store are few, and may be about to succeed.
       lead: isSent ? 0 : this.#lead,
       isBacklogged: batcher.isBacklogged,
@@ -303,35 +315,46 @@ export class Caller implements Waiter, QueuedCall, Due {
     else if (verdict.do === 'confirm-busy') {
       const dueAt = givesUpAt(this.#situation(true));
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
-      endings.run(() => this.#confirmBusy(verdict.limit, dueAt, withdrawn));
+      endings.run(() => this.#confirmBusy(verdict.limit, dueAt, withdrawn), this.#deadline);
     } else {
       this.#leave();
       this.#receiver.busy();
     }
   }
 
+  /** Runs at its turn to end, so one that needs no more answers ends in the same turn. */
   #confirmBusy(limit: number, dueAt: number, withdrawn: Promise<unknown>): void {
-    const { clock, endings, errands } = this.#host;
-    const [call, receiver, { batcher }] = [this.#call, this.#receiver, this.#queue];
+    const { clock, endings } = this.#host;
+    if (clock.now() >= dueAt && this.#isAnsweredSinceWait()) {
+      this.#tellBusy([]);
+      return;
+    }
     const ending: BusyEnding = {
       limit,
       dueAt,
       withdrawn,
-      isProven: () =>
-        batcher.error === undefined &&
-        Math.max(batcher.heardAt, errands.heardAt(call.name)) >= this.#startedAt + this.#wait,
-      lookUp: () => this.#host.lookUp(call.name),
-      busy: (front) =>
-        endings.run(() =>
-          call.isTry ? receiver.busy() : receiver.failed(timedOut(call, front, this.#host)),
-        ),
+      isProven: () => this.#isAnsweredSinceWait(),
+      lookUp: () => this.#host.lookUp(this.#call.name),
+      busy: (front) => endings.run(() => this.#tellBusy(front), this.#deadline),
       failed: (error) => {
+        const { batcher } = this.#queue;
         // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
         const explained = this.#explain(batcher.error instanceof NotNow ? batcher.error : error);
-        endings.run(() => receiver.failed(explained));
+        endings.run(() => this.#receiver.failed(explained), this.#deadline);
       },
     };
     endBusy(ending, clock);
+  }
+
+  #isAnsweredSinceWait(): boolean {
+    const { error, heardAt } = this.#queue.batcher;
+    const lastAt = Math.max(heardAt, this.#host.errands.heardAt(this.#call.name));
+    return error === undefined && lastAt >= this.#startedAt + this.#wait;
+  }
+
+  #tellBusy(front: StoredClaim[]): void {
+    if (this.#call.isTry) this.#receiver.busy();
+    else this.#receiver.failed(timedOut(this.#call, front, this.#host));
   }
 
   /** The answer to its own earlier request does not show that the store is answering others. */

@@ -12,6 +12,8 @@ import type { Errands } from './errands.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
+import type { Pressure } from './pressure.js';
+import type { Timekeeping } from './timekeeping.js';
 
 export const MAX_PENDING_CALLS = 1_000_000;
 /** Answers that put a hold-off's end this close together are about the same one. */
@@ -33,7 +35,8 @@ export class Callers implements CallerHost {
   readonly pauses: PauseMeter;
   readonly endings: Endings;
   readonly errands: Errands;
-  readonly deadlines: Deadlines;
+  readonly pressure: Pressure;
+  readonly #deadlines: Deadlines;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -43,11 +46,8 @@ export class Callers implements CallerHost {
   constructor(
     claims: Claims,
     gateway: Gateway,
-    clock: Clock,
+    { clock, pauses, endings, deadlines, pressure }: Timekeeping,
     settings: Settings,
-    pauses: PauseMeter,
-    endings: Endings,
-    deadlines: Deadlines,
     errands: Errands,
     emit: Emit,
   ) {
@@ -58,7 +58,8 @@ export class Callers implements CallerHost {
     this.tokenOffset = settings.tokenOffset;
     this.pauses = pauses;
     this.endings = endings;
-    this.deadlines = deadlines;
+    this.pressure = pressure;
+    this.#deadlines = deadlines;
     this.errands = errands;
     this.#emit = emit;
   }
@@ -82,7 +83,7 @@ export class Callers implements CallerHost {
 
   book(call: Due, deadline: number, cost: number): (() => void) | undefined {
     if (this.#pending <= CROWD || deadline === Infinity) return undefined;
-    return this.deadlines.book(call, deadline, cost);
+    return this.#deadlines.book(call, deadline, cost);
   }
 
   left(name: string, queue: CallQueue): void {

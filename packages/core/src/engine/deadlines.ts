@@ -36,22 +36,11 @@ export class Deadlines {
   /** No earlier slot has a booking. */
   #first = 0;
   #cost = 0;
-  #missedAt = -Infinity;
   #timer: Timer | undefined;
 
   constructor(clock: Clock, timeout: number) {
     this.#clock = clock;
     this.#timeout = timeout;
-  }
-
-  /** Whether a backlog has ended a call of late. Even a request that is sent at once may then be slow. */
-  get areTight(): boolean {
-    return this.#clock.now() - this.#missedAt < this.#timeout;
-  }
-
-  /** Only for a call with others waiting beside it, or those that are cut short for this would keep it so for ever. */
-  noteBacklog(): void {
-    this.#missedAt = this.#clock.now();
   }
 
   /** `cost` is in whole µs. Returns the way to cancel. */

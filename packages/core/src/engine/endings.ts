@@ -1,5 +1,5 @@
 import type { Clock } from '../util/clock.js';
-import { Lane } from './lane.js';
+import { DueOrder } from './due-order.js';
 
 /** About how many calls can be ended in one ms. */
 const PER_MS = 40;
@@ -19,8 +19,7 @@ const BEHIND = 3000;
  */
 export class Endings {
   readonly #clock: Clock;
-  readonly #later = new Lane<() => void>();
-  readonly #sooner = new Lane<() => void>();
+  readonly #waiting = new DueOrder<() => void>();
   #left = 0;
   #lastAt = -Infinity;
   #isScheduled = false;
@@ -33,31 +32,29 @@ export class Endings {
 
   /** To serve a call costs more than to end one, so few should be served until the endings have caught up. */
   get areBehind(): boolean {
-    return this.#size > BEHIND;
+    return this.#waiting.size > BEHIND;
   }
 
   /**
    * At once, unless many calls are ending. Whatever is dear, such as making the error, belongs in `task`.
-   * A call that has come further than the crowd was given no lead, so it `isUrgent`.
+   * Those that must wait go in the order of their deadlines. One that has none is due now.
    */
-  run(task: () => void, isUrgent = false): void {
+  run(task: () => void, deadline = Infinity): void {
     if (this.#isCovered) {
       this.#isCovered = false;
       task();
     } else if (!this.#isScheduled && this.#hasRoom()) this.#runNow(task);
     else {
-      (isUrgent ? this.#sooner : this.#later).push(task);
+      this.#waiting.push(task, deadline < Infinity ? deadline : this.#clock.now());
       if (!this.#isScheduled) this.#schedule();
     }
   }
 
   /** Resolves when all that were asked for so far have run. */
   settle(): Promise<void> {
-    return this.#isScheduled ? new Promise((resolve) => this.#later.push(resolve)) : Promise.resolve();
-  }
-
-  get #size(): number {
-    return this.#sooner.size + this.#later.size;
+    return this.#isScheduled
+      ? new Promise((resolve) => this.#waiting.push(resolve, Infinity))
+      : Promise.resolve();
   }
 
   #hasRoom(): boolean {
@@ -83,12 +80,11 @@ export class Endings {
     this.#clock.after(1, () => {
       this.#left = Math.min(Math.max((this.#clock.now() - from) / 2, SLICE.least), SLICE.most) * PER_MS;
       try {
-        while (this.#left > 0 && this.#size > 0)
-          this.#runNow((this.#sooner.shift() ?? this.#later.shift()) as () => void);
+        while (this.#left > 0 && this.#waiting.size > 0) this.#runNow(this.#waiting.shift() as () => void);
       } finally {
         this.#isScheduled = false;
         this.#lastAt = this.#clock.now();
-        if (this.#size > 0) this.#schedule();
+        if (this.#waiting.size > 0) this.#schedule();
       }
     });
   }

@@ -18,16 +18,16 @@ import type { Grant } from './claim.js';
 import { claimIdOf, newClientId } from './claim-ids.js';
 import { Claims } from './claims.js';
 import { Connectivity } from './connectivity.js';
-import { Deadlines } from './deadlines.js';
 import { Detachments } from './detachments.js';
-import { Endings } from './endings.js';
+import type { Endings } from './endings.js';
 import type { Standing } from './errand-line.js';
 import { DETACHING, Errands, FINISHING, WRITING } from './errands.js';
 import type { Emit } from './events.js';
 import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
-import { PauseMeter } from './pause-meter.js';
+import type { PauseMeter } from './pause-meter.js';
 import type { Abilities, EnginePort } from './port.js';
+import { timekeeping } from './timekeeping.js';
 import { renewTimeout } from './watchdog.js';
 
 const PROBED_NAME = 'anylock:probe';
@@ -59,8 +59,9 @@ export class Engine implements EnginePort {
     const store = createStore(this.#host(clientId, settings, clock));
     this.#settings = settings;
     this.#clock = clock;
-    this.#pauses = new PauseMeter(clock, settings.timeout);
-    this.#endings = new Endings(clock);
+    const time = timekeeping(clock, settings.timeout);
+    this.#pauses = time.pauses;
+    this.#endings = time.endings;
     this.#connectivity = new Connectivity(
       {
         backend: () => store.guarantees.backend,
@@ -72,27 +73,8 @@ export class Engine implements EnginePort {
     );
     this.#gateway = new Gateway(store, settings, clock, this.#connectivity, () => this.#idleness.used());
     this.#claims = new Claims(this.#gateway, clock, settings, this.#pauses, this.#endings, emit, clientId);
-    const deadlines = new Deadlines(clock, settings.timeout);
-    this.#errands = new Errands({
-      clock,
-      timeout: settings.timeout,
-      pauses: this.#pauses,
-      endings: this.#endings,
-      deadlines,
-      gateway: this.#gateway,
-      claims: this.#claims,
-    });
-    this.#callers = new Callers(
-      this.#claims,
-      this.#gateway,
-      clock,
-      settings,
-      this.#pauses,
-      this.#endings,
-      deadlines,
-      this.#errands,
-      emit,
-    );
+    this.#errands = new Errands({ ...time, gateway: this.#gateway, claims: this.#claims });
+    this.#callers = new Callers(this.#claims, this.#gateway, time, settings, this.#errands, emit);
     this.#detachments = new Detachments(
       this.#claims,
       (name, request) => this.#errand(name, request, DETACHING),

@@ -1,13 +1,12 @@
-import type { Clock, Timer } from '../util/clock.js';
+import type { Timer } from '../util/clock.js';
 import { closed, isOutage, Overtaken } from '../util/errors.js';
 import { Fifo, type Place } from '../util/fifo.js';
-import type { Deadlines, Due } from './deadlines.js';
-import type { Endings } from './endings.js';
+import type { Due } from './deadlines.js';
 import { ErrandWindow, SIZE } from './errand-window.js';
 import type { Gateway } from './gateway.js';
-import type { PauseMeter } from './pause-meter.js';
 import { endingCost, type Step, spentBy } from './step.js';
-import { beforeAnswer, givesUpAt, type Unanswered } from './verdict.js';
+import type { Timekeeping } from './timekeeping.js';
+import { beforeAnswer, deadlineOf, givesUpAt, type Unanswered } from './verdict.js';
 import { BACKLOGGED, toldAs } from './wait-errors.js';
 
 /** Where an errand stands among those that wait their turn. Behind a backlog it ends by `wait` plus the timeout. */
@@ -20,12 +19,7 @@ export interface Standing extends Step {
   readonly id?: number;
 }
 
-export interface LineHost {
-  readonly clock: Clock;
-  readonly timeout: number;
-  readonly pauses: PauseMeter;
-  readonly endings: Endings;
-  readonly deadlines: Deadlines;
+export interface LineHost extends Timekeeping {
   readonly gateway: Pick<Gateway, 'store'>;
 }
 
@@ -37,6 +31,7 @@ type Send<T> = (isWanted?: () => boolean) => Promise<T>;
 
 interface Errand extends Standing, Due {
   readonly startedAt: number;
+  readonly deadline: number;
   readonly pausedBefore: number;
   lead: number;
   unbook?: () => void;
@@ -78,16 +73,17 @@ export class ErrandLine {
   }
 
   run<T>(send: Send<T>, standing: Standing, size?: () => number): Promise<T> {
-    const { clock, pauses, timeout, deadlines } = this.#host;
-    if (this.#window.hasRoom && !(standing.spent && deadlines.areTight)) return this.#send(send, size);
+    const { clock, pauses, timeout, deadlines, pressure } = this.#host;
+    if (this.#window.hasRoom && !(standing.spent && pressure.isHigh)) return this.#send(send, size);
     return new Promise((resolve, reject) => {
       const startedAt = clock.now();
       const spent = spentBy(standing, standing.wait);
-      const deadline = startedAt + standing.wait + timeout - spent;
+      const deadline = deadlineOf(startedAt, standing.wait, timeout, spent);
       const errand: Errand = {
         ...standing,
         spent,
         startedAt,
+        deadline,
         pausedBefore: pauses.totalAt(startedAt),
         lead: 0,
         hurry: (lead) => {
@@ -158,7 +154,7 @@ export class ErrandLine {
     const verdict = beforeAnswer(this.#situation(errand, now));
     if (verdict.do !== 'wait') {
       const error = this.#outageOf(errand, now) ?? BACKLOGGED;
-      if (error === BACKLOGGED && waitsIn) this.#host.deadlines.noteBacklog();
+      if (error === BACKLOGGED && waitsIn) this.#host.pressure.noteBacklog();
       this.#fail(errand, () => toldAs(error, this.#host.endings));
       return;
     }
@@ -191,11 +187,10 @@ export class ErrandLine {
   }
 
   #fail(errand: Errand, makeError: () => unknown): void {
-    const isUrgent = errand.waitsIn === undefined || errand.goesFirst;
     errand.hasFailed = true;
     errand.timer?.cancel();
     this.#moveTo(undefined, errand);
-    this.#host.endings.run(() => errand.reject(makeError()), isUrgent);
+    this.#host.endings.run(() => errand.reject(makeError()), errand.deadline);
   }
 
   #moveTo(queue: Fifo<Errand> | undefined, errand: Errand): void {

@@ -51,16 +51,26 @@ type Timing = Pick<
   'startedAt' | 'wait' | 'timeout' | 'paused' | 'turnaround' | 'unsent' | 'spent' | 'lead'
 >;
 
+/** When a call must have ended. A pause may use up its wait, but not its timeout. */
+export function deadlineOf(
+  startedAt: number,
+  wait: number,
+  timeout: number,
+  spent: number,
+  paused = 0,
+): number {
+  return startedAt + Math.max(wait, paused) + timeout - spent;
+}
+
 /**
- * When a call behind a backlog gives up, so as to have ended by its `wait` and `timeout`. A pause may use up its wait,
- * but not its timeout. A request that could not be answered in time is not sent: if calls keep coming, each would be
- * sent at its last moment, and none would succeed.
+ * When a call behind a backlog gives up, so as to have ended by its deadline. A request that could not be answered in
+ * time is not sent: if calls keep coming, each would be sent at its last moment, and none would succeed.
  */
 export function givesUpAt(timing: Timing): number {
   const { startedAt, wait, timeout, paused, turnaround, unsent, spent, lead } = timing;
   const each = Math.max(SENDING.each * timeout, 1.25 * turnaround);
   const early = Math.max(Math.min(unsent * each, SENDING.all * timeout), lead);
-  return startedAt + Math.max(wait, paused) + (1 - LEAVING) * timeout - spent - early;
+  return deadlineOf(startedAt, wait, timeout, spent, paused) - LEAVING * timeout - early;
 }
 
 /** Decides what a call does when its timer fires, or when the store has said that its name is busy. */
@@ -92,7 +102,7 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
   const hasAnswered = storeHeardAt > startedAt - spent && !failure;
   if (now >= due && hasAnswered && now - storeHeardAt <= timeout / 2) return { do: 'backlog' };
   // If it has fallen silent since, an outage has until the last moment to show.
-  const latest = hasAnswered ? startedAt + Math.max(wait, paused) + timeout - spent : Infinity;
+  const latest = hasAnswered ? deadlineOf(startedAt, wait, timeout, spent, paused) : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
   const last = now < limit ? Math.min(limit, latest) : now + timeout / 20;

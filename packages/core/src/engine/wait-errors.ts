@@ -3,13 +3,20 @@ import type { StoredClaim } from '../store/contract.js';
 import { backlogged, LockError, quote, refused, Stackless } from '../util/errors.js';
 import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
+import type { Endings } from './endings.js';
 
 /** Made once, since a backlog ends by the thousand. Each caller gets a copy, with its own lock and stack. */
 export const BACKLOGGED = backlogged();
 const HASTILY_BACKLOGGED = new Stackless(BACKLOGGED.code, BACKLOGGED.message);
 
+interface Host {
+  readonly claims: Pick<Claims, 'own' | 'isOwnWaiter'>;
+  readonly endings: Pick<Endings, 'areBehind'>;
+  readonly tokenOffset: number;
+}
+
 /** What a call is told, at its turn to end. */
-export function toldAs(error: unknown, endings: { readonly areBehind: boolean }): unknown {
+export function toldAs(error: unknown, endings: Host['endings']): unknown {
   return error === BACKLOGGED && endings.areBehind ? HASTILY_BACKLOGGED : error;
 }
 
@@ -28,10 +35,7 @@ export function heldOff(reason: string, left: number): LockError {
 export function timedOut(
   call: { readonly name: string; readonly wait: number },
   queue: StoredClaim[],
-  {
-    claims,
-    tokenOffset,
-  }: { readonly claims: Pick<Claims, 'own' | 'isOwnWaiter'>; readonly tokenOffset: number },
+  { claims, tokenOffset, endings }: Host,
 ): LockError {
   // The holder may have left since, so that the call's own claim is first until its withdrawal lands.
   const holders = queue.slice(0, countAdmitted(queue)).filter(({ id }) => !claims.isOwnWaiter(id));
@@ -45,5 +49,6 @@ export function timedOut(
     ? 'This same provider holds it: if the call is nested in that hold, give both reentrant: true'
     : 'Retry, or wait longer';
   const message = `Lock ${quote(call.name)} ${state}; gave up after ${Math.round(call.wait)} ms. ${fix}.`;
-  return new LockError('LOCK_TIMEOUT', message, { lockName: call.name, holder });
+  const Kind = endings.areBehind ? Stackless : LockError;
+  return new Kind('LOCK_TIMEOUT', message, { lockName: call.name, holder });
 }

@@ -64,7 +64,7 @@ export function withCallersStack(error: unknown): unknown {
   return error;
 }
 
-/** A `LOCK_UNAVAILABLE` whose cause may well pass, unlike one from `refused`. */
+/** Its cause may well pass, unlike that of a `LOCK_UNAVAILABLE` from `refused`. */
 export class PassingFault extends LockError {}
 
 /** For one of thousands that are late already. To take its stack would be a third of the work of rejecting a call. */
