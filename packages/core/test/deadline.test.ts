@@ -498,6 +498,46 @@ test('what is due first is taken first, and otherwise what came first', () => {
   });
 });
 
+describe('a call from another thread, with a wait of 2 s,', () => {
+  /** It was asked for and sent so many ms ago. Gives how it ends, and after how many ms more. */
+  async function arriving({ asked, sent, state = 'granted', ahead = 0, kind = 'claim' }) {
+    const { locks, clock } = await distant({ state, timeout: 10_000 });
+    const other = (name) =>
+      kind === 'claim' ? locks.acquire(name, { wait: Infinity }) : locks.inspect(name);
+    timing(clock, other).burst(ahead);
+    const step = { wait: 2000, askedAt: hrtime() - asked, parcel: { sentAt: hrtime() - sent } };
+    const claim = (granted, failed) =>
+      locks[ENGINE].acquire(
+        { ...step, name: 'a', mode: 'exclusive', isTry: false },
+        { granted: () => granted() ?? { warnOfDeadline() {} }, failed },
+      );
+    const read = () => locks[ENGINE].marked('a', { ...step, stage: 'asking' });
+    const calls = timing(clock, (_, work) => (kind === 'claim' ? new Promise(claim) : read()).then(work));
+    calls.burst(1);
+    await clock.advance(15_000);
+    return [...calls.outcomes(), calls.longest()];
+  }
+
+  test('waits only for what is left of that', async () => {
+    const [how, after] = await arriving({ asked: 1500, sent: 1500, state: 'waiting' });
+    expect([how, after <= 700]).toEqual(['LOCK_TIMEOUT', true]);
+  });
+
+  test('still gets a free lock if nothing is left', async () => {
+    expect(await arriving({ asked: 60_000, sent: 60_000 })).toEqual(['entered', 50]);
+  });
+
+  test.for(['claim', 'read'])('as a %s, loses to a backlog the time behind other messages', async (kind) => {
+    const [how, after] = await arriving({ asked: 9000, sent: 9000, ahead: 130, kind });
+    expect([how, after <= 3000]).toEqual(['backlog', true]);
+  });
+
+  test.for(['claim', 'read'])('as a %s, keeps its timeout if its sender was blocked', async (kind) => {
+    const [how] = await arriving({ asked: 9000, sent: 0, ahead: 130, kind });
+    expect(how).toBe('entered');
+  });
+});
+
 test('patient calls from another thread are not polled', async () => {
   const { locks, clock } = await distant({ roundTrip: 500, size: 100 });
   const call = { name: 'a', mode: 'shared', wait: Infinity, isTry: false, askedAt: hrtime() - 1 };

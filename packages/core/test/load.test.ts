@@ -4,6 +4,7 @@ import { statistics } from '../src/api/traits.js';
 import { Callers } from '../src/engine/callers.js';
 import { Endings } from '../src/engine/endings.js';
 import { inbox } from '../src/thread/inbox.js';
+import { outbox } from '../src/thread/messages.js';
 import { unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -194,6 +195,19 @@ test('a worker thread takes a flood of calls in order and in slices, and a relea
   expect(handled).toHaveLength(2002);
   await nextTurn();
   expect(handled.slice(1002)).toEqual([...slots.slice(1000), 'abort']);
+});
+
+test('a flood of messages leaves for the other thread in order, before it is over', async () => {
+  const parcels = [];
+  const send = outbox((messages) => parcels.push(messages));
+  const sizes = () => parcels.map(({ length }) => length);
+  const messages = Array.from({ length: 3500 }, (_, index) => index);
+  for (const message of messages.slice(0, 2000)) send(message);
+  expect(sizes()).toEqual([1000, 1000]);
+  await nextTurn();
+  for (const message of messages.slice(2000)) send(message);
+  await nextTurn();
+  expect([sizes(), parcels.flat()]).toEqual([[1000, 1000, 1000, 500], messages]);
 });
 
 describe('renewals', () => {

@@ -78,6 +78,14 @@ test('a worker thread ends a crowd that it cannot serve, and frees what it had',
   expect([kinds(outcomes), left.done]).toEqual([['backlog', 'ran'], true]);
 });
 
+test('each call that a worker thread ends with one error gets its own, about its own lock', async () => {
+  const locks = await createSqlLockProvider(`sqlite:${scratchFolder('ended')}/locks.db`, { thread: true });
+  await times((name) => locks.acquire(name));
+  const ended = times((name) => locks.acquire(name).catch(({ code, lockName }) => `${code} ${lockName}`));
+  await locks.close({ grace: 0 });
+  expect(await ended).toEqual(await times((name) => `LOCK_CLOSED ${name}`));
+});
+
 test('a worker thread serves a burst of several slices, and the aborts that follow it', async () => {
   const locks = await createSqlLockProvider(`sqlite:${scratchFolder('burst')}/locks.db`, { thread: true });
   const abort = new AbortController();

@@ -13,7 +13,7 @@ import type { Errands } from './errands.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import type { Pressure } from './pressure.js';
-import { endingCost, type Step, spentBy } from './step.js';
+import { endingCost, type Step, spentBy, waitLeft } from './step.js';
 import {
   deadlineOf,
   decide,
@@ -73,7 +73,7 @@ export class Caller implements Waiter, QueuedCall, Due {
   readonly #host: CallerHost;
   readonly #startedAt: number;
   readonly #pausedBefore: number;
-  /** Of its timeout, by earlier steps. */
+  /** Of its timeout, by earlier steps and on the way from another thread. */
   readonly #spent: number;
   readonly #beganInBacklog: boolean;
   readonly #unbook: (() => void) | undefined;
@@ -104,7 +104,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     this.#startedAt = host.clock.now();
     this.#pausedBefore = host.pauses.totalAt(this.#startedAt);
     const faked = call.wait > 0 ? host.clock.faked?.() : undefined;
-    this.#wait = faked ? Infinity : call.wait;
+    this.#wait = faked ? Infinity : waitLeft(call, call.wait);
     if (faked && call.wait < Infinity) this.#fakedTimer = faked.after(call.wait, () => this.#endWait());
     this.#parked = queue.join(this);
     this.#spent = spentBy(call, call.wait);

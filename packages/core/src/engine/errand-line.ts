@@ -4,7 +4,7 @@ import { Fifo, type Place } from '../util/fifo.js';
 import type { Due } from './deadlines.js';
 import { ErrandWindow, SIZE } from './errand-window.js';
 import type { Gateway } from './gateway.js';
-import { endingCost, type Step, spentBy } from './step.js';
+import { endingCost, type Step, spentBy, waitLeft } from './step.js';
 import type { Timekeeping } from './timekeeping.js';
 import { beforeAnswer, deadlineOf, givesUpAt, type Unanswered } from './verdict.js';
 import { BACKLOGGED, toldAs } from './wait-errors.js';
@@ -77,10 +77,12 @@ export class ErrandLine {
     if (this.#window.hasRoom && !(standing.spent && pressure.isHigh)) return this.#send(send, size);
     return new Promise((resolve, reject) => {
       const startedAt = clock.now();
+      const wait = waitLeft(standing, standing.wait);
       const spent = spentBy(standing, standing.wait);
-      const deadline = deadlineOf(startedAt, standing.wait, timeout, spent);
+      const deadline = deadlineOf(startedAt, wait, timeout, spent);
       const errand: Errand = {
         ...standing,
+        wait,
         spent,
         startedAt,
         deadline,

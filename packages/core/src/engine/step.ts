@@ -10,11 +10,20 @@ export interface Step {
   readonly goesFirst?: boolean;
   /** When it was asked for, by `hrtime`, if on another thread. */
   readonly askedAt?: number;
+  /** When that thread was free to send it, with the others that share this object. */
+  readonly parcel?: { readonly sentAt: number };
 }
 
-/** The time on its way counts as a pause does: it can use up the `wait`, but no more. */
-export function spentBy({ spent = 0, askedAt }: Step, wait: number): number {
-  return askedAt === undefined ? spent : spent + Math.min(hrtime() - askedAt, wait);
+/** The time on its way comes out of the `wait`. Only a try is left with 0. */
+export function waitLeft({ askedAt }: Step, wait: number): number {
+  if (askedAt === undefined || wait === 0) return wait;
+  return Math.max(wait - (hrtime() - askedAt), Number.MIN_VALUE);
+}
+
+/** Once the `wait` is used up, the time behind other messages comes out of the timeout. The sender's pause does not. */
+export function spentBy({ spent = 0, askedAt, parcel }: Step, wait: number): number {
+  if (askedAt === undefined || parcel === undefined) return spent;
+  return spent + Math.max(hrtime() - Math.max(askedAt + wait, parcel.sentAt), 0);
 }
 
 /** The µs that are set aside for rejecting a plain call, which is about twice what it takes. */

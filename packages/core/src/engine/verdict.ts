@@ -116,11 +116,12 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
 }
 
 /** An outage or a hold-off must never look like "busy". */
-function afterWait({ now, startedAt, wait, timeout, isTry, stage, failure, ...store }: Situation): Verdict {
-  if (store.holdOffUntil > -Infinity) return { do: 'hold-off' };
+function afterWait(situation: Situation): Verdict {
+  const { now, startedAt, wait, timeout, isTry, stage, failure, storeHeardAt, holdOffUntil } = situation;
+  if (holdOffUntil > -Infinity) return { do: 'hold-off' };
   if (failure === 'own' && stage !== 'queued') return { do: 'fail' };
   if (isTry && wait === 0) return { do: 'busy' };
-  const endsAt = Math.min(store.storeHeardAt, startedAt + wait) + timeout;
+  const endsAt = Math.min(storeHeardAt, startedAt + wait) + timeout;
   const limit = Math.max(Math.min(MIN_PROOF_TIME, timeout), endsAt - now);
   return { do: 'confirm-busy', limit };
 }

@@ -100,15 +100,32 @@ export function unpackError({ kind, code, message, cause, ...fields }: ErrorData
   return new KINDS[kind](code as LockErrorCode, message, { ...fields, cause: cause && unpackError(cause) });
 }
 
-/** Gathers messages, and sends them as one when the promise callbacks that are due have run. */
+/**
+ * For `packError` and `unpackError`. One error often ends thousands of calls in a row, and within a parcel it is sent
+ * only once. Each call gets its own copy later, as it does with no thread.
+ */
+export function onceInARow<From, To>(convert: (error: From) => To): (error: From) => To {
+  let last: { readonly from: From; readonly to: To } | undefined;
+  return (from) => {
+    if (last === undefined || last.from !== from) last = { from, to: convert(from) };
+    return last.to;
+  };
+}
+
+/** Sent in one piece, a flood would reach the other thread only when it was over, and would then block it. */
+const PARCEL = 1000;
+
+/** Gathers messages, and sends them as one when the promise callbacks that are due have run, or a parcel is full. */
 export function outbox<T>(send: (messages: T[]) => void): (message: T) => void {
   let messages: T[] = [];
   const flush = (): void => {
     const gathered = messages;
     messages = [];
-    send(gathered);
+    if (gathered.length > 0) send(gathered);
   };
   return (message) => {
-    if (messages.push(message) === 1) systemClock.defer(flush);
+    const count = messages.push(message);
+    if (count === 1) systemClock.defer(flush);
+    else if (count === PARCEL) flush();
   };
 }

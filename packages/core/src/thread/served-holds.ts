@@ -3,7 +3,7 @@ import { type Grant, type Holder, OVER_MAX_HOLD } from '../engine/claim.js';
 import type { EnginePort } from '../engine/port.js';
 import { elapsed } from '../util/elapsed.js';
 import type { LockError } from '../util/errors.js';
-import { packError, type ToMain, type ToWorker } from './messages.js';
+import { onceInARow, packError, type ToMain, type ToWorker } from './messages.js';
 import type { Pulse } from './pulse.js';
 import { ENDED, SharedTimes } from './shared-times.js';
 
@@ -27,6 +27,7 @@ export class ServedHolds {
   readonly #engine: EnginePort;
   readonly #pulse: Pulse;
   readonly #send: (message: ToMain) => void;
+  readonly #pack = onceInARow(packError);
   readonly #waits = new Map<number, AbortController>();
   readonly #grants = new Map<number, Grant>();
   /** The slots of `#grants` that nobody has ended. */
@@ -88,7 +89,7 @@ export class ServedHolds {
       },
       busy: () => answer({ is: 'busy', slot }),
       failed: (error) =>
-        answer(error === BLOCKED ? { is: 'again', slot } : { is: 'failed', slot, error: packError(error) }),
+        answer(error === BLOCKED ? { is: 'again', slot } : { is: 'failed', slot, error: this.#pack(error) }),
     };
   }
 

@@ -13,7 +13,7 @@ import { onAbort } from '../util/abort.js';
 import { systemClock } from '../util/clock.js';
 import { elapsed, hrtime } from '../util/elapsed.js';
 import { closed, type LockError, NOT_RENEWED, PassingFault } from '../util/errors.js';
-import { type Facts, packError, type ToMain, type ToWorker, unpackError } from './messages.js';
+import { type Facts, onceInARow, packError, type ToMain, type ToWorker, unpackError } from './messages.js';
 import { type Origin, type Recipe, toRecipe } from './origin.js';
 import { ENDED } from './shared-times.js';
 import { type LinkListener, WorkerLink } from './worker-link.js';
@@ -47,6 +47,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   readonly #slots = new Map<number, Occupant>();
   readonly #slotsById = new Map<string, number>();
   readonly #requests = new Map<number, Settle>();
+  readonly #unpack = onceInARow(unpackError);
   #link: WorkerLink | undefined;
   #facts: Facts | undefined;
   #starting: Settle | undefined;
@@ -83,6 +84,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   }
 
   get paused(): number {
+    if (this.#state === 'closed') return 0;
     this.#pauses ??= new PauseMeter(systemClock, this.#settings.timeout);
     return this.#pauses.totalAt(elapsed());
   }
@@ -91,8 +93,8 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   readonly read = this.#forward('read');
   readonly evict = this.#forward('evict');
   readonly mark = this.#forward('mark');
-  readonly marked = stamping(this.#forward('marked'));
-  readonly readMark = stamping(this.#forward('readMark'));
+  readonly marked = this.#forwardStep('marked');
+  readonly readMark = this.#forwardStep('readMark');
   readonly cancel = this.#forward('cancel');
   readonly unmark = this.#forward('unmark');
   readonly diagnose = this.#forward('diagnose');
@@ -121,6 +123,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
         following,
         goesFirst,
         askedAt: hrtime(),
+        parcel: link.parcel,
       },
       abortable: !!signal,
     });
@@ -186,7 +189,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     else if (message.is === 'answer') {
       const request = this.#requests.get(message.id);
       this.#requests.delete(message.id);
-      if (message.error) request?.reject(unpackError(message.error));
+      if (message.error) request?.reject(this.#unpack(message.error));
       else request?.resolve(message.value);
     } else if (message.is === 'facts') {
       this.#facts = message.facts;
@@ -253,7 +256,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
         const error = message.error && unpackError(message.error);
         for (const callback of onFreed ?? []) callback(message.wasGone, error);
       } else if (waiting?.call?.signal?.aborted) waiting.receiver.failed(waiting.call.signal.reason);
-      else if (message.is === 'failed') waiting?.receiver.failed(unpackError(message.error));
+      else if (message.is === 'failed') waiting?.receiver.failed(this.#unpack(message.error));
       else if (message.is === 'busy') waiting?.receiver.busy();
       else if (waiting) this.#askAgain(waiting);
     }
@@ -324,10 +327,21 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     return forward as EngineRequests[M];
   }
 
-  #request(message: (id: number) => ToWorker): Promise<unknown> {
+  /** The worker may be behind with its messages. */
+  #forwardStep<M extends 'marked' | 'readMark'>(method: M): EngineRequests[M] {
+    const forward = (name: string, standing?: Standing): Promise<unknown> =>
+      this.#request((id, { parcel }) => {
+        const args = [name, standing && { ...standing, askedAt: hrtime(), parcel }];
+        return { do: 'request', id, method, args };
+      });
+    return forward as EngineRequests[M];
+  }
+
+  #request(message: (id: number, link: WorkerLink) => ToWorker): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const id = this.#serial++;
-      this.#linked().send(message(id));
+      const link = this.#linked();
+      link.send(message(id, link));
       this.#requests.set(id, { resolve, reject });
       this.#holdProcess();
     });
@@ -381,9 +395,4 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     }
     for (const request of requests) request.reject(error);
   }
-}
-
-/** The worker may be behind with its messages. */
-function stamping<T>(read: (name: string, standing?: Standing) => T): typeof read {
-  return (name, standing) => read(name, standing && { ...standing, askedAt: hrtime() });
 }

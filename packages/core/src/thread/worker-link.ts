@@ -16,10 +16,11 @@ export interface LinkListener {
 /** The main thread's end of one worker: its messages, its shared memory and the heartbeat. */
 export class WorkerLink {
   readonly times = new SharedTimes();
-  readonly send = outbox<ToWorker>((messages) => this.#worker.postMessage([readClocks(), messages]));
+  readonly send = outbox<ToWorker>((messages) => this.#post(messages));
   readonly #worker: Worker;
   readonly #freeSlots: number[] = [];
   readonly #pulse = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+  #parcel = { sentAt: 0 };
   #heartbeat: Timer | undefined;
   #ended = false;
 
@@ -54,6 +55,11 @@ export class WorkerLink {
     return Atomics.load(this.#pulse, PULSE.stopped) === 1;
   }
 
+  /** For the next message. It is filled in when that leaves. */
+  get parcel(): { readonly sentAt: number } {
+    return this.#parcel;
+  }
+
   holdProcess(keep: boolean): void {
     if (keep) this.#worker.ref();
     else this.#worker.unref();
@@ -79,6 +85,13 @@ export class WorkerLink {
     this.#end();
     this.#worker.ref();
     await this.#worker.terminate();
+  }
+
+  #post(messages: ToWorker[]): void {
+    const reading = readClocks();
+    [, this.#parcel.sentAt] = reading;
+    this.#parcel = { sentAt: 0 };
+    this.#worker.postMessage([reading, messages]);
   }
 
   #end(): void {

@@ -5,6 +5,7 @@ import { BorrowedCredentials } from './borrowed-credentials.js';
 import { inbox } from './inbox.js';
 import {
   type ClockReading,
+  onceInARow,
   outbox,
   packError,
   type ToMain,
@@ -57,10 +58,11 @@ async function serve(): Promise<void> {
     );
   engine.watchConnection(false);
 
+  const pack = onceInARow(packError);
   const answer = (id: number, result: Promise<unknown>): void =>
     void result.then(
       (value) => send({ is: 'answer', id, value }),
-      (error: unknown) => send({ is: 'answer', id, error: packError(error) }),
+      (error: unknown) => send({ is: 'answer', id, error: pack(error) }),
     );
 
   function handle(message: ToWorker): void {
