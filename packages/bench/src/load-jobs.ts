@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ConnectOptions, connect } from '@anylock/connect';
-import type { Lock, LockProvider } from '@anylock/core';
+import { type Lock, LockError, type LockProvider } from '@anylock/core';
 
 export interface Place {
   readonly url: string;
@@ -110,6 +110,27 @@ export const loadJobs = {
     };
     await Promise.all(times(count, call));
     return { longest, gaveUp };
+  },
+
+  /** As `deadline`, but all wait for one name that a rival holds. Gives how many were told that it is busy. */
+  async busy(place: Place, count: number, limit: number): Promise<{ longest: number; timedOut: number }> {
+    await using rival = await open(place);
+    await using _ = await rival.acquire('busy');
+    await using locks = await open(place, { timeout: limit });
+    let [longest, timedOut] = [0, 0];
+    const call = async (): Promise<void> => {
+      const start = performance.now();
+      try {
+        await locks.acquire('busy', { wait: limit });
+        throw new Error('A held lock was granted again.');
+      } catch (error) {
+        if (error instanceof LockError && error.code === 'LOCK_TIMEOUT') timedOut++;
+        else unless(BACKLOGGED)(error as Error);
+      }
+      longest = Math.max(longest, performance.now() - start);
+    };
+    await Promise.all(times(count, call));
+    return { longest, timedOut };
   },
 
   /** How many of `count` calls ran, and the longest wait in ms. The rest must have given up before their work. */

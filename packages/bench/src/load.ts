@@ -33,6 +33,7 @@ export interface UnderLoad extends Record<(typeof CROWDS)[number], Crowd> {
   readonly holds: { refused: number; lost: number };
   readonly releaseBehind: number;
   readonly deadline: { longest: number; gaveUp: number };
+  readonly busy: { longest: number; timedOut: number };
   readonly once: { longest: number; ran: number };
   readonly overload: Overload;
   readonly burst: { refused: number; ms: number };
@@ -61,10 +62,10 @@ export async function measureLoad(
   const [near, far] = [at(NEAR), at(FAR).filter(({ backend }) => !backend.isFile)];
   for (const subject of near)
     await timed(() =>
-      runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind', 'deadline', 'once']),
+      runCases(subject, ['connecting', ...CROWDS, 'burst', 'releaseBehind', 'deadline', 'busy', 'once']),
     );
   for (const subject of far)
-    await timed(() => runCases(subject, ['connecting', 'releaseBehind', 'deadline', 'once']));
+    await timed(() => runCases(subject, ['connecting', 'releaseBehind', 'deadline', 'busy', 'once']));
   for (const subject of [...near, ...far]) await timed(() => runCases(subject, ['overload']));
   if (far.length > 0)
     await timed(() =>
@@ -101,7 +102,8 @@ function runCases({ backend, run, figures }: Placed, cases: readonly Case[]): Pr
       if (name === 'burst') return runner.do(name, place(name), SIZES.burst * share);
       if (name === 'once') return runner.do(name, place(name), SIZES.burst * share, ONCE_WAIT);
       if (name === 'releaseBehind') return runner.do(name, place(name), SIZES.backlog * share);
-      if (name === 'deadline') return runner.do(name, place(name), SIZES.backlog * share, LIMIT);
+      if (name === 'deadline' || name === 'busy')
+        return runner.do(name, place(name), SIZES.backlog * share, LIMIT);
       if (name === 'overload') return runner.do(name, place(name), SIZES.overload * share, OVERLOAD_TTL);
       const size = SIZES.sharers * share;
       const small = await runner.do(name, place(name), size / 10);

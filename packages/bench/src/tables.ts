@@ -143,15 +143,23 @@ export function loadTables(load: UnderLoad[]): string {
         'Round trip',
         'Deadline: calls that gave up',
         'Longest wait, s',
+        'Busy name: calls that timed out',
+        'Longest wait, s',
         'Run once: calls that ran',
         'Longest wait, s',
-        'Overload: holds granted',
-        'Calls refused',
-        'Holds lost',
       ],
-      runs.map(({ start, deadline: { gaveUp, longest }, once, overload: { granted, refused, lost } }) => [
+      runs.map(({ start, deadline, busy, once }) => [
         ...start,
-        ...[gaveUp, longest / 1000, once.ran, once.longest / 1000, granted, refused, lost].map(figure),
+        ...[deadline.gaveUp, deadline.longest / 1000].map(figure),
+        ...[busy.timedOut, busy.longest / 1000].map(figure),
+        ...[once.ran, once.longest / 1000].map(figure),
+      ]),
+    ),
+    markdownTable(
+      ['Backend', 'Round trip', 'Overload: holds granted', 'Calls refused', 'Holds lost'],
+      runs.map(({ start, overload: { granted, refused, lost } }) => [
+        ...start,
+        ...[granted, refused, lost].map(figure),
       ]),
     ),
     markdownTable(
