@@ -202,6 +202,21 @@ describe('so many calls that it takes a while to reject them', () => {
     ]);
   });
 
+  test('on one busy name make no claim once their wait is over', async () => {
+    let adds = 0;
+    const answer = ({ op }) => {
+      if (op === 'add') adds++;
+      return op === 'withdraw' ? { state: 'withdrawn' } : { state: 'waiting', token: 1 };
+    };
+    const extra = { apply: async (requests) => requests.map(answer) };
+    const { locks, clock } = await distant({ timeout: 5000, size: 100, state: 'waiting', extra });
+    const calls = timing(clock, (_, work) => locks.withLock('a', work, { wait: 500 }));
+    calls.burst(6000);
+    const patient = watch(locks.acquire('a', { wait: Infinity }));
+    await clock.advance(2000);
+    expect([calls.outcomes(), patient, adds]).toEqual([['LOCK_TIMEOUT'], {}, 32 + 1]);
+  });
+
   test('on one busy name have all ended in time', async () => {
     const { locks, clock } = await distant({ ...FAST, timeout: 40, size: 100, state: 'waiting' });
     const calls = timing(clock, (_, work) => locks.withLock('a', work, { wait: 500 }));

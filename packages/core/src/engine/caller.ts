@@ -164,8 +164,11 @@ export class Caller implements Waiter, QueuedCall, Due {
 
   unpark(): void {
     this.#parked = undefined;
-    this.#heard ||= this.#queue.busyAt >= this.#startedAt && this.#call.wait > 0;
-    this.#addClaim();
+    const canWait = this.#call.wait > 0;
+    this.#heard ||= canWait && this.#queue.busyAt >= this.#startedAt;
+    const isWaiting = this.#host.clock.now() < this.#startedAt + this.#wait;
+    // One whose wait has run out on a busy name is about to end. In a crowd, each would make a claim for nothing.
+    if (isWaiting || !(canWait && this.#heard)) this.#addClaim(isWaiting);
   }
 
   probe(): boolean {
