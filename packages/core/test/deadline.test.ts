@@ -241,6 +241,18 @@ describe('so many calls that it takes a while to reject them', () => {
     expect(calls.longest()).toBeLessThanOrEqual(400);
   });
 
+  test.for(['withLock', 'runOnce'])('of %s end in time if the holder is slow to look up', async (kind) => {
+    const extra = { read: () => clock.sleep(990).then(() => []) };
+    const { locks, clock } = await distant({ roundTrip: 5, size: 100, state: 'waiting', extra });
+    using _ = following(clock);
+    locks.on('failed', () => (clock.time += 0.02));
+    const calls = timing(clock, (_, work) => CALLS[kind](locks, 500)('a', work));
+    calls.burst(6000);
+    await clock.advance(3000);
+    expect(calls.outcomes()).toEqual([kind === 'runOnce' ? 'busy' : 'LOCK_TIMEOUT']);
+    expect(calls.longest()).toBeLessThanOrEqual(1500);
+  });
+
   test('end no call early that is due at another time', async () => {
     const { locks, clock } = await distant({ ...FAST, size: 100, state: 'waiting' });
     timing(clock, (_, work) => locks.withLock('a', work, { wait: 60_000 })).burst(8000);

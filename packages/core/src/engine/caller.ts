@@ -336,6 +336,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       limit,
       dueAt,
       withdrawn,
+      book: (due) => this.#host.book(due, this.#deadline, endingCost(this.#call, true)),
       isProven: () => this.#isAnsweredSinceWait(),
       lookUp: () => this.#host.lookUp(this.#call.name),
       busy: (front) => endings.run(() => this.#tellBusy(front), this.#deadline),
