@@ -253,6 +253,25 @@ describe('so many calls that it takes a while to reject them', () => {
     expect(calls.longest()).toBeLessThanOrEqual(1500);
   });
 
+  test('on as many busy names look up only so many holders', async () => {
+    const holder = { id: 'rival', owner: 'rival', mode: 'exclusive', since: 0, token: 1 };
+    const read = vi.fn(() => clock.sleep(1).then(() => [holder]));
+    const { locks, clock } = await distant({
+      roundTrip: 1,
+      size: 1000,
+      state: 'waiting',
+      timeout: 5000,
+      extra: { read },
+    });
+    const calls = Array.from({ length: 6000 }, (_, index) =>
+      watch(locks.acquire(`name-${index}`, { wait: 500 })),
+    );
+    await clock.advance(6000);
+    expect(kinds(calls.map(({ error }) => error.code))).toEqual(['LOCK_TIMEOUT']);
+    expect(calls.slice(0, 1000).filter(({ error }) => error.holder?.owner !== 'rival')).toEqual([]);
+    expect(read.mock.calls.length).toBeLessThan(2500);
+  });
+
   test('end no call early that is due at another time', async () => {
     const { locks, clock } = await distant({ ...FAST, size: 100, state: 'waiting' });
     timing(clock, (_, work) => locks.withLock('a', work, { wait: 60_000 })).burst(8000);

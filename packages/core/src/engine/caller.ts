@@ -52,7 +52,8 @@ export interface CallerHost {
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   /** Returns the way to cancel, or undefined if the call is in no crowd. */
   book(call: Due, deadline: number, cost: number): (() => void) | undefined;
-  lookUp(name: string): Promise<StoredClaim[]>;
+  /** It may give nothing and not ask the store, unless the answer is needed `asProof` that the store is there. */
+  lookUp(name: string, asProof: boolean): Promise<StoredClaim[]>;
   heardOfHoldOff(remaining: number, reason: string): void;
   left(name: string, queue: CallQueue): void;
 }
@@ -338,7 +339,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       withdrawn,
       book: (due) => this.#host.book(due, this.#deadline, endingCost(this.#call, true)),
       isProven: () => this.#isAnsweredSinceWait(),
-      lookUp: () => this.#host.lookUp(this.#call.name),
+      lookUp: () => this.#host.lookUp(this.#call.name, !this.#isAnsweredSinceWait()),
       busy: (front) => endings.run(() => this.#tellBusy(front), this.#deadline),
       failed: (error) => {
         const { batcher } = this.#queue;

@@ -20,6 +20,8 @@ export const MAX_PENDING_CALLS = 1_000_000;
 const SAME_HOLD_OFF = 250;
 /** Fewer calls than this can all be rejected at one moment. */
 const CROWD = 100;
+/** Beside so many names, one more is not looked up just to say who holds it. */
+const MAX_LOOKUPS = 1000;
 
 export function tooManyCalls(): Error {
   return refused(`This provider already has ${MAX_PENDING_CALLS} calls waiting, its limit. Start fewer.`);
@@ -92,9 +94,10 @@ export class Callers implements CallerHost {
   }
 
   /** Calls that run out of time together share one look at the holder. */
-  lookUp(name: string): Promise<StoredClaim[]> {
+  lookUp(name: string, asProof: boolean): Promise<StoredClaim[]> {
     let lookup = this.#lookups.get(name);
     if (lookup === undefined) {
+      if (!asProof && this.#lookups.size >= MAX_LOOKUPS) return Promise.resolve([]);
       lookup = this.errands
         .run(name, (store) => store.readFront?.(name) ?? store.read(name))
         .finally(() => this.#lookups.delete(name));
