@@ -272,6 +272,37 @@ describe('so many calls that it takes a while to reject them', () => {
     expect(read.mock.calls.length).toBeLessThan(2500);
   });
 
+  test('on as many busy names all learn of an outage, however many look-ups are out', async () => {
+    const never = new Promise(() => {});
+    const apply = async (requests) => (clock.now() < 400 ? requests.map(() => ({ state: 'busy' })) : never);
+    const guarantees = { backend: 'scripted', fifo: false, wake: 'poll', failover: 'none' };
+    const extra = { guarantees, apply, read: () => never };
+    const { locks, clock } = await distant({ size: 1000, timeout: 5000, extra });
+    const names = Array.from({ length: 1500 }, (_, index) => `name-${index}`);
+    const calls = [...names, ...names].map((name) => watch(locks.acquire(name, { wait: 500 })));
+    await clock.advance(15_000);
+    expect(kinds(calls.map(({ error }) => error.code))).toEqual(['LOCK_UNAVAILABLE']);
+  });
+
+  test('make no other call late if they are aborted', async () => {
+    const answer = ({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : { state: 'waiting', token: 1 });
+    const apply = (requests) =>
+      clock.sleep(requests[0].claim.name === 'name-0' ? 5000 : 1).then(() => requests.map(answer));
+    const { locks, clock } = await distant({ size: 100, inFlight: 4, state: 'waiting', extra: { apply } });
+    const abort = new AbortController();
+    locks.on('failed', () => (clock.time += 0.03));
+    watch(locks.acquire('patient', { wait: Infinity }));
+    for (let count = 0; count < 10_000; count++)
+      watch(locks.acquire('a', { wait: Infinity, signal: abort.signal }));
+    await clock.advance(50);
+    const calls = timing(clock, CALLS.withLock(locks, 0));
+    calls.burst(1);
+    await clock.advance(900);
+    abort.abort();
+    await clock.advance(3000);
+    expect(calls.longest()).toBeLessThanOrEqual(1050);
+  });
+
   test('end no call early that is due at another time', async () => {
     const { locks, clock } = await distant({ ...FAST, size: 100, state: 'waiting' });
     timing(clock, (_, work) => locks.withLock('a', work, { wait: 60_000 })).burst(8000);
@@ -346,6 +377,22 @@ describe('what is no backlog leaves each step its timeout:', () => {
     await clock.advance(2000);
     expect(calls.outcomes()).toEqual(['entered']);
   });
+});
+
+test('waits that ran out while the host was suspended keep no later call from the store', async () => {
+  const clock = Object.assign(new FakeClock(), { slept: 0, now: () => clock.time + clock.slept });
+  let state = 'busy';
+  const apply = async (requests) => requests.map(() => ({ state, token: 1 }));
+  const guarantees = { backend: 'scripted', fifo: false, wake: 'poll', failover: 'none' };
+  const { locks } = await distant({ clock, extra: { guarantees, apply } });
+  timing(clock, (_, work) => locks.withLock('a', work, { wait: 60_000 })).burst(2);
+  await clock.advance(3000);
+  clock.slept = 120_000;
+  await clock.advance(2000);
+  state = 'granted';
+  const call = watch(locks.tryAcquire('a'));
+  await clock.advance(10);
+  expect(call.value?.name).toBe('a');
 });
 
 test('an answer from before the call does not make an outage look like a backlog', async () => {
@@ -513,13 +560,15 @@ describe('beside a backlog', () => {
 
   test('an ending passes those that are due later', async () => {
     const clock = new FakeClock();
-    const [endings, ended] = [new Endings(clock), []];
+    const [endings, ended] = [new Endings(clock, 10_000), []];
     for (let index = 0; index < 5000; index++) endings.run(() => ended.push(index), 1000 + index);
     const atOnce = ended.length;
     endings.run(() => ended.push('urgent'), 900);
+    const settled = watch(endings.settle().then(() => ended.length));
     expect(endings.areBehind).toBe(true);
     await clock.advance(100);
     expect([ended.indexOf('urgent'), ended.length, endings.areBehind]).toEqual([atOnce, 5001, false]);
+    expect(settled).toEqual({ value: 5001 });
   });
 });
 

@@ -5,6 +5,7 @@ import { Callers } from '../src/engine/callers.js';
 import { Endings } from '../src/engine/endings.js';
 import { inbox } from '../src/thread/inbox.js';
 import { outbox } from '../src/thread/messages.js';
+import { ServedHolds } from '../src/thread/served-holds.js';
 import { unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -172,7 +173,7 @@ describe('very many calls that end at one moment are rejected in slices, so that
 
 test('an ending that throws holds up none of those after it', () => {
   const timers = [];
-  const endings = new Endings({ now: () => 0, after: (_, task) => timers.push(task) });
+  const endings = new Endings({ now: () => 0, after: (_, task) => timers.push(task) }, 1000);
   let ended = 0;
   while (timers.length === 0) endings.run(() => {});
   endings.run(() => JSON.parse('{'));
@@ -208,6 +209,12 @@ test('a flood of messages leaves for the other thread in order, before it is ove
   for (const message of messages.slice(2000)) send(message);
   await nextTurn();
   expect([sizes(), parcels.flat()]).toEqual([[1000, 1000, 1000, 500], messages]);
+});
+
+test('a worker thread takes no lock for a main thread that is blocked past maxBlock', () => {
+  const [acquire, send] = [vi.fn(), vi.fn()];
+  new ServedHolds({ acquire }, { isPastMaxBlock: true }, send).handle({ do: 'acquire', slot: 7, call: {} });
+  expect([acquire.mock.calls, send.mock.calls]).toEqual([[], [[{ is: 'again', slot: 7 }]]]);
 });
 
 describe('renewals', () => {

@@ -91,6 +91,8 @@ export class Caller implements Waiter, QueuedCall, Due {
   #toldAt = -Infinity;
   /** Why it has had no usable answer. */
   #error: unknown;
+  /** Its timer has fired, and it is in line to be decided again. */
+  #awaitsEnding = false;
   #attempts = 0;
   /** Undefined once the call has left its queue. */
   #timer: Timer | undefined;
@@ -168,8 +170,13 @@ export class Caller implements Waiter, QueuedCall, Due {
     const canWait = this.#call.wait > 0;
     this.#heard ||= canWait && this.#queue.busyAt >= this.#startedAt;
     const isWaiting = this.#host.clock.now() < this.#startedAt + this.#wait;
-    // One whose wait has run out on a busy name is about to end. In a crowd, each would make a claim for nothing.
+    // One whose wait has run out on a busy name can only end. In a crowd, each would make a claim in vain.
     if (isWaiting || !(canWait && this.#heard)) this.#addClaim(isWaiting);
+    else if (!this.#awaitsEnding) {
+      // Its timer may be far off, since timers stop while the host is suspended.
+      this.#timer?.cancel();
+      this.#timer = this.#host.clock.after(0, () => this.#onTimer());
+    }
   }
 
   probe(): boolean {
@@ -251,6 +258,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     const { clock, endings } = this.#host;
     this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff();
     const verdict = this.#decide(this.#heard);
+    this.#awaitsEnding = verdict.do !== 'wait';
     if (verdict.do === 'wait') {
       if (verdict.also) this.#queue.probe(verdict.also === 'overdue' ? this : undefined);
       this.#timer = clock.after(this.#untilNextLook(verdict.until), () => this.#onTimer());

@@ -19,6 +19,7 @@ const BEHIND = 3000;
  */
 export class Endings {
   readonly #clock: Clock;
+  readonly #timeout: number;
   readonly #waiting = new DueOrder<() => void>();
   #left = 0;
   #lastAt = -Infinity;
@@ -26,8 +27,9 @@ export class Endings {
   /** Whether a task is running, and has not yet passed on the rest of its own ending. */
   #isCovered = false;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, timeout: number) {
     this.#clock = clock;
+    this.#timeout = timeout;
   }
 
   /** To serve a call costs more than to end one, so few should be served until the endings have caught up. */
@@ -37,7 +39,7 @@ export class Endings {
 
   /**
    * At once, unless many calls are ending. Whatever is dear, such as making the error, belongs in `task`.
-   * Those that must wait go in the order of their deadlines. One that has none is due now.
+   * Those that must wait go in the order of their deadlines. One that has none is due in a timeout.
    */
   run(task: () => void, deadline = Infinity): void {
     if (this.#isCovered) {
@@ -45,7 +47,7 @@ export class Endings {
       task();
     } else if (!this.#isScheduled && this.#hasRoom()) this.#runNow(task);
     else {
-      this.#waiting.push(task, deadline < Infinity ? deadline : this.#clock.now());
+      this.#waiting.push(task, deadline < Infinity ? deadline : this.#clock.now() + this.#timeout);
       if (!this.#isScheduled) this.#schedule();
     }
   }

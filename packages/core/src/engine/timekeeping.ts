@@ -19,7 +19,7 @@ export function timekeeping(clock: Clock, timeout: number): Timekeeping {
     clock,
     timeout,
     pauses: new PauseMeter(clock, timeout),
-    endings: new Endings(clock),
+    endings: new Endings(clock, timeout),
     deadlines: new Deadlines(clock, timeout),
     pressure: new Pressure(clock, timeout),
   };

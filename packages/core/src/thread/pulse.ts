@@ -33,7 +33,7 @@ export class Pulse {
     return this.#stillFor >= this.#maxBlock;
   }
 
-  /** A message shows that the main thread runs, sooner than its next beat would. */
+  /** A message that waited for the main thread to be free shows that it is, sooner than its next beat would. */
   heard(): void {
     this.#stillFor = 0;
   }

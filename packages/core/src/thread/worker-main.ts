@@ -86,10 +86,11 @@ async function serve(): Promise<void> {
   }
 
   const take = inbox(handle);
-  port.on('message', ([reading, messages]: [ClockReading, ToWorker[]]) => {
+  port.on('message', ([reading, messages, isFull]: [ClockReading, ToWorker[], boolean]) => {
     // Taken afresh, since a suspension of the host between two readings would skew one for good.
     holds.offset = offsetFrom(reading);
-    pulse.heard();
+    // An endless loop that makes calls fills parcels too.
+    if (!isFull) pulse.heard();
     for (const message of messages) take(message);
   });
 }
