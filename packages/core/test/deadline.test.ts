@@ -284,10 +284,16 @@ describe('so many calls that it takes a while to reject them', () => {
     expect(kinds(calls.map(({ error }) => error.code))).toEqual(['LOCK_UNAVAILABLE']);
   });
 
-  test('make no other call late if they are aborted', async () => {
-    const answer = ({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : { state: 'waiting', token: 1 });
+  test.for([
+    ['gets no answer', 5000],
+    ['is held off', 930],
+  ])('make no call late that %s, if they are aborted', async ([, answerIn]) => {
+    const answer = ({ op, claim }) => {
+      if (op === 'withdraw') return { state: 'withdrawn' };
+      return claim.name === 'name-0' ? { state: 'busy', holdOff: 60_000 } : { state: 'waiting', token: 1 };
+    };
     const apply = (requests) =>
-      clock.sleep(requests[0].claim.name === 'name-0' ? 5000 : 1).then(() => requests.map(answer));
+      clock.sleep(requests[0].claim.name === 'name-0' ? answerIn : 1).then(() => requests.map(answer));
     const { locks, clock } = await distant({ size: 100, inFlight: 4, state: 'waiting', extra: { apply } });
     const abort = new AbortController();
     locks.on('failed', () => (clock.time += 0.03));

@@ -5,7 +5,6 @@ import { Callers } from '../src/engine/callers.js';
 import { Endings } from '../src/engine/endings.js';
 import { inbox } from '../src/thread/inbox.js';
 import { outbox } from '../src/thread/messages.js';
-import { ServedHolds } from '../src/thread/served-holds.js';
 import { unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -185,7 +184,10 @@ test('an ending that throws holds up none of those after it', () => {
 
 test('a worker thread takes a flood of calls in order and in slices, and a release or credentials pass them', async () => {
   const handled = [];
-  const take = inbox(({ slot }) => handled.push(slot));
+  const { take } = inbox(
+    ({ slot }) => handled.push(slot),
+    () => false,
+  );
   const slots = Array.from({ length: 2500 }, (_, slot) => slot);
   for (const slot of slots) take({ do: 'acquire', slot });
   take({ do: 'abort', slot: 'abort' });
@@ -211,10 +213,21 @@ test('a flood of messages leaves for the other thread in order, before it is ove
   expect([sizes(), parcels.flat()]).toEqual([[1000, 1000, 1000, 500], messages]);
 });
 
-test('a worker thread takes no lock for a main thread that is blocked past maxBlock', () => {
-  const [acquire, send] = [vi.fn(), vi.fn()];
-  new ServedHolds({ acquire }, { isPastMaxBlock: true }, send).handle({ do: 'acquire', slot: 7, call: {} });
-  expect([acquire.mock.calls, send.mock.calls]).toEqual([[], [[{ is: 'again', slot: 7 }]]]);
+test('a worker thread keeps calls in order while its inbox is shut, and still releases', () => {
+  const handled = [];
+  let isShut = true;
+  const { take, resume } = inbox(
+    ({ slot }) => handled.push(slot),
+    () => isShut,
+  );
+  take({ do: 'acquire', slot: 1 });
+  take({ do: 'release', slot: 'release' });
+  resume();
+  expect(handled).toEqual(['release']);
+  isShut = false;
+  take({ do: 'acquire', slot: 2 });
+  resume();
+  expect(handled).toEqual(['release', 1, 2]);
 });
 
 describe('renewals', () => {

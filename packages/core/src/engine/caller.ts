@@ -196,14 +196,15 @@ export class Caller implements Waiter, QueuedCall, Due {
     const claim = this.#claim;
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
-    const { claims, endings, timeout } = this.#host;
+    const { claims, clock, endings, timeout } = this.#host;
     if (error === BACKLOGGED && this.#queue.batcher.isBacklogged) this.#host.pressure.noteBacklog();
     const limit = error === BACKLOGGED ? LEAVING * timeout : undefined;
     this.#leave();
-    endings.run(() => {
+    const reject = (): void => {
       if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);
       else this.#receiver.failed(toldAs(error, endings));
-    });
+    };
+    endings.run(reject, Math.min(this.#deadline, clock.now() + timeout));
   }
 
   hurry(lead: number): void {

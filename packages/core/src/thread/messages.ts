@@ -115,16 +115,13 @@ export function onceInARow<From, To>(convert: (error: From) => To): (error: From
 /** Sent in one piece, a flood would reach the other thread only when it was over, and would then block it. */
 const PARCEL = 1000;
 
-/**
- * Gathers messages, and sends them as one when the promise callbacks that are due have run. A parcel that `isFull`
- * leaves at once, and so perhaps from a thread that is blocked.
- */
-export function outbox<T>(send: (messages: T[], isFull: boolean) => void): (message: T) => void {
+/** Gathers messages, and sends them as one when the promise callbacks that are due have run, or a parcel is full. */
+export function outbox<T>(send: (messages: T[]) => void): (message: T) => void {
   let messages: T[] = [];
   const flush = (): void => {
     const gathered = messages;
     messages = [];
-    if (gathered.length > 0) send(gathered, gathered.length === PARCEL);
+    if (gathered.length > 0) send(gathered);
   };
   return (message) => {
     const count = messages.push(message);

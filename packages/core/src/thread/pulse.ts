@@ -33,9 +33,9 @@ export class Pulse {
     return this.#stillFor >= this.#maxBlock;
   }
 
-  /** A message that waited for the main thread to be free shows that it is, sooner than its next beat would. */
-  heard(): void {
-    this.#stillFor = 0;
+  /** Sees a beat sooner than the next tick would. A message is none, since an endless loop can send them too. */
+  refresh(): void {
+    if (Atomics.load(this.#counter, PULSE.beats) !== this.#seen) this.#stillFor = 0;
   }
 
   #schedule(): void {

@@ -43,8 +43,7 @@ export class ServedHolds {
 
   handle(message: SlotMessage): void {
     const { slot } = message;
-    if (message.do === 'acquire' && this.#pulse.isPastMaxBlock) this.#send({ is: 'again', slot });
-    else if (message.do === 'acquire') {
+    if (message.do === 'acquire') {
       const controller = message.abortable ? new AbortController() : this.#block;
       const receiver = this.#receiver(slot);
       if (message.abortable) this.#waits.set(slot, controller);

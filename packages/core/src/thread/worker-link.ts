@@ -16,7 +16,7 @@ export interface LinkListener {
 /** The main thread's end of one worker: its messages, its shared memory and the heartbeat. */
 export class WorkerLink {
   readonly times = new SharedTimes();
-  readonly send = outbox<ToWorker>((messages, isFull) => this.#post(messages, isFull));
+  readonly send = outbox<ToWorker>((messages) => this.#post(messages));
   readonly #worker: Worker;
   readonly #freeSlots: number[] = [];
   readonly #pulse = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
@@ -87,11 +87,11 @@ export class WorkerLink {
     await this.#worker.terminate();
   }
 
-  #post(messages: ToWorker[], isFull: boolean): void {
+  #post(messages: ToWorker[]): void {
     const reading = readClocks();
     [, this.#parcel.sentAt] = reading;
     this.#parcel = { sentAt: 0 };
-    this.#worker.postMessage([reading, messages, isFull]);
+    this.#worker.postMessage([reading, messages]);
   }
 
   #end(): void {

@@ -36,6 +36,7 @@ async function serve(): Promise<void> {
   const engine = provider[ENGINE];
   const pulse = new Pulse(heartbeat, maxBlock, () => {
     holds.tick();
+    resume();
     if (pulse.isBlocked) credentials.useLast();
   });
   const holds: ServedHolds = new ServedHolds(engine, pulse, send);
@@ -85,12 +86,13 @@ async function serve(): Promise<void> {
     else engine.rejectWaiters();
   }
 
-  const take = inbox(handle);
-  port.on('message', ([reading, messages, isFull]: [ClockReading, ToWorker[], boolean]) => {
+  // An endless loop that makes calls must not go on taking locks.
+  const { take, resume } = inbox(handle, () => pulse.isPastMaxBlock);
+  port.on('message', ([reading, messages]: [ClockReading, ToWorker[]]) => {
     // Taken afresh, since a suspension of the host between two readings would skew one for good.
     holds.offset = offsetFrom(reading);
-    // An endless loop that makes calls fills parcels too.
-    if (!isFull) pulse.heard();
+    pulse.refresh();
+    resume();
     for (const message of messages) take(message);
   });
 }
