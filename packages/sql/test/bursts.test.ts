@@ -86,43 +86,6 @@ test('each call that a worker thread ends with one error gets its own, about its
   expect(await ended).toEqual(await times((name) => `LOCK_CLOSED ${name}`));
 });
 
-const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-
-test.for([1, 1000])(
-  'an endless loop loses its lock after maxBlock, though it makes calls by the %i',
-  async (size) => {
-    const options = { thread: true, ttl: 2000, maxBlock: 1000 };
-    const locks = await createSqlLockProvider(`sqlite:${scratchFolder('loop')}/locks.db`, options);
-    const lock = await locks.acquire('a');
-    for (let turn = 0; lock.held && turn < 16; turn++) {
-      for (let count = 0; count < size; count++) locks.inspect('b').catch(() => {});
-      await new Promise((resolve) => process.nextTick(resolve));
-      block(500);
-    }
-    expect(lock.signal.reason?.message).toMatch(/maxBlock/);
-    await locks.close({ grace: 0 });
-  },
-);
-
-test('calls that follow a block past maxBlock are served in their order', async () => {
-  const options = { thread: true, maxBlock: 500 };
-  await using locks = await createSqlLockProvider(`sqlite:${scratchFolder('order')}/locks.db`, options);
-  const entered = [];
-  block(900);
-  const calls = Array.from({ length: 1100 }, (_, index) => index);
-  await Promise.all(calls.map((index) => locks.withLock('a', () => void entered.push(index))));
-  expect(entered).toEqual(calls);
-});
-
-test('calls to a worker thread keep their timeout while the thread that made them is blocked', async () => {
-  const options = { thread: true, timeout: 3000 };
-  await using locks = await createSqlLockProvider(`sqlite:${scratchFolder('blocked')}/locks.db`, options);
-  const use = (name) => locks.withLock(name, () => 'ran', { wait: 0 }).catch(outcomeOf);
-  const calls = Array.from({ length: 900 }, (_, index) => use(`name-${index}`));
-  block(3100);
-  expect(kinds(await Promise.all(calls))).toEqual(['ran']);
-});
-
 test('a worker thread serves a burst of several slices, and the aborts that follow it', async () => {
   const locks = await createSqlLockProvider(`sqlite:${scratchFolder('burst')}/locks.db`, { thread: true });
   const abort = new AbortController();

@@ -10,8 +10,13 @@ export interface Step {
   readonly goesFirst?: boolean;
   /** When it was asked for, by `hrtime`, if on another thread. */
   readonly askedAt?: number;
-  /** When that thread was free to send it, with the others that share this object. */
-  readonly parcel?: { readonly sentAt: number };
+  readonly parcel?: Parcel;
+}
+
+/** Shared by the steps that came from another thread together. */
+export interface Parcel {
+  /** By `hrtime`, when that thread no longer held them up. */
+  sentAt: number;
 }
 
 /** The time on its way comes out of the `wait`. Only a try is left with 0. */

@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads';
+import type { Parcel } from '../engine/step.js';
 import type { Settings } from '../kit/settings.js';
 import { systemClock, type Timer } from '../util/clock.js';
 import { messageOf } from '../util/errors.js';
@@ -20,7 +21,7 @@ export class WorkerLink {
   readonly #worker: Worker;
   readonly #freeSlots: number[] = [];
   readonly #pulse = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
-  #parcel = { sentAt: 0 };
+  #parcel: Parcel = { sentAt: 0 };
   #heartbeat: Timer | undefined;
   #ended = false;
 
@@ -37,6 +38,8 @@ export class WorkerLink {
     let failure: unknown;
     this.#worker
       .on('message', (messages: ToMain[]) => {
+        // Node may read many messages before it runs a timer, and each may start a job.
+        Atomics.add(this.#pulse, PULSE.beats, 1);
         for (const message of messages) if (!this.#ended) listener.received(message);
       })
       .on('error', (error) => {
@@ -56,7 +59,7 @@ export class WorkerLink {
   }
 
   /** For the next message. It is filled in when that leaves. */
-  get parcel(): { readonly sentAt: number } {
+  get parcel(): Parcel {
     return this.#parcel;
   }
 
@@ -90,8 +93,8 @@ export class WorkerLink {
   #post(messages: ToWorker[]): void {
     const reading = readClocks();
     [, this.#parcel.sentAt] = reading;
+    this.#worker.postMessage([reading, messages, this.#parcel]);
     this.#parcel = { sentAt: 0 };
-    this.#worker.postMessage([reading, messages]);
   }
 
   #end(): void {

@@ -1,6 +1,8 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { EngineEvents } from '../engine/events.js';
 import { ENGINE, type EnginePort } from '../engine/port.js';
+import type { Parcel } from '../engine/step.js';
+import { hrtime } from '../util/elapsed.js';
 import { BorrowedCredentials } from './borrowed-credentials.js';
 import { inbox } from './inbox.js';
 import {
@@ -36,7 +38,7 @@ async function serve(): Promise<void> {
   const engine = provider[ENGINE];
   const pulse = new Pulse(heartbeat, maxBlock, () => {
     holds.tick();
-    resume();
+    reopen();
     if (pulse.isBlocked) credentials.useLast();
   });
   const holds: ServedHolds = new ServedHolds(engine, pulse, send);
@@ -88,11 +90,22 @@ async function serve(): Promise<void> {
 
   // An endless loop that makes calls must not go on taking locks.
   const { take, resume } = inbox(handle, () => pulse.isPastMaxBlock);
-  port.on('message', ([reading, messages]: [ClockReading, ToWorker[]]) => {
+  const kept: Parcel[] = [];
+
+  /** The time for which the inbox was shut is the main thread's pause, and no backlog. */
+  function reopen(): void {
+    if (kept.length > 0 && !pulse.isPastMaxBlock)
+      for (const parcel of kept.splice(0)) parcel.sentAt = hrtime();
+    resume();
+  }
+
+  port.on('message', ([reading, messages, parcel]: [ClockReading, ToWorker[], Parcel]) => {
     // Taken afresh, since a suspension of the host between two readings would skew one for good.
     holds.offset = offsetFrom(reading);
     pulse.refresh();
-    resume();
+    reopen();
+    // A thread that is free beats when it reads a message, even if its timers are faked.
+    if (pulse.isPastMaxBlock && kept.push(parcel) === 1) port.postMessage([]);
     for (const message of messages) take(message);
   });
 }
