@@ -119,7 +119,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       this.#wait >= host.timeout ? host.timeout : Math.min(this.#wait || Infinity, this.#untilDue());
     const onTimer = (): void => this.#onTimer();
     this.#timer = host.clock.limit?.(first, onTimer, this.#startedAt) ?? host.clock.after(first, onTimer);
-    this.#unbook = host.book(this, this.#deadline, endingCost(call, this.#parked !== undefined));
+    this.#unbook = host.book(this, this.#deadline(), endingCost(call, this.#parked !== undefined));
     if (this.#parked === undefined) this.#addClaim(call.wait > 0, this.#goesFirst);
     else if (call.wait === 0) queue.probe(this);
     if (call.signal) this.#stopListening = onAbort(call.signal, () => this.fail(call.signal?.reason));
@@ -204,7 +204,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);
       else this.#receiver.failed(toldAs(error, endings));
     };
-    endings.run(reject, Math.min(this.#deadline, clock.now() + timeout));
+    endings.run(reject, Math.min(this.#deadline(), clock.now() + timeout));
   }
 
   hurry(lead: number): void {
@@ -217,7 +217,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     return this.#claim !== undefined && this.#claim.state !== 'unsent';
   }
 
-  get #deadline(): number {
+  #deadline(): number {
     return deadlineOf(this.#startedAt, this.#wait, this.#host.timeout, this.#spent);
   }
 
@@ -266,7 +266,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     } else if (earlier) this.#end(reconsider(earlier, verdict));
     else {
       const timer = this.#timer;
-      endings.run(() => this.#timer === timer && this.#onTimer(verdict), this.#deadline);
+      endings.run(() => this.#timer === timer && this.#onTimer(verdict), this.#deadline());
     }
   }
 
@@ -328,7 +328,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     else if (verdict.do === 'confirm-busy') {
       const dueAt = givesUpAt(this.#situation(true));
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
-      endings.run(() => this.#confirmBusy(verdict.limit, dueAt, withdrawn), this.#deadline);
+      endings.run(() => this.#confirmBusy(verdict.limit, dueAt, withdrawn), this.#deadline());
     } else {
       this.#leave();
       this.#receiver.busy();
@@ -346,15 +346,15 @@ export class Caller implements Waiter, QueuedCall, Due {
       limit,
       dueAt,
       withdrawn,
-      book: (due) => this.#host.book(due, this.#deadline, endingCost(this.#call, true)),
+      book: (due) => this.#host.book(due, this.#deadline(), endingCost(this.#call, true)),
       isProven: () => this.#isAnsweredSinceWait(),
       lookUp: () => this.#host.lookUp(this.#call.name, !this.#isAnsweredSinceWait()),
-      busy: (front) => endings.run(() => this.#tellBusy(front), this.#deadline),
+      busy: (front) => endings.run(() => this.#tellBusy(front), this.#deadline()),
       failed: (error) => {
         const { batcher } = this.#queue;
         // A server that has said "not now" meanwhile is no outage, though it did not answer this in time.
         const explained = this.#explain(batcher.error instanceof NotNow ? batcher.error : error);
-        endings.run(() => this.#receiver.failed(explained), this.#deadline);
+        endings.run(() => this.#receiver.failed(explained), this.#deadline());
       },
     };
     endBusy(ending, clock);
