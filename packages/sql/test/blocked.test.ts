@@ -11,6 +11,11 @@ const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 
 const flush = () => new Promise((resolve) => process.nextTick(resolve));
 const upTo = (count) => Array.from({ length: count }, (_, index) => index);
 
+async function runNode(program, url) {
+  const options = { cwd: import.meta.dirname, timeout: 20_000 };
+  return (await promisify(execFile)(process.execPath, ['-e', program, url], options)).stdout;
+}
+
 describe('with a worker thread,', () => {
   test.for([1, 1000])('an endless loop loses its lock, though it makes calls by the %i', async (size) => {
     const locks = await open({ ttl: 2000, maxBlock: 1000 });
@@ -24,15 +29,26 @@ describe('with a worker thread,', () => {
     await locks.close({ grace: 0 });
   });
 
-  test('short jobs in a row are no long block', async () => {
-    await using locks = await open({ ttl: 2000, maxBlock: 1500 });
+  test('short jobs that are granted one by one are no long block, and do not put off a maxHold', async () => {
+    const url = newUrl();
+    await using locks = await createSqlLockProvider(url, { thread: true, ttl: 3000, maxBlock: 1500 });
+    await locks.acquire('limited', { maxHold: 2500 });
+    const rival = runNode(
+      `require('@anylock/sql').createSqlLockProvider(process.argv[1]).then(async (locks) => {
+        await locks.withLock('limited', () => console.log(Date.now()));
+        await locks.close();
+      });`,
+      url,
+    );
     const jobs = [];
-    for (const index of upTo(20)) {
-      jobs.push(locks.withLock(`job-${index}`, () => block(200) && index).catch(({ code }) => code));
+    for (const index of upTo(80)) {
+      jobs.push(locks.withLock(`job-${index}`, () => block(80) && index).catch(({ code }) => code));
       await flush();
-      block(10);
+      block(15);
     }
-    expect(await Promise.all(jobs)).toEqual(upTo(20));
+    expect(await Promise.all(jobs)).toEqual(upTo(80));
+    const endedAt = Date.now();
+    expect(Number(await rival)).toBeLessThan(endedAt - 500);
   });
 
   test('calls that follow a block past maxBlock are served in their order', async () => {
@@ -66,8 +82,6 @@ describe('with a worker thread,', () => {
         await locks.withLock('a', () => console.log('ran'));
         await locks.close();
       });`;
-    const options = { cwd: import.meta.dirname, timeout: 20_000 };
-    const { stdout } = await promisify(execFile)(process.execPath, ['-e', program, newUrl()], options);
-    expect(stdout).toBe('ran\n');
+    expect(await runNode(program, newUrl())).toBe('ran\n');
   });
 });

@@ -20,7 +20,7 @@ export interface WorkerSetup {
   readonly recipe: Recipe;
   readonly maxBlock: number;
   readonly hasCredentials: boolean;
-  /** Two integers, at the places in `PULSE`. */
+  /** Three integers, at the places in `PULSE`. */
   readonly heartbeat: SharedArrayBuffer;
   readonly clock: ClockReading;
 }

@@ -20,7 +20,7 @@ export class WorkerLink {
   readonly send = outbox<ToWorker>((messages) => this.#post(messages));
   readonly #worker: Worker;
   readonly #freeSlots: number[] = [];
-  readonly #pulse = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+  readonly #pulse = new Int32Array(new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT));
   #parcel: Parcel = { sentAt: 0 };
   #heartbeat: Timer | undefined;
   #ended = false;
@@ -103,6 +103,7 @@ export class WorkerLink {
   }
 
   #beat(period: number): void {
+    Atomics.add(this.#pulse, PULSE.timers, 1);
     Atomics.add(this.#pulse, PULSE.beats, 1);
     this.#heartbeat = systemClock.after(period, () => this.#beat(period));
     this.#heartbeat.holdProcess(false);
