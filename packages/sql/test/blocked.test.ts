@@ -31,11 +31,12 @@ describe('with a worker thread,', () => {
 
   test('short jobs that are granted one by one are no long block, and do not put off a maxHold', async () => {
     const url = newUrl();
-    await using locks = await createSqlLockProvider(url, { thread: true, ttl: 3000, maxBlock: 1500 });
+    await using locks = await createSqlLockProvider(url, { thread: true, ttl: 3000, maxBlock: 2000 });
+    const startedAt = Date.now();
     await locks.acquire('limited', { maxHold: 2500 });
     const rival = runNode(
       `require('@anylock/sql').createSqlLockProvider(process.argv[1]).then(async (locks) => {
-        await locks.withLock('limited', () => console.log(Date.now()));
+        await locks.withLock('limited', () => console.log(String(Date.now())));
         await locks.close();
       });`,
       url,
@@ -47,8 +48,9 @@ describe('with a worker thread,', () => {
       block(15);
     }
     expect(await Promise.all(jobs)).toEqual(upTo(80));
-    const endedAt = Date.now();
-    expect(Number(await rival)).toBeLessThan(endedAt - 500);
+    const [endedAt, enteredAt] = [Date.now(), Number(await rival)];
+    expect(enteredAt).toBeGreaterThanOrEqual(startedAt + 2500);
+    expect(enteredAt).toBeLessThan(endedAt - 500);
   });
 
   test('calls that follow a block past maxBlock are served in their order', async () => {
