@@ -138,6 +138,25 @@ test.for(['withLock', 'runOnce', 'runOnce with a key'])('%s on a bridge gets in 
   expect(calls.longest()).toBeLessThanOrEqual(1000);
 });
 
+test.for(Object.keys(CALLS))(
+  '%s ends in time though its withdrawal is slow and timers are late',
+  async (kind) => {
+    const clock = new FakeClock();
+    // Only the short ones, since the pause meter would count its own as a block.
+    clock.after = (ms, run) => FakeClock.prototype.after.call(clock, ms > 0 && ms < 100 ? ms + 5 : ms, run);
+    let serial = 0;
+    const later = (answer) => clock.sleep(serial++ % 3 === 0 ? 400 : 100).then(() => answer);
+    const answer = ({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 });
+    const extra = { apply: (requests) => later(requests.map(answer)), marked: () => later(false) };
+    const { locks } = await distant({ clock, inFlight: 2, extra });
+    using _ = following(clock);
+    const calls = timing(clock, CALLS[kind](locks, 300));
+    await calls.stream(300);
+    expect(calls.outcomes()).toEqual(['backlog', 'entered']);
+    expect(calls.longest()).toBeLessThanOrEqual(1300);
+  },
+);
+
 test('a runOnce on a busy name ends by its timeout too', async () => {
   const { locks, clock } = await distant({ state: 'waiting', size: 4 });
   const calls = timing(clock, CALLS.runOnce(locks, 0));

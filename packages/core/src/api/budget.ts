@@ -1,5 +1,5 @@
 import type { EnginePort } from '../engine/port.js';
-import { LEAVING } from '../engine/verdict.js';
+import { LINGERING } from '../engine/verdict.js';
 import { isBacklog } from '../engine/wait-errors.js';
 import type { Clock } from '../util/clock.js';
 
@@ -41,7 +41,7 @@ export async function charge<T>(
     return value;
   } catch (error) {
     const left = settings.timeout - budget.spent - overrun();
-    if (isBacklog(error)) budget.leaveBy = clock.now() + Math.min(left, LEAVING * settings.timeout);
+    if (isBacklog(error)) budget.leaveBy = clock.now() + Math.min(left / 2, LINGERING * settings.timeout);
     throw error;
   }
 }

@@ -19,6 +19,7 @@ import {
   decide,
   givesUpAt,
   LEAVING,
+  LINGERING,
   reconsider,
   type Situation,
   type Verdict,
@@ -198,7 +199,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
     const { claims, clock, endings, timeout } = this.#host;
     if (error === BACKLOGGED && this.#queue.batcher.isBacklogged) this.#host.pressure.noteBacklog();
-    const limit = error === BACKLOGGED ? LEAVING * timeout : undefined;
+    const limit = error === BACKLOGGED ? LINGERING * timeout : undefined;
     this.#leave();
     const reject = (): void => {
       if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);

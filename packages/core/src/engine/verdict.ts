@@ -42,6 +42,8 @@ export type Verdict =
 const MIN_PROOF_TIME = 1000;
 /** The share of its `timeout` that a call behind a backlog keeps for giving up its claim. */
 export const LEAVING = 1 / 20;
+/** The share for which it waits for that. The rest is for late timers, and for the rejection itself. */
+export const LINGERING = LEAVING / 2;
 /** The share that it needs at least for each request that it has yet to send, and at most for all. */
 const SENDING = { each: 1 / 10, all: 1 / 2 };
 
