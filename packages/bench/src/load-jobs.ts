@@ -18,6 +18,8 @@ export interface Overload {
   readonly granted: number;
   readonly refused: number;
   readonly lost: number;
+  /** The reason of one loss, which tells a blocked client from a silent server. */
+  readonly why: string | undefined;
 }
 
 const WAVE = 1000;
@@ -92,9 +94,10 @@ export const loadJobs = {
     }
     const held = (await Promise.all(calls)).filter((lock) => lock !== undefined);
     await sleep(3 * ttl);
-    const lost = held.filter((lock) => !lock.held).length;
+    const lost = held.filter((lock) => !lock.held);
+    const why = lost[0]?.signal.reason.message;
     await locks.close({ grace: 0 });
-    return { granted: held.length, refused: count - held.length, lost };
+    return { granted: held.length, refused: count - held.length, lost: lost.length, why };
   },
 
   /** `count` calls start at once, with this `wait` and `timeout`. Gives the longest wait in ms, and how many gave up. */

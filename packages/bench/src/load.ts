@@ -104,7 +104,11 @@ function runCases({ backend, run, figures }: Placed, cases: readonly Case[]): Pr
       if (name === 'releaseBehind') return runner.do(name, place(name), SIZES.backlog * share);
       if (name === 'deadline' || name === 'busy')
         return runner.do(name, place(name), SIZES.backlog * share, LIMIT);
-      if (name === 'overload') return runner.do(name, place(name), SIZES.overload * share, OVERLOAD_TTL);
+      if (name === 'overload') {
+        const overload = await runner.do(name, place(name), SIZES.overload * share, OVERLOAD_TTL);
+        if (overload.why) console.error(`${backend.title} lost ${overload.lost} holds. ${overload.why}`);
+        return overload;
+      }
       const size = SIZES.sharers * share;
       const small = await runner.do(name, place(name), size / 10);
       return { size, small, large: await runner.do(name, place(name), size) };

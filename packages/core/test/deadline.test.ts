@@ -146,7 +146,11 @@ test.for(Object.keys(CALLS))(
     clock.after = (ms, run) => FakeClock.prototype.after.call(clock, ms > 0 && ms < 100 ? ms + 5 : ms, run);
     let serial = 0;
     const later = (answer) => clock.sleep(serial++ % 3 === 0 ? 400 : 100).then(() => answer);
-    const answer = ({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 });
+    const stored = new Set();
+    const answer = ({ op, claim }) => {
+      stored[op === 'withdraw' ? 'delete' : 'add'](claim.id);
+      return op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 };
+    };
     const extra = { apply: (requests) => later(requests.map(answer)), marked: () => later(false) };
     const { locks } = await distant({ clock, inFlight: 2, extra });
     using _ = following(clock);
@@ -154,6 +158,8 @@ test.for(Object.keys(CALLS))(
     await calls.stream(300);
     expect(calls.outcomes()).toEqual(['backlog', 'entered']);
     expect(calls.longest()).toBeLessThanOrEqual(1300);
+    await clock.advance(5000);
+    expect([...stored]).toEqual([]);
   },
 );
 

@@ -41,6 +41,7 @@ export async function charge<T>(
     return value;
   } catch (error) {
     const left = settings.timeout - budget.spent - overrun();
+    // Never all that is left, since timers are late.
     if (isBacklog(error)) budget.leaveBy = clock.now() + Math.min(left / 2, LINGERING * settings.timeout);
     throw error;
   }
