@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { statistics } from '../src/api/traits.js';
 import { Callers } from '../src/engine/callers.js';
+import { Claims } from '../src/engine/claims.js';
 import { Endings } from '../src/engine/endings.js';
 import { inbox } from '../src/thread/inbox.js';
 import { outbox } from '../src/thread/messages.js';
@@ -107,7 +108,14 @@ describe('very many calls that end at one moment are rejected in slices, so that
 
   test('for overload', async () => {
     const rig = await distant({}, { size: 100, inFlight: 1 }, 50);
+    const [{ refuse }, refusedAt] = [Claims.prototype, {}];
+    using _ = vi.spyOn(Claims.prototype, 'refuse').mockImplementation(function (claims) {
+      refusedAt[rig.clock.now()] = (refusedAt[rig.clock.now()] ?? 0) + claims.length;
+      refuse.call(this, claims);
+    });
     const errors = await rejections(rig, 12_000, each());
+    expect(Math.max(...Object.values(refusedAt))).toBeLessThanOrEqual(5000);
+    expect(errors.length + statistics(rig.locks).held).toBe(12_000);
     expect(errors.at(-1).message).toContain('could not renew more in time');
     expect(new Set(errors.map(({ lockName }) => lockName)).size).toBe(errors.length);
   });
@@ -261,6 +269,42 @@ describe('renewals', () => {
     await clock.advance(1000);
     expect(more.filter(({ value }) => value).length).toBe(500);
   });
+
+  test.for(['a shared lease', 'a proof of the server'])(
+    'that count from %s ride out as long a stall at their limit as one hold does',
+    async (kind) => {
+      async function lostIn(stall, count, phase) {
+        let [from, silentUntil] = [-Infinity, 0];
+        const answer = async () => {
+          await rig.clock.sleep(20);
+          await rig.clock.sleep(Math.max(0, silentUntil - rig.clock.now()));
+        };
+        const extend = async () => {
+          const sentAt = rig.clock.now();
+          await answer();
+          from = Math.max(from, sentAt);
+          return { from, ttl: 3000 };
+        };
+        const isShared = kind === 'a shared lease';
+        const ask = async (requests) => {
+          await (isShared || rig.clock.now() - from < 500 ? answer() : extend());
+          return requests.map((request) => ({ ...byOp(request), lease: { from, ttl: 3000 } }));
+        };
+        const store = { batching: { size: 100, inFlight: 1 }, apply: ask, renew: ask };
+        const rig = await scripted({ lazy: true }, isShared ? { ...store, keepAlive: extend } : store);
+        const calls = acquireMany(rig.locks, count);
+        await rig.clock.advance(4000 + phase);
+        expect(calls.filter(({ value }) => value?.held)).toHaveLength(count);
+        silentUntil = rig.clock.now() + stall;
+        await rig.clock.advance(3000);
+        return calls.filter(({ value }) => !value.held).length;
+      }
+      // With 2,400 claims, a round takes just under a sixth of the ttl.
+      for (const count of [1, 2400])
+        for (let phase = 0; phase < 1000; phase += 200)
+          expect([count, phase, await lostIn(1500, count, phase)]).toEqual([count, phase, 0]);
+    },
+  );
 
   test('that cannot keep up refuse new claims, lose no hold, and make room again', async () => {
     const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);

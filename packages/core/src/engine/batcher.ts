@@ -33,6 +33,8 @@ interface Batch<C> {
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
 const MIN_SPLIT = 16;
+/** A full provider refuses all that wait. To go through very many in one turn would keep its renewals waiting. */
+const MOST_REFUSED = 5000;
 
 const RESOLVED = Promise.resolve();
 
@@ -58,6 +60,7 @@ export class Batcher<C extends Batchable> {
   #flying: Batch<C>[] = [];
   #flushDue = false;
   #pause: Timer | undefined;
+  #refuseMore: Timer | undefined;
   #failures = 0;
 
   constructor(gateway: Gateway, clock: Clock, listener: BatchListener<C>) {
@@ -95,6 +98,7 @@ export class Batcher<C extends Batchable> {
 
   stop(): void {
     this.#pause?.cancel();
+    this.#refuseMore?.cancel();
     this.turns.stop();
   }
 
@@ -115,6 +119,11 @@ export class Batcher<C extends Batchable> {
       const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
       if (batch.requests.length > 0) this.#send(batch);
       if (refused.length > 0) this.#listener.refuse(refused);
+      if (refused.length === MOST_REFUSED) {
+        this.#refuseMore?.cancel();
+        this.#refuseMore = this.#clock.after(1, () => this.#schedule());
+        return;
+      }
       if (batch.requests.length === 0) return;
     }
   };
@@ -127,7 +136,7 @@ export class Batcher<C extends Batchable> {
       const waiting = this.#lanes[lane];
       if (waiting.size === 0) return;
       const delayed: C[] = [];
-      while (batch.requests.length < upTo) {
+      while (batch.requests.length < upTo && refused.length < MOST_REFUSED) {
         const claim = waiting.shift();
         if (claim === undefined) break;
         const { op, name, transit } = claim;

@@ -9,7 +9,7 @@ const ROUND = 1 / 6;
 /** A slow round with fewer claims than this shows distance or a stall, not load. */
 const LEAST = 1000;
 
-/** Works out from the rounds of renewals how many claims a provider can keep alive. */
+/** Works out from the rounds of renewals how many claims a provider can keep alive, and how early a round must start. */
 export class RenewalPace {
   readonly #clock: Clock;
   readonly #pauses: PauseMeter;
@@ -19,6 +19,8 @@ export class RenewalPace {
   #renewed = 0;
   /** Up to the round's latest answer. */
   #took = 0;
+  /** How old the round's leases were when their renewals were sent. */
+  #age = { least: Infinity, most: -Infinity };
 
   constructor(clock: Clock, pauses: PauseMeter) {
     this.#clock = clock;
@@ -29,11 +31,25 @@ export class RenewalPace {
     return this.#capacity;
   }
 
+  /**
+   * In ms. Where leases count from one moment, such as a proof of the server, those at the end of a long round are
+   * already old. The next round starts earlier by that much, or many holds would not survive a stall that few do.
+   */
+  get headStart(): number {
+    return Math.max(0, Math.min(this.#age.most - this.#age.least, this.#took));
+  }
+
   begin(ttl: number): void {
     this.#allowed = ttl * ROUND;
     this.#startedAt = this.#awake;
     this.#renewed = 0;
     this.#took = 0;
+    this.#age = { least: Infinity, most: -Infinity };
+  }
+
+  leased(age: number): void {
+    this.#age.least = Math.min(this.#age.least, age);
+    this.#age.most = Math.max(this.#age.most, age);
   }
 
   /** A round that overruns lowers the capacity at once, since it may be long in ending. */

@@ -195,7 +195,7 @@ export class Watchdog {
     this.#pace.end();
     for (const result of results) if (result.status === 'rejected') throw result.reason;
     // A shared lease may count from an earlier renewal than this one; it must not run low before the next.
-    return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3);
+    return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3) - this.#pace.headStart;
   }
 
   /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
@@ -235,8 +235,9 @@ export class Watchdog {
       const answer = answers[index] ?? new Error('the store gave no answer');
       if (answer instanceof Error) errors.push(answer);
       else {
-        if (answer.state !== 'gone') renewed++;
         this.#claims.renewed(claim.id, answer, sentAt);
+        if (answer.state !== 'gone') renewed++;
+        if (claim.stored) this.#pace.leased(sentAt - claim.leasedAt);
         if (claim.holder) this.guard(claim.deadline, now);
       }
     });
