@@ -18,11 +18,15 @@ export interface Overload {
   readonly granted: number;
   readonly refused: number;
   readonly lost: number;
+  /** The lowest `remaining` that was seen, in ms. */
+  readonly leastLeft: number;
   /** The reason of one loss, which tells a blocked client from a silent server. */
   readonly why: string | undefined;
 }
 
 const WAVE = 1000;
+/** One hold in so many is read, every so many ms. A request renews more than that together. */
+const SAMPLE = { share: 100, period: 20 };
 /** Too many to renew, or on ZooKeeper for one session. */
 const OVERLOADED = /^This provider has \d+ claims/;
 const BACKLOGGED = /behind this provider's other calls/;
@@ -86,18 +90,25 @@ export const loadJobs = {
   /** Asks for more holds at once than it can keep alive, and keeps those that it gets for three ttls. */
   async overload(place: Place, count: number, ttl: number): Promise<Overload> {
     const locks = await open(place, { ttl });
-    const calls: Promise<Lock | undefined>[] = [];
+    const calls: Promise<unknown>[] = [];
+    const held: Lock[] = [];
+    let leastLeft = Infinity;
+    const sampling = setInterval(() => {
+      for (let index = 0; index < held.length; index += SAMPLE.share)
+        leastLeft = Math.min(leastLeft, (held[index] as Lock).remaining);
+    }, SAMPLE.period);
     while (calls.length < count) {
-      calls.push(locks.acquire(`held:${calls.length}`).catch(unless(OVERLOADED)));
+      calls.push(locks.acquire(`held:${calls.length}`).then((lock) => held.push(lock), unless(OVERLOADED)));
       // With so short a ttl, long turns of the event loop would lose even a single hold.
       if (calls.length % WAVE === 0) await sleep(0);
     }
-    const held = (await Promise.all(calls)).filter((lock) => lock !== undefined);
+    await Promise.all(calls);
     await sleep(3 * ttl);
+    clearInterval(sampling);
     const lost = held.filter((lock) => !lock.held);
     const why = lost[0]?.signal.reason.message;
     await locks.close({ grace: 0 });
-    return { granted: held.length, refused: count - held.length, lost: lost.length, why };
+    return { granted: held.length, refused: count - held.length, lost: lost.length, leastLeft, why };
   },
 
   /** `count` calls start at once, with this `wait` and `timeout`. Gives the longest wait in ms, and how many gave up. */

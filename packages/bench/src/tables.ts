@@ -156,10 +156,17 @@ export function loadTables(load: UnderLoad[]): string {
       ]),
     ),
     markdownTable(
-      ['Backend', 'Round trip', 'Overload: holds granted', 'Calls refused', 'Holds lost'],
-      runs.map(({ start, overload: { granted, refused, lost } }) => [
+      [
+        'Backend',
+        'Round trip',
+        'Overload: holds granted',
+        'Calls refused',
+        'Holds lost',
+        'Least time left, s',
+      ],
+      runs.map(({ start, overload: { granted, refused, lost, leastLeft } }) => [
         ...start,
-        ...[granted, refused, lost].map(figure),
+        ...[granted, refused, lost, leastLeft / 1000].map(figure),
       ]),
     ),
     markdownTable(
