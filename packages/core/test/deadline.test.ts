@@ -666,7 +666,8 @@ describe('a call from another thread, with a wait of 2 s,', () => {
 
 test('patient calls from another thread are not polled', async () => {
   const { locks, clock } = await distant({ roundTrip: 500, size: 100 });
-  const call = { name: 'a', mode: 'shared', wait: Infinity, isTry: false, askedAt: hrtime() - 1 };
+  const crossing = { askedAt: hrtime() - 2, parcel: { sentAt: hrtime() - 1 } };
+  const call = { name: 'a', mode: 'shared', wait: Infinity, isTry: false, ...crossing };
   const receiver = { granted: () => ({ warnOfDeadline() {} }), busy() {}, failed() {} };
   for (let count = 0; count < 1000; count++) locks[ENGINE].acquire(call, receiver);
   using after = vi.spyOn(clock, 'after');

@@ -205,6 +205,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);
       else this.#receiver.failed(toldAs(error, endings));
     };
+    // A patient call that fails early, as by an abort, must not wait behind all that are due before its deadline.
     endings.run(reject, Math.min(this.#deadline(), clock.now() + timeout));
   }
 

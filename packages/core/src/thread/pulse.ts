@@ -10,19 +10,40 @@ export function heartbeatPeriod(maxBlock: number): number {
   return Math.min(100, maxBlock / 8);
 }
 
+/** For how long one of those counters has stood still. */
+class Stillness {
+  ms = 0;
+  readonly #read: () => number;
+  #seen = 0;
+
+  constructor(counters: Int32Array, index: number) {
+    this.#read = () => Atomics.load(counters, index);
+  }
+
+  get hasMoved(): boolean {
+    return this.#read() !== this.#seen;
+  }
+
+  pass(ms: number): void {
+    const count = this.#read();
+    this.ms = count === this.#seen ? this.ms + ms : 0;
+    this.#seen = count;
+  }
+}
+
 /** On the worker: for how long the main thread has been blocked. Time in which both were frozen does not count. */
 export class Pulse {
   readonly #counter: Int32Array;
   readonly #period: number;
   readonly #maxBlock: number;
   readonly #onTick: () => void;
-  #seen = 0;
-  #stillFor = 0;
-  #seenTimers = 0;
-  #timersStillFor = 0;
+  readonly #beats: Stillness;
+  readonly #timers: Stillness;
 
   constructor(heartbeat: SharedArrayBuffer, maxBlock: number, onTick: () => void) {
     this.#counter = new Int32Array(heartbeat);
+    this.#beats = new Stillness(this.#counter, PULSE.beats);
+    this.#timers = new Stillness(this.#counter, PULSE.timers);
     this.#period = heartbeatPeriod(maxBlock);
     this.#maxBlock = maxBlock;
     this.#onTick = onTick;
@@ -31,28 +52,24 @@ export class Pulse {
 
   /** Its timers are not running, though it may be going from one job to the next. */
   get isBlocked(): boolean {
-    return this.#timersStillFor >= 2 * this.#period;
+    return this.#timers.ms >= 2 * this.#period;
   }
 
   get isPastMaxBlock(): boolean {
-    return this.#stillFor >= this.#maxBlock;
+    return this.#beats.ms >= this.#maxBlock;
   }
 
   /** Sees a beat sooner than the next tick would. A message from that thread is none, since an endless loop can send them. */
   refresh(): void {
-    if (Atomics.load(this.#counter, PULSE.beats) !== this.#seen) this.#stillFor = 0;
+    if (this.#beats.hasMoved) this.#beats.ms = 0;
   }
 
   #schedule(): void {
     const from = systemClock.now();
     systemClock.after(this.#period, () => {
-      const count = Atomics.load(this.#counter, PULSE.beats);
       const step = Math.min(systemClock.now() - from, 4 * this.#period);
-      this.#stillFor = count === this.#seen ? this.#stillFor + step : 0;
-      this.#seen = count;
-      const timers = Atomics.load(this.#counter, PULSE.timers);
-      this.#timersStillFor = timers === this.#seenTimers ? this.#timersStillFor + step : 0;
-      this.#seenTimers = timers;
+      this.#beats.pass(step);
+      this.#timers.pass(step);
       Atomics.store(this.#counter, PULSE.stopped, Number(this.isPastMaxBlock));
       this.#onTick();
       this.#schedule();
