@@ -4,6 +4,7 @@ import { statistics } from '../src/api/traits.js';
 import { Callers } from '../src/engine/callers.js';
 import { Claims } from '../src/engine/claims.js';
 import { Endings } from '../src/engine/endings.js';
+import { RenewalPace } from '../src/engine/renewal-pace.js';
 import { inbox } from '../src/thread/inbox.js';
 import { outbox } from '../src/thread/messages.js';
 import { unreachable } from '../src/util/errors.js';
@@ -305,6 +306,30 @@ describe('renewals', () => {
           expect([count, phase, await lostIn(1500, count, phase)]).toEqual([count, phase, 0]);
     },
   );
+
+  test('go on after a round that gave no claim any time', async () => {
+    let lease = { from: -Infinity, ttl: 0 };
+    const ask = async (requests) => requests.map((request) => ({ ...byOp(request), lease }));
+    const { locks, clock } = await scripted({}, { apply: ask, renew: ask });
+    const call = watch(locks.acquire('a'));
+    await clock.advance(100);
+    lease = undefined;
+    await clock.advance(9000);
+    expect(call.value.held).toBe(true);
+  });
+
+  test('that are slow do not lift the limit by passing over claims which are still fresh', () => {
+    let now = 0;
+    const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
+    const round = (renewed, claims) => {
+      pace.begin(3000, claims);
+      now += 600;
+      pace.renewed(renewed);
+      pace.end();
+      return pace.capacity;
+    };
+    expect([round(1500, 1500), round(900, 1500), round(900, 900)]).toEqual([1250, 1250, Infinity]);
+  });
 
   test('that cannot keep up refuse new claims, lose no hold, and make room again', async () => {
     const { locks, clock } = await distant({}, { size: 100, inFlight: 1 }, 50);

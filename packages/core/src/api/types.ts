@@ -120,7 +120,7 @@ export interface LockEvents extends EngineEvents {
 }
 
 export interface ProviderOptions {
-  /** How long a dead process keeps its claims. Renewed every third of it. Default 30 s. */
+  /** How long a dead process keeps its claims. Renewed at least every third of it. Default 30 s. */
   ttl?: Duration;
   /** The default `wait` for calls. Default 60 s. */
   wait?: Duration;

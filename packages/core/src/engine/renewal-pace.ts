@@ -16,6 +16,7 @@ export class RenewalPace {
   #capacity = Infinity;
   #allowed = 0;
   #startedAt = 0;
+  #claims = 0;
   #renewed = 0;
   /** Up to the round's latest answer. */
   #took = 0;
@@ -39,7 +40,9 @@ export class RenewalPace {
     return Math.max(0, Math.min(this.#age.most - this.#age.least, this.#took));
   }
 
-  begin(ttl: number): void {
+  /** `claims` counts all that are stored, due or not. */
+  begin(ttl: number, claims: number): void {
+    this.#claims = claims;
     this.#allowed = ttl * ROUND;
     this.#startedAt = this.#awake;
     this.#renewed = 0;
@@ -47,7 +50,9 @@ export class RenewalPace {
     this.#age = { least: Infinity, most: -Infinity };
   }
 
+  /** A claim that has yet to be given any time has no age. */
   leased(age: number): void {
+    if (age === Infinity) return;
     this.#age.least = Math.min(this.#age.least, age);
     this.#age.most = Math.max(this.#age.most, age);
   }
@@ -65,7 +70,8 @@ export class RenewalPace {
 
   /** A short round is mostly the wait for its first answer, and says little of the rate. */
   get #estimate(): number {
-    if (this.#renewed < LEAST || this.#took < this.#allowed / 2) return Infinity;
+    if (this.#claims < LEAST || this.#took < this.#allowed / 2) return Infinity;
+    if (this.#renewed < LEAST) return this.#capacity;
     return Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
   }
 

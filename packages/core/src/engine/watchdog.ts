@@ -183,12 +183,15 @@ export class Watchdog {
     const fresh = this.#clock.now() - gateway.ttl * FRESH;
     const stale = fresh + gateway.ttl * (1 - MARGIN);
     const dueByPartition = new Map<unknown, ClaimView[]>();
+    let stored = 0;
     for (const claim of this.#claims.all.values()) {
-      if (!claim.stored || (claim.leasedAt > fresh && claim.deadline > stale)) continue;
+      if (!claim.stored) continue;
+      stored++;
+      if (claim.leasedAt > fresh && claim.deadline > stale) continue;
       const due = dueByPartition.get(claim.batcher) ?? [];
       if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
     }
-    this.#pace.begin(gateway.ttl);
+    this.#pace.begin(gateway.ttl, stored);
     const results = await Promise.allSettled(
       [...dueByPartition.values()].map((due) => this.#renewPartition(due)),
     );
