@@ -318,17 +318,77 @@ describe('renewals', () => {
     expect(call.value.held).toBe(true);
   });
 
-  test('that are slow do not lift the limit by passing over claims which are still fresh', () => {
+  /** At its limit of 2,500 claims. `fault` sees each request for renewals, and the times of all are kept. */
+  async function full() {
+    const ask = (requests) => rig.clock.sleep(rig.delay).then(() => requests.map(byOp));
+    const renew = async (claims) => {
+      rig.sentAt.push(rig.clock.now());
+      rig.fault?.(claims);
+      return ask(claims);
+    };
+    const store = { batching: { size: 100, inFlight: 1 }, apply: ask, renew };
+    const rig = { ...(await scripted({}, store)), delay: 20, sentAt: [] };
+    acquireMany(rig.locks, 2000);
+    await rig.clock.advance(3000);
+    let serial = 0;
+    rig.askFor = (count) => Array.from({ length: count }, () => watch(rig.locks.acquire(`more-${serial++}`)));
+    rig.askFor(2000);
+    await rig.clock.advance(3000);
+    expect(statistics(rig.locks).held).toBe(2500);
+    return rig;
+  }
+
+  test.for([1, 20])('keep their limit when request %i of a round fails', async (failing) => {
+    const rig = await full();
+    let sent = 0;
+    rig.fault = () => {
+      if (++sent === failing) throw unreachable('reset');
+    };
+    for (let step = 0; step < 100; step++) {
+      rig.askFor(10);
+      await rig.clock.advance(20);
+    }
+    expect(sent).toBeGreaterThan(failing);
+    expect(statistics(rig.locks).held).toBe(2500);
+  });
+
+  test('lift their limit with the first quick round', async () => {
+    const rig = await full();
+    rig.delay = 2;
+    await rig.clock.advance(1100);
+    const calls = rig.askFor(500);
+    await rig.clock.advance(100);
+    expect(calls.filter(({ value }) => value)).toHaveLength(500);
+  });
+
+  test('forget a limit that no round has borne out for a ttl', () => {
     let now = 0;
     const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
-    const round = (renewed, claims) => {
-      pace.begin(3000, claims);
+    const round = (renewed) => {
+      pace.begin(3000, 1500);
       now += 600;
       pace.renewed(renewed);
       pace.end();
+      now += 600;
       return pace.capacity;
     };
-    expect([round(1500, 1500), round(900, 1500), round(900, 900)]).toEqual([1250, 1250, Infinity]);
+    expect([1500, 900, 900, 900].map(round)).toEqual([1250, 1250, 1250, Infinity]);
+  });
+
+  test('that count from their own requests start no earlier at their limit', async () => {
+    const { clock, sentAt } = await full();
+    sentAt.length = 0;
+    await clock.advance(3000);
+    expect(sentAt).toHaveLength(3 * 25);
+  });
+
+  test('at their limit have a large backlog refused, with no other traffic to drive that', async () => {
+    const rig = await full();
+    await rig.clock.advance(600);
+    rig.sentAt.length = 0;
+    const calls = rig.askFor(6000);
+    await rig.clock.advance(50);
+    expect([calls.filter(({ error }) => error).length, rig.sentAt]).toEqual([6000, []]);
   });
 
   test('that cannot keep up refuse new claims, lose no hold, and make room again', async () => {

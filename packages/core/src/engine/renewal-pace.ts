@@ -14,6 +14,7 @@ export class RenewalPace {
   readonly #clock: Clock;
   readonly #pauses: PauseMeter;
   #capacity = Infinity;
+  #standsUntil = 0;
   #allowed = 0;
   #startedAt = 0;
   #claims = 0;
@@ -61,18 +62,24 @@ export class RenewalPace {
   renewed(claims: number): void {
     this.#renewed += claims;
     this.#took = this.#awake - this.#startedAt;
-    if (this.#took > this.#allowed) this.#capacity = this.#estimate;
+    if (this.#took > this.#allowed) this.#judge();
   }
 
   end(): void {
-    this.#capacity = this.#estimate;
+    this.#judge();
   }
 
-  /** A short round is mostly the wait for its first answer, and says little of the rate. */
-  get #estimate(): number {
-    if (this.#claims < LEAST || this.#took < this.#allowed / 2) return Infinity;
-    if (this.#renewed < LEAST) return this.#capacity;
-    return Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
+  /**
+   * A short round is mostly the wait for its first answer, and says little of the rate. Nor does one that renewed few,
+   * as it failed or passed over fresh claims. Such a round must not lift the limit, unless that is a ttl old.
+   */
+  #judge(): void {
+    const short = this.#allowed / 2;
+    const isQuick = this.#took * this.#claims < short * this.#renewed;
+    if (this.#renewed >= LEAST && this.#took >= short) {
+      this.#capacity = Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
+      this.#standsUntil = this.#awake + this.#allowed / ROUND;
+    } else if (isQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil) this.#capacity = Infinity;
   }
 
   get #awake(): number {
