@@ -327,11 +327,15 @@ describe('renewals', () => {
       return ask(claims);
     };
     const store = { batching: { size: 100, inFlight: 1 }, apply: ask, renew };
-    const rig = { ...(await scripted({}, store)), delay: 20, sentAt: [] };
-    acquireMany(rig.locks, 2000);
-    await rig.clock.advance(3000);
+    const rig = { ...(await scripted({}, store)), delay: 20, sentAt: [], calls: [] };
     let serial = 0;
-    rig.askFor = (count) => Array.from({ length: count }, () => watch(rig.locks.acquire(`more-${serial++}`)));
+    rig.askFor = (count) => {
+      const calls = Array.from({ length: count }, () => watch(rig.locks.acquire(`name-${serial++}`)));
+      rig.calls.push(...calls);
+      return calls;
+    };
+    rig.askFor(2000);
+    await rig.clock.advance(3000);
     rig.askFor(2000);
     await rig.clock.advance(3000);
     expect(statistics(rig.locks).held).toBe(2500);
@@ -352,6 +356,33 @@ describe('renewals', () => {
     expect(statistics(rig.locks).held).toBe(2500);
   });
 
+  test('keep their limit while round after round is cut short', async () => {
+    const rig = await full();
+    let sent = 0;
+    rig.fault = () => {
+      if (++sent % 6 === 0) throw unreachable('reset');
+    };
+    for (let step = 0; step < 80; step++) {
+      rig.askFor(10);
+      await rig.clock.advance(100);
+    }
+    expect(statistics(rig.locks).held).toBe(2500);
+  });
+
+  test('lift their limit once only claims are left that are too young to renew', async () => {
+    const rig = await full();
+    const churn = async () => {
+      for (const { value } of rig.calls.splice(0)) value?.release();
+      rig.askFor(1200);
+      await rig.clock.advance(100);
+    };
+    rig.delay = 0;
+    for (let step = 0; step < 12; step++) await churn();
+    const calls = rig.askFor(2000);
+    await rig.clock.advance(100);
+    expect(calls.filter(({ value }) => value)).toHaveLength(2000);
+  });
+
   test('lift their limit with the first quick round', async () => {
     const rig = await full();
     rig.delay = 2;
@@ -368,7 +399,7 @@ describe('renewals', () => {
       pace.begin(3000, 1500);
       now += 600;
       pace.renewed(renewed);
-      pace.end();
+      pace.end(false);
       now += 600;
       return pace.capacity;
     };

@@ -114,6 +114,7 @@ export class LiveClaim implements Batchable, Grant {
   /** Failed requests since the last answer. */
   failures = 0;
   withdrawalsSent = 0;
+  wasRenewed = false;
 
   constructor(id: string, asked: Asked, owner: string, queue: boolean, batcher: Batcher<LiveClaim>) {
     this.id = id;

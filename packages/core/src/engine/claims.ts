@@ -174,6 +174,7 @@ export class Claims implements BatchListener<LiveClaim> {
   renewed(id: string, answer: Answer, sentAt: number): void {
     const claim = this.#all.get(id);
     if (claim === undefined) return;
+    claim.wasRenewed = true;
     claim.batcher.noteAlive();
     this.answered(claim, 'renew', answer, sentAt);
   }

@@ -41,7 +41,7 @@ export class RenewalPace {
     return Math.max(0, Math.min(this.#age.most - this.#age.least, this.#took));
   }
 
-  /** `claims` counts all that are stored, due or not. */
+  /** `claims` counts those that are due, and those that are passed over since a round has just renewed them. */
   begin(ttl: number, claims: number): void {
     this.#claims = claims;
     this.#allowed = ttl * ROUND;
@@ -65,21 +65,27 @@ export class RenewalPace {
     if (this.#took > this.#allowed) this.#judge();
   }
 
-  end(): void {
+  end(failed: boolean): void {
+    if (failed) this.#prolong();
     this.#judge();
   }
 
   /**
    * A short round is mostly the wait for its first answer, and says little of the rate. Nor does one that renewed few,
-   * as it failed or passed over fresh claims. Such a round must not lift the limit, unless that is a ttl old.
+   * as it failed or passed over fresh claims. So the limit stands for a ttl after a slow or failed round,
+   * unless all claims could now be renewed quickly.
    */
   #judge(): void {
     const short = this.#allowed / 2;
     const isQuick = this.#took * this.#claims < short * this.#renewed;
     if (this.#renewed >= LEAST && this.#took >= short) {
       this.#capacity = Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
-      this.#standsUntil = this.#awake + this.#allowed / ROUND;
+      this.#prolong();
     } else if (isQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil) this.#capacity = Infinity;
+  }
+
+  #prolong(): void {
+    this.#standsUntil = this.#awake + this.#allowed / ROUND;
   }
 
   get #awake(): number {

@@ -183,20 +183,22 @@ export class Watchdog {
     const fresh = this.#clock.now() - gateway.ttl * FRESH;
     const stale = fresh + gateway.ttl * (1 - MARGIN);
     const dueByPartition = new Map<unknown, ClaimView[]>();
-    let stored = 0;
+    let lasting = 0;
     for (const claim of this.#claims.all.values()) {
       if (!claim.stored) continue;
-      stored++;
-      if (claim.leasedAt > fresh && claim.deadline > stale) continue;
+      const isDue = claim.leasedAt <= fresh || claim.deadline <= stale;
+      if (isDue || claim.wasRenewed) lasting++;
+      if (!isDue) continue;
       const due = dueByPartition.get(claim.batcher) ?? [];
       if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
     }
-    this.#pace.begin(gateway.ttl, stored);
+    this.#pace.begin(gateway.ttl, lasting);
     const results = await Promise.allSettled(
       [...dueByPartition.values()].map((due) => this.#renewPartition(due)),
     );
-    this.#pace.end();
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    const failure = results.find((result) => result.status === 'rejected');
+    this.#pace.end(failure !== undefined);
+    if (failure) throw failure.reason;
     // A shared lease may count from an earlier renewal than this one; it must not run low before the next.
     return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3) - this.#pace.headStart;
   }
