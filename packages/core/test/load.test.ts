@@ -392,18 +392,40 @@ describe('renewals', () => {
     expect(calls.filter(({ value }) => value)).toHaveLength(500);
   });
 
-  test('forget a limit that no round has borne out for a ttl', () => {
+  /** The limit after each of these rounds among 1,500 claims. They take 600 ms, and start 1.2 s apart. */
+  function limitsAfter(...rounds) {
     let now = 0;
     const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
-    const round = (renewed) => {
+    return rounds.map(({ renewed, failed = false }) => {
       pace.begin(3000, 1500);
       now += 600;
       pace.renewed(renewed);
-      pace.end(false);
+      pace.end(failed);
       now += 600;
       return pace.capacity;
-    };
-    expect([1500, 900, 900, 900].map(round)).toEqual([1250, 1250, 1250, Infinity]);
+    });
+  }
+
+  test.for([{ renewed: 900 }, { renewed: 0, failed: true }])(
+    'forget their limit after a ttl of rounds like %j',
+    (round) => {
+      expect(limitsAfter({ renewed: 1500 }, round, round, round)).toEqual([1250, 1250, 1250, Infinity]);
+    },
+  );
+
+  test('set no lasting limit by a stall that ends in a failure', () => {
+    const rounds = [1500, 900].map((renewed) => ({ renewed, failed: true }));
+    expect(limitsAfter(...rounds)).toEqual([1250, Infinity]);
+  });
+
+  test('start early by no more than the last round took', () => {
+    let now = 0;
+    const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
+    pace.begin(3000, 2);
+    now += 50;
+    for (const age of [0, 2000]) pace.leased(age);
+    pace.renewed(2);
+    expect(pace.headStart).toBe(50);
   });
 
   test('that count from their own requests start no earlier at their limit', async () => {

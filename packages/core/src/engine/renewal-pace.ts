@@ -65,27 +65,26 @@ export class RenewalPace {
     if (this.#took > this.#allowed) this.#judge();
   }
 
+  /**
+   * A slow round makes its limit stand for a ttl, or a retry that passes over fresh claims would lift it. One that
+   * failed may show only an outage. It keeps a limit standing that already does, and only if it renewed something.
+   */
   end(failed: boolean): void {
-    if (failed) this.#prolong();
+    const stands = failed ? this.#renewed > 0 && this.#awake < this.#standsUntil : this.#isSlow;
+    if (stands) this.#standsUntil = this.#awake + this.#allowed / ROUND;
     this.#judge();
   }
 
-  /**
-   * A short round is mostly the wait for its first answer, and says little of the rate. Nor does one that renewed few,
-   * as it failed or passed over fresh claims. So the limit stands for a ttl after a slow or failed round,
-   * unless all claims could now be renewed quickly.
-   */
   #judge(): void {
-    const short = this.#allowed / 2;
-    const isQuick = this.#took * this.#claims < short * this.#renewed;
-    if (this.#renewed >= LEAST && this.#took >= short) {
-      this.#capacity = Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
-      this.#prolong();
-    } else if (isQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil) this.#capacity = Infinity;
+    const allWouldBeQuick = this.#took * this.#claims < (this.#allowed / 2) * this.#renewed;
+    if (this.#isSlow) this.#capacity = Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
+    else if (allWouldBeQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil)
+      this.#capacity = Infinity;
   }
 
-  #prolong(): void {
-    this.#standsUntil = this.#awake + this.#allowed / ROUND;
+  /** A short round is mostly the wait for its first answer, and says little of the rate. */
+  get #isSlow(): boolean {
+    return this.#renewed >= LEAST && this.#took >= this.#allowed / 2;
   }
 
   get #awake(): number {
