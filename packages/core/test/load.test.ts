@@ -392,13 +392,13 @@ describe('renewals', () => {
     expect(calls.filter(({ value }) => value)).toHaveLength(500);
   });
 
-  /** The limit after each of these rounds among 1,500 claims. They take 600 ms, and start 1.2 s apart. */
+  /** The limit after each of these rounds among 1,500 claims. Each starts 600 ms after the last has ended. */
   function limitsAfter(...rounds) {
     let now = 0;
     const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
-    return rounds.map(({ renewed, failed = false }) => {
+    return rounds.map(({ renewed, failed = false, took = 600 }) => {
       pace.begin(3000, 1500);
-      now += 600;
+      now += took;
       pace.renewed(renewed);
       pace.end(failed);
       now += 600;
@@ -406,7 +406,7 @@ describe('renewals', () => {
     });
   }
 
-  test.for([{ renewed: 900 }, { renewed: 0, failed: true }])(
+  test.for([{ renewed: 900 }, { renewed: 10, failed: true }])(
     'forget their limit after a ttl of rounds like %j',
     (round) => {
       expect(limitsAfter({ renewed: 1500 }, round, round, round)).toEqual([1250, 1250, 1250, Infinity]);
@@ -416,6 +416,12 @@ describe('renewals', () => {
   test('set no lasting limit by a stall that ends in a failure', () => {
     const rounds = [1500, 900].map((renewed) => ({ renewed, failed: true }));
     expect(limitsAfter(...rounds)).toEqual([1250, Infinity]);
+  });
+
+  test('set none either while an earlier limit, since lifted, would still stand', () => {
+    const stall = [1500, 900].map((renewed) => ({ renewed, failed: true }));
+    const limits = limitsAfter({ renewed: 1500 }, { renewed: 1500, took: 10 }, ...stall);
+    expect(limits).toEqual([1250, Infinity, 1250, Infinity]);
   });
 
   test('start early by no more than the last round took', () => {

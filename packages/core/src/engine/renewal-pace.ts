@@ -8,6 +8,8 @@ import type { PauseMeter } from './pause-meter.js';
 const ROUND = 1 / 6;
 /** A slow round with fewer claims than this shows distance or a stall, not load. */
 const LEAST = 1000;
+/** A failed round that renewed less than this share of the claims shows an outage, as of the shard that has most. */
+const SOME_WAY = 1 / 10;
 
 /** Works out from the rounds of renewals how many claims a provider can keep alive, and how early a round must start. */
 export class RenewalPace {
@@ -67,10 +69,11 @@ export class RenewalPace {
 
   /**
    * A slow round makes its limit stand for a ttl, or a retry that passes over fresh claims would lift it. One that
-   * failed may show only an outage. It keeps a limit standing that already does, and only if it renewed something.
+   * failed may show only an outage. It keeps a limit standing that already does, and only if it got some way.
    */
   end(failed: boolean): void {
-    const stands = failed ? this.#renewed > 0 && this.#awake < this.#standsUntil : this.#isSlow;
+    const gotSomeWay = this.#renewed >= this.#claims * SOME_WAY;
+    const stands = failed ? gotSomeWay && this.#awake < this.#standsUntil : this.#isSlow;
     if (stands) this.#standsUntil = this.#awake + this.#allowed / ROUND;
     this.#judge();
   }
@@ -78,8 +81,10 @@ export class RenewalPace {
   #judge(): void {
     const allWouldBeQuick = this.#took * this.#claims < (this.#allowed / 2) * this.#renewed;
     if (this.#isSlow) this.#capacity = Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
-    else if (allWouldBeQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil)
+    else if (allWouldBeQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil) {
       this.#capacity = Infinity;
+      this.#standsUntil = 0;
+    }
   }
 
   /** A short round is mostly the wait for its first answer, and says little of the rate. */
