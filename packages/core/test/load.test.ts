@@ -356,11 +356,11 @@ describe('renewals', () => {
     expect(statistics(rig.locks).held).toBe(2500);
   });
 
-  test('keep their limit while round after round is cut short', async () => {
+  test.for([3, 6])('keep their limit while one request in %i cuts a round short', async (every) => {
     const rig = await full();
     let sent = 0;
     rig.fault = () => {
-      if (++sent % 6 === 0) throw unreachable('reset');
+      if (++sent % every === 0) throw unreachable('reset');
     };
     for (let step = 0; step < 80; step++) {
       rig.askFor(10);

@@ -8,8 +8,6 @@ import type { PauseMeter } from './pause-meter.js';
 const ROUND = 1 / 6;
 /** A slow round with fewer claims than this shows distance or a stall, not load. */
 const LEAST = 1000;
-/** A failed round that renewed less than this share of the claims shows an outage, as of the shard that has most. */
-const SOME_WAY = 1 / 10;
 
 /** Works out from the rounds of renewals how many claims a provider can keep alive, and how early a round must start. */
 export class RenewalPace {
@@ -17,6 +15,8 @@ export class RenewalPace {
   readonly #pauses: PauseMeter;
   #capacity = Infinity;
   #standsUntil = 0;
+  /** Since the limit was last prolonged. */
+  #renewedSince = 0;
   #allowed = 0;
   #startedAt = 0;
   #claims = 0;
@@ -68,13 +68,15 @@ export class RenewalPace {
   }
 
   /**
-   * A slow round makes its limit stand for a ttl, or a retry that passes over fresh claims would lift it. One that
-   * failed may show only an outage. It keeps a limit standing that already does, and only if it got some way.
+   * A slow round makes its limit stand for a ttl, or a retry that passes over fresh claims would lift it. Failed
+   * rounds may show only an outage. They prolong a limit that stands already, each time that they add up to a whole one.
    */
   end(failed: boolean): void {
-    const gotSomeWay = this.#renewed >= this.#claims * SOME_WAY;
-    const stands = failed ? gotSomeWay && this.#awake < this.#standsUntil : this.#isSlow;
-    if (stands) this.#standsUntil = this.#awake + this.#allowed / ROUND;
+    this.#renewedSince += this.#renewed;
+    if (failed ? this.#renewedSince >= this.#claims && this.#awake < this.#standsUntil : this.#isSlow) {
+      this.#standsUntil = this.#awake + this.#allowed / ROUND;
+      this.#renewedSince = 0;
+    }
     this.#judge();
   }
 
