@@ -367,6 +367,7 @@ describe('renewals', () => {
       await rig.clock.advance(100);
     }
     expect(statistics(rig.locks).held).toBe(2500);
+    expect(rig.calls.filter(({ value }) => value && !value.held)).toHaveLength(0);
   });
 
   test('lift their limit once only claims are left that are too young to renew', async () => {
@@ -412,6 +413,11 @@ describe('renewals', () => {
       expect(limitsAfter({ renewed: 1500 }, round, round, round)).toEqual([1250, 1250, 1250, Infinity]);
     },
   );
+
+  test('prolong their limit once for each whole round that failed ones add up to', () => {
+    const rounds = [900, 900, 10, 10, 10].map((renewed) => ({ renewed, failed: true }));
+    expect(limitsAfter({ renewed: 1500 }, ...rounds)).toEqual([...Array(5).fill(1250), Infinity]);
+  });
 
   test('set no lasting limit by a stall that ends in a failure', () => {
     const rounds = [1500, 900].map((renewed) => ({ renewed, failed: true }));

@@ -69,7 +69,7 @@ export class RenewalPace {
 
   /**
    * A slow round makes its limit stand for a ttl, or a retry that passes over fresh claims would lift it. Failed
-   * rounds may show only an outage. They prolong a limit that stands already, each time that they add up to a whole one.
+   * rounds may show only an outage. They prolong a limit that stands already, whenever the rounds since add up to a whole one.
    */
   end(failed: boolean): void {
     this.#renewedSince += this.#renewed;
