@@ -24,7 +24,7 @@ export interface Overload {
   readonly why: string | undefined;
 }
 
-const WAVE = 1000;
+const WAVE = 10_000;
 /** One hold in so many is read, every so many ms. A request renews more than that together. */
 const SAMPLE = { share: 100, period: 20 };
 /** Too many to renew, or on ZooKeeper for one session. */
@@ -99,7 +99,7 @@ export const loadJobs = {
     }, SAMPLE.period);
     while (calls.length < count) {
       calls.push(locks.acquire(`held:${calls.length}`).then((lock) => held.push(lock), unless(OVERLOADED)));
-      // With so short a ttl, long turns of the event loop would lose even a single hold.
+      // Starting them all in one turn of the event loop would take longer than the ttl.
       if (calls.length % WAVE === 0) await sleep(0);
     }
     await Promise.all(calls);

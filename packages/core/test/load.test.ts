@@ -307,6 +307,56 @@ describe('renewals', () => {
     },
   );
 
+  /** Its leases count from `provenAt`, which a proof moves once `dial` has resolved. */
+  async function proving(dial) {
+    const ask = async (requests) => {
+      const sentAt = rig.clock.now();
+      const fromNow = () => Math.min(sentAt, state.provenAt);
+      return requests.map((request) => ({
+        ...byOp(request),
+        lease: { from: fromNow(), ttl: 3000, fromNow },
+      }));
+    };
+    const prove = async () => {
+      const dialledAt = rig.clock.now();
+      state.proofs++;
+      await dial(rig.clock);
+      state.provenAt = Math.max(state.provenAt, dialledAt);
+      rig.host.proven();
+    };
+    const rig = await scripted({}, { apply: ask, renew: ask, prove });
+    const state = { provenAt: rig.clock.now(), proofs: 0 };
+    return { ...rig, state };
+  }
+
+  test('that are answered before their proof of the server count once it is there', async () => {
+    const { locks, clock, state } = await proving((clock) => clock.sleep(400));
+    const call = watch(locks.acquire('a'));
+    await clock.advance(1300);
+    expect(call.value.remaining).toBe(2700 - 1300);
+    await clock.advance(200);
+    expect(call.value.remaining).toBe(2700 - 500);
+    await clock.advance(9000);
+    expect([call.value.held, state.proofs]).toEqual([true, 10]);
+  });
+
+  test('give no time while no proof can be had, and the loss names the cause', async () => {
+    const { locks, clock } = await proving(() => Promise.reject(unreachable('too many clients')));
+    const call = watch(locks.acquire('a'));
+    await clock.advance(2700);
+    expect(call.value.signal.reason.cause.message).toContain('too many clients');
+  });
+
+  test('deliver a grant that had too little time, as soon as the proof is there', async () => {
+    const { locks, clock, state } = await proving((clock) => clock.sleep(400));
+    state.provenAt -= 2500;
+    const call = watch(locks.acquire('a'));
+    await clock.advance(390);
+    expect(call).toEqual({});
+    await clock.advance(20);
+    expect(call.value.held).toBe(true);
+  });
+
   test('go on after a round that gave no claim any time', async () => {
     let lease = { from: -Infinity, ttl: 0 };
     const ask = async (requests) => requests.map((request) => ({ ...byOp(request), lease }));

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ServerProof } from '@anylock/core/adapter';
 import { expect, test } from 'vitest';
 
@@ -31,6 +32,15 @@ test('callers share a dial until it has hung for as long as a renewal may take',
   dials[1](true);
   await retry;
   expect(proof.provenAt).toBe(host.time);
+});
+
+test('a slow dial that is recent enough serves those who wait for a later one', async () => {
+  const { host, dials, proof } = setUp();
+  void proof.refresh(0);
+  host.time += host.renewTimeout;
+  const retry = proof.refresh(0).then(() => 'served');
+  dials[0](true);
+  expect(await Promise.race([retry, nextTurn('waiting')])).toBe('served');
 });
 
 test('a hung dial that succeeds after a later one has reached another server is no evidence', async () => {

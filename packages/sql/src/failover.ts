@@ -5,9 +5,9 @@ import type { Connection } from './connection.js';
 export const MAX_PROOF_AGE = 30_000;
 
 /**
- * Ages of the proof, as shares of the ttl. Past `fresh`, adds and renewals ask for a new one. Past `usable`, they wait
- * for it. On a slow link a proof is old as it arrives, so they accept one that is older by up to `slowDial`.
- * A renewal is sent meanwhile and only its answer waits, unless the proof is past `stale`.
+ * Ages of the proof, as shares of the ttl. Past `fresh`, adds and rounds of renewals ask for a new one. Past `usable`,
+ * adds wait for it, and a round is not over without it. On a slow link a proof is old as it arrives, so they accept one
+ * that is older by up to `slowDial`. A renewal is held back only past `stale`, and its lease grows with the new proof.
  */
 const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5, slowDial: 1 / 3, stale: 2 / 3 };
 
@@ -31,7 +31,8 @@ interface Server {
  *    the claims of one that cannot connect lapse. If a connection finds a new hold-off, the address may have been
  *    away and come back, so replies that were on their way are discarded then too.
  * 3. A lease counts from that proof. So every lease from the old server ends within one ttl of T, and the new
- *    server's hold-off, which starts with its first client, outlasts them all.
+ *    server's hold-off, which starts with its first client, outlasts them all. A later proof lengthens a lease, up to a
+ *    ttl from its request, unless it finds another server or a new hold-off.
  * 4. A holder that moves keeps its hold if the new server has its row. On the old server that row lapses, but
  *    only after T. A lapsed row blocks until it is deleted, and only rows that lapsed before the deleter's proof
  *    are deleted. So the old server admits nobody in that holder's place.
@@ -96,7 +97,7 @@ export class Failover {
     return proof && proof.checkedAt < notBefore ? proof.refresh(notBefore) : undefined;
   }
 
-  /** Step 2, for an add or a renewal. Gives no promise if it need not wait. */
+  /** Step 2, for an add or a round of renewals. Gives no promise if it need not wait. */
   proveForLease(): Promise<void> | undefined {
     const { ttl } = this.#host;
     this.prove(ttl * PROOF_AGE.fresh)?.catch(() => {});
@@ -114,9 +115,10 @@ export class Failover {
     const holdOffsFound = this.#holdOffsFound;
     const sentAt = this.#host.now();
     const result = await requests();
-    if (server === undefined || server !== this.#server || holdOffsFound !== this.#holdOffsFound)
-      throw moved();
-    return [result, server.proof.lease(sentAt)];
+    const isSame = (): boolean => server === this.#server && holdOffsFound === this.#holdOffsFound;
+    if (server === undefined || !isSame()) throw moved();
+    const { from, ttl } = server.proof.lease(sentAt);
+    return [result, { from, ttl, fromNow: () => (isSame() ? server.proof.lease(sentAt).from : from) }];
   }
 
   #moveTo(id: string, { dialledAt, hostName }: Connection<unknown>): Server {
@@ -132,6 +134,7 @@ export class Failover {
       const startedAt = this.#host.now();
       await this.#probe().catch((error: unknown) => this.#makeRoom(error));
       this.#dialTime = this.#host.now() - startedAt;
+      this.#host.proven();
       return this.#server?.proof === proof;
     });
     proof.reached(dialledAt);

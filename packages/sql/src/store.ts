@@ -117,17 +117,18 @@ export class SqlStore implements LockStore {
   async renew(claims: readonly Claim[]): Promise<(Answer | Error)[]> {
     const renewals = claims.map((claim) => this.#refOf(claim));
     await this.#database.failover?.proveForRenewal();
-    const proof = this.#database.failover?.proveForLease();
     const reading = this.#reading(claims, true);
-    const [[outcome], lease] = await this.#leased(() =>
-      Promise.all([this.#database.renew(renewals, reading), proof]),
-    );
+    const [outcome, lease] = await this.#leased(() => this.#database.renew(renewals, reading));
     const view = new QueueView(outcome);
     const missed = new Set(outcome.missed);
     return claims.map((claim) => {
       const answer = this.#standing(claim, view, lease);
       return answer !== GONE && missed.has(claim.id) ? new Error("the claim's row was locked") : answer;
     });
+  }
+
+  prove(): Promise<void> | undefined {
+    return this.#database.failover?.proveForLease();
   }
 
   async read(name: string): Promise<StoredClaim[]> {

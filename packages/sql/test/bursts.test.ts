@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { FaultProxy, until } from '@anylock/conformance';
 import { switchable } from '@anylock/core';
 import { createSqlLockProvider } from '@anylock/sql';
@@ -62,6 +63,35 @@ describe.for([
     expect(kinds(await burst)).toEqual(['backlog', 'seen']);
   });
 });
+
+test.concurrent.for([
+  ['PostgreSQL', postgres.url],
+  ['MariaDB', mariadb.url],
+])(
+  'on %s, a slow new connection holds back no renewal, and they count once it is there',
+  async ([, url], { expect }) => {
+    let [dialling, connect] = [undefined, undefined];
+    const { username, password } = new URL(url);
+    const credentials = async () => (await dialling) ?? { username, password };
+    const options = { namespace: crypto.randomUUID(), ttl: 6000, credentials };
+    const locks = await createSqlLockProvider(url, options);
+    const lock = await locks.acquire('a');
+    const renewal = () => new Promise((resolve) => locks.on('renewed', resolve));
+    // The first round opens the connection for renewals.
+    await renewal();
+    dialling = new Promise((resolve) => {
+      connect = resolve;
+    });
+    // Until a renewal has been answered that gave it no time.
+    do await Promise.race([renewal(), once(lock.signal, 'abort')]);
+    while (lock.remaining > 4500);
+    const before = lock.remaining;
+    expect(before).toBeGreaterThan(0);
+    connect();
+    await until('the lease has grown', () => lock.remaining > before);
+    await locks.close({ grace: 0 });
+  },
+);
 
 test('a worker thread ends a crowd that it cannot serve, and frees what it had', async () => {
   const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(postgres.url).port) });

@@ -89,6 +89,8 @@ export class LiveClaim implements Batchable, Grant {
   deadline = -Infinity;
   /** From when its latest lease counts. */
   leasedAt = -Infinity;
+  /** The lease of its latest answer, if a later proof of the server can add to it. */
+  #unproven: Lease | undefined;
   #state: ClaimState = 'unsent';
   /** The next check or retry. */
   #timer: Timer | undefined;
@@ -155,8 +157,20 @@ export class LiveClaim implements Batchable, Grant {
     this.#timer = timer;
   }
 
+  extendLease(lease: Lease): void {
+    if (lease.fromNow) this.#unproven = lease;
+    this.#countFrom(lease.from, lease.ttl);
+  }
+
+  /** After a new proof of the server. False if that has given it no more time. */
+  rereadLease(): boolean {
+    const [lease, before] = [this.#unproven, this.deadline];
+    if (lease?.fromNow) this.#countFrom(lease.fromNow(), lease.ttl);
+    return this.deadline > before;
+  }
+
   /** Replies come in any order, so a deadline never moves back. */
-  extendLease({ from, ttl }: Lease): void {
+  #countFrom(from: number, ttl: number): void {
     this.leasedAt = Math.max(this.leasedAt, from);
     this.deadline = Math.max(this.deadline, from + ttl * (1 - MARGIN));
   }
@@ -164,5 +178,5 @@ export class LiveClaim implements Batchable, Grant {
 
 export type Asked = Sharing & { readonly name: string; readonly label?: string };
 /** A claim as all but `Claims` see it. */
-export type ClaimView = Readonly<Omit<LiveClaim, 'moveTo' | 'setTimer' | 'extendLease'>>;
+export type ClaimView = Readonly<Omit<LiveClaim, 'moveTo' | 'setTimer' | 'extendLease' | 'rereadLease'>>;
 export type Waiting = Extract<Answer, { state: 'waiting' }>;

@@ -179,6 +179,14 @@ export class Claims implements BatchListener<LiveClaim> {
     this.answered(claim, 'renew', answer, sentAt);
   }
 
+  proven(): void {
+    for (const claim of this.#all.values()) {
+      if (!claim.stored || !claim.rereadLease()) continue;
+      if (claim.state === 'granted') this.#admit(claim, claim.token as number);
+      else claim.holder?.renewed?.();
+    }
+  }
+
   hasOneClaim(): boolean {
     return this.#all.size === 1;
   }

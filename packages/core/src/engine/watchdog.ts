@@ -47,6 +47,8 @@ export class Watchdog {
   #auditCursor = 0;
   /** The time by which the next round was asked for, while one was running. */
   #askedFor = Infinity;
+  /** While a round's proof of the server is on its way, a lease that is low calls for no other round. */
+  #isProving = false;
   #failures = 0;
   #error: unknown;
   #holdProcess = false;
@@ -193,14 +195,30 @@ export class Watchdog {
       if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
     }
     this.#pace.begin(gateway.ttl, lasting);
-    const results = await Promise.allSettled(
-      [...dueByPartition.values()].map((due) => this.#renewPartition(due)),
-    );
+    const partitions = [...dueByPartition.values()];
+    const proof = partitions.length > 0 ? gateway.store.prove?.() : undefined;
+    const results = await Promise.allSettled([
+      proof && this.#awaitProof(proof, partitions.flat().length),
+      ...partitions.map((due) => this.#renewPartition(due)),
+    ]);
     const failure = results.find((result) => result.status === 'rejected');
     this.#pace.end(failure !== undefined);
     if (failure) throw failure.reason;
+    const now = this.#clock.now();
+    if (proof) for (const claim of partitions.flat()) if (claim.holder) this.guard(claim.deadline, now);
     // A shared lease may count from an earlier renewal than this one; it must not run low before the next.
     return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3) - this.#pace.headStart;
+  }
+
+  async #awaitProof(proof: Promise<void>, claims: number): Promise<void> {
+    this.#isProving = true;
+    try {
+      await this.#gateway.renewal(() => proof, this.#limit);
+    } catch (error) {
+      throw this.#report(claims, error);
+    } finally {
+      this.#isProving = false;
+    }
   }
 
   /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
@@ -243,7 +261,7 @@ export class Watchdog {
         this.#claims.renewed(claim.id, answer, sentAt);
         if (answer.state !== 'gone') renewed++;
         if (claim.stored) this.#pace.leased(sentAt - claim.leasedAt);
-        if (claim.holder) this.guard(claim.deadline, now);
+        if (claim.holder && !this.#isProving) this.guard(claim.deadline, now);
       }
     });
     this.#pace.renewed(renewed);

@@ -24,6 +24,8 @@ export class ServerProof {
   readonly #host: Host;
   readonly #reachesSameServer: () => Promise<boolean>;
   #dial: { at: number; done: Promise<void> } | undefined;
+  /** Those who wait for a dial. Any that succeeds may be recent enough for them. */
+  readonly #waiting = new Set<() => void>();
   #dialledAt = -Infinity;
   #vouchedAt = -Infinity;
   #replaced = false;
@@ -66,7 +68,13 @@ export class ServerProof {
 
   /** Dials until there is evidence from `notBefore` or later, or the server is `replaced`. Rejects as a dial does. */
   async refresh(notBefore: number): Promise<void> {
-    while (!this.#replaced && this.checkedAt < notBefore) await this.#redial();
+    while (!this.#replaced && this.checkedAt < notBefore)
+      await new Promise<void>((resolve, reject) => {
+        this.#waiting.add(resolve);
+        this.#redial()
+          .then(resolve, reject)
+          .finally(() => this.#waiting.delete(resolve));
+      });
   }
 
   /** For the answer to an add or a renewal that was sent at `sentAt`. */
@@ -78,13 +86,16 @@ export class ServerProof {
   #redial(): Promise<void> {
     const at = this.#host.now();
     if (this.#dial && at - this.#dial.at < this.#host.renewTimeout) return this.#dial.done;
-    const done = this.#reachesSameServer()
+    const done: Promise<void> = this.#reachesSameServer()
       .then((same) => {
         if (same) this.reached(at);
         else this.#replaced = true;
       })
       .finally(() => {
         if (this.#dial?.done === done) this.#dial = undefined;
+      })
+      .then(() => {
+        for (const resolve of this.#waiting) resolve();
       });
     this.#dial = { at, done };
     return done;

@@ -66,6 +66,11 @@ export interface LockStore {
    */
   keepAlive?(): Promise<Lease>;
   /**
+   * Only where leases count from a proof of the server, and have `fromNow`. Called beside each round of renewals, which
+   * then need not wait for it. Resolves once the proof is recent, and gives no promise if it is so already.
+   */
+  prove?(): Promise<void> | undefined;
+  /**
    * The provider has had no claim and no call for a while. From soon after this until `resume`, the store sends
    * nothing, and core calls only `close`. No socket or timer of a store keeps the process alive, resting or not.
    */
@@ -137,6 +142,8 @@ export interface StoreHost {
   grant(id: string, token: number): void;
   /** The store knows that this claim was evicted. Unlike `wake`, this does not queue behind other checks. */
   evicted(id: string): void;
+  /** There is a newer proof of the server, so core asks each claim's latest lease for `fromNow`. */
+  proven(): void;
   /** Whether core still wants this claim or is busy withdrawing it. Once false, false for ever. */
   knows(id: string): boolean;
   /** Whether core has passed this released claim's lock to an exclusive one, so that its withdrawal admits nobody else. */
@@ -229,6 +236,8 @@ export interface HoldOff {
 export interface Lease {
   readonly from: number;
   readonly ttl: number;
+  /** Where an old proof of the server has held `from` back: what it would be if the same answer were given now. */
+  fromNow?(): number;
 }
 
 export interface Finding {

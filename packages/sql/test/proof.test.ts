@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { Failover } from '../src/failover.js';
+
+function setUp() {
+  const host = { ttl: 30_000, renewTimeout: 5000, time: 0, now: () => host.time, proven() {} };
+  const failover = new Failover(host, async () => {}, String);
+  const connect = (server) => {
+    const connection = { dialledAt: host.time, alive: true, end() {} };
+    failover.met(connection, server, 0).reached(host.time);
+  };
+  connect('first');
+  return { host, failover, connect };
+}
+
+test.for([
+  ['grows up to its request with a later proof', 'first', false, 1000],
+  ['does not grow with a proof of another server', 'second', false, 0],
+  ['does not grow with a proof that found a hold-off', 'first', true, 0],
+])('a lease %s', async ([, server, holdOff, from]) => {
+  const { host, failover, connect } = setUp();
+  host.time = 1000;
+  const [, lease] = await failover.leased(async () => {});
+  host.time = 2000;
+  if (holdOff) failover.foundHoldOff();
+  connect(server);
+  expect([lease.from, lease.fromNow()]).toEqual([0, from]);
+});
