@@ -334,6 +334,38 @@ describe('so many calls that it takes a while to reject them', () => {
     expect(calls.longest()).toBeLessThanOrEqual(1050);
   });
 
+  test.for(['withLock', 'runOnce'])(
+    'of %s are not let in once they could not all end in time',
+    async (kind) => {
+      const { locks, clock } = await distant({ roundTrip: 5, timeout: 200, size: 20 });
+      using _ = following(clock);
+      const calls = timing(clock, CALLS[kind](locks, 800));
+      calls.burst(17_000);
+      const [last, patient] = [800, 60_000].map((wait) => timing(clock, CALLS[kind](locks, wait)));
+      for (const each of [last, patient]) each.burst(1);
+      await clock.advance(50);
+      expect([last.outcomes(), patient.outcomes()]).toEqual([['backlog'], ['pending']]);
+      await clock.advance(1500);
+      expect([calls.outcomes(), patient.outcomes()]).toEqual([['backlog', 'entered'], ['entered']]);
+      expect(calls.longest()).toBeLessThanOrEqual(1000);
+    },
+  );
+
+  test('do not all wait until their last moment for a store that has fallen silent', async () => {
+    let answers = 0;
+    const apply = (requests) =>
+      new Promise((resolve) => {
+        if (answers++ < 2)
+          clock.after(5, () => resolve(requests.map(() => ({ state: 'granted', token: 1 }))));
+      });
+    const { locks, clock } = await distant({ extra: { apply } });
+    locks.on('failed', () => (clock.time += 0.02));
+    const calls = timing(clock, (name, work) => locks.tryAcquire(name).then(work));
+    calls.burst(10_000);
+    await clock.advance(3000);
+    expect(calls.longest()).toBeLessThanOrEqual(1050);
+  });
+
   test('end no call early that is due at another time', async () => {
     const { locks, clock } = await distant({ ...FAST, size: 100, state: 'waiting' });
     timing(clock, (_, work) => locks.withLock('a', work, { wait: 60_000 })).burst(8000);

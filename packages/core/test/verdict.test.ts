@@ -20,6 +20,7 @@ const base = {
   holdOffUntil: -Infinity,
 };
 const aTry = { isTry: true, wait: 0 };
+const silenced = { ...aTry, storeHeardAt: 1, unsent: 2, turnaround: 800 };
 const queued = { heard: true, stage: 'queued' };
 const wait = (until, also) => ({ do: 'wait', until, also });
 const confirm = (limit) => ({ do: 'confirm-busy', limit });
@@ -39,8 +40,9 @@ test.each([
   ['but not by more than half the timeout', { ...aTry, now: 10, unsent: 3, turnaround: 4000 }, wait(2250)],
   ['its earlier steps count', { ...aTry, now: 10, unsent: 1, spent: 3000 }, wait(1250)],
   ['a lead ends it early', { now: 44_750, storeHeardAt: 44_000, lead: 20_000 }, { do: 'backlog' }],
-  ['unless the store has been silent for long', { ...aTry, now: 3000, storeHeardAt: 1, lead: 2000 }, wait(3250)],
-  ['and then it looks less and less often', { ...aTry, now: 3500, storeHeardAt: 1, lead: 2000 }, wait(4250)],
+  ['unless the store has been silent for long', { ...silenced, now: 3000, lead: 250 }, wait(3250)],
+  ['and then it looks less and less often', { ...silenced, now: 3500, lead: 250 }, wait(4250)],
+  ['but one of a large crowd cannot wait for that', { ...silenced, now: 3000, lead: 251 }, { do: 'backlog' }],
   ['a lead within the timeout leaves a queued call its wait', { ...queued, now: 10, lead: 4000 }, wait(60_000)],
   ['a longer one does not', { ...queued, now: 59_750, lead: 5000 }, { do: 'backlog' }],
   ['a pause within its wait does not put that off', { now: 65_000, storeHeardAt: 64_000, paused: 9000 }, { do: 'backlog' }],

@@ -74,6 +74,18 @@ describe('with a worker thread,', () => {
     expect(await Promise.all(calls)).toEqual(upTo(count));
   });
 
+  test('calls that could not all end in time never reach it, and later ones do', async () => {
+    await using locks = await open({ timeout: 1000 });
+    const use = (index) =>
+      locks.withLock(`name-${index}`, () => 'ran', { wait: 0 }).catch(({ message }) => message);
+    const calls = upTo(8600).map(use);
+    // No message from the worker is read before the event loop turns.
+    const early = await Promise.race([calls.at(-1), flush()]);
+    expect(early).toMatch(/behind this provider's other calls/);
+    await Promise.all(calls);
+    expect(await use(0)).toBe('ran');
+  });
+
   test('timers that were faked before anylock was loaded hold up no call', async () => {
     const program = `
       const { setTimeout: real } = globalThis;

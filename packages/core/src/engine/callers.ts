@@ -6,7 +6,7 @@ import { closed, refused } from '../util/errors.js';
 import { CallQueue, FRONT_SIZE } from './call-queue.js';
 import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.js';
 import type { Claims } from './claims.js';
-import type { Deadlines, Due } from './deadlines.js';
+import { CROWD, type Deadlines, type Due } from './deadlines.js';
 import type { Endings } from './endings.js';
 import type { Errands } from './errands.js';
 import type { Emit } from './events.js';
@@ -14,12 +14,11 @@ import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import type { Pressure } from './pressure.js';
 import type { Timekeeping } from './timekeeping.js';
+import { turnsAway } from './turn-away.js';
 
 export const MAX_PENDING_CALLS = 1_000_000;
 /** Answers that put a hold-off's end this close together are about the same one. */
 const SAME_HOLD_OFF = 250;
-/** Fewer calls than this can all be rejected at one moment. */
-const CROWD = 100;
 /** Beside so many names, one more is not looked up just to say who holds it. */
 const MAX_LOOKUPS = 1000;
 
@@ -38,7 +37,7 @@ export class Callers implements CallerHost {
   readonly endings: Endings;
   readonly errands: Errands;
   readonly pressure: Pressure;
-  readonly #deadlines: Deadlines;
+  readonly deadlines: Deadlines;
   readonly #emit: Emit;
   readonly #queues = new ChurningMap<string, CallQueue>();
   readonly #lookups = new Map<string, Promise<StoredClaim[]>>();
@@ -61,7 +60,7 @@ export class Callers implements CallerHost {
     this.pauses = pauses;
     this.endings = endings;
     this.pressure = pressure;
-    this.#deadlines = deadlines;
+    this.deadlines = deadlines;
     this.errands = errands;
     this.#emit = emit;
   }
@@ -72,6 +71,7 @@ export class Callers implements CallerHost {
 
   enter(call: LockCall, receiver: Receiver): void {
     if (this.#pending >= MAX_PENDING_CALLS) throw tooManyCalls();
+    if (turnsAway(this, call, receiver)) return;
     const { fifo } = this.gateway.store.guarantees;
     let queue = this.#queues.get(call.name);
     if (queue === undefined) {
@@ -85,7 +85,7 @@ export class Callers implements CallerHost {
 
   book(call: Due, deadline: number, cost: number): (() => void) | undefined {
     if (this.#pending <= CROWD || deadline === Infinity) return undefined;
-    return this.#deadlines.book(call, deadline, cost);
+    return this.deadlines.book(call, deadline, cost);
   }
 
   left(name: string, queue: CallQueue): void {

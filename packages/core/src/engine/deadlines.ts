@@ -2,10 +2,14 @@ import type { Clock, Timer } from '../util/clock.js';
 import { Fifo } from '../util/fifo.js';
 import { LEAVING } from './verdict.js';
 
+/** Fewer calls than this can all be rejected at one moment. */
+export const CROWD = 100;
 /** Calls that are due within so many ms are counted together, and they are looked at as often. */
 const SLOT = 50;
 /** So many are told in one turn of the event loop. */
 const SLICE = 10_000;
+/** In ms. Calls that take less to end leave time for any other. More must leave this much for late timers and the collector. */
+const SPARE = 500;
 
 export interface Due {
   /** Told once, shortly before its turn to end: how many ms before its deadline that is. */
@@ -41,6 +45,20 @@ export class Deadlines {
   constructor(clock: Clock, timeout: number) {
     this.#clock = clock;
     this.#timeout = timeout;
+  }
+
+  get areMany(): boolean {
+    return this.#cost >= SPARE * 1000;
+  }
+
+  /** Whether the calls that are due by `deadline` can be ended by then, with time left for one more. */
+  leaveTimeBy(deadline: number): boolean {
+    const time = Math.max(deadline - this.#clock.now() - SPARE, SPARE) * 1000;
+    if (this.#cost < time) return true;
+    let cost = 0;
+    for (let index = this.#first; index <= deadline / SLOT; index++)
+      cost += this.#slots.get(index)?.cost ?? 0;
+    return cost < time;
   }
 
   /** `cost` is in whole µs. Returns the way to cancel. */

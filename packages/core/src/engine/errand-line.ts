@@ -6,6 +6,7 @@ import { ErrandWindow, SIZE } from './errand-window.js';
 import type { Gateway } from './gateway.js';
 import { endingCost, type Step, spentBy, waitLeft } from './step.js';
 import type { Timekeeping } from './timekeeping.js';
+import { turnsAway } from './turn-away.js';
 import { beforeAnswer, deadlineOf, givesUpAt, type Unanswered } from './verdict.js';
 import { BACKLOGGED, toldAs } from './wait-errors.js';
 
@@ -76,6 +77,7 @@ export class ErrandLine {
     const { clock, pauses, timeout, deadlines, pressure } = this.#host;
     if (this.#window.hasRoom && !(standing.spent && pressure.isHigh)) return this.#send(send, size);
     return new Promise((resolve, reject) => {
+      if (turnsAway(this.#host, standing, { failed: reject })) return;
       const startedAt = clock.now();
       const wait = waitLeft(standing, standing.wait);
       const spent = spentBy(standing, standing.wait);

@@ -102,8 +102,9 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
   if (now >= limit && failure) return { do: 'fail' };
   // The store answers, but this call's turn has not come.
   const hasAnswered = storeHeardAt > startedAt - spent && !failure;
-  if (now >= due && hasAnswered && now - storeHeardAt <= timeout / 2) return { do: 'backlog' };
-  // If it has fallen silent since, an outage has until the last moment to show.
+  // If it has fallen silent since, an outage has until the last moment to show. But a large crowd cannot all end then.
+  const mayBeOutage = now - storeHeardAt > timeout / 2 && situation.lead <= LEAVING * timeout;
+  if (now >= due && hasAnswered && !mayBeOutage) return { do: 'backlog' };
   const latest = hasAnswered ? deadlineOf(startedAt, wait, timeout, spent, paused) : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.

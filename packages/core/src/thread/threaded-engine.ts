@@ -2,17 +2,20 @@ import type { LockCall, Receiver } from '../engine/caller.js';
 import { MAX_PENDING_CALLS, tooManyCalls } from '../engine/callers.js';
 import { type Grant, type Holder, OVER_MAX_HOLD } from '../engine/claim.js';
 import { claimIdOf } from '../engine/claim-ids.js';
+import { CROWD } from '../engine/deadlines.js';
 import type { Standing } from '../engine/errand-line.js';
 import { FINISHING } from '../engine/errands.js';
 import type { Emit, EngineEvents } from '../engine/events.js';
 import { PauseMeter } from '../engine/pause-meter.js';
 import type { EngineListings, EnginePort, EngineRequests } from '../engine/port.js';
+import { turnsAway } from '../engine/turn-away.js';
 import type { Settings } from '../kit/settings.js';
 import type { Guarantees } from '../store/guarantees.js';
 import { onAbort } from '../util/abort.js';
 import { systemClock } from '../util/clock.js';
 import { elapsed, hrtime } from '../util/elapsed.js';
 import { closed, type LockError, NOT_RENEWED, PassingFault } from '../util/errors.js';
+import { Intake } from './intake.js';
 import { type Facts, onceInARow, packError, type ToMain, type ToWorker, unpackError } from './messages.js';
 import { type Origin, type Recipe, toRecipe } from './origin.js';
 import { ENDED } from './shared-times.js';
@@ -20,7 +23,7 @@ import { type LinkListener, WorkerLink } from './worker-link.js';
 
 /** What has a slot: a call, then its hold, then the wait for the worker to let go of it. */
 interface Occupant {
-  waiting?: { name: string; call?: LockCall; startedAt: number; receiver: Receiver; stopListening(): void };
+  waiting?: { name: string; call?: LockCall; startedAt: number; receiver: Receiver; end(): void };
   held?: { id: string; holder?: Holder };
   onFreed?: ((wasGone: boolean, error?: unknown) => void)[];
 }
@@ -42,6 +45,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   readonly #recipe: Recipe;
   readonly #settings: Settings;
   readonly #emit: Emit;
+  readonly #intake: Intake;
   /** Of this thread. Made at first use, so that a provider which failed to start leaves no timer. */
   #pauses: PauseMeter | undefined;
   readonly #slots = new Map<number, Occupant>();
@@ -59,6 +63,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     this.#recipe = recipe;
     this.#settings = settings;
     this.#emit = emit;
+    this.#intake = new Intake(settings.timeout);
   }
 
   /** Resolves when the worker has made its provider, which reaches no server. */
@@ -107,35 +112,37 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     if (this.#slots.size - this.#slotsById.size >= MAX_PENDING_CALLS) throw tooManyCalls();
     const { name, mode, permits, weight, label, wait, isTry, spent, following, goesFirst, signal } = call;
     const link = this.#linked();
+    if (turnsAway(this.#intake, call, receiver)) return;
     const slot = link.takeSlot();
-    link.send({
-      do: 'acquire',
-      slot,
-      call: {
-        name,
-        mode,
-        permits,
-        weight,
-        label,
-        wait,
-        isTry,
-        spent,
-        following,
-        goesFirst,
-        askedAt: hrtime(),
-        parcel: link.parcel,
-      },
-      abortable: !!signal,
-    });
+    const asked = {
+      name,
+      mode,
+      permits,
+      weight,
+      label,
+      wait,
+      isTry,
+      spent,
+      following,
+      goesFirst,
+      askedAt: hrtime(),
+      parcel: link.parcel,
+    };
+    link.send({ do: 'acquire', slot, call: asked, abortable: !!signal });
+    const uncount = this.#slots.size - this.#slotsById.size > CROWD ? this.#intake.count(asked) : undefined;
     const stopListening = onAbort(signal, () => link.send({ do: 'abort', slot }));
-    this.#occupy(slot, { waiting: { name, call, startedAt: elapsed(), receiver, stopListening } });
+    const end = (): void => {
+      stopListening();
+      uncount?.();
+    };
+    this.#occupy(slot, { waiting: { name, call, startedAt: elapsed(), receiver, end } });
   }
 
   adopt(name: string, parkedId: string, receiver: Receiver): void {
     const link = this.#linked();
     const slot = link.takeSlot();
     link.send({ do: 'adopt', slot, name, parkedId });
-    this.#occupy(slot, { waiting: { name, startedAt: elapsed(), receiver, stopListening() {} } });
+    this.#occupy(slot, { waiting: { name, startedAt: elapsed(), receiver, end() {} } });
   }
 
   release(id: string, onDone: (wasGone: boolean) => void): void {
@@ -181,7 +188,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     this.#pauses?.stop();
     const link = this.#link;
     this.#abandonAll('its provider was closed', closed());
-    await link?.terminate();
+    await Promise.all([link?.terminate(), this.#intake.endings.settle()]);
   }
 
   received(message: ToMain): void {
@@ -236,7 +243,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   }
 
   #vacate(slot: number, { waiting, held }: Occupant): void {
-    waiting?.stopListening();
+    waiting?.end();
     if (held) this.#slotsById.delete(held.id);
     this.#slots.delete(slot);
     this.#link?.freeSlot(slot);
@@ -268,7 +275,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     const waiting = occupant.waiting as NonNullable<Occupant['waiting']>;
     const { name, call, receiver } = waiting;
     const held: Occupant['held'] = { id };
-    waiting.stopListening();
+    waiting.end();
     occupant.waiting = undefined;
     occupant.held = held;
     this.#slotsById.set(id, slot);
@@ -330,18 +337,22 @@ export class ThreadedEngine implements EnginePort, LinkListener {
   /** The worker may be behind with its messages. */
   #forwardStep<M extends 'marked' | 'readMark'>(method: M): EngineRequests[M] {
     const forward = (name: string, standing?: Standing): Promise<unknown> =>
-      this.#request((id, { parcel }) => {
-        const args = [name, standing && { ...standing, askedAt: hrtime(), parcel }];
-        return { do: 'request', id, method, args };
+      new Promise((resolve, reject) => {
+        const { parcel } = this.#linked();
+        if (standing && turnsAway(this.#intake, standing, { failed: reject })) return;
+        const step = standing && { ...standing, askedAt: hrtime(), parcel };
+        const uncount = step && this.#requests.size > CROWD ? this.#intake.count(step) : undefined;
+        this.#request((id) => ({ do: 'request', id, method, args: [name, step] }))
+          .finally(uncount)
+          .then(resolve, reject);
       });
     return forward as EngineRequests[M];
   }
 
-  #request(message: (id: number, link: WorkerLink) => ToWorker): Promise<unknown> {
+  #request(message: (id: number) => ToWorker): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const id = this.#serial++;
-      const link = this.#linked();
-      link.send(message(id, link));
+      this.#linked().send(message(id));
       this.#requests.set(id, { resolve, reject });
       this.#holdProcess();
     });
@@ -388,7 +399,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     this.#starting = undefined;
     for (const collection of [this.#slots, this.#slotsById, this.#requests]) collection.clear();
     for (const { waiting, held, onFreed } of occupants) {
-      waiting?.stopListening();
+      waiting?.end();
       waiting?.receiver.failed(error);
       held?.holder?.lose(why);
       for (const callback of onFreed ?? []) callback(false, error);
