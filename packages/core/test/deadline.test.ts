@@ -345,11 +345,22 @@ describe('so many calls that it takes a while to reject them', () => {
       for (const each of [last, patient]) each.burst(1);
       await clock.advance(50);
       expect([last.outcomes(), patient.outcomes()]).toEqual([['backlog'], ['pending']]);
-      await clock.advance(1500);
+      await clock.advance(3000);
       expect([calls.outcomes(), patient.outcomes()]).toEqual([['backlog', 'entered'], ['entered']]);
       expect(calls.longest()).toBeLessThanOrEqual(1000);
     },
   );
+
+  test.for(['withLocks', 'runOnce with a key'])('turn away no %s that has begun', async (kind) => {
+    const { locks, clock } = await distant({ roundTrip: 5, timeout: 200, size: 20 });
+    using _ = following(clock);
+    const begun = timing(clock, CALLS[kind](locks, 800));
+    begun.burst(1);
+    await clock.advance(1);
+    for (let index = 0; index < 17_000; index++) watch(locks.acquire(`crowd-${index}`, { wait: 700 }));
+    await clock.advance(50);
+    expect(begun.outcomes()).toEqual(['pending']);
+  });
 
   test('do not all wait until their last moment for a store that has fallen silent', async () => {
     let answers = 0;

@@ -6,6 +6,8 @@ import type { Clock } from '../util/clock.js';
 /** The `timeout` of a call that takes several steps. Behind a backlog, each gets only what the others have left. */
 export interface Budget {
   spent: number;
+  /** Set once a step has succeeded. */
+  hasBegun?: boolean;
   /** Set once a backlog has ended the call. What it holds by then is released, but awaited no longer than this. */
   leaveBy?: number;
 }
@@ -38,6 +40,7 @@ export async function charge<T>(
   try {
     const value = await step();
     budget.spent += Math.max(overrun(), 0);
+    budget.hasBegun = true;
     return value;
   } catch (error) {
     const left = settings.timeout - budget.spent - overrun();

@@ -174,7 +174,7 @@ export class Holds implements HoldHost {
     if (call.permits !== undefined) this.#checkCounting(call);
     const { budget } = call;
     if (budget === undefined) return this.#receive(call, (receiver) => this.engine.acquire(call, receiver));
-    const step = { ...call, spent: budget.spent, goesFirst: budget.spent > 0 };
+    const step = { ...call, spent: budget.spent, hasBegun: budget.hasBegun, goesFirst: budget.spent > 0 };
     return charge(budget, call.wait, this, () =>
       this.#receive(call, (receiver) => this.engine.acquire(step, receiver)),
     );

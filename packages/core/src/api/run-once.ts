@@ -45,7 +45,8 @@ export async function runOnce<T>(
   const readDone = async (stage: Standing['stage'], stepsLeft = 0): Promise<RunOnceResult<T> | undefined> => {
     const goesFirst = key !== undefined && stepsLeft === 0;
     const following = stepsLeft + afterwards;
-    const standing = { stage, wait: waitLeft(), spent: budget.spent, following, goesFirst };
+    const { spent, hasBegun } = budget;
+    const standing = { stage, wait: waitLeft(), spent, hasBegun, following, goesFirst };
     const found = await charge(budget, standing.wait, holds, () =>
       findMark(engine, mark, keep, standing, call.signal),
     );

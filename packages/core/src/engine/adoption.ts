@@ -62,7 +62,8 @@ export class Adoption implements Waiter {
       this.#claim = claim;
       const adopt = async (store: LockStore): Promise<unknown> =>
         !this.#ended && store.adopt?.(parkedId, claim);
-      if (!(await errands.run(this.#name, adopt, { ...WRITING, stage: 'holding' }))) throw this.#taken;
+      if (!(await errands.run(this.#name, adopt, { ...WRITING, stage: 'holding', hasBegun: true })))
+        throw this.#taken;
       if (this.#ended) return;
       this.#timer.sent();
       claims.adopted(claim.id);

@@ -8,7 +8,7 @@ import { Caller, type CallerHost, type LockCall, type Receiver } from './caller.
 import type { Claims } from './claims.js';
 import { CROWD, type Deadlines, type Due } from './deadlines.js';
 import type { Endings } from './endings.js';
-import type { Errands } from './errands.js';
+import { type Errands, LOOKING_UP } from './errands.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
@@ -99,7 +99,7 @@ export class Callers implements CallerHost {
     if (lookup === undefined) {
       if (!asProof && this.#lookups.size >= MAX_LOOKUPS) return Promise.resolve([]);
       lookup = this.errands
-        .run(name, (store) => store.readFront?.(name) ?? store.read(name))
+        .run(name, (store) => store.readFront?.(name) ?? store.read(name), LOOKING_UP)
         .finally(() => this.#lookups.delete(name));
       this.#lookups.set(name, lookup);
     }

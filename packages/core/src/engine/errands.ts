@@ -11,6 +11,8 @@ export const FINISHING: Standing = { stage: 'finishing', wait: Infinity };
 export const DETACHING: Standing = { stage: 'detaching', wait: Infinity };
 export const WRITING: Standing = { stage: 'asking', wait: 0, writes: true };
 const ASKING: Standing = { stage: 'asking', wait: 0 };
+/** For the holder's name, when a wait has run out. */
+export const LOOKING_UP: Standing = { ...ASKING, hasBegun: true };
 /** For one that is under way and fails while others are answered. It may be the only one to fail, for ever. */
 const MAX_RETRIES = 3;
 

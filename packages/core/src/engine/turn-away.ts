@@ -14,7 +14,7 @@ export function turnsAway(
   step: Step & { readonly wait: number },
   receiver: { failed(error: unknown): void },
 ): boolean {
-  if (!deadlines.areMany || step.spent) return false;
+  if (!deadlines.areMany || step.hasBegun) return false;
   const deadline = deadlineOf(clock.now(), waitLeft(step, step.wait), timeout, spentBy(step, step.wait));
   if (deadlines.leaveTimeBy(deadline)) return false;
   endings.run(() => receiver.failed(toldAs(BACKLOGGED, endings)), deadline);
