@@ -347,6 +347,15 @@ describe('renewals', () => {
     expect(call.value.signal.reason.cause.message).toContain('too many clients');
   });
 
+  test('are not repeated while new connections are refused', async () => {
+    const { locks, clock } = await proving(() => Promise.reject(unreachable('connection refused')));
+    const renewed = vi.fn();
+    locks.on('renewed', renewed);
+    watch(locks.acquire('a'));
+    await clock.advance(2600);
+    expect(renewed).toHaveBeenCalledTimes(1);
+  });
+
   test('deliver a grant that had too little time, as soon as the proof is there', async () => {
     const { locks, clock, state } = await proving((clock) => clock.sleep(400));
     state.provenAt -= 2500;

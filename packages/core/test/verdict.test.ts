@@ -42,6 +42,7 @@ test.each([
   ['a lead ends it early', { now: 44_750, storeHeardAt: 44_000, lead: 20_000 }, { do: 'backlog' }],
   ['unless the store has been silent for long', { ...silenced, now: 3000, lead: 250 }, wait(3250)],
   ['and then it looks less and less often', { ...silenced, now: 3500, lead: 250 }, wait(4250)],
+  ['a lead that is mere rounding shows no crowd', { ...aTry, timeout: 200, now: 150, storeHeardAt: 1, lead: 50 }, wait(160)],
   ['but one of a large crowd cannot wait for that', { ...silenced, now: 3000, lead: 251 }, { do: 'backlog' }],
   ['a lead within the timeout leaves a queued call its wait', { ...queued, now: 10, lead: 4000 }, wait(60_000)],
   ['a longer one does not', { ...queued, now: 59_750, lead: 5000 }, { do: 'backlog' }],

@@ -97,11 +97,17 @@ export class Failover {
     return proof && proof.checkedAt < notBefore ? proof.refresh(notBefore) : undefined;
   }
 
-  /** Step 2, for an add or a round of renewals. Gives no promise if it need not wait. */
+  /** Step 2, for an add. Gives no promise if it need not wait. */
   proveForLease(): Promise<void> | undefined {
     const { ttl } = this.#host;
     this.prove(ttl * PROOF_AGE.fresh)?.catch(() => {});
     return this.prove(ttl * PROOF_AGE.usable + Math.min(this.#dialTime, ttl * PROOF_AGE.slowDial));
+  }
+
+  /** Step 2, beside a round of renewals. Rejects if their answers turn out to count for nothing. */
+  proveForRound(): Promise<void> | undefined {
+    const proof = this.proveForLease();
+    return proof && this.leased(() => proof).then(() => {});
   }
 
   /** Step 2, before a renewal is sent. */

@@ -128,7 +128,7 @@ export class SqlStore implements LockStore {
   }
 
   prove(): Promise<void> | undefined {
-    return this.#database.failover?.proveForLease();
+    return this.#database.failover?.proveForRound();
   }
 
   async read(name: string): Promise<StoredClaim[]> {

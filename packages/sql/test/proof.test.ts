@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { Failover } from '../src/failover.js';
 
-function setUp() {
+function setUp(dialled = () => {}) {
   const host = { ttl: 30_000, renewTimeout: 5000, time: 0, now: () => host.time, proven() {} };
-  const failover = new Failover(host, async () => {}, String);
+  const failover = new Failover(host, async () => dialled(), String);
   const connect = (server) => {
     const connection = { dialledAt: host.time, alive: true, end() {} };
     failover.met(connection, server, 0).reached(host.time);
@@ -24,4 +24,10 @@ test.for([
   if (holdOff) failover.foundHoldOff();
   connect(server);
   expect([lease.from, lease.fromNow()]).toEqual([0, from]);
+});
+
+test('a round of renewals fails if its proof finds another server, so that it is repeated at once', async () => {
+  const { host, failover, connect } = setUp(() => Promise.resolve().then(() => connect('second')));
+  host.time = 10_000;
+  await expect(failover.proveForRound()).rejects.toThrow('another server');
 });

@@ -7,7 +7,7 @@ export type Doorkeeper = Pick<Timekeeping, 'clock' | 'timeout' | 'deadlines' | '
 
 /**
  * Fails a new call if to end those that are due before it would take all its time. To let it in would only make calls
- * late, and this costs a fraction of that. One that is past its first step is never turned away.
+ * late, and this costs a fraction of that. One that `hasBegun` is never turned away.
  */
 export function turnsAway(
   { clock, timeout, deadlines, endings }: Doorkeeper,

@@ -44,6 +44,8 @@ const MIN_PROOF_TIME = 1000;
 export const LEAVING = 1 / 20;
 /** The share for which it waits for that. The rest is for late timers, and for the rejection itself. */
 export const LINGERING = LEAVING / 2;
+/** In ms. Deadlines are rounded, so even a lone call can be given nearly so much lead. */
+const SMALL_LEAD = 60;
 /** The share that it needs at least for each request that it has yet to send, and at most for all. */
 const SENDING = { each: 1 / 10, all: 1 / 2 };
 
@@ -103,7 +105,8 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
   // The store answers, but this call's turn has not come.
   const hasAnswered = storeHeardAt > startedAt - spent && !failure;
   // If it has fallen silent since, an outage has until the last moment to show. But a large crowd cannot all end then.
-  const mayBeOutage = now - storeHeardAt > timeout / 2 && situation.lead <= LEAVING * timeout;
+  const mayBeOutage =
+    now - storeHeardAt > timeout / 2 && situation.lead <= Math.max(LEAVING * timeout, SMALL_LEAD);
   if (now >= due && hasAnswered && !mayBeOutage) return { do: 'backlog' };
   const latest = hasAnswered ? deadlineOf(startedAt, wait, timeout, spent, paused) : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };

@@ -49,6 +49,8 @@ export class Watchdog {
   #askedFor = Infinity;
   /** While a round's proof of the server is on its way, a lease that is low calls for no other round. */
   #isProving = false;
+  /** Whether the last proof ended in an error. One that is merely slow has not. */
+  #hasProofFailed = false;
   #failures = 0;
   #error: unknown;
   #holdProcess = false;
@@ -194,13 +196,13 @@ export class Watchdog {
       const due = dueByPartition.get(claim.batcher) ?? [];
       if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
     }
-    this.#pace.begin(gateway.ttl, lasting);
     const partitions = [...dueByPartition.values()];
-    const proof = partitions.length > 0 ? gateway.store.prove?.() : undefined;
-    const results = await Promise.allSettled([
-      proof && this.#awaitProof(proof, partitions.flat().length),
-      ...partitions.map((due) => this.#renewPartition(due)),
-    ]);
+    const proof = partitions.length > 0 ? this.#prove(partitions) : undefined;
+    // Or each retry would renew every claim, and give none any time.
+    if (proof && this.#hasProofFailed) await proof;
+    this.#hasProofFailed = false;
+    this.#pace.begin(gateway.ttl, lasting);
+    const results = await Promise.allSettled([proof, ...partitions.map((due) => this.#renewPartition(due))]);
     const failure = results.find((result) => result.status === 'rejected');
     this.#pace.end(failure !== undefined);
     if (failure) throw failure.reason;
@@ -210,15 +212,19 @@ export class Watchdog {
     return Math.min(startedAt + gateway.ttl / 3, from + (gateway.ttl * 2) / 3) - this.#pace.headStart;
   }
 
-  async #awaitProof(proof: Promise<void>, claims: number): Promise<void> {
+  #prove(partitions: ClaimView[][]): Promise<void> | undefined {
+    const proof = this.#gateway.store.prove?.();
+    if (proof === undefined) return undefined;
+    proof.catch(() => {
+      this.#hasProofFailed = true;
+    });
     this.#isProving = true;
-    try {
-      await this.#gateway.renewal(() => proof, this.#limit);
-    } catch (error) {
-      throw this.#report(claims, error);
-    } finally {
-      this.#isProving = false;
-    }
+    return this.#gateway
+      .renewal(() => proof, this.#limit)
+      .catch((error: unknown) => Promise.reject(this.#report(partitions.flat().length, error)))
+      .finally(() => {
+        this.#isProving = false;
+      });
   }
 
   /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */

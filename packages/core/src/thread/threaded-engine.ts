@@ -308,7 +308,10 @@ export class ThreadedEngine implements EnginePort, LinkListener {
     try {
       call?.signal?.throwIfAborted();
       if (call === undefined || this.#state !== 'open') throw closed();
-      this.acquire({ ...call, wait: Math.max(0, startedAt + call.wait - elapsed()) }, receiver);
+      this.acquire(
+        { ...call, hasBegun: true, wait: Math.max(0, startedAt + call.wait - elapsed()) },
+        receiver,
+      );
     } catch (error) {
       receiver.failed(error);
     }
