@@ -347,13 +347,29 @@ describe('renewals', () => {
     expect(call.value.signal.reason.cause.message).toContain('too many clients');
   });
 
-  test('are not repeated while new connections are refused', async () => {
+  test('are repeated only every tenth of the ttl while new connections are refused', async () => {
     const { locks, clock } = await proving(() => Promise.reject(unreachable('connection refused')));
     const renewed = vi.fn();
     locks.on('renewed', renewed);
     watch(locks.acquire('a'));
     await clock.advance(2600);
-    expect(renewed).toHaveBeenCalledTimes(1);
+    expect(renewed.mock.calls.length).toBeGreaterThanOrEqual(4);
+    expect(renewed.mock.calls.length).toBeLessThanOrEqual(6);
+  });
+
+  test('are repeated at once when a new connection has found another server, after many were refused', async () => {
+    let movedAt;
+    const { locks, clock, host, state } = await proving(async () => {
+      if (movedAt !== undefined) return;
+      if (state.proofs < 10) throw unreachable('connection refused');
+      movedAt = clock.now();
+      host.proven();
+      throw unreachable('the address now leads to another server');
+    });
+    watch(locks.acquire('a'));
+    while (movedAt === undefined) await clock.advance(1);
+    await clock.advance(25);
+    expect(state.provenAt).toBeGreaterThan(movedAt);
   });
 
   test('deliver a grant that had too little time, as soon as the proof is there', async () => {

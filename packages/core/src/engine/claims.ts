@@ -180,6 +180,7 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   proven(): void {
+    this.#watchdog.proven();
     for (const claim of this.#all.values()) {
       if (!claim.stored || !claim.rereadLease()) continue;
       if (claim.state === 'granted') this.#admit(claim, claim.token as number);

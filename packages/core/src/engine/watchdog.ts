@@ -49,8 +49,8 @@ export class Watchdog {
   #askedFor = Infinity;
   /** While a round's proof of the server is on its way, a lease that is low calls for no other round. */
   #isProving = false;
-  /** Whether the last proof ended in an error. One that is merely slow has not. */
-  #hasProofFailed = false;
+  /** When the last round began that lacked only its proof. */
+  #unprovenAt = -Infinity;
   #failures = 0;
   #error: unknown;
   #holdProcess = false;
@@ -96,6 +96,11 @@ export class Watchdog {
   /** Brings the next round forward, for a grant that cannot be delivered without it. */
   hurry(): void {
     this.#renewBy(this.#clock.now());
+  }
+
+  /** A new connection has got through, if only to another server. So a retry need not wait long. */
+  proven(): void {
+    this.#failures = 0;
   }
 
   stop(): void {
@@ -199,12 +204,13 @@ export class Watchdog {
     const partitions = [...dueByPartition.values()];
     const proof = partitions.length > 0 ? this.#prove(partitions) : undefined;
     // Or each retry would renew every claim, and give none any time.
-    if (proof && this.#hasProofFailed) await proof;
-    this.#hasProofFailed = false;
+    if (proof && this.#unprovenAt > fresh) await proof;
     this.#pace.begin(gateway.ttl, lasting);
     const results = await Promise.allSettled([proof, ...partitions.map((due) => this.#renewPartition(due))]);
-    const failure = results.find((result) => result.status === 'rejected');
+    // That of a renewal, if any has failed.
+    const failure = results.findLast((result) => result.status === 'rejected');
     this.#pace.end(failure !== undefined);
+    if (failure === results[0]) this.#unprovenAt = startedAt;
     if (failure) throw failure.reason;
     const now = this.#clock.now();
     if (proof) for (const claim of partitions.flat()) if (claim.holder) this.guard(claim.deadline, now);
@@ -215,9 +221,6 @@ export class Watchdog {
   #prove(partitions: ClaimView[][]): Promise<void> | undefined {
     const proof = this.#gateway.store.prove?.();
     if (proof === undefined) return undefined;
-    proof.catch(() => {
-      this.#hasProofFailed = true;
-    });
     this.#isProving = true;
     return this.#gateway
       .renewal(() => proof, this.#limit)

@@ -67,7 +67,8 @@ export interface LockStore {
   keepAlive?(): Promise<Lease>;
   /**
    * Only where leases count from a proof of the server, and have `fromNow`. Called beside each round of renewals, which
-   * then need not wait for it. Resolves once the proof is recent, and gives no promise if it is so already.
+   * then need not wait for it. Resolves once the proof is recent, and gives no promise if it is so already. If it rejects,
+   * the round is repeated.
    */
   prove?(): Promise<void> | undefined;
   /**
