@@ -311,6 +311,7 @@ describe('renewals', () => {
   async function proving(dial) {
     const ask = async (requests) => {
       const sentAt = rig.clock.now();
+      if (state.isDown) throw unreachable('connection reset');
       const fromNow = () => Math.min(sentAt, state.provenAt);
       return requests.map((request) => ({
         ...byOp(request),
@@ -366,10 +367,27 @@ describe('renewals', () => {
       host.proven();
       throw unreachable('the address now leads to another server');
     });
-    watch(locks.acquire('a'));
-    while (movedAt === undefined) await clock.advance(1);
+    const call = watch(locks.acquire('a'));
+    while (movedAt === undefined && clock.now() < 2600) await clock.advance(1);
     await clock.advance(25);
-    expect(state.provenAt).toBeGreaterThan(movedAt);
+    expect(call.value.remaining).toBeGreaterThanOrEqual(2700 - 25);
+  });
+
+  test('do not wait for their proof after an outage, since they may have to connect as well', async () => {
+    const { locks, clock, state } = await proving(async () => {
+      if (state.isDown) throw unreachable('connection refused');
+      await clock.sleep(400);
+    });
+    const renewed = vi.fn();
+    locks.on('renewed', renewed);
+    watch(locks.acquire('a'));
+    await clock.advance(900);
+    state.isDown = true;
+    await clock.advance(101);
+    state.isDown = false;
+    expect([state.proofs, renewed.mock.calls]).toEqual([1, []]);
+    await clock.advance(50);
+    expect(renewed).toHaveBeenCalledTimes(1);
   });
 
   test('deliver a grant that had too little time, as soon as the proof is there', async () => {

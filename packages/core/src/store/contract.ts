@@ -143,7 +143,7 @@ export interface StoreHost {
   grant(id: string, token: number): void;
   /** The store knows that this claim was evicted. Unlike `wake`, this does not queue behind other checks. */
   evicted(id: string): void;
-  /** There is a newer proof of the server, so core asks each claim's latest lease for `fromNow`. */
+  /** A new connection got through, if only to another server. Core asks each lease for `fromNow`, and resets its backoff. */
   proven(): void;
   /** Whether core still wants this claim or is busy withdrawing it. Once false, false for ever. */
   knows(id: string): boolean;
