@@ -271,6 +271,20 @@ describe('renewals', () => {
     expect(more.filter(({ value }) => value).length).toBe(500);
   });
 
+  test('that were quick let claims grow only slowly past what they have shown, though adds are quicker', async () => {
+    // They reach 2,500 claims in a sixth of the ttl, and adds go three times as fast.
+    const ask = (ms) => (requests) => clock.sleep(ms).then(() => requests.map(byOp));
+    const store = { batching: { size: 100, inFlight: 1 }, apply: ask(7), renew: ask(20) };
+    const { locks, clock } = await scripted({}, store);
+    const calls = acquireMany(locks, 1000);
+    await clock.advance(1700);
+    for (let index = 0; index < 15_000; index++) calls.push(watch(locks.acquire(`more-${index}`)));
+    await clock.advance(9000);
+    const locksTaken = calls.flatMap(({ value }) => value ?? []);
+    expect(locksTaken.length).toBeGreaterThanOrEqual(2500);
+    expect(locksTaken.filter(({ held }) => !held).length).toBe(0);
+  });
+
   test.for(['a shared lease', 'a proof of the server'])(
     'that count from %s ride out as long a stall at their limit as one hold does',
     async (kind) => {

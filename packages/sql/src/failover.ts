@@ -5,7 +5,7 @@ import type { Connection } from './connection.js';
 export const MAX_PROOF_AGE = 30_000;
 
 /**
- * Ages of the proof, as shares of the ttl. Past `fresh`, adds and rounds of renewals ask for a new one. Past `usable`,
+ * Ages of the proof, as shares of the ttl. Past `fresh`, adds and renewals ask for a new one. Past `usable`,
  * adds wait for it, and a round is not over without it. On a slow link a proof is old as it arrives, so they accept one
  * that is older by up to `slowDial`. A renewal is held back only past `stale`, and its lease grows with the new proof.
  */
@@ -47,6 +47,7 @@ export class Failover {
   /** How many ms the latest probe took. */
   #dialTime = 0;
   #holdOffsFound = 0;
+  #failedAheadAt = -Infinity;
 
   /**
    * `probe` opens a connection, has it call `reached`, and closes it. `farewell` gives a statement for a server that
@@ -100,7 +101,7 @@ export class Failover {
   /** Step 2, for an add. Gives no promise if it need not wait. */
   proveForLease(): Promise<void> | undefined {
     const { ttl } = this.#host;
-    this.prove(ttl * PROOF_AGE.fresh)?.catch(() => {});
+    this.#proveAhead();
     return this.prove(ttl * PROOF_AGE.usable + Math.min(this.#dialTime, ttl * PROOF_AGE.slowDial));
   }
 
@@ -110,8 +111,9 @@ export class Failover {
     return proof && this.leased(() => proof).then(() => {});
   }
 
-  /** Step 2, before a renewal is sent. */
+  /** Step 2, before a renewal is sent. Late in a long round, the proof from its start would give a short lease. */
   proveForRenewal(): Promise<void> | undefined {
+    this.#proveAhead();
     return this.prove(this.#host.ttl * PROOF_AGE.stale);
   }
 
@@ -125,6 +127,15 @@ export class Failover {
     if (server === undefined || !isSame()) throw moved();
     const { from, ttl } = server.proof.lease(sentAt);
     return [result, { from, ttl, fromNow: () => (isSame() ? server.proof.lease(sentAt).from : from) }];
+  }
+
+  /** Nothing waits for it, so nothing else would space its attempts. */
+  #proveAhead(): void {
+    const age = this.#host.ttl * PROOF_AGE.fresh;
+    if (this.#host.now() - this.#failedAheadAt < age) return;
+    this.prove(age)?.catch(() => {
+      this.#failedAheadAt = this.#host.now();
+    });
   }
 
   #moveTo(id: string, { dialledAt, hostName }: Connection<unknown>): Server {

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
 import { Failover } from '../src/failover.js';
 
 function setUp(dialled = () => {}) {
@@ -30,4 +31,21 @@ test('a round of renewals fails if its proof finds another server, so that it is
   const { host, failover, connect } = setUp(() => Promise.resolve().then(() => connect('second')));
   host.time = 10_000;
   await expect(failover.proveForRound()).rejects.toThrow('another server');
+});
+
+test('a renewal late in a long round asks for a newer proof, and does not wait for it', () => {
+  const dialled = vi.fn();
+  const { host, failover } = setUp(dialled);
+  host.time = 4000;
+  expect([failover.proveForRenewal(), dialled.mock.calls.length]).toEqual([undefined, 1]);
+});
+
+test('a dial that failed is not repeated for each request of a round', async () => {
+  const dialled = vi.fn(() => Promise.reject(new Error('too many connections')));
+  const { host, failover } = setUp(dialled);
+  for (host.time of [4000, 4100, 6900, 7100]) {
+    failover.proveForRenewal();
+    await nextTurn();
+  }
+  expect(dialled).toHaveBeenCalledTimes(2);
 });

@@ -193,7 +193,7 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   isBehind(): boolean {
-    return this.#endings.areBehind;
+    return this.#endings.areBehind || this.#all.size - this.#unsent >= this.#watchdog.shown;
   }
 
   maySend(claim: LiveClaim): boolean {

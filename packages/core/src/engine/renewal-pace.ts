@@ -14,6 +14,7 @@ export class RenewalPace {
   readonly #clock: Clock;
   readonly #pauses: PauseMeter;
   #capacity = Infinity;
+  #shown = Infinity;
   #standsUntil = 0;
   /** Since the limit was last prolonged. */
   #renewedSince = 0;
@@ -33,6 +34,14 @@ export class RenewalPace {
 
   get capacity(): number {
     return this.#capacity;
+  }
+
+  /**
+   * How many claims the last sizeable round would have renewed in its time. A short round reads low, so more are not
+   * refused. But adds can be quicker than renewals, and at full speed would be far too many before a round showed that.
+   */
+  get shown(): number {
+    return this.#shown;
   }
 
   /**
@@ -77,16 +86,22 @@ export class RenewalPace {
       this.#standsUntil = this.#awake + this.#allowed / ROUND;
       this.#renewedSince = 0;
     }
+    if (this.#claims < LEAST) this.#shown = Infinity;
+    else if (!failed && this.#renewed >= LEAST) this.#shown = this.#reach;
     this.#judge();
   }
 
   #judge(): void {
     const allWouldBeQuick = this.#took * this.#claims < (this.#allowed / 2) * this.#renewed;
-    if (this.#isSlow) this.#capacity = Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
+    if (this.#isSlow) this.#capacity = this.#reach;
     else if (allWouldBeQuick || this.#claims < LEAST || this.#awake >= this.#standsUntil) {
       this.#capacity = Infinity;
       this.#standsUntil = 0;
     }
+  }
+
+  get #reach(): number {
+    return Math.max(LEAST, (this.#renewed * this.#allowed) / this.#took);
   }
 
   /** A short round is mostly the wait for its first answer, and says little of the rate. */

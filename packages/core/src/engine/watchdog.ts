@@ -81,6 +81,11 @@ export class Watchdog {
     return this.#pace.capacity;
   }
 
+  /** Past so many claims, more should be added slowly. */
+  get shown(): number {
+    return this.#pace.shown;
+  }
+
   /** A process with a claim stays alive, whether or not its backend has a socket open. */
   holdProcess(keep: boolean): void {
     this.#holdProcess = keep;
