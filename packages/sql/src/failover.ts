@@ -101,7 +101,7 @@ export class Failover {
   /** Step 2, for an add. Gives no promise if it need not wait. */
   proveForLease(): Promise<void> | undefined {
     const { ttl } = this.#host;
-    this.#proveAhead();
+    this.prove(ttl * PROOF_AGE.fresh)?.catch(() => {});
     return this.prove(ttl * PROOF_AGE.usable + Math.min(this.#dialTime, ttl * PROOF_AGE.slowDial));
   }
 
@@ -129,7 +129,7 @@ export class Failover {
     return [result, { from, ttl, fromNow: () => (isSame() ? server.proof.lease(sentAt).from : from) }];
   }
 
-  /** Nothing waits for it, so nothing else would space its attempts. */
+  /** After a failure it pauses, or each request of a round would dial again. */
   #proveAhead(): void {
     const age = this.#host.ttl * PROOF_AGE.fresh;
     if (this.#host.now() - this.#failedAheadAt < age) return;
