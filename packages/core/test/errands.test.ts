@@ -505,8 +505,21 @@ describe('a request that fails while others are answered', () => {
   });
 });
 
+test('timers get their turn among errands that are answered at once, and all are served', async () => {
+  const askedAt = {};
+  const read = async () => {
+    askedAt[rig.clock.now()] = (askedAt[rig.clock.now()] ?? 0) + 1;
+    return [];
+  };
+  const rig = await scripted({}, { read });
+  const calls = times(3000, (name) => rig.locks.inspect(name));
+  await rig.clock.advance(50);
+  expect(outcomes(calls)).toEqual(['answered']);
+  expect(Math.max(...Object.values(askedAt))).toBeLessThanOrEqual(128);
+});
+
 test('the window of errands grows while answers are quick, shrinks while they are slow, and starts over', () => {
-  const window = new ErrandWindow(1000, () => undefined);
+  const window = new ErrandWindow({ after: (_, task) => task() }, 1000, () => undefined, vi.fn());
   let out = 0;
   const after = (answers, took) => {
     for (let answered = 0; ; answered++, out--) {

@@ -67,10 +67,11 @@ export class ErrandLine {
 
   constructor(host: LineHost) {
     this.#host = host;
-    this.#window = new ErrandWindow(host.timeout, () => {
+    const most = (): number | undefined => {
       const { asking } = host.gateway.store.batching;
       return host.endings.areBehind ? Math.min(asking ?? Infinity, SIZE.least) : asking;
-    });
+    };
+    this.#window = new ErrandWindow(host.clock, host.timeout, most, () => this.#sendMore());
   }
 
   run<T>(send: Send<T>, standing: Standing, size?: () => number): Promise<T> {

@@ -1,30 +1,54 @@
+import type { Clock } from '../util/clock.js';
+
 /** How many errands may be out: at first, at least, and at most unless the store says otherwise. */
 export const SIZE = { first: 64, least: 16, most: 512 };
 /** No more are sent while kept results of this many bytes are on their way, since batches may share their link. */
 const MAX_BYTES = 2 ** 21;
 /** In timeouts. It can double before it hears of that, so it must stop growing well short of one. */
 const [QUICK, SLOW] = [1 / 3, 1 / 2];
+/**
+ * So many are sent before timers get their turn. A near server answers as fast as a dear driver can ask, so a turn of the
+ * event loop could otherwise last a second, and deadlines and renewals would be that late.
+ */
+const PER_TURN = 128;
 
 /** Counts the errands that are out, and finds how many of them the store can answer in good time. */
 export class ErrandWindow {
+  readonly #clock: Pick<Clock, 'after'>;
+  readonly #onRoom: () => void;
   readonly #timeout: number;
   readonly #most: () => number | undefined;
   #size = SIZE.first;
   #out = 0;
   #bytes = 0;
+  #inTurn = 0;
 
-  constructor(timeout: number, most: () => number | undefined) {
+  constructor(
+    clock: Pick<Clock, 'after'>,
+    timeout: number,
+    most: () => number | undefined,
+    onRoom: () => void,
+  ) {
+    this.#clock = clock;
+    this.#onRoom = onRoom;
     this.#timeout = timeout;
     this.#most = most;
   }
 
   get hasRoom(): boolean {
+    if (this.#inTurn >= PER_TURN) return false;
     return this.#out < Math.min(this.#size, this.#most() ?? SIZE.most) && this.#bytes < MAX_BYTES;
   }
 
   sent(bytes: number): void {
     this.#out++;
     this.#bytes += bytes;
+    // Early, so that a steady stream never has to wait for it.
+    if (++this.#inTurn !== PER_TURN / 2) return;
+    this.#clock.after(1, () => {
+      this.#inTurn = 0;
+      this.#onRoom();
+    });
   }
 
   /** Only a window that is full learns that it may grow, and an empty one starts over. */
