@@ -152,7 +152,9 @@ describe('very many calls that end at one moment are rejected in slices, so that
         if (holdOff < 10) await rig.clock.sleep(100);
         return (await waiting(requests)).map((answer) => ({ ...answer, holdOff: Math.max(holdOff, 0) }));
       };
-      const rig = await scripted({ ttl: 60_000 }, { apply });
+      const renew = async (claims) =>
+        claims.map(() => ({ state: 'waiting', token: 1, holdOff: startedAt + length - rig.clock.now() }));
+      const rig = await scripted({ ttl: 60_000 }, { apply, renew });
       const startedAt = rig.clock.now();
       const errors = await rejections(rig, 5000, each({ wait: 500 }));
       expect(new Set(errors.map(({ code }) => code))).toEqual(new Set(['LOCK_UNAVAILABLE']));
@@ -271,18 +273,82 @@ describe('renewals', () => {
     expect(more.filter(({ value }) => value).length).toBe(500);
   });
 
-  test('that were quick let claims grow only slowly past what they have shown, though adds are quicker', async () => {
-    // They reach 2,500 claims in a sixth of the ttl, and adds go three times as fast.
-    const ask = (ms) => (requests) => clock.sleep(ms).then(() => requests.map(byOp));
-    const store = { batching: { size: 100, inFlight: 1 }, apply: ask(7), renew: ask(20) };
-    const { locks, clock } = await scripted({}, store);
-    const calls = acquireMany(locks, 1000);
+  /** Renewals take 20 ms for 100 claims, so they reach 2,500 in a sixth of the ttl. */
+  async function quickToAdd(addTime, inFlight = 1, extra = {}) {
+    const ask = (ms) => (requests) => rig.clock.sleep(ms).then(() => requests.map(byOp));
+    const store = { batching: { size: 100, inFlight }, apply: ask(addTime), renew: ask(20), ...extra };
+    const rig = await scripted({}, store);
+    return rig;
+  }
+
+  test.for([
+    { addTime: 7, inFlight: 1, before: 1000 },
+    { addTime: 2, inFlight: 1, before: 1000 },
+    { addTime: 1, inFlight: 2, before: 1000 },
+    { addTime: 1, inFlight: 2, before: 0 },
+    { addTime: 0, inFlight: 1, before: 0 },
+  ])('bound the claims, however much quicker adds are: %j', async ({ addTime, inFlight, before }) => {
+    const { locks, clock } = await quickToAdd(addTime, inFlight);
+    const calls = acquireMany(locks, before);
     await clock.advance(1700);
     for (let index = 0; index < 15_000; index++) calls.push(watch(locks.acquire(`more-${index}`)));
-    await clock.advance(9000);
-    const locksTaken = calls.flatMap(({ value }) => value ?? []);
-    expect(locksTaken.length).toBeGreaterThanOrEqual(2500);
-    expect(locksTaken.filter(({ held }) => !held).length).toBe(0);
+    await clock.advance(6000);
+    const taken = calls.flatMap(({ value }) => value ?? []);
+    expect(taken.filter(({ held }) => !held).length).toBe(0);
+    expect(taken.length).toBeGreaterThanOrEqual(2500);
+    expect(taken.length).toBeLessThanOrEqual(2800);
+    const refused = calls.filter(({ error }) => error?.message.includes('could not renew more in time'));
+    expect(taken.length + refused.length).toBe(calls.length);
+  });
+
+  test('are not trusted for many more claims than they have renewed', async () => {
+    // As when the server's cache no longer holds them.
+    const renew = (claims) =>
+      clock.sleep(statistics(locks).held < 2000 ? 1 : 20).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    const calls = acquireMany(locks, 20_000);
+    await clock.advance(6000);
+    expect(calls.filter(({ value }) => value?.held === false).length).toBe(0);
+  });
+
+  test('that can keep a burst alive hold it back only while they show that', async () => {
+    const renew = (claims) => clock.sleep(1).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    const calls = acquireMany(locks, 10_000);
+    await clock.advance(170);
+    expect(calls.filter(({ value }) => value?.held).length).toBe(10_000);
+  });
+
+  test('are not asked about a burst of short holds', async () => {
+    const renew = vi.fn(async (claims) => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 20, { renew });
+    const calls = Array.from({ length: 10_000 }, (_, index) => watch(locks.withLock(`${index}`, () => 1)));
+    await clock.advance(100);
+    expect([calls.filter(({ value }) => value).length, renew.mock.calls.length]).toEqual([10_000, 0]);
+  });
+
+  test('that hang keep no call that they hold back past its timeout, and no release', async () => {
+    const { locks, clock } = await quickToAdd(1, 1, { renew: () => new Promise(() => {}) });
+    const calls = acquireMany(locks, 3000, { wait: 100 });
+    await clock.advance(100);
+    const released = watch(calls[0].value.release());
+    await clock.advance(2);
+    expect(released).toEqual({ value: undefined });
+    await clock.advance(998);
+    expect(calls.filter(({ value, error }) => !value && !error).length).toBe(0);
+    expect(calls.at(-1).error.message).toContain("behind this provider's other calls");
+  });
+
+  test('that hold calls back in an outage let them see it', async () => {
+    let applied = 0;
+    const fail = () => Promise.reject(unreachable('connection refused'));
+    const apply = async (requests) => (++applied > 10 ? fail() : requests.map(byOp));
+    const renew = vi.fn(fail);
+    const { locks, clock } = await quickToAdd(1, 1, { apply, renew });
+    const calls = acquireMany(locks, 1500);
+    await clock.advance(1500);
+    expect(calls.filter(({ error }) => error?.outage).length).toBe(500);
+    expect(renew.mock.calls.length).toBeLessThan(30);
   });
 
   test.for(['a shared lease', 'a proof of the server'])(
@@ -505,7 +571,7 @@ describe('renewals', () => {
     let now = 0;
     const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
     return rounds.map(({ renewed, failed = false, took = 600 }) => {
-      pace.begin(3000, 1500);
+      pace.begin(3000, 1500, 1500);
       now += took;
       pace.renewed(renewed);
       pace.end(failed);
@@ -540,7 +606,7 @@ describe('renewals', () => {
   test('start early by no more than the last round took', () => {
     let now = 0;
     const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
-    pace.begin(3000, 2);
+    pace.begin(3000, 2, 2);
     now += 50;
     for (const age of [0, 2000]) pace.leased(age);
     pace.renewed(2);
@@ -556,7 +622,7 @@ describe('renewals', () => {
 
   test('at their limit have a large backlog refused, with no other traffic to drive that', async () => {
     const rig = await full();
-    await rig.clock.advance(600);
+    while (rig.clock.now() - rig.sentAt.at(-1) !== 100) await rig.clock.advance(1);
     rig.sentAt.length = 0;
     const calls = rig.askFor(6000);
     await rig.clock.advance(50);

@@ -16,6 +16,8 @@ export interface BatchListener<C> {
   hasOneClaim(): boolean;
   /** Whether only a few claims should be added for now. */
   isBehind(): boolean;
+  /** Asked when adds are waiting. If they must go on waiting, this gives the ms after which one may go all the same. */
+  holdAdds(): number | undefined;
   maySend(claim: C): boolean;
   /** These may not be sent now, and have left their lane. */
   refuse(claims: readonly C[]): void;
@@ -61,6 +63,8 @@ export class Batcher<C extends Batchable> {
   #flushDue = false;
   #pause: Timer | undefined;
   #refuseMore: Timer | undefined;
+  /** Runs while adds are held. */
+  #nextAdd: Timer | undefined;
   #failures = 0;
 
   constructor(gateway: Gateway, clock: Clock, listener: BatchListener<C>) {
@@ -96,7 +100,13 @@ export class Batcher<C extends Batchable> {
     this.#schedule();
   }
 
+  /** Asks again whether adds must be held. */
+  resume(): void {
+    if (this.#nextAdd) this.#schedule();
+  }
+
   stop(): void {
+    this.#nextAdd?.cancel();
     this.#pause?.cancel();
     this.#refuseMore?.cancel();
     this.turns.stop();
@@ -165,9 +175,24 @@ export class Batcher<C extends Batchable> {
     };
     fill('withdraw', limit);
     const room = limit - batch.requests.length;
-    fill('check', limit - Math.min(this.#lanes.add.size, Math.ceil(room / 2)));
-    fill('add', this.#listener.isBehind() ? Math.min(limit, batch.requests.length + MIN_SPLIT) : limit);
+    const adds = room > 0 ? this.#mostAdds() : 0;
+    fill('check', limit - Math.min(adds, Math.ceil(room / 2)));
+    fill('add', Math.min(limit, batch.requests.length + adds));
     return batch;
+  }
+
+  #mostAdds(): number {
+    const { size } = this.#lanes.add;
+    if (size === 0) return 0;
+    const pause = this.#listener.holdAdds();
+    if (pause === undefined) return this.#listener.isBehind() ? Math.min(size, MIN_SPLIT) : size;
+    if (this.#nextAdd) return 0;
+    this.#nextAdd = this.#clock.after(pause, () => {
+      this.#nextAdd = undefined;
+      this.#schedule();
+    });
+    this.#nextAdd.holdProcess(false);
+    return 1;
   }
 
   #isChanging(name: string): boolean {

@@ -5,18 +5,30 @@ import { ChurningMap, type ReadonlyChurningMap } from '../util/churning-map.js';
 import { atMost, type Clock } from '../util/clock.js';
 import { PassingFault, refused } from '../util/errors.js';
 import { Batcher, type BatchListener } from './batcher.js';
-import { type Asked, type ClaimView, LiveClaim, type Waiter, type Waiting } from './claim.js';
+import {
+  type Asked,
+  type ClaimState,
+  type ClaimView,
+  LiveClaim,
+  type Waiter,
+  type Waiting,
+} from './claim.js';
 import { claimIdOf, clientIdOf } from './claim-ids.js';
 import type { Endings } from './endings.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import { Watchdog } from './watchdog.js';
+import { renewTimeout, Watchdog } from './watchdog.js';
 
 /** How often a waiter is checked unasked, which bounds the cost of a lost wake-up. */
 const RECHECK = 1000;
 /** A grant with less than this share of the ttl left is renewed before it is delivered. */
 const USABLE = 1 / 5;
+/**
+ * While adds wait for a round of renewals, so many still go in the time limit of one renewal. Their fate tells the
+ * calls that wait whether they are behind a backlog or in an outage.
+ */
+const SCOUTS = 10;
 
 /** Moves each of a provider's claims through its states as the store answers. Others name a claim by its id. */
 export class Claims implements BatchListener<LiveClaim> {
@@ -31,6 +43,7 @@ export class Claims implements BatchListener<LiveClaim> {
   readonly #endings: Endings;
   #serial = 0;
   #unsent = 0;
+  #stored = 0;
   #onEmpty: (() => void) | undefined;
 
   constructor(
@@ -92,7 +105,6 @@ export class Claims implements BatchListener<LiveClaim> {
     goesFirst = false,
   ): ClaimView {
     const claim = this.#create(asked, queue, batcher, waiter);
-    this.#unsent++;
     batcher.push(claim, goesFirst);
     return claim;
   }
@@ -102,12 +114,13 @@ export class Claims implements BatchListener<LiveClaim> {
     if (!this.#hasRoom()) throw this.#overloaded();
     const claim = this.#create(asked, true, this.batcherOf(asked.name), waiter);
     claim.token = token;
-    claim.moveTo('adopting');
+    this.#move(claim, 'adopting');
     return claim;
   }
 
   adopted(id: string): void {
-    this.#all.get(id)?.moveTo('waiting');
+    const claim = this.#all.get(id);
+    if (claim) this.#move(claim, 'waiting');
     this.#watchdog.hurry();
   }
 
@@ -193,7 +206,21 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   isBehind(): boolean {
-    return this.#endings.areBehind || this.#all.size - this.#unsent >= this.#watchdog.shown;
+    return this.#endings.areBehind;
+  }
+
+  holdAdds(): number | undefined {
+    if (!this.awaitsRound()) return undefined;
+    this.#watchdog.measure();
+    return renewTimeout(this.#settings, this.#gateway.ttl) / SCOUTS;
+  }
+
+  awaitsRound(): boolean {
+    return this.#stored >= this.#watchdog.shown && this.#unsent > 0 && this.#hasRoom();
+  }
+
+  resumeAdds(): void {
+    for (const batcher of this.#batchers.values()) batcher.resume();
   }
 
   maySend(claim: LiveClaim): boolean {
@@ -208,9 +235,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   sending(claim: LiveClaim, op: Request['op']): void {
     if (op === 'withdraw') claim.withdrawalsSent++;
-    if (claim.state !== 'unsent') return;
-    this.#unsent--;
-    claim.moveTo('adding');
+    if (claim.state === 'unsent') this.#move(claim, 'adding');
   }
 
   answered(claim: LiveClaim, op: Request['op'] | 'renew', answer: Answer, sentAt: number): void {
@@ -281,8 +306,17 @@ export class Claims implements BatchListener<LiveClaim> {
     const claim = new LiveClaim(id, asked, this.#settings.owner, queue, batcher);
     claim.waiter = waiter;
     this.#all.set(id, claim);
+    this.#unsent++;
     if (this.#all.size === 1) this.#watchdog.holdProcess(true);
     return claim;
+  }
+
+  #move(claim: LiveClaim, state: ClaimState): void {
+    const wasUnsent = claim.state === 'unsent';
+    const wasStored = claim.stored;
+    claim.moveTo(state);
+    if (wasUnsent) this.#unsent--;
+    if (claim.stored !== wasStored) this.#stored += wasStored ? -1 : 1;
   }
 
   /**
@@ -335,14 +369,14 @@ export class Claims implements BatchListener<LiveClaim> {
     const ahead = behind === undefined ? undefined : this.#all.get(behind);
     if (ahead?.stored) ahead.successor = claim;
     claim.beginsTurn = behind === undefined || clientIdOf(behind) !== this.#clientId;
-    if (claim.state === 'adding') claim.moveTo('waiting');
+    if (claim.state === 'adding') this.#move(claim, 'waiting');
     const pause = Math.min(RECHECK, recheckIn, holdOff || RECHECK);
     claim.setTimer(this.#clock.after(pause, () => this.wake(claim.id)));
     claim.waiter?.busy(answer, sentAt);
   }
 
   #admit(claim: LiveClaim, token: number): void {
-    if (claim.state !== 'granted') claim.moveTo('granted');
+    if (claim.state !== 'granted') this.#move(claim, 'granted');
     const { waiter } = claim;
     const fence = token + this.#settings.tokenOffset;
     const now = this.#clock.now();
@@ -354,7 +388,7 @@ export class Claims implements BatchListener<LiveClaim> {
         new Error('its grant came with too little of the ttl left, and was not renewed in time'),
       );
     } else {
-      claim.moveTo('held');
+      this.#move(claim, 'held');
       claim.deliveredAt = now;
       claim.waiter = undefined;
       this.#watchdog.guard(claim.deadline, now);
@@ -369,14 +403,13 @@ export class Claims implements BatchListener<LiveClaim> {
     claim.onEnd = onEnd;
     if (claim.state === 'unsent') this.#end(claim, false);
     else {
-      claim.moveTo('leaving');
+      this.#move(claim, 'leaving');
       claim.batcher.push(claim);
     }
   }
 
   #end(claim: LiveClaim, wasGone: boolean): void {
-    if (claim.state === 'unsent') this.#unsent--;
-    claim.moveTo('ended');
+    this.#move(claim, 'ended');
     claim.successor = undefined;
     this.#all.delete(claim.id);
     this.#handedOver.delete(claim.id);

@@ -8,13 +8,15 @@ import type { PauseMeter } from './pause-meter.js';
 const ROUND = 1 / 6;
 /** A slow round with fewer claims than this shows distance or a stall, not load. */
 const LEAST = 1000;
+/** A round vouches for no more than this many times the claims that it renewed, since more may cost more each. */
+const GROWTH = 4;
 
 /** Works out from the rounds of renewals how many claims a provider can keep alive, and how early a round must start. */
 export class RenewalPace {
   readonly #clock: Clock;
   readonly #pauses: PauseMeter;
   #capacity = Infinity;
-  #shown = Infinity;
+  #shown = LEAST;
   #standsUntil = 0;
   /** Since the limit was last prolonged. */
   #renewedSince = 0;
@@ -37,8 +39,8 @@ export class RenewalPace {
   }
 
   /**
-   * How many claims the last sizeable round would have renewed in its time. A short round reads low, so more are not
-   * refused. But adds can be quicker than renewals, and at full speed would be far too many before a round showed that.
+   * How many claims the rounds have shown that they can renew in time. A short round reads low, so more are not
+   * refused. But adds can be much quicker than renewals, so they must wait until a round has shown more, or set a capacity.
    */
   get shown(): number {
     return this.#shown;
@@ -52,8 +54,9 @@ export class RenewalPace {
     return Math.max(0, Math.min(this.#age.most - this.#age.least, this.#took));
   }
 
-  /** `claims` counts those that are due, and those that are passed over since a round has just renewed them. */
-  begin(ttl: number, claims: number): void {
+  /** `claims` counts those of the `stored` that are due, or are passed over since a round has just renewed them. */
+  begin(ttl: number, claims: number, stored: number): void {
+    if (stored < LEAST) this.#shown = LEAST;
     this.#claims = claims;
     this.#allowed = ttl * ROUND;
     this.#startedAt = this.#awake;
@@ -73,6 +76,7 @@ export class RenewalPace {
   renewed(claims: number): void {
     this.#renewed += claims;
     this.#took = this.#awake - this.#startedAt;
+    if (claims > 0) this.#shown = Math.max(this.#shown, Math.min(this.#reach, GROWTH * this.#renewed));
     if (this.#took > this.#allowed) this.#judge();
   }
 
@@ -86,8 +90,7 @@ export class RenewalPace {
       this.#standsUntil = this.#awake + this.#allowed / ROUND;
       this.#renewedSince = 0;
     }
-    if (this.#claims < LEAST) this.#shown = Infinity;
-    else if (!failed && this.#renewed >= LEAST) this.#shown = this.#reach;
+    if (this.#renewed >= LEAST) this.#shown = Math.min(this.#shown, this.#reach);
     this.#judge();
   }
 

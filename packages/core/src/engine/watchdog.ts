@@ -11,6 +11,10 @@ import { RenewalPace } from './renewal-pace.js';
 
 interface Watched {
   readonly all: ReadonlyChurningMap<string, ClaimView>;
+  /** Whether adds are waiting for a round to show that more claims can be kept alive. */
+  awaitsRound(): boolean;
+  /** They may no longer have to. */
+  resumeAdds(): void;
   wake(id: string): void;
   renewed(id: string, answer: Answer, sentAt: number): void;
 }
@@ -81,7 +85,7 @@ export class Watchdog {
     return this.#pace.capacity;
   }
 
-  /** Past so many claims, more should be added slowly. */
+  /** Past so many stored claims, adds must wait for a round. */
   get shown(): number {
     return this.#pace.shown;
   }
@@ -101,6 +105,13 @@ export class Watchdog {
   /** Brings the next round forward, for a grant that cannot be delivered without it. */
   hurry(): void {
     this.#renewBy(this.#clock.now());
+  }
+
+  /** Starts the round that adds are waiting for. One that has failed is retried in its own time. */
+  measure(): void {
+    if (this.#renewAt === Infinity || this.#error !== undefined || !this.#gateway.isOpen) return;
+    this.#renewAt = Infinity;
+    this.#clock.defer(() => this.#stopped || void this.#round(this.#clock.now()));
   }
 
   /** A new connection has got through, if only to another server. So a retry need not wait long. */
@@ -182,6 +193,7 @@ export class Watchdog {
       this.#clock.now() + this.#gateway.pause(this.#error === undefined ? 0 : this.#failures++);
     this.#renewAt = Math.max(Math.min(next, this.#askedFor), earliest);
     this.#wakeBy(this.#renewAt);
+    this.#claims.resumeAdds();
   }
 
   /** Returns when the next round is due. */
@@ -197,10 +209,12 @@ export class Watchdog {
     const fresh = this.#clock.now() - gateway.ttl * FRESH;
     const stale = fresh + gateway.ttl * (1 - MARGIN);
     const dueByPartition = new Map<unknown, ClaimView[]>();
-    let lasting = 0;
+    const takesAll = this.#claims.awaitsRound();
+    let [stored, lasting] = [0, 0];
     for (const claim of this.#claims.all.values()) {
       if (!claim.stored) continue;
-      const isDue = claim.leasedAt <= fresh || claim.deadline <= stale;
+      stored++;
+      const isDue = takesAll || claim.leasedAt <= fresh || claim.deadline <= stale;
       if (isDue || claim.wasRenewed) lasting++;
       if (!isDue) continue;
       const due = dueByPartition.get(claim.batcher) ?? [];
@@ -210,7 +224,7 @@ export class Watchdog {
     const proof = partitions.length > 0 ? this.#prove(partitions) : undefined;
     // Or each retry would renew every claim, and give none any time.
     if (proof && this.#unprovenAt > fresh) await proof;
-    this.#pace.begin(gateway.ttl, lasting);
+    this.#pace.begin(gateway.ttl, lasting, stored);
     const results = await Promise.allSettled([proof, ...partitions.map((due) => this.#renewPartition(due))]);
     // That of a renewal, if any has failed.
     const failure = results.findLast((result) => result.status === 'rejected');
@@ -279,6 +293,7 @@ export class Watchdog {
       }
     });
     this.#pace.renewed(renewed);
+    this.#claims.resumeAdds();
     if (renewed > 0) {
       this.#gateway.answered();
       this.#emit('renewed', { claims: renewed });
