@@ -22,5 +22,5 @@ vitest.test('the same cases pass under Jest', async () => {
     '--testTimeout=30000',
     '--no-watchman',
   ]);
-  vitest.expect(JSON.parse(stdout)).toMatchObject({ success: true, numPassedTests: 14 });
+  vitest.expect(JSON.parse(stdout)).toMatchObject({ success: true, numPassedTests: 16 });
 });

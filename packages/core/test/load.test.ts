@@ -339,6 +339,47 @@ describe('renewals', () => {
     expect(calls.at(-1).error.message).toContain("behind this provider's other calls");
   });
 
+  test('that hang in one partition hold back no burst in another, and still bound it', async () => {
+    const partition = (name) => Number(name === 'silent');
+    const renew = (claims) =>
+      claims[0].name === 'silent' ? new Promise(() => {}) : clock.sleep(20).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { partition, renew });
+    watch(locks.acquire('silent'));
+    await clock.advance(1010);
+    const calls = acquireMany(locks, 15_000);
+    await clock.advance(300);
+    expect(calls.filter(({ value }) => value).length).toBeGreaterThanOrEqual(2500);
+    await clock.advance(6000);
+    expect(calls.filter(({ value }) => value).length).toBeLessThanOrEqual(2800);
+    expect(calls.filter(({ value }) => value?.held === false).length).toBe(0);
+  });
+
+  test('bound the adds that are repeated after each has failed', async () => {
+    let isDown = true;
+    const apply = async (requests) =>
+      requests.map((each) => (isDown ? unreachable('no quorum') : byOp(each)));
+    const { locks, clock } = await quickToAdd(1, 1, { apply });
+    const calls = acquireMany(locks, 15_000);
+    await clock.advance(5);
+    isDown = false;
+    await clock.advance(6000);
+    expect(calls.filter(({ value }) => value?.held === false).length).toBe(0);
+    expect(calls.filter(({ value }) => value).length).toBeGreaterThanOrEqual(2500);
+    expect(calls.filter(({ value, error }) => !value && !error).length).toBe(0);
+  });
+
+  test('keep no call that they hold back past its timeout when the store falls silent', async () => {
+    const never = () => new Promise(() => {});
+    let applied = 0;
+    const apply = async (requests) => (++applied > 11 ? never() : requests.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { apply, renew: never });
+    acquireMany(locks, 1001);
+    await clock.advance(1);
+    const call = watch(locks.tryAcquire('late'));
+    await clock.advance(1000);
+    expect(call.error?.code).toBe('LOCK_UNAVAILABLE');
+  });
+
   test('that hold calls back in an outage let them see it', async () => {
     let applied = 0;
     const fail = () => Promise.reject(unreachable('connection refused'));

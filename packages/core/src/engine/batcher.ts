@@ -11,13 +11,13 @@ export interface Batchable extends Claim {
   readonly transit: { lane: Request['op'] | undefined; inFlight: boolean };
 }
 
-export interface BatchListener<C> {
+export interface BatchListener<C extends Batchable> {
   /** Whether the provider has just one claim. */
   hasOneClaim(): boolean;
   /** Whether only a few claims should be added for now. */
   isBehind(): boolean;
   /** Asked when adds are waiting. If they must go on waiting, this gives the ms after which one may go all the same. */
-  holdAdds(): number | undefined;
+  holdAdds(batcher: Batcher<C>): number | undefined;
   maySend(claim: C): boolean;
   /** These may not be sent now, and have left their lane. */
   refuse(claims: readonly C[]): void;
@@ -50,6 +50,8 @@ export class Batcher<C extends Batchable> {
   error: unknown;
   /** How many ms that answer took. */
   turnaround = 0;
+  /** When adds were last held. */
+  heldAt = -Infinity;
   readonly turns: Turns;
   /** When it last answered a renewal, or a batch that had been given up. */
   #aliveAt = -Infinity;
@@ -184,9 +186,11 @@ export class Batcher<C extends Batchable> {
   #mostAdds(): number {
     const { size } = this.#lanes.add;
     if (size === 0) return 0;
-    const pause = this.#listener.holdAdds();
+    const pause = this.#listener.holdAdds(this);
     if (pause === undefined) return this.#listener.isBehind() ? Math.min(size, MIN_SPLIT) : size;
+    this.heldAt = this.#clock.now();
     if (this.#nextAdd) return 0;
+    // Its fate shows the calls that wait whether there is an outage.
     this.#nextAdd = this.#clock.after(pause, () => {
       this.#nextAdd = undefined;
       this.#schedule();

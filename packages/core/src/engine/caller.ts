@@ -316,6 +316,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       spent: this.#spent > 0 && this.#spentCounts(now) ? this.#spent : 0,
       // Those that have come as far as the store are few, and may be about to succeed.
       lead: isSent ? 0 : this.#lead,
+      wasHeld: batcher.heldAt >= this.#startedAt,
       isBacklogged: batcher.isBacklogged,
       holdOffUntil,
     };

@@ -18,17 +18,12 @@ import type { Endings } from './endings.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
-import { renewTimeout, Watchdog } from './watchdog.js';
+import { Watchdog } from './watchdog.js';
 
 /** How often a waiter is checked unasked, which bounds the cost of a lost wake-up. */
 const RECHECK = 1000;
 /** A grant with less than this share of the ttl left is renewed before it is delivered. */
 const USABLE = 1 / 5;
-/**
- * While adds wait for a round of renewals, so many still go in the time limit of one renewal. Their fate tells the
- * calls that wait whether they are behind a backlog or in an outage.
- */
-const SCOUTS = 10;
 
 /** Moves each of a provider's claims through its states as the store answers. Others name a claim by its id. */
 export class Claims implements BatchListener<LiveClaim> {
@@ -209,14 +204,10 @@ export class Claims implements BatchListener<LiveClaim> {
     return this.#endings.areBehind;
   }
 
-  holdAdds(): number | undefined {
-    if (!this.awaitsRound()) return undefined;
-    this.#watchdog.measure();
-    return renewTimeout(this.#settings, this.#gateway.ttl) / SCOUTS;
-  }
-
-  awaitsRound(): boolean {
-    return this.#stored >= this.#watchdog.shown && this.#unsent > 0 && this.#hasRoom();
+  /** At the capacity they are not held, but refused. */
+  holdAdds(batcher: Batcher<LiveClaim>): number | undefined {
+    const isHeld = this.#stored >= this.#watchdog.shown && this.#hasRoom();
+    return isHeld ? this.#watchdog.measure(batcher) : undefined;
   }
 
   resumeAdds(): void {
@@ -224,13 +215,15 @@ export class Claims implements BatchListener<LiveClaim> {
   }
 
   maySend(claim: LiveClaim): boolean {
+    // An add that is repeated counts already, but any number of them can have failed while there was no limit.
+    if (claim.state === 'adding') return this.#stored < this.#watchdog.capacity;
     return claim.state !== 'unsent' || this.#hasRoom();
   }
 
   refuse(claims: readonly LiveClaim[]): void {
     const error = this.#overloaded();
     for (const claim of claims)
-      this.#endings.run(() => claim.state === 'unsent' && this.failed(claim, error, true));
+      this.#endings.run(() => claim.op === 'add' && this.failed(claim, error, true));
   }
 
   sending(claim: LiveClaim, op: Request['op']): void {

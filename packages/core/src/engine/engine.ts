@@ -27,8 +27,8 @@ import { Gateway } from './gateway.js';
 import { Idleness } from './idleness.js';
 import type { PauseMeter } from './pause-meter.js';
 import type { Abilities, EnginePort } from './port.js';
+import { renewTimeout } from './renewer.js';
 import { timekeeping } from './timekeeping.js';
-import { renewTimeout } from './watchdog.js';
 
 const PROBED_NAME = 'anylock:probe';
 

@@ -40,7 +40,7 @@ export class RenewalPace {
 
   /**
    * How many claims the rounds have shown that they can renew in time. A short round reads low, so more are not
-   * refused. But adds can be much quicker than renewals, so they must wait until a round has shown more, or set a capacity.
+   * refused. But adds can be much quicker than renewals, so they must wait until a trial has shown more, or set a capacity.
    */
   get shown(): number {
     return this.#shown;
@@ -92,6 +92,15 @@ export class RenewalPace {
     }
     if (this.#renewed >= LEAST) this.#shown = Math.min(this.#shown, this.#reach);
     this.#judge();
+  }
+
+  /** From a trial, which is a round out of turn. It left out so many `others`, in partitions that were busy or failing. */
+  learn(trial: RenewalPace, others: number): void {
+    this.#shown = Math.max(this.#shown, trial.#shown + others);
+    if (trial.#capacity === Infinity) return;
+    this.#capacity = trial.#capacity + others;
+    this.#shown = this.#capacity;
+    this.#standsUntil = Math.max(this.#standsUntil, trial.#standsUntil);
   }
 
   #judge(): void {

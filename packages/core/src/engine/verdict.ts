@@ -24,6 +24,8 @@ export interface Situation {
   readonly spent: number;
   /** How many ms early it must end, to leave time for ending those that are due after it. */
   readonly lead: number;
+  /** Since it began, adds have been held until more claims could be shown to last. */
+  readonly wasHeld?: boolean;
   /** A whole batch is waiting to be sent. */
   readonly isBacklogged: boolean;
   /** -Infinity unless the store's last "busy" for this name came with a hold-off, which may be over by now. */
@@ -102,6 +104,8 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
+  // A request that would show an outage may have left too late to fail in this call's time.
+  if (now >= due && situation.wasHeld && !failure) return { do: 'backlog' };
   // The store answers, but this call's turn has not come.
   const hasAnswered = storeHeardAt > startedAt - spent && !failure;
   // If it has fallen silent since, an outage has until the last moment to show. But a large crowd cannot all end then.

@@ -1,6 +1,5 @@
 import type { Settings } from '../kit/settings.js';
 import type { Answer } from '../store/contract.js';
-import { chunks } from '../util/chunks.js';
 import type { ReadonlyChurningMap } from '../util/churning-map.js';
 import type { Clock, Timer } from '../util/clock.js';
 import { type ClaimView, MARGIN } from './claim.js';
@@ -8,12 +7,11 @@ import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
 import { RenewalPace } from './renewal-pace.js';
+import { type RenewalListener, Renewer } from './renewer.js';
 
 interface Watched {
   readonly all: ReadonlyChurningMap<string, ClaimView>;
-  /** Whether adds are waiting for a round to show that more claims can be kept alive. */
-  awaitsRound(): boolean;
-  /** They may no longer have to. */
+  /** Adds that were held may no longer have to be. */
   resumeAdds(): void;
   wake(id: string): void;
   renewed(id: string, answer: Answer, sentAt: number): void;
@@ -31,17 +29,16 @@ const AUDIT_EVERY = 1000;
 /** Holds checked in one audit. A store that pushes tells evicted holders itself, so it needs fewer. */
 const AUDIT_SIZE = { push: 1000, poll: 20_000 };
 
-export function renewTimeout(settings: Settings, ttl: number): number {
-  return Math.min(settings.timeout, ttl / 6);
-}
+/** While adds are held, one goes in each such share of a renewal's time limit. A trial that failed is repeated no sooner. */
+const HOLD_PAUSE = 1 / 10;
 
 /** One timer for a whole provider. It renews leases, ends holds at their deadlines, and looks for evictions. */
 export class Watchdog {
   readonly #claims: Watched;
   readonly #gateway: Gateway;
   readonly #clock: Clock;
-  readonly #settings: Settings;
-  readonly #emit: Emit;
+  readonly #pauses: PauseMeter;
+  readonly #renewer: Renewer;
   readonly #pace: RenewalPace;
   #timer: Timer | undefined;
   #wakeAt = Infinity;
@@ -55,6 +52,7 @@ export class Watchdog {
   #isProving = false;
   /** When the last round began that lacked only its proof. */
   #unprovenAt = -Infinity;
+  #isTrialDue = false;
   #failures = 0;
   #error: unknown;
   #holdProcess = false;
@@ -71,8 +69,8 @@ export class Watchdog {
     this.#claims = claims;
     this.#gateway = gateway;
     this.#clock = clock;
-    this.#settings = settings;
-    this.#emit = emit;
+    this.#pauses = pauses;
+    this.#renewer = new Renewer(gateway, clock, settings, emit);
     this.#pace = new RenewalPace(clock, pauses);
     // The server may grant a shorter ttl than was asked, and that is not known yet.
     this.#renewAt = clock.now() + Math.min(gateway.ttl / 3, AUDIT_EVERY);
@@ -85,7 +83,7 @@ export class Watchdog {
     return this.#pace.capacity;
   }
 
-  /** Past so many stored claims, adds must wait for a round. */
+  /** Past so many stored claims, adds must be held. */
   get shown(): number {
     return this.#pace.shown;
   }
@@ -107,11 +105,16 @@ export class Watchdog {
     this.#renewBy(this.#clock.now());
   }
 
-  /** Starts the round that adds are waiting for. One that has failed is retried in its own time. */
-  measure(): void {
-    if (this.#renewAt === Infinity || this.#error !== undefined || !this.#gateway.isOpen) return;
-    this.#renewAt = Infinity;
-    this.#clock.defer(() => this.#stopped || void this.#round(this.#clock.now()));
+  /** Finds out whether the adds that this partition holds may go. Returns in how many ms it should ask again. */
+  measure(partition: unknown): number {
+    if (!this.#isTrialDue && this.#gateway.isOpen && this.#renewer.isFree(partition, this.#holdPause)) {
+      this.#isTrialDue = true;
+      this.#clock.defer(() => {
+        this.#isTrialDue = false;
+        if (!this.#stopped) void this.#trial();
+      });
+    }
+    return this.#holdPause;
   }
 
   /** A new connection has got through, if only to another server. So a retry need not wait long. */
@@ -121,6 +124,7 @@ export class Watchdog {
 
   stop(): void {
     this.#stopped = true;
+    this.#renewer.stop();
     this.#timer?.cancel();
   }
 
@@ -202,30 +206,28 @@ export class Watchdog {
     let from = startedAt;
     if (gateway.store.keepAlive) {
       const lease = await gateway
-        .renewal(() => gateway.renewSharedLease(), this.#limit)
-        .catch((error: unknown) => Promise.reject(this.#report(this.#claims.all.size, error)));
+        .renewal(() => gateway.renewSharedLease(), this.#renewer.limit)
+        .catch((error: unknown) => Promise.reject(this.#renewer.report(this.#claims.all.size, error)));
       from = lease?.from ?? from;
     }
     const fresh = this.#clock.now() - gateway.ttl * FRESH;
     const stale = fresh + gateway.ttl * (1 - MARGIN);
     const dueByPartition = new Map<unknown, ClaimView[]>();
-    const takesAll = this.#claims.awaitsRound();
     let [stored, lasting] = [0, 0];
     for (const claim of this.#claims.all.values()) {
       if (!claim.stored) continue;
       stored++;
-      const isDue = takesAll || claim.leasedAt <= fresh || claim.deadline <= stale;
+      const isDue = claim.leasedAt <= fresh || claim.deadline <= stale;
       if (isDue || claim.wasRenewed) lasting++;
-      if (!isDue) continue;
-      const due = dueByPartition.get(claim.batcher) ?? [];
-      if (due.push(claim) === 1) dueByPartition.set(claim.batcher, due);
+      if (isDue) addTo(dueByPartition, claim);
     }
     const partitions = [...dueByPartition.values()];
     const proof = partitions.length > 0 ? this.#prove(partitions) : undefined;
     // Or each retry would renew every claim, and give none any time.
     if (proof && this.#unprovenAt > fresh) await proof;
     this.#pace.begin(gateway.ttl, lasting, stored);
-    const results = await Promise.allSettled([proof, ...partitions.map((due) => this.#renewPartition(due))]);
+    const renewals = this.#renew(dueByPartition, this.#pace, () => this.#claims.resumeAdds());
+    const results = await Promise.allSettled([proof, ...renewals]);
     // That of a renewal, if any has failed.
     const failure = results.findLast((result) => result.status === 'rejected');
     this.#pace.end(failure !== undefined);
@@ -242,72 +244,59 @@ export class Watchdog {
     if (proof === undefined) return undefined;
     this.#isProving = true;
     return this.#gateway
-      .renewal(() => proof, this.#limit)
-      .catch((error: unknown) => Promise.reject(this.#report(partitions.flat().length, error)))
+      .renewal(() => proof, this.#renewer.limit)
+      .catch((error: unknown) => Promise.reject(this.#renewer.report(partitions.flat().length, error)))
       .finally(() => {
         this.#isProving = false;
       });
   }
 
-  /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
-  async #renewPartition(due: ClaimView[]): Promise<void> {
-    const { size, renewing = 1 } = this.#gateway.store.batching;
-    // A round may be cut short, and the next must not start with the same claims.
-    due.sort((a, b) => a.deadline - b.deadline || 0);
-    const pending = [...chunks(due, size)].values();
-    let failure: unknown;
-    const sendInTurn = async (): Promise<void> => {
-      for (const chunk of pending) {
-        const claims = chunk.filter((claim) => claim.stored);
-        if (claims.length === 0) continue;
-        const sentAt = this.#clock.now();
-        try {
-          // The answers are handled inside the attempt, so that a reply after the time limit still counts.
-          const errors = await this.#gateway.renewal(
-            async (store) => this.#record(claims, await store.renew(claims), sentAt),
-            this.#limit,
-          );
-          if (errors.length > 0) failure = this.#report(errors.length, errors[0]);
-        } catch (error) {
-          failure = this.#report(claims.length, error);
-          return;
-        }
-      }
-    };
-    await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
-    if (failure !== undefined) throw failure;
-  }
-
-  #record(claims: ClaimView[], answers: (Answer | Error)[], sentAt: number): Error[] {
-    const errors: Error[] = [];
-    const now = this.#clock.now();
-    let renewed = 0;
-    claims.forEach((claim, index) => {
-      const answer = answers[index] ?? new Error('the store gave no answer');
-      if (answer instanceof Error) errors.push(answer);
-      else {
-        this.#claims.renewed(claim.id, answer, sentAt);
-        if (answer.state !== 'gone') renewed++;
-        if (claim.stored) this.#pace.leased(sentAt - claim.leasedAt);
-        if (claim.holder && !this.#isProving) this.guard(claim.deadline, now);
-      }
-    });
-    this.#pace.renewed(renewed);
-    this.#claims.resumeAdds();
-    if (renewed > 0) {
-      this.#gateway.answered();
-      this.#emit('renewed', { claims: renewed });
+  /**
+   * Renews all claims of the partitions that are free, and times that by itself. It does not wait for a round, which
+   * may be stuck on a silent partition.
+   */
+  async #trial(): Promise<void> {
+    const byPartition = new Map<unknown, ClaimView[]>();
+    let [tried, others] = [0, 0];
+    for (const claim of this.#claims.all.values()) {
+      if (!claim.stored) continue;
+      if (byPartition.has(claim.batcher) || this.#renewer.isFree(claim.batcher, this.#holdPause)) {
+        tried++;
+        addTo(byPartition, claim);
+      } else others++;
     }
-    return errors;
+    const pace = new RenewalPace(this.#clock, this.#pauses);
+    pace.begin(this.#gateway.ttl, tried, tried);
+    const learn = (): void => {
+      this.#pace.learn(pace, others);
+      this.#claims.resumeAdds();
+    };
+    const results = await Promise.allSettled(this.#renew(byPartition, pace, learn));
+    pace.end(results.some(({ status }) => status === 'rejected'));
+    learn();
   }
 
-  #report(claims: number, error: unknown): unknown {
-    if (claims > 0 && !this.#stopped)
-      this.#emit('renewFailed', { claims, error: this.#gateway.explain(error) });
-    return error;
+  #renew(byPartition: Map<unknown, ClaimView[]>, pace: RenewalPace, onProgress: () => void): Promise<void>[] {
+    const listener: RenewalListener = {
+      answered: (claim, answer, sentAt, now) => {
+        this.#claims.renewed(claim.id, answer, sentAt);
+        if (claim.stored) pace.leased(sentAt - claim.leasedAt);
+        if (claim.holder && !this.#isProving) this.guard(claim.deadline, now);
+      },
+      renewed: (claims) => {
+        pace.renewed(claims);
+        onProgress();
+      },
+    };
+    return [...byPartition].map(([partition, due]) => this.#renewer.renew(partition, due, listener));
   }
 
-  get #limit(): number {
-    return renewTimeout(this.#settings, this.#gateway.ttl);
+  get #holdPause(): number {
+    return this.#renewer.limit * HOLD_PAUSE;
   }
+}
+
+function addTo(byPartition: Map<unknown, ClaimView[]>, claim: ClaimView): void {
+  const claims = byPartition.get(claim.batcher) ?? [];
+  if (claims.push(claim) === 1) byPartition.set(claim.batcher, claims);
 }

@@ -36,6 +36,20 @@ module.exports = ({ test, expect, beforeEach, afterEach, describe }, timers, loa
       expect(ended).toBe(10);
     });
 
+    test('many calls need nothing but promises', async () => {
+      let ended = 0;
+      const work = async (index) => {
+        await locks.runOnce(`job:${index}`, () => {}, { remember: '1h' });
+        await locks.acquire(`held:${index}`);
+        ended++;
+      };
+      const all = Promise.all(Array.from({ length: 1500 }, (_, index) => work(index)));
+      for (let hop = 0; hop < 100_000; hop++) await null;
+      expect(ended).toBe(1500);
+      await all;
+      await locks.close({ grace: 0 });
+    });
+
     test.each(['advanceTimersByTime', 'advanceTimersByTimeAsync'])(
       'a hold outlasts two minutes of %s',
       async (advance) => {

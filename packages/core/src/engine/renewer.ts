@@ -1,0 +1,118 @@
+import type { Settings } from '../kit/settings.js';
+import type { Answer } from '../store/contract.js';
+import { chunks } from '../util/chunks.js';
+import type { Clock } from '../util/clock.js';
+import type { ClaimView } from './claim.js';
+import type { Emit } from './events.js';
+import type { Gateway } from './gateway.js';
+
+export function renewTimeout(settings: Settings, ttl: number): number {
+  return Math.min(settings.timeout, ttl / 6);
+}
+
+/** Is told of the answers to one request. */
+export interface RenewalListener {
+  answered(claim: ClaimView, answer: Answer, sentAt: number, now: number): void;
+  /** After the last of them, with how many claims were still there. */
+  renewed(claims: number): void;
+}
+
+/** Sends renewals, and reports how they went. */
+export class Renewer {
+  readonly #gateway: Gateway;
+  readonly #clock: Clock;
+  readonly #settings: Settings;
+  readonly #emit: Emit;
+  /** For each partition: how many calls of `renew` are running, and when one last failed. */
+  readonly #states = new Map<unknown, { running: number; failedAt: number }>();
+  #stopped = false;
+
+  constructor(gateway: Gateway, clock: Clock, settings: Settings, emit: Emit) {
+    this.#gateway = gateway;
+    this.#clock = clock;
+    this.#settings = settings;
+    this.#emit = emit;
+  }
+
+  /** The time limit of one request. */
+  get limit(): number {
+    return renewTimeout(this.#settings, this.#gateway.ttl);
+  }
+
+  /** Whether no renewal is on its way to this partition, and none has failed there in the last `ms`. */
+  isFree(partition: unknown, ms: number): boolean {
+    const { running = 0, failedAt = -Infinity } = this.#states.get(partition) ?? {};
+    return running === 0 && this.#clock.now() - failedAt >= ms;
+  }
+
+  /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
+  async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<void> {
+    const { size, renewing = 1 } = this.#gateway.store.batching;
+    // A round may be cut short, and the next must not start with the same claims.
+    due.sort((a, b) => a.deadline - b.deadline || 0);
+    const pending = [...chunks(due, size)].values();
+    let failure: unknown;
+    const sendInTurn = async (): Promise<void> => {
+      for (const chunk of pending) {
+        const claims = chunk.filter((claim) => claim.stored);
+        if (claims.length === 0) continue;
+        const sentAt = this.#clock.now();
+        try {
+          // The answers are handled inside the attempt, so that a reply after the time limit still counts.
+          const errors = await this.#gateway.renewal(
+            async (store) => this.#record(claims, await store.renew(claims), sentAt, listener),
+            this.limit,
+          );
+          if (errors.length > 0) failure = this.report(errors.length, errors[0]);
+        } catch (error) {
+          failure = this.report(claims.length, error);
+          return;
+        }
+      }
+    };
+    const state = this.#states.get(partition) ?? { running: 0, failedAt: -Infinity };
+    this.#states.set(partition, state);
+    state.running++;
+    await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
+    state.running--;
+    if (failure === undefined) return;
+    state.failedAt = this.#clock.now();
+    throw failure;
+  }
+
+  /** Returns the error. */
+  report(claims: number, error: unknown): unknown {
+    if (claims > 0 && !this.#stopped)
+      this.#emit('renewFailed', { claims, error: this.#gateway.explain(error) });
+    return error;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  #record(
+    claims: ClaimView[],
+    answers: (Answer | Error)[],
+    sentAt: number,
+    listener: RenewalListener,
+  ): Error[] {
+    const errors: Error[] = [];
+    const now = this.#clock.now();
+    let renewed = 0;
+    claims.forEach((claim, index) => {
+      const answer = answers[index] ?? new Error('the store gave no answer');
+      if (answer instanceof Error) errors.push(answer);
+      else {
+        listener.answered(claim, answer, sentAt, now);
+        if (answer.state !== 'gone') renewed++;
+      }
+    });
+    listener.renewed(renewed);
+    if (renewed > 0) {
+      this.#gateway.answered();
+      this.#emit('renewed', { claims: renewed });
+    }
+    return errors;
+  }
+}
