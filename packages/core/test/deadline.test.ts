@@ -717,3 +717,20 @@ test('patient calls from another thread are not polled', async () => {
   await clock.advance(3000);
   expect(after.mock.calls.length).toBeLessThan(10_000);
 });
+
+test.for([1, 100])(
+  'blocks that add up to less than its wait do not put off the end of a runOnce, with %i claims to a batch',
+  async (size) => {
+    const batching = { size, inFlight: 1, asking: size === 1 ? 20 : 2 };
+    const { locks, clock } = await distant({ extra: { batching } });
+    const calls = timing(clock, (name, work) =>
+      locks.runOnce(name, work, { ...REMEMBER, key: 'k', wait: 600 }),
+    );
+    calls.burst(500);
+    await clock.advance(750);
+    clock.time += 400;
+    await clock.advance(3000);
+    expect(calls.outcomes()).toEqual(['backlog', 'entered']);
+    expect(calls.longest()).toBeLessThanOrEqual(1600);
+  },
+);

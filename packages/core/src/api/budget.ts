@@ -1,4 +1,5 @@
 import type { EnginePort } from '../engine/port.js';
+import type { Step } from '../engine/step.js';
 import { LINGERING } from '../engine/verdict.js';
 import { isBacklog } from '../engine/wait-errors.js';
 import type { Clock } from '../util/clock.js';
@@ -6,6 +7,8 @@ import type { Clock } from '../util/clock.js';
 /** The `timeout` of a call that takes several steps. Behind a backlog, each gets only what the others have left. */
 export interface Budget {
   spent: number;
+  /** How many ms of the call's wait its steps have used, outside pauses. */
+  waited?: number;
   /** Set once a step has succeeded. */
   hasBegun?: boolean;
   /** Set once a backlog has ended the call. What it holds by then is released, but awaited no longer than this. */
@@ -21,13 +24,18 @@ export function arrived(budget: Budget): void {
   budget.leaveBy = undefined;
 }
 
+/** What the next step must know of those before it. */
+export function soFar({ spent, waited, hasBegun }: Budget): Step {
+  return { spent, waited, hasBegun };
+}
+
 interface Host {
   readonly clock: Clock;
   readonly engine: Pick<EnginePort, 'paused'>;
   readonly settings: { readonly timeout: number };
 }
 
-/** Runs a step, and charges for as long as it outlasts its `wait`, or a longer pause of the application. */
+/** Runs a step, and charges for as long as it outlasts its `wait`, or the pauses of the application if those outlast the whole call's wait. */
 export async function charge<T>(
   budget: Budget,
   wait: number,
@@ -36,10 +44,13 @@ export async function charge<T>(
 ): Promise<T> {
   const { clock, engine, settings } = host;
   const [startedAt, pausedBefore] = [clock.now(), engine.paused];
-  const overrun = (): number => clock.now() - startedAt - Math.max(wait, engine.paused - pausedBefore);
+  const { waited = 0 } = budget;
+  const excess = (): number => engine.paused - pausedBefore - waited;
+  const overrun = (): number => clock.now() - startedAt - Math.max(wait, excess());
   try {
     const value = await step();
     budget.spent += Math.max(overrun(), 0);
+    budget.waited = Math.max(Math.min(wait, clock.now() - startedAt) - excess(), 0);
     budget.hasBegun = true;
     return value;
   } catch (error) {

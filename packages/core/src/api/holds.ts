@@ -5,7 +5,7 @@ import { unlessAborted } from '../util/abort.js';
 import type { Clock } from '../util/clock.js';
 import { aboutLock, closed, hasCode, refused, unsupported, withCallersStack } from '../util/errors.js';
 import { Fifo } from '../util/fifo.js';
-import { charge } from './budget.js';
+import { charge, soFar } from './budget.js';
 import type { Call } from './call.js';
 import { outsideScopes } from './context.js';
 import type { Events } from './events.js';
@@ -174,7 +174,7 @@ export class Holds implements HoldHost {
     if (call.permits !== undefined) this.#checkCounting(call);
     const { budget } = call;
     if (budget === undefined) return this.#receive(call, (receiver) => this.engine.acquire(call, receiver));
-    const step = { ...call, spent: budget.spent, hasBegun: budget.hasBegun, goesFirst: budget.spent > 0 };
+    const step = { ...call, ...soFar(budget), goesFirst: budget.spent > 0 };
     return charge(budget, call.wait, this, () =>
       this.#receive(call, (receiver) => this.engine.acquire(step, receiver)),
     );

@@ -12,7 +12,7 @@ import {
   refused,
   withCallersStack,
 } from '../util/errors.js';
-import { charge } from './budget.js';
+import { charge, soFar } from './budget.js';
 import { type CallDefaults, checkFunction, readRunOnce } from './call.js';
 import { Handle } from './handle.js';
 import type { Hold } from './hold.js';
@@ -45,8 +45,7 @@ export async function runOnce<T>(
   const readDone = async (stage: Standing['stage'], stepsLeft = 0): Promise<RunOnceResult<T> | undefined> => {
     const goesFirst = key !== undefined && stepsLeft === 0;
     const following = stepsLeft + afterwards;
-    const { spent, hasBegun } = budget;
-    const standing = { stage, wait: waitLeft(), spent, hasBegun, following, goesFirst };
+    const standing = { stage, wait: waitLeft(), ...soFar(budget), following, goesFirst };
     const found = await charge(budget, standing.wait, holds, () =>
       findMark(engine, mark, keep, standing, call.signal),
     );

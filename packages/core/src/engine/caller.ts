@@ -314,6 +314,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       turnaround: batcher.turnaround,
       unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
       spent: this.#spent > 0 && this.#spentCounts(now) ? this.#spent : 0,
+      waited: this.#call.waited && this.#spentCounts(now) ? this.#call.waited : 0,
       // Those that have come as far as the store are few, and may be about to succeed.
       lead: isSent ? 0 : this.#lead,
       wasHeld: batcher.heldAt >= this.#startedAt,

@@ -169,7 +169,7 @@ export class ErrandLine {
   }
 
   #situation(errand: Errand, now: number): Unanswered {
-    const { wait, startedAt, waitsIn, spent = 0, following = 0, lead } = errand;
+    const { wait, startedAt, waitsIn, spent = 0, waited, following = 0, lead } = errand;
     return {
       now,
       timeout: this.#host.timeout,
@@ -182,6 +182,7 @@ export class ErrandLine {
       turnaround: this.#turnaround,
       unsent: waitsIn ? 1 + following : 0,
       spent,
+      waited,
       lead: waitsIn ? lead : 0,
     };
   }

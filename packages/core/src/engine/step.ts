@@ -4,6 +4,8 @@ import { hrtime } from '../util/elapsed.js';
 export interface Step {
   /** How many ms of the call's timeout its earlier steps have used. That counts only behind a backlog. */
   readonly spent?: number;
+  /** How many ms of the call's wait they have used, outside pauses. So much of a pause does not put off its deadline. */
+  readonly waited?: number;
   /** An earlier step of its call has succeeded, so it is not turned away. */
   readonly hasBegun?: boolean;
   /** How many more requests must be answered before the call's wait is over. */

@@ -22,6 +22,8 @@ export interface Situation {
   readonly unsent: number;
   /** How many ms of its timeout its earlier steps have used. */
   readonly spent: number;
+  /** How many ms of its wait they have used, which a pause takes the place of first. */
+  readonly waited?: number;
   /** How many ms early it must end, to leave time for ending those that are due after it. */
   readonly lead: number;
   /** Since it began, adds have been held until more claims could be shown to last. */
@@ -54,7 +56,7 @@ const SENDING = { each: 1 / 10, all: 1 / 2 };
 export type Unanswered = Omit<Situation, 'isTry' | 'heard' | 'isBacklogged' | 'holdOffUntil'>;
 type Timing = Pick<
   Situation,
-  'startedAt' | 'wait' | 'timeout' | 'paused' | 'turnaround' | 'unsent' | 'spent' | 'lead'
+  'startedAt' | 'wait' | 'timeout' | 'paused' | 'turnaround' | 'unsent' | 'spent' | 'waited' | 'lead'
 >;
 
 /** When a call must have ended. A pause may use up its wait, but not its timeout. */
@@ -73,10 +75,10 @@ export function deadlineOf(
  * time is not sent: if calls keep coming, each would be sent at its last moment, and none would succeed.
  */
 export function givesUpAt(timing: Timing): number {
-  const { startedAt, wait, timeout, paused, turnaround, unsent, spent, lead } = timing;
+  const { startedAt, wait, timeout, paused, turnaround, unsent, spent, waited = 0, lead } = timing;
   const each = Math.max(SENDING.each * timeout, 1.25 * turnaround);
   const early = Math.max(Math.min(unsent * each, SENDING.all * timeout), lead);
-  return deadlineOf(startedAt, wait, timeout, spent, paused) - LEAVING * timeout - early;
+  return deadlineOf(startedAt, wait, timeout, spent, paused - waited) - LEAVING * timeout - early;
 }
 
 /** Decides what a call does when its timer fires, or when the store has said that its name is busy. */
@@ -100,7 +102,18 @@ export function reconsider(earlier: Verdict, later: Verdict): Verdict {
 
 /** For any request that the store has not answered yet. */
 export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situation)): Verdict {
-  const { now, startedAt, wait, timeout, paused, spent, stage, failure, storeHeardAt } = situation;
+  const {
+    now,
+    startedAt,
+    wait,
+    timeout,
+    paused,
+    spent,
+    waited = 0,
+    stage,
+    failure,
+    storeHeardAt,
+  } = situation;
   // Restart the timeout whenever the store answers any batch, unless this call's own request is failing.
   const limit = (failure === 'own' ? startedAt : Math.max(startedAt, storeHeardAt)) + timeout + paused;
   if (now >= limit && failure) return { do: 'fail' };
@@ -112,7 +125,7 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
   const mayBeOutage =
     now - storeHeardAt > timeout / 2 && situation.lead <= Math.max(LEAVING * timeout, SMALL_LEAD);
   if (now >= due && hasAnswered && !mayBeOutage) return { do: 'backlog' };
-  const latest = hasAnswered ? deadlineOf(startedAt, wait, timeout, spent, paused) : Infinity;
+  const latest = hasAnswered ? deadlineOf(startedAt, wait, timeout, spent, paused - waited) : Infinity;
   if (now >= latest && now < limit) return { do: 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
   const last = now < limit ? Math.min(limit, latest) : now + timeout / 20;

@@ -110,8 +110,8 @@ export class ThreadedEngine implements EnginePort, LinkListener {
 
   acquire(call: LockCall, receiver: Receiver): void {
     if (this.#slots.size - this.#slotsById.size >= MAX_PENDING_CALLS) throw tooManyCalls();
-    const { name, mode, permits, weight, label, wait, isTry, spent, hasBegun, following, goesFirst, signal } =
-      call;
+    const { name, mode, permits, weight, label, wait, isTry, signal } = call;
+    const { spent, waited, hasBegun, following, goesFirst } = call;
     const link = this.#linked();
     if (turnsAway(this.#intake, call, receiver)) return;
     const slot = link.takeSlot();
@@ -124,6 +124,7 @@ export class ThreadedEngine implements EnginePort, LinkListener {
       wait,
       isTry,
       spent,
+      waited,
       hasBegun,
       following,
       goesFirst,
