@@ -354,6 +354,55 @@ describe('renewals', () => {
     expect(calls.filter(({ value }) => value?.held === false).length).toBe(0);
   });
 
+  test('that were out of turn give way to a round', async () => {
+    const open = { now: 0, pairs: 0 };
+    const renew = async (claims) => {
+      if (++open.now > 1) open.pairs++;
+      await clock.sleep(20);
+      open.now--;
+      return claims.map(byOp);
+    };
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    acquireMany(locks, 999);
+    await clock.advance(970);
+    for (let index = 0; index < 1000; index++) watch(locks.acquire(`more-${index}`));
+    await clock.advance(500);
+    expect([open.pairs, statistics(locks).held]).toEqual([1, 1999]);
+  });
+
+  test('that were out of turn give no time under a shared lease, which they did not extend', async () => {
+    const { locks, clock } = await quickToAdd(1, 1, { keepAlive: async () => {} });
+    const renewed = vi.fn();
+    locks.on('renewed', renewed);
+    const calls = acquireMany(locks, 2000);
+    await clock.advance(500);
+    expect([statistics(locks).held, renewed.mock.calls]).toEqual([2000, []]);
+    expect(Math.max(...calls.slice(0, 1000).map(({ value }) => value.remaining))).toBeLessThan(2220);
+  });
+
+  test('that were out of turn set no limit by a reply that comes after their end', async () => {
+    let sent = 0;
+    const renew = (claims) => clock.sleep(++sent === 10 ? 800 : 1).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    acquireMany(locks, 1001);
+    await clock.advance(850);
+    const calls = Array.from({ length: 2000 }, (_, index) => watch(locks.acquire(`more-${index}`)));
+    await clock.advance(100);
+    expect(calls.filter(({ value }) => value).length).toBe(2000);
+  });
+
+  test('do not fail for a claim that was released meanwhile', async () => {
+    const renew = (claims) => clock.sleep(20).then(() => claims.map(() => new Error('its row was locked')));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    const failed = vi.fn();
+    locks.on('renewFailed', failed);
+    const call = watch(locks.acquire('a'));
+    await clock.advance(1010);
+    call.value.release();
+    await clock.advance(100);
+    expect(failed.mock.calls).toEqual([]);
+  });
+
   test('bound the adds that are repeated after each has failed', async () => {
     let isDown = true;
     const apply = async (requests) =>

@@ -50,7 +50,7 @@ export class Batcher<C extends Batchable> {
   error: unknown;
   /** How many ms that answer took. */
   turnaround = 0;
-  /** When adds were last held. */
+  /** When an add was last held. */
   heldAt = -Infinity;
   readonly turns: Turns;
   /** When it last answered a renewal, or a batch that had been given up. */
@@ -188,7 +188,7 @@ export class Batcher<C extends Batchable> {
     if (size === 0) return 0;
     const pause = this.#listener.holdAdds(this);
     if (pause === undefined) return this.#listener.isBehind() ? Math.min(size, MIN_SPLIT) : size;
-    this.heldAt = this.#clock.now();
+    if (this.#nextAdd || size > 1) this.heldAt = this.#clock.now();
     if (this.#nextAdd) return 0;
     // Its fate shows the calls that wait whether there is an outage.
     this.#nextAdd = this.#clock.after(pause, () => {

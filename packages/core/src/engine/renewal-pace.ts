@@ -98,7 +98,7 @@ export class RenewalPace {
   learn(trial: RenewalPace, others: number): void {
     this.#shown = Math.max(this.#shown, trial.#shown + others);
     if (trial.#capacity === Infinity) return;
-    this.#capacity = trial.#capacity + others;
+    this.#capacity = Math.min(this.#capacity, trial.#capacity + others);
     this.#shown = this.#capacity;
     this.#standsUntil = Math.max(this.#standsUntil, trial.#standsUntil);
   }

@@ -12,7 +12,8 @@ export function renewTimeout(settings: Settings, ttl: number): number {
 
 /** Is told of the answers to one request. */
 export interface RenewalListener {
-  answered(claim: ClaimView, answer: Answer, sentAt: number, now: number): void;
+  /** Left out if the request only checks, since it has then renewed nothing. */
+  answered?(claim: ClaimView, answer: Answer, sentAt: number, now: number): void;
   /** After the last of them, with how many claims were still there. */
   renewed(claims: number): void;
 }
@@ -23,8 +24,8 @@ export class Renewer {
   readonly #clock: Clock;
   readonly #settings: Settings;
   readonly #emit: Emit;
-  /** For each partition: how many calls of `renew` are running, and when one last failed. */
-  readonly #states = new Map<unknown, { running: number; failedAt: number }>();
+  /** For each partition: how many calls of `renew` have begun and are running, and when one last failed. */
+  readonly #states = new Map<unknown, { begun: number; running: number; failedAt: number }>();
   #stopped = false;
 
   constructor(gateway: Gateway, clock: Clock, settings: Settings, emit: Emit) {
@@ -45,15 +46,20 @@ export class Renewer {
     return running === 0 && this.#clock.now() - failedAt >= ms;
   }
 
-  /** Several chunks are on their way at once, so that distance costs a round trip or two and not one for each. */
+  /**
+   * Several chunks are on their way at once, so that distance costs a round trip or two and not one for each.
+   * A later call for the same partition takes over: this one then sends no more.
+   */
   async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<void> {
     const { size, renewing = 1 } = this.#gateway.store.batching;
-    // A round may be cut short, and the next must not start with the same claims.
-    due.sort((a, b) => a.deadline - b.deadline || 0);
+    const state = this.#states.get(partition) ?? { begun: 0, running: 0, failedAt: -Infinity };
+    this.#states.set(partition, state);
+    const serial = ++state.begun;
     const pending = [...chunks(due, size)].values();
     let failure: unknown;
     const sendInTurn = async (): Promise<void> => {
       for (const chunk of pending) {
+        if (state.begun !== serial) return;
         const claims = chunk.filter((claim) => claim.stored);
         if (claims.length === 0) continue;
         const sentAt = this.#clock.now();
@@ -70,8 +76,6 @@ export class Renewer {
         }
       }
     };
-    const state = this.#states.get(partition) ?? { running: 0, failedAt: -Infinity };
-    this.#states.set(partition, state);
     state.running++;
     await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
     state.running--;
@@ -102,17 +106,17 @@ export class Renewer {
     let renewed = 0;
     claims.forEach((claim, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
-      if (answer instanceof Error) errors.push(answer);
-      else {
-        listener.answered(claim, answer, sentAt, now);
+      if (answer instanceof Error) {
+        // Its own withdrawal may have been in the way.
+        if (claim.stored) errors.push(answer);
+      } else {
+        listener.answered?.(claim, answer, sentAt, now);
         if (answer.state !== 'gone') renewed++;
       }
     });
     listener.renewed(renewed);
-    if (renewed > 0) {
-      this.#gateway.answered();
-      this.#emit('renewed', { claims: renewed });
-    }
+    if (renewed > 0) this.#gateway.answered();
+    if (renewed > 0 && listener.answered) this.#emit('renewed', { claims: renewed });
     return errors;
   }
 }

@@ -226,7 +226,11 @@ export class Watchdog {
     // Or each retry would renew every claim, and give none any time.
     if (proof && this.#unprovenAt > fresh) await proof;
     this.#pace.begin(gateway.ttl, lasting, stored);
-    const renewals = this.#renew(dueByPartition, this.#pace, () => this.#claims.resumeAdds());
+    // A round may be cut short, and the next must not start with the same claims.
+    for (const due of partitions) due.sort((a, b) => a.deadline - b.deadline || 0);
+    const renewals = [...dueByPartition].map(([partition, due]) =>
+      this.#renewer.renew(partition, due, this.#roundListener),
+    );
     const results = await Promise.allSettled([proof, ...renewals]);
     // That of a renewal, if any has failed.
     const failure = results.findLast((result) => result.status === 'rejected');
@@ -267,29 +271,45 @@ export class Watchdog {
     }
     const pace = new RenewalPace(this.#clock, this.#pauses);
     pace.begin(this.#gateway.ttl, tried, tried);
+    let isOver = false;
     const learn = (): void => {
-      this.#pace.learn(pace, others);
+      if (!isOver) this.#pace.learn(pace, others);
       this.#claims.resumeAdds();
     };
-    const results = await Promise.allSettled(this.#renew(byPartition, pace, learn));
-    pace.end(results.some(({ status }) => status === 'rejected'));
-    learn();
-  }
-
-  #renew(byPartition: Map<unknown, ClaimView[]>, pace: RenewalPace, onProgress: () => void): Promise<void>[] {
     const listener: RenewalListener = {
-      answered: (claim, answer, sentAt, now) => {
-        this.#claims.renewed(claim.id, answer, sentAt);
-        if (claim.stored) pace.leased(sentAt - claim.leasedAt);
-        if (claim.holder && !this.#isProving) this.guard(claim.deadline, now);
-      },
+      // Under a shared lease a renewal only checks, and its answer counts on a `keepAlive` just before it.
+      answered: this.#gateway.store.keepAlive ? undefined : this.#answered,
       renewed: (claims) => {
         pace.renewed(claims);
-        onProgress();
+        learn();
       },
     };
-    return [...byPartition].map(([partition, due]) => this.#renewer.renew(partition, due, listener));
+    // Newest first, since a round that takes over begins with the oldest, and should not meet these in the store.
+    const results = await Promise.allSettled(
+      [...byPartition].map(([partition, claims]) =>
+        this.#renewer.renew(partition, claims.reverse(), listener),
+      ),
+    );
+    pace.end(results.some(({ status }) => status === 'rejected'));
+    learn();
+    isOver = true;
   }
+
+  readonly #answered = (claim: ClaimView, answer: Answer, sentAt: number, now: number): void => {
+    this.#claims.renewed(claim.id, answer, sentAt);
+    if (claim.holder && !this.#isProving) this.guard(claim.deadline, now);
+  };
+
+  readonly #roundListener: RenewalListener = {
+    answered: (claim, answer, sentAt, now) => {
+      this.#answered(claim, answer, sentAt, now);
+      if (claim.stored) this.#pace.leased(sentAt - claim.leasedAt);
+    },
+    renewed: (claims) => {
+      this.#pace.renewed(claims);
+      this.#claims.resumeAdds();
+    },
+  };
 
   get #holdPause(): number {
     return this.#renewer.limit * HOLD_PAUSE;
