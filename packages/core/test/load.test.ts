@@ -372,12 +372,43 @@ describe('renewals', () => {
 
   test('that were out of turn give no time under a shared lease, which they did not extend', async () => {
     const { locks, clock } = await quickToAdd(1, 1, { keepAlive: async () => {} });
-    const renewed = vi.fn();
-    locks.on('renewed', renewed);
     const calls = acquireMany(locks, 2000);
     await clock.advance(500);
-    expect([statistics(locks).held, renewed.mock.calls]).toEqual([2000, []]);
+    expect(statistics(locks).held).toBe(2000);
     expect(Math.max(...calls.slice(0, 1000).map(({ value }) => value.remaining))).toBeLessThan(2220);
+  });
+
+  test('that were out of turn end the holds that they find gone under a shared lease', async () => {
+    const renew = (claims) => clock.sleep(1).then(() => claims.map(() => ({ state: 'gone' })));
+    const { locks, clock } = await quickToAdd(1, 1, { keepAlive: async () => {}, renew });
+    const calls = acquireMany(locks, 1500);
+    await clock.advance(100);
+    expect([calls[0].value.held, calls.at(-1).value?.held]).toEqual([false, true]);
+  });
+
+  test('that were out of turn do not give way to a small round', async () => {
+    const sent = [];
+    const renew = (claims) => sent.push(claims.length) && clock.sleep(20).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    watch(locks.acquire('old'));
+    await clock.advance(900);
+    acquireMany(locks, 1500);
+    await clock.advance(500);
+    expect(sent.filter((length) => length === 100)).toHaveLength(10);
+  });
+
+  test('that were out of turn set no limit once a round has taken over', async () => {
+    let sent = 0;
+    const renew = (claims) => clock.sleep(++sent === 10 ? 400 : 1).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    acquireMany(locks, 900);
+    await clock.advance(950);
+    const more = (from, length) => Array.from({ length }, (_, n) => watch(locks.acquire(`more-${from + n}`)));
+    more(0, 101);
+    await clock.advance(450);
+    const calls = more(101, 2000);
+    await clock.advance(100);
+    expect(calls.filter(({ value }) => value).length).toBe(2000);
   });
 
   test('that were out of turn set no limit by a reply that comes after their end', async () => {

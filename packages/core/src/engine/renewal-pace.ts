@@ -97,6 +97,10 @@ export class RenewalPace {
   /** From a trial, which is a round out of turn. It left out so many `others`, in partitions that were busy or failing. */
   learn(trial: RenewalPace, others: number): void {
     this.#shown = Math.max(this.#shown, trial.#shown + others);
+  }
+
+  /** From a trial that has ended. */
+  limitBy(trial: RenewalPace, others: number): void {
     if (trial.#capacity === Infinity) return;
     this.#capacity = Math.min(this.#capacity, trial.#capacity + others);
     this.#shown = this.#capacity;

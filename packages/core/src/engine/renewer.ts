@@ -12,8 +12,7 @@ export function renewTimeout(settings: Settings, ttl: number): number {
 
 /** Is told of the answers to one request. */
 export interface RenewalListener {
-  /** Left out if the request only checks, since it has then renewed nothing. */
-  answered?(claim: ClaimView, answer: Answer, sentAt: number, now: number): void;
+  answered(claim: ClaimView, answer: Answer, sentAt: number, now: number): void;
   /** After the last of them, with how many claims were still there. */
   renewed(claims: number): void;
 }
@@ -24,7 +23,7 @@ export class Renewer {
   readonly #clock: Clock;
   readonly #settings: Settings;
   readonly #emit: Emit;
-  /** For each partition: how many calls of `renew` have begun and are running, and when one last failed. */
+  /** For each partition: how many large calls of `renew` have begun, how many calls are running, and when one last failed. */
   readonly #states = new Map<unknown, { begun: number; running: number; failedAt: number }>();
   #stopped = false;
 
@@ -48,13 +47,14 @@ export class Renewer {
 
   /**
    * Several chunks are on their way at once, so that distance costs a round trip or two and not one for each.
-   * A later call for the same partition takes over: this one then sends no more.
+   * A later call for the same partition takes over if it fills them all. This one then sends no more, and gives false.
    */
-  async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<void> {
+  async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<boolean> {
     const { size, renewing = 1 } = this.#gateway.store.batching;
     const state = this.#states.get(partition) ?? { begun: 0, running: 0, failedAt: -Infinity };
     this.#states.set(partition, state);
-    const serial = ++state.begun;
+    if (due.length >= size * renewing) state.begun++;
+    const serial = state.begun;
     const pending = [...chunks(due, size)].values();
     let failure: unknown;
     const sendInTurn = async (): Promise<void> => {
@@ -79,7 +79,7 @@ export class Renewer {
     state.running++;
     await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
     state.running--;
-    if (failure === undefined) return;
+    if (failure === undefined) return state.begun === serial;
     state.failedAt = this.#clock.now();
     throw failure;
   }
@@ -110,13 +110,15 @@ export class Renewer {
         // Its own withdrawal may have been in the way.
         if (claim.stored) errors.push(answer);
       } else {
-        listener.answered?.(claim, answer, sentAt, now);
+        listener.answered(claim, answer, sentAt, now);
         if (answer.state !== 'gone') renewed++;
       }
     });
     listener.renewed(renewed);
-    if (renewed > 0) this.#gateway.answered();
-    if (renewed > 0 && listener.answered) this.#emit('renewed', { claims: renewed });
+    if (renewed > 0) {
+      this.#gateway.answered();
+      this.#emit('renewed', { claims: renewed });
+    }
     return errors;
   }
 }

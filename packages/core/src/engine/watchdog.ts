@@ -271,17 +271,16 @@ export class Watchdog {
     }
     const pace = new RenewalPace(this.#clock, this.#pauses);
     pace.begin(this.#gateway.ttl, tried, tried);
-    let isOver = false;
-    const learn = (): void => {
-      if (!isOver) this.#pace.learn(pace, others);
-      this.#claims.resumeAdds();
-    };
     const listener: RenewalListener = {
-      // Under a shared lease a renewal only checks, and its answer counts on a `keepAlive` just before it.
-      answered: this.#gateway.store.keepAlive ? undefined : this.#answered,
+      answered: (claim, answer, sentAt, now) => {
+        // Under a shared lease a renewal only checks, and may give time only if a `keepAlive` came just before it.
+        if (this.#gateway.store.keepAlive && answer.state !== 'gone') claim.batcher.noteAlive();
+        else this.#answered(claim, answer, sentAt, now);
+      },
       renewed: (claims) => {
         pace.renewed(claims);
-        learn();
+        this.#pace.learn(pace, others);
+        this.#claims.resumeAdds();
       },
     };
     // Newest first, since a round that takes over begins with the oldest, and should not meet these in the store.
@@ -291,14 +290,16 @@ export class Watchdog {
       ),
     );
     pace.end(results.some(({ status }) => status === 'rejected'));
-    learn();
-    isOver = true;
+    this.#pace.learn(pace, others);
+    const gaveWay = results.some((result) => result.status === 'fulfilled' && !result.value);
+    if (!gaveWay) this.#pace.limitBy(pace, others);
+    this.#claims.resumeAdds();
   }
 
-  readonly #answered = (claim: ClaimView, answer: Answer, sentAt: number, now: number): void => {
+  #answered(claim: ClaimView, answer: Answer, sentAt: number, now: number): void {
     this.#claims.renewed(claim.id, answer, sentAt);
     if (claim.holder && !this.#isProving) this.guard(claim.deadline, now);
-  };
+  }
 
   readonly #roundListener: RenewalListener = {
     answered: (claim, answer, sentAt, now) => {

@@ -16,11 +16,10 @@ export interface LockStore {
   readonly guarantees: Guarantees;
   /**
    * The most requests in one `apply` or `renew`, and how many calls of `apply` (`inFlight`) and of `renew`
-   * (`renewing`, default 1) may run at once in a partition. Twice as many renewals can be out for a moment, as one
-   * round takes over from another. Set `byTurn` where an add is dear: while a provider
-   * passes a contended lock among its own callers, new claims on it then gather for a few ms. `asking` (default 512)
-   * is how many other calls, such as `read` and `mark`, may run at once, and as many steps of listings. An `apply`
-   * may wait behind them.
+   * (`renewing`, default 1) may run at once in a partition. Twice as many renewals can be out for a moment, while
+   * core measures a burst. Set `byTurn` where an add is dear: while a provider passes a contended lock among its own
+   * callers, new claims on it then gather for a few ms. `asking` (default 512) is how many other calls, such as `read`
+   * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them.
    */
   readonly batching: {
     readonly size: number;
@@ -42,7 +41,7 @@ export interface LockStore {
   apply(requests: readonly Request[]): Promise<(Answer | Error)[]>;
   /**
    * Extends each live claim whose id and token match, and answers as for `check`. Never recreates a claim.
-   * Must not wait behind `apply`. Under a shared lease it only checks; core uses the answers only if `keepAlive` has just extended.
+   * Must not wait behind `apply`. Under a shared lease it only checks; core takes time from its answers only if `keepAlive` has just extended.
    */
   renew(claims: readonly Claim[]): Promise<(Answer | Error)[]>;
   /** The live claims under a name, first to last. */
