@@ -390,26 +390,37 @@ describe('renewals', () => {
     const sent = [];
     const renew = (claims) => sent.push(claims.length) && clock.sleep(20).then(() => claims.map(byOp));
     const { locks, clock } = await quickToAdd(1, 1, { renew });
-    watch(locks.acquire('old'));
+    for (let index = 0; index < 150; index++) watch(locks.acquire(`old-${index}`));
     await clock.advance(900);
     acquireMany(locks, 1500);
     await clock.advance(500);
-    expect(sent.filter((length) => length === 100)).toHaveLength(10);
+    // The trial has 1,050 claims, and the round 150.
+    expect(sent.reduce((sum, length) => sum + length)).toBe(1200);
   });
 
-  test('that were out of turn set no limit once a round has taken over', async () => {
-    let sent = 0;
-    const renew = (claims) => clock.sleep(++sent === 10 ? 400 : 1).then(() => claims.map(byOp));
-    const { locks, clock } = await quickToAdd(1, 1, { renew });
-    acquireMany(locks, 900);
-    await clock.advance(950);
-    const more = (from, length) => Array.from({ length }, (_, n) => watch(locks.acquire(`more-${from + n}`)));
-    more(0, 101);
-    await clock.advance(450);
-    const calls = more(101, 2000);
-    await clock.advance(100);
-    expect(calls.filter(({ value }) => value).length).toBe(2000);
-  });
+  test.for([false, true])(
+    'that were out of turn set no limit once a round has taken over (failing: %s)',
+    async (fails) => {
+      let sent = 0;
+      const renew = async (claims) => {
+        const isLate = ++sent === 11;
+        await clock.sleep(isLate ? 400 : 1);
+        return claims.map((claim, index) =>
+          isLate && fails && index === 0 ? new Error('locked') : byOp(claim),
+        );
+      };
+      const { locks, clock } = await quickToAdd(1, 1, { renew, keepAlive: async () => {} });
+      acquireMany(locks, 950);
+      await clock.advance(950);
+      const more = (from, length) =>
+        Array.from({ length }, (_, n) => watch(locks.acquire(`more-${from + n}`)));
+      more(0, 102);
+      await clock.advance(450);
+      const calls = more(102, 2000);
+      await clock.advance(100);
+      expect(calls.filter(({ value }) => value).length).toBe(2000);
+    },
+  );
 
   test('that were out of turn set no limit by a reply that comes after their end', async () => {
     let sent = 0;

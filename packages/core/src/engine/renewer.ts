@@ -15,6 +15,19 @@ export interface RenewalListener {
   answered(claim: ClaimView, answer: Answer, sentAt: number, now: number): void;
   /** After the last of them, with how many claims were still there. */
   renewed(claims: number): void;
+  /** A later call has taken over, so no more are sent. */
+  gaveWay?(): void;
+}
+
+interface Run {
+  readonly claims: number;
+  readonly listener: RenewalListener;
+  gaveWay: boolean;
+}
+
+interface Partition {
+  readonly runs: Set<Run>;
+  failedAt: number;
 }
 
 /** Sends renewals, and reports how they went. */
@@ -23,8 +36,7 @@ export class Renewer {
   readonly #clock: Clock;
   readonly #settings: Settings;
   readonly #emit: Emit;
-  /** For each partition: how many large calls of `renew` have begun, how many calls are running, and when one last failed. */
-  readonly #states = new Map<unknown, { begun: number; running: number; failedAt: number }>();
+  readonly #partitions = new Map<unknown, Partition>();
   #stopped = false;
 
   constructor(gateway: Gateway, clock: Clock, settings: Settings, emit: Emit) {
@@ -41,25 +53,28 @@ export class Renewer {
 
   /** Whether no renewal is on its way to this partition, and none has failed there in the last `ms`. */
   isFree(partition: unknown, ms: number): boolean {
-    const { running = 0, failedAt = -Infinity } = this.#states.get(partition) ?? {};
-    return running === 0 && this.#clock.now() - failedAt >= ms;
+    const { runs, failedAt } = this.#stateOf(partition);
+    return runs.size === 0 && this.#clock.now() - failedAt >= ms;
   }
 
   /**
    * Several chunks are on their way at once, so that distance costs a round trip or two and not one for each.
-   * A later call for the same partition takes over if it fills them all. This one then sends no more, and gives false.
+   * It takes over from an earlier call with up to twice its claims, since each would find the store half as fast.
    */
-  async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<boolean> {
+  async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<void> {
     const { size, renewing = 1 } = this.#gateway.store.batching;
-    const state = this.#states.get(partition) ?? { begun: 0, running: 0, failedAt: -Infinity };
-    this.#states.set(partition, state);
-    if (due.length >= size * renewing) state.begun++;
-    const serial = state.begun;
+    const state = this.#stateOf(partition);
+    for (const earlier of state.runs) {
+      if (earlier.claims > 2 * due.length) continue;
+      earlier.gaveWay = true;
+      earlier.listener.gaveWay?.();
+    }
+    const run: Run = { claims: due.length, listener, gaveWay: false };
     const pending = [...chunks(due, size)].values();
     let failure: unknown;
     const sendInTurn = async (): Promise<void> => {
       for (const chunk of pending) {
-        if (state.begun !== serial) return;
+        if (run.gaveWay) return;
         const claims = chunk.filter((claim) => claim.stored);
         if (claims.length === 0) continue;
         const sentAt = this.#clock.now();
@@ -76,10 +91,10 @@ export class Renewer {
         }
       }
     };
-    state.running++;
+    state.runs.add(run);
     await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
-    state.running--;
-    if (failure === undefined) return state.begun === serial;
+    state.runs.delete(run);
+    if (failure === undefined) return;
     state.failedAt = this.#clock.now();
     throw failure;
   }
@@ -93,6 +108,12 @@ export class Renewer {
 
   stop(): void {
     this.#stopped = true;
+  }
+
+  #stateOf(partition: unknown): Partition {
+    const state = this.#partitions.get(partition) ?? { runs: new Set(), failedAt: -Infinity };
+    this.#partitions.set(partition, state);
+    return state;
   }
 
   #record(

@@ -271,7 +271,11 @@ export class Watchdog {
     }
     const pace = new RenewalPace(this.#clock, this.#pauses);
     pace.begin(this.#gateway.ttl, tried, tried);
+    let gaveWay = false;
     const listener: RenewalListener = {
+      gaveWay: () => {
+        gaveWay = true;
+      },
       answered: (claim, answer, sentAt, now) => {
         // Under a shared lease a renewal only checks, and may give time only if a `keepAlive` came just before it.
         if (this.#gateway.store.keepAlive && answer.state !== 'gone') claim.batcher.noteAlive();
@@ -291,7 +295,6 @@ export class Watchdog {
     );
     pace.end(results.some(({ status }) => status === 'rejected'));
     this.#pace.learn(pace, others);
-    const gaveWay = results.some((result) => result.status === 'fulfilled' && !result.value);
     if (!gaveWay) this.#pace.limitBy(pace, others);
     this.#claims.resumeAdds();
   }
