@@ -354,6 +354,23 @@ describe('renewals', () => {
     expect(calls.filter(({ value }) => value?.held === false).length).toBe(0);
   });
 
+  test('that are quick in one partition make no room in another that is being measured', async () => {
+    const partition = (name) => Number(name.startsWith('quick'));
+    const renew = (claims) => clock.sleep(partition(claims[0].name) ? 0 : 20).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { partition, renew });
+    const calls = acquireMany(locks, 15_000);
+    const quick = [];
+    for (let index = 0; index < 30; index++) {
+      await clock.advance(12);
+      quick.push(watch(locks.withLock(`quick-${index}`, () => 1)));
+    }
+    await clock.advance(20);
+    expect(quick.filter(({ value }) => value).length).toBe(30);
+    await clock.advance(6000);
+    expect(calls.filter(({ value }) => value?.held === false).length).toBe(0);
+    expect(calls.filter(({ value }) => value).length).toBeLessThanOrEqual(2800);
+  });
+
   test('that were out of turn give way to a round', async () => {
     const open = { now: 0, pairs: 0 };
     const renew = async (claims) => {
@@ -396,6 +413,24 @@ describe('renewals', () => {
     await clock.advance(500);
     // The trial has 1,050 claims, and the round 150.
     expect(sent.reduce((sum, length) => sum + length)).toBe(1200);
+  });
+
+  test('that were out of turn pause while a small round is being sent', async () => {
+    const sent = [];
+    const renew = (claims) => sent.push(claims[0].name) && clock.sleep(20).then(() => claims.map(byOp));
+    const { locks, clock } = await quickToAdd(1, 1, { renew });
+    for (let index = 0; index < 400; index++) watch(locks.acquire(`old-${index}`));
+    await clock.advance(900);
+    acquireMany(locks, 1500);
+    await clock.advance(500);
+    const first = sent.indexOf('old-0');
+    expect(sent.slice(first, first + 5)).toEqual([
+      'old-0',
+      'old-100',
+      'old-200',
+      'old-300',
+      expect.anything(),
+    ]);
   });
 
   test.for([false, true])(

@@ -206,7 +206,7 @@ export class Claims implements BatchListener<LiveClaim> {
 
   /** At the capacity they are not held, but refused. */
   holdAdds(batcher: Batcher<LiveClaim>): number | undefined {
-    const isHeld = this.#stored >= this.#watchdog.shown && this.#hasRoom();
+    const isHeld = this.#stored >= this.#watchdog.shownTo(batcher) && this.#hasRoom();
     return isHeld ? this.#watchdog.measure(batcher) : undefined;
   }
 

@@ -17,6 +17,8 @@ export class RenewalPace {
   readonly #pauses: PauseMeter;
   #capacity = Infinity;
   #shown = LEAST;
+  /** More, for partitions that a trial has measured without the rest. It lasts until a round ends. */
+  readonly #shownApart = new Map<unknown, number>();
   #standsUntil = 0;
   /** Since the limit was last prolonged. */
   #renewedSince = 0;
@@ -42,8 +44,8 @@ export class RenewalPace {
    * How many claims the rounds have shown that they can renew in time. A short round reads low, so more are not
    * refused. But adds can be much quicker than renewals, so they must wait until a trial has shown more, or set a capacity.
    */
-  get shown(): number {
-    return this.#shown;
+  shownTo(partition: unknown): number {
+    return Math.max(this.#shown, this.#shownApart.get(partition) ?? 0);
   }
 
   /**
@@ -85,6 +87,7 @@ export class RenewalPace {
    * rounds may show only an outage. They prolong a limit that stands already, whenever the rounds since add up to a whole one.
    */
   end(failed: boolean): void {
+    this.#shownApart.clear();
     this.#renewedSince += this.#renewed;
     if (failed ? this.#renewedSince >= this.#claims && this.#awake < this.#standsUntil : this.#isSlow) {
       this.#standsUntil = this.#awake + this.#allowed / ROUND;
@@ -94,9 +97,13 @@ export class RenewalPace {
     this.#judge();
   }
 
-  /** From a trial, which is a round out of turn. It left out so many `others`, in partitions that were busy or failing. */
-  learn(trial: RenewalPace, others: number): void {
-    this.#shown = Math.max(this.#shown, trial.#shown + others);
+  /**
+   * From a trial of these `partitions`, which is a round out of turn. It left out so many `others`, in partitions that
+   * were busy or failing. Those get no room by it, or they could grow without ever being measured.
+   */
+  learn(trial: RenewalPace, partitions: Iterable<unknown>, others: number): void {
+    if (others === 0) this.#shown = Math.max(this.#shown, trial.#shown);
+    else for (const partition of partitions) this.#shownApart.set(partition, trial.#shown + others);
   }
 
   /** From a trial that has ended. */

@@ -23,6 +23,8 @@ interface Run {
   readonly claims: number;
   readonly listener: RenewalListener;
   gaveWay: boolean;
+  /** Until a later, smaller call has sent all its chunks. */
+  pause?: Promise<void>;
 }
 
 interface Partition {
@@ -59,21 +61,31 @@ export class Renewer {
 
   /**
    * Several chunks are on their way at once, so that distance costs a round trip or two and not one for each.
-   * It takes over from an earlier call with up to twice its claims, since each would find the store half as fast.
+   * Beside an earlier call it would find the store half as fast. So it takes over from one with up to twice its claims,
+   * and a larger one pauses.
    */
   async renew(partition: unknown, due: ClaimView[], listener: RenewalListener): Promise<void> {
     const { size, renewing = 1 } = this.#gateway.store.batching;
     const state = this.#stateOf(partition);
+    let allSent = (): void => {};
+    const sending = new Promise<void>((resolve) => {
+      allSent = resolve;
+    });
     for (const earlier of state.runs) {
-      if (earlier.claims > 2 * due.length) continue;
-      earlier.gaveWay = true;
-      earlier.listener.gaveWay?.();
+      if (earlier.claims > 2 * due.length) earlier.pause = sending;
+      else {
+        earlier.gaveWay = true;
+        earlier.listener.gaveWay?.();
+      }
     }
     const run: Run = { claims: due.length, listener, gaveWay: false };
     const pending = [...chunks(due, size)].values();
+    let unsent = Math.ceil(due.length / size);
     let failure: unknown;
     const sendInTurn = async (): Promise<void> => {
       for (const chunk of pending) {
+        if (--unsent === 0) allSent();
+        if (run.pause) await run.pause;
         if (run.gaveWay) return;
         const claims = chunk.filter((claim) => claim.stored);
         if (claims.length === 0) continue;
@@ -92,7 +104,8 @@ export class Renewer {
       }
     };
     state.runs.add(run);
-    await Promise.all(Array.from({ length: Math.min(renewing, Math.ceil(due.length / size)) }, sendInTurn));
+    await Promise.all(Array.from({ length: Math.min(renewing, unsent) }, sendInTurn));
+    allSent();
     state.runs.delete(run);
     if (failure === undefined) return;
     state.failedAt = this.#clock.now();

@@ -52,7 +52,8 @@ export class Watchdog {
   #isProving = false;
   /** When the last round began that lacked only its proof. */
   #unprovenAt = -Infinity;
-  #isTrialDue = false;
+  /** The partitions that have asked for the trial that is about to begin. */
+  readonly #askers = new Set<unknown>();
   #failures = 0;
   #error: unknown;
   #holdProcess = false;
@@ -83,9 +84,9 @@ export class Watchdog {
     return this.#pace.capacity;
   }
 
-  /** Past so many stored claims, adds must be held. */
-  get shown(): number {
-    return this.#pace.shown;
+  /** Past so many stored claims in all, this partition's adds must be held. */
+  shownTo(partition: unknown): number {
+    return this.#pace.shownTo(partition);
   }
 
   /** A process with a claim stays alive, whether or not its backend has a socket open. */
@@ -107,12 +108,9 @@ export class Watchdog {
 
   /** Finds out whether the adds that this partition holds may go. Returns in how many ms it should ask again. */
   measure(partition: unknown): number {
-    if (!this.#isTrialDue && this.#gateway.isOpen && this.#renewer.isFree(partition, this.#holdPause)) {
-      this.#isTrialDue = true;
-      this.#clock.defer(() => {
-        this.#isTrialDue = false;
-        if (!this.#stopped) void this.#trial();
-      });
+    if (this.#gateway.isOpen && this.#renewer.isFree(partition, this.#holdPause)) {
+      if (this.#askers.size === 0) this.#clock.defer(() => void this.#trial());
+      this.#askers.add(partition);
     }
     return this.#holdPause;
   }
@@ -260,6 +258,7 @@ export class Watchdog {
    * may be stuck on a silent partition.
    */
   async #trial(): Promise<void> {
+    if (this.#stopped) return;
     const byPartition = new Map<unknown, ClaimView[]>();
     let [tried, others] = [0, 0];
     for (const claim of this.#claims.all.values()) {
@@ -269,6 +268,10 @@ export class Watchdog {
         addTo(byPartition, claim);
       } else others++;
     }
+    // One that asked may have no claim yet. Without room, it would ask again at once.
+    const askers = [...this.#askers].filter((partition) => this.#renewer.isFree(partition, this.#holdPause));
+    const partitions = new Set([...byPartition.keys(), ...askers]);
+    this.#askers.clear();
     const pace = new RenewalPace(this.#clock, this.#pauses);
     pace.begin(this.#gateway.ttl, tried, tried);
     let gaveWay = false;
@@ -283,7 +286,7 @@ export class Watchdog {
       },
       renewed: (claims) => {
         pace.renewed(claims);
-        this.#pace.learn(pace, others);
+        this.#pace.learn(pace, partitions, others);
         this.#claims.resumeAdds();
       },
     };
@@ -294,7 +297,7 @@ export class Watchdog {
       ),
     );
     pace.end(results.some(({ status }) => status === 'rejected'));
-    this.#pace.learn(pace, others);
+    this.#pace.learn(pace, partitions, others);
     if (!gaveWay) this.#pace.limitBy(pace, others);
     this.#claims.resumeAdds();
   }
