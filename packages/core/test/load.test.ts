@@ -770,6 +770,32 @@ describe('renewals', () => {
     expect(limits).toEqual([1250, Infinity, 1250, Infinity]);
   });
 
+  /** A trial among 4,000 claims, which renews so many of them in so many ms. */
+  function trialOf(renewed, took) {
+    let now = 0;
+    const trial = new RenewalPace({ now: () => now }, { totalAt: () => 0 });
+    trial.begin(3000, 4000, 4000);
+    now = took;
+    trial.renewed(renewed);
+    trial.end(false);
+    return trial;
+  }
+
+  test('make no room in a partition by the limit that a trial of others has set', () => {
+    const pace = new RenewalPace({ now: () => 0 }, { totalAt: () => 0 });
+    const trial = trialOf(4000, 250);
+    pace.learn(trial, ['tried'], 500);
+    pace.limitBy(trial, 500);
+    expect([pace.capacity, pace.shownTo('tried'), pace.shownTo('left out')]).toEqual([8500, 8500, 1000]);
+  });
+
+  test('keep the room that a trial has shown while an overlapping one has shown less', () => {
+    const pace = new RenewalPace({ now: () => 0 }, { totalAt: () => 0 });
+    pace.learn(trialOf(4000, 10), ['tried'], 500);
+    pace.learn(trialOf(100, 10), ['tried'], 500);
+    expect(pace.shownTo('tried')).toBe(16_500);
+  });
+
   test('start early by no more than the last round took', () => {
     let now = 0;
     const pace = new RenewalPace({ now: () => now }, { totalAt: () => 0 });

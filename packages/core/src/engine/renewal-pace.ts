@@ -103,14 +103,19 @@ export class RenewalPace {
    */
   learn(trial: RenewalPace, partitions: Iterable<unknown>, others: number): void {
     if (others === 0) this.#shown = Math.max(this.#shown, trial.#shown);
-    else for (const partition of partitions) this.#shownApart.set(partition, trial.#shown + others);
+    else
+      for (const partition of partitions)
+        this.#shownApart.set(
+          partition,
+          Math.max(this.#shownApart.get(partition) ?? 0, trial.#shown + others),
+        );
   }
 
   /** From a trial that has ended. */
   limitBy(trial: RenewalPace, others: number): void {
     if (trial.#capacity === Infinity) return;
     this.#capacity = Math.min(this.#capacity, trial.#capacity + others);
-    this.#shown = this.#capacity;
+    this.#shown = others === 0 ? this.#capacity : Math.min(this.#shown, this.#capacity);
     this.#standsUntil = Math.max(this.#standsUntil, trial.#standsUntil);
   }
 
