@@ -236,7 +236,11 @@ test.concurrent('an old master that the address comes back to holds off, even fo
   await using locks = await connect(`redis://127.0.0.1:${route.port}`, { ttl: 6000 });
   await pair.promote();
   port = pair.master.port;
-  await until('it has moved', async () => (await pair.master.info('pubsub_channels')) === '1');
+  await until('it has moved', async () => {
+    // A provider that has gone to rest has no connection on which to mark the old master.
+    await locks.inspect('a');
+    return (await pair.master.info('pubsub_channels')) === '1';
+  });
   const holder = await locks.acquire('a');
   route.refuse();
   await using rival = await connect(old.url, { ttl: 6000 });

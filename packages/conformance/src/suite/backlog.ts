@@ -9,9 +9,11 @@ const SHARDED_BACKLOG = 120_000;
 
 export const backlog = cases(['network'], {
   async 'a release overtakes a backlog of calls, and a call behind it ends by its wait and timeout'(trial) {
-    const size = trial.target.url.includes('+cluster:') ? SHARDED_BACKLOG : BACKLOG;
-    // A slow server is given a longer ttl. The delay grows with the timeout, so as few round trips fit into it.
-    const timeout = Math.max(2000, trial.ttl);
+    const isSharded = trial.target.url.includes('+cluster:');
+    const size = isSharded ? SHARDED_BACKLOG : BACKLOG;
+    // A slow server is given a longer ttl, and a larger backlog takes more of the processor. The delay grows with
+    // the timeout, so as few round trips fit into it.
+    const timeout = Math.max(isSharded ? 5000 : 2000, trial.ttl);
     const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout });
     await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
     await worker.call('link', 'delay', timeout * 0.075);
