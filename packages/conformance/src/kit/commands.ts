@@ -104,22 +104,22 @@ export class Commands {
 
   /**
    * Asks for `size` free names at once, then releases `held` and asks for `taken`. Says how many of the free
-   * names had been granted when each of those two calls ended. The rest go on.
+   * names had been granted when the release ended, and granted or refused when the call did. The rest go on.
    */
   async overtake(
     size: number,
     held: string,
     taken: string,
   ): Promise<{ release: number; call: number; code?: string }> {
-    let granted = 0;
-    const count = (): number => ++granted;
-    for (let index = 0; index < size; index++) this.#locks.acquire(`backlog-${index}`).then(count, () => {});
+    let [granted, refused] = [0, 0];
+    const count = [(): number => ++granted, (): number => ++refused] as const;
+    for (let index = 0; index < size; index++) this.#locks.acquire(`backlog-${index}`).then(...count);
     await nextTurn();
     const [release, ended] = await Promise.all([
       this.release(held).then(() => granted),
       this.#locks.acquire(taken, { wait: 50 }).then(
-        () => ({ call: granted }),
-        ({ code }: LockError) => ({ call: granted, code }),
+        () => ({ call: granted + refused }),
+        ({ code }: LockError) => ({ call: granted + refused, code }),
       ),
     ]);
     return { release, ...ended };

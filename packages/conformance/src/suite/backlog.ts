@@ -21,7 +21,7 @@ export const backlog = cases(['network'], {
     await worker.kill();
     assert.deepEqual((await locks.inspect('mine')).holders, []);
     assert.ok(release < size / 2, `The release waited for ${release} grants`);
-    assert.ok(call < size, 'The call waited for the whole backlog');
+    assert.ok(call < size / 2, `The call waited for ${call} others to end`);
     assert.match(String(code), /^LOCK_(TIMEOUT|UNAVAILABLE)$/);
   },
 });
