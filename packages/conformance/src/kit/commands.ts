@@ -110,16 +110,23 @@ export class Commands {
     size: number,
     held: string,
     taken: string,
-  ): Promise<{ release: number; call: number; code?: string }> {
+    wait: number,
+  ): Promise<{ release: number; call: number; took: number; code?: string }> {
     let [granted, refused] = [0, 0];
     const count = [(): number => ++granted, (): number => ++refused] as const;
     for (let index = 0; index < size; index++) this.#locks.acquire(`backlog-${index}`).then(...count);
     await nextTurn();
+    const from = performance.now();
+    const end = (code?: string): { call: number; took: number; code?: string } => ({
+      call: granted + refused,
+      took: performance.now() - from,
+      code,
+    });
     const [release, ended] = await Promise.all([
       this.release(held).then(() => granted),
-      this.#locks.acquire(taken, { wait: 50 }).then(
-        () => ({ call: granted + refused }),
-        ({ code }: LockError) => ({ call: granted + refused, code }),
+      this.#locks.acquire(taken, { wait }).then(
+        () => end(),
+        ({ code }: LockError) => end(code),
       ),
     ]);
     return { release, ...ended };

@@ -6,6 +6,7 @@ import { rivalAndProxied } from './proxied.js';
 const BACKLOG = 30_000;
 /** A Cluster has batches in flight for each of many shards. */
 const SHARDED_BACKLOG = 120_000;
+const WAIT = 50;
 
 export const backlog = cases(['network'], {
   async 'a release overtakes a backlog of calls, and a call behind it ends by its wait and timeout'(trial) {
@@ -17,11 +18,12 @@ export const backlog = cases(['network'], {
     const [locks, worker] = await rivalAndProxied(trial, { ttl: LONG_TTL, timeout });
     await Promise.all([locks.acquire('taken'), worker.call('acquire', 'mine')]);
     await worker.call('link', 'delay', timeout * 0.075);
-    const { release, call, code } = await worker.call('overtake', size, 'mine', 'taken');
+    const { release, call, took, code } = await worker.call('overtake', size, 'mine', 'taken', WAIT);
     await worker.kill();
     assert.deepEqual((await locks.inspect('mine')).holders, []);
     assert.ok(release < size / 2, `The release waited for ${release} grants`);
-    assert.ok(call < size / 2, `The call waited for ${call} others to end`);
+    // A provider at its limit refuses the whole backlog at once, and then only the time tells.
+    assert.ok(call < size / 2 || took <= WAIT + timeout, `The call waited ${took} ms, for ${call} others`);
     assert.match(String(code), /^LOCK_(TIMEOUT|UNAVAILABLE)$/);
   },
 });
