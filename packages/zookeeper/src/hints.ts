@@ -87,7 +87,6 @@ export class Hints {
 
   changed(path: string): void {
     for (const resolve of this.#waiting.get(path) ?? []) resolve();
-    this.#waiting.delete(path);
   }
 
   /** `post` is the node at `path`. Of those who find it of no use, the first to mark it lists the queue. */
@@ -130,7 +129,8 @@ export class Hints {
       return await this.#connection.get(path);
     } finally {
       others.delete(wake);
-      if (others.size === 0 && this.#waiting.get(path) === others) {
+      // Also after a change, whose event may have come from an earlier watch than the last one set here.
+      if (others.size === 0) {
         this.#waiting.delete(path);
         this.#connection.unwatch(path);
       }

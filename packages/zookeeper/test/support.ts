@@ -64,14 +64,18 @@ export class Admin {
   }
 }
 
-export async function dial(port: number, lastXid?: number): Promise<Connection> {
+export async function dial(
+  port: number,
+  lastXid?: number,
+  onChange = (_path: string) => {},
+): Promise<Connection> {
   const spec = {
     address: { host: '127.0.0.1', port },
     credentials: [],
     ttl: 20_000,
     ticket: undefined,
     silenceLimit: () => 20_000,
-    onChange: () => {},
+    onChange,
   };
   const connection = new Connection(spec, lastXid);
   await connection.opened;

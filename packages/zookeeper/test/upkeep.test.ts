@@ -3,8 +3,9 @@ import { startLocalZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
 import { afterAll, expect, test, vi } from 'vitest';
 import { Connection } from '../dist/connection.js';
+import { Hints, SHORT_QUEUE } from '../dist/hints.js';
 import { Layout, parseQueue } from '../dist/layout.js';
-import { create, FOR_ANYONE, remove } from '../dist/operations.js';
+import { create, FOR_ANYONE, remove, set } from '../dist/operations.js';
 import type { Operation } from '../dist/records.js';
 import { sweep } from '../dist/sweep.js';
 import { Admin, dial, metric, targetOf, times } from './support.js';
@@ -29,6 +30,25 @@ test('watches and nodes are back where they began after contention', () =>
         expect(result.reason.code, result.reason.message).toBe('LOCK_TIMEOUT');
     await expect.poll(census, { timeout: 5000 }).toEqual(before);
   }));
+
+test('a hint that comes just before a second call asks for it leaves no watch', async () => {
+  const connection = await dial(server.port, undefined, (path) => hints.changed(path));
+  const hints = new Hints(connection, { timeout: 20_000 });
+  const nodes = times(SHORT_QUEUE + 1, (index) => create(`/hinted/${index}`, FOR_ANYONE));
+  await connection.write([create('/hinted', FOR_ANYONE), ...nodes, set('/hinted', 'pending')]);
+  const pending = (await connection.get('/hinted')) ?? expect.unreachable();
+  const ask = () => hints.writers('/hinted', pending, async () => 'used');
+  const before = await metric(server.port, 'watch_count');
+
+  const first = ask();
+  await expect.poll(() => metric(server.port, 'watch_count')).toBe(before + 1);
+  // The server uses up the first watch and sets another, before the client hears of the change.
+  void connection.write([set('/hinted', 'writers 0')]);
+  expect(await Promise.all([first, ask()])).toEqual([{ value: 'used' }, { value: 'used' }]);
+  await connection.stat('/');
+  expect(await metric(server.port, 'watch_count')).toBe(before);
+  await connection.endSession();
+});
 
 test('uncontended names share their writes', () =>
   Trial.run(target, async (trial) => {
