@@ -43,6 +43,67 @@ describe('a backlog of adds', () => {
     expect(released).toEqual({ value: undefined });
   });
 
+  describe('that fills every flight', () => {
+    const asked = (calls) =>
+      calls.map(({ requests }) => requests.map(({ op, claim }) => `${op} ${claim.name}`));
+    async function stuck(overtaking) {
+      const rig = await scripted({}, { batching: { size: 2, inFlight: 1, overtaking } });
+      const held = ['a', 'b'].map((name) => watch(rig.locks.acquire(name)));
+      await rig.reply(granted);
+      acquireMany(rig.locks, 100);
+      await rig.clock.advance(0);
+      const answer = (index) => {
+        const [{ requests, resolve }] = rig.calls.splice(index, 1);
+        resolve(requests.map(byOp));
+        return rig.clock.advance(5);
+      };
+      return { ...rig, answer, held: held.map(({ value }) => value) };
+    }
+    const adds = ['add name-0', 'add name-1'];
+
+    test('leaves one more for releases alone', async () => {
+      const { clock, calls, answer, held } = await stuck(true);
+      const first = watch(held[0].release());
+      await clock.advance(5);
+      const second = watch(held[1].release());
+      await clock.advance(50);
+      expect(asked(calls)).toEqual([adds, ['withdraw a']]);
+      await answer(1);
+      expect(asked(calls)).toEqual([adds, ['withdraw b']]);
+      await answer(1);
+      expect([first, second]).toEqual([{ value: undefined }, { value: undefined }]);
+      expect(asked(calls)).toEqual([adds]);
+    });
+
+    test('goes on beside that one, but no add passes a release of its name', async () => {
+      const { locks, clock, calls, reply, answer, held } = await stuck(true);
+      watch(held[0].release());
+      await clock.advance(5);
+      watch(locks.acquire('a'));
+      await answer(0);
+      while (calls.length > 1) await answer(1);
+      expect(await reply(byOp)).toEqual(['withdraw a']);
+      expect(asked(calls)).toEqual([['add a']]);
+    });
+
+    test('has a failed release sent again', async () => {
+      const { clock, calls, answer, held } = await stuck(true);
+      const released = watch(held[0].release());
+      await clock.advance(5);
+      calls.pop().reject(unreachable('reset'));
+      await clock.advance(200);
+      await answer(1);
+      expect(released).toEqual({ value: undefined });
+    });
+
+    test('gets no more calls than the store allows', async () => {
+      const { clock, calls, held } = await stuck(false);
+      watch(held[0].release());
+      await clock.advance(50);
+      expect(asked(calls)).toEqual([adds]);
+    });
+  });
+
   test('is passed by a waiter that was woken', async () => {
     const { locks, reply, host, calls } = await scripted({}, { batching: { size: 2, inFlight: 1 } });
     const call = watch(locks.acquire('old'));

@@ -15,7 +15,14 @@ const RENEWING = 4;
 const WORKING = 3;
 
 /** Each other request takes a connection for a round trip, and a release may have to wait behind those that are out. */
-export const BATCHING = { size: 256, inFlight: 2, renewing: RENEWING, asking: 2 * WORKING, byTurn: true };
+export const BATCHING = {
+  size: 256,
+  inFlight: 2,
+  renewing: RENEWING,
+  asking: 2 * WORKING,
+  byTurn: true,
+  overtaking: true,
+};
 
 export interface Pool<Client> {
   /** A failure ends the connection, and with it any transaction that the failure left open. */
@@ -30,7 +37,7 @@ export interface Pool<Client> {
  * to the driver, because knex's time limit cancels nothing, and it copies each failed statement into the error.
  */
 export class Cluster<Client> {
-  /** One connection for each batch in flight, and one for the rest. */
+  /** One connection for each batch in flight, and one for withdrawals that overtake them and the rest. */
   readonly work: Pool<Client>;
   readonly renewals: Pool<Client>;
   readonly #driver: Driver<Client>;

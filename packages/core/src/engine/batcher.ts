@@ -37,18 +37,21 @@ interface Batch<C> {
 const MIN_SPLIT = 16;
 /** A full provider refuses all that wait. To go through very many in one turn would keep its renewals waiting. */
 const MOST_REFUSED = 5000;
+/** For how many ms at most a withdrawal waits for a place in a usual batch. To send each at once would split them all. */
+const OVERTAKE_AFTER = 5;
 
 const RESOLVED = Promise.resolve();
 
 /**
  * Group commit for one partition: whatever gathered during the last request goes out as one batch. Withdrawals
  * go first, so that no backlog keeps a lock from its next holder. Checks and adds share the room that is left.
+ * If the batches that are out take long, withdrawals overtake them in one of their own.
  */
 export class Batcher<C extends Batchable> {
   /** When the store last answered, and why it has not since. */
   heardAt = -Infinity;
   error: unknown;
-  /** How many ms that answer took. */
+  /** How many ms the last answer took that a new call could have waited for. */
   turnaround = 0;
   /** When an add was last held. */
   heldAt = -Infinity;
@@ -62,6 +65,9 @@ export class Batcher<C extends Batchable> {
   readonly #lanes = { withdraw: new Lane<C>(), check: new Lane<C>(), add: new Lane<C>() };
   #size = 0;
   #flying: Batch<C>[] = [];
+  /** The one of those that overtakes. It does not count towards the store's `inFlight`. */
+  #overtaking: Batch<C> | undefined;
+  #overtakeDue: Timer | undefined;
   #flushDue = false;
   #pause: Timer | undefined;
   #refuseMore: Timer | undefined;
@@ -111,6 +117,7 @@ export class Batcher<C extends Batchable> {
     this.#nextAdd?.cancel();
     this.#pause?.cancel();
     this.#refuseMore?.cancel();
+    this.#overtakeDue?.cancel();
     this.turns.stop();
   }
 
@@ -124,9 +131,15 @@ export class Batcher<C extends Batchable> {
 
   readonly #flush = (): void => {
     this.#flushDue = false;
-    const { size, inFlight } = this.#gateway.store.batching;
-    while (this.#size > 0 && !this.#pause && this.#flying.length < inFlight) {
-      const share = Math.ceil(this.#size / (inFlight - this.#flying.length));
+    const { size, overtaking } = this.#gateway.store.batching;
+    while (this.#size > 0 && !this.#pause) {
+      const free = this.#freeFlights();
+      if (free <= 0) {
+        if (overtaking && this.#lanes.withdraw.size > 0)
+          this.#overtakeDue ??= this.#clock.after(OVERTAKE_AFTER, this.#overtake);
+        return;
+      }
+      const share = Math.ceil(this.#size / free);
       const refused: C[] = [];
       const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
       if (batch.requests.length > 0) this.#send(batch);
@@ -140,7 +153,20 @@ export class Batcher<C extends Batchable> {
     }
   };
 
-  #gather(limit: number, refused: C[]): Batch<C> {
+  #freeFlights(): number {
+    return this.#gateway.store.batching.inFlight - this.#flying.length + (this.#overtaking ? 1 : 0);
+  }
+
+  readonly #overtake = (): void => {
+    this.#overtakeDue = undefined;
+    if (this.#overtaking || this.#pause || this.#freeFlights() > 0) return;
+    const batch = this.#gather(this.#gateway.store.batching.size, [], true);
+    if (batch.requests.length === 0) return;
+    this.#overtaking = batch;
+    this.#send(batch);
+  };
+
+  #gather(limit: number, refused: C[], onlyWithdrawals = false): Batch<C> {
     const batch: Batch<C> = { requests: [], names: undefined };
     /** Names with an add or a withdrawal that has to let a batch or a turn finish. */
     let delayedNames: Set<string> | undefined;
@@ -176,6 +202,7 @@ export class Batcher<C extends Batchable> {
       waiting.putBack(delayed);
     };
     fill('withdraw', limit);
+    if (onlyWithdrawals) return batch;
     const room = limit - batch.requests.length;
     const adds = room > 0 ? this.#mostAdds() : 0;
     fill('check', limit - Math.min(adds, Math.ceil(room / 2)));
@@ -231,12 +258,18 @@ export class Batcher<C extends Batchable> {
       );
   }
 
-  #onReply(batch: Batch<C>, answers: (Answer | Error)[], sentAt: number): void {
+  #land(batch: Batch<C>): void {
     this.#flying = this.#flying.filter((other) => other !== batch);
+    if (batch === this.#overtaking) this.#overtaking = undefined;
+  }
+
+  #onReply(batch: Batch<C>, answers: (Answer | Error)[], sentAt: number): void {
+    const overtook = batch === this.#overtaking;
+    this.#land(batch);
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {
       this.heardAt = this.#clock.now();
-      this.turnaround = this.heardAt - sentAt;
+      if (!overtook) this.turnaround = this.heardAt - sentAt;
       this.error = undefined;
       this.#failures = 0;
       this.#gateway.answered();
@@ -251,7 +284,7 @@ export class Batcher<C extends Batchable> {
   }
 
   #onFailure(batch: Batch<C>, error: unknown): void {
-    this.#flying = this.#flying.filter((other) => other !== batch);
+    this.#land(batch);
     this.error = error;
     const again: Record<Request['op'], C[]> = { withdraw: [], check: [], add: [] };
     for (const { claim } of batch.requests) {

@@ -19,7 +19,8 @@ export interface LockStore {
    * (`renewing`, default 1) may run at once in a partition. Twice as many renewals can be out for a moment, while
    * core measures a burst. Set `byTurn` where an add is dear: while a provider passes a contended lock among its own
    * callers, new claims on it then gather for a few ms. `asking` (default 512) is how many other calls, such as `read`
-   * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them.
+   * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them. Set
+   * `overtaking` if one more `apply`, of withdrawals alone, may run while the others take long.
    */
   readonly batching: {
     readonly size: number;
@@ -27,6 +28,7 @@ export interface LockStore {
     readonly renewing?: number;
     readonly asking?: number;
     readonly byTurn?: boolean;
+    readonly overtaking?: boolean;
   };
   /** The store keeps each claim's `weight`, and admits by it. Without this, core refuses a weight above 1. */
   readonly weighs?: boolean;

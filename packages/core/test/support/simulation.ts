@@ -125,7 +125,7 @@ class Client {
         failover: 'hold-off',
       },
       weighs: true,
-      batching: { size: 4, inFlight: 2, renewing: 3, byTurn: true },
+      batching: { size: 4, inFlight: 2, renewing: 3, byTurn: true, overtaking: true },
       open: async () => {},
       close: async () => {
         for (const fail of this.unanswered) fail(unreachable('closed'));
