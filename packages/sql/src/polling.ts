@@ -156,7 +156,17 @@ export class Polling {
     const { id, queue } = first;
     const ref = refOf(first);
     const isWanted = (): boolean => this.#waiters.get(queue.key)?.has(id) === true;
+    let expectsToBeFirst = first.permits === 1;
+    let direct = queue.entries[first.index - 1];
     for (let ahead = this.#obstacle(first, firstView); ahead && isWanted(); ) {
+      if (expectsToBeFirst && direct && clientIdOf(direct.id) === clientIdOf(ahead.id)) {
+        expectsToBeFirst = await turn.isFirstAfter(ahead.id);
+        if (!isWanted()) return false;
+        if (expectsToBeFirst) {
+          this.#host.grant(id, first.token);
+          return true;
+        }
+      }
       const askedAt = this.#host.now();
       const view = new QueueView(await turn.readAfter(ahead.id, this.isSole(ref) ? ref : undefined));
       const entry = view.entries.get(id);
@@ -167,6 +177,7 @@ export class Polling {
       this.spread(view, new Set());
       if (isAdmitted) return entry.left > 0;
       ahead = this.#obstacle(entry, view);
+      direct = entry.queue.entries[entry.index - 1];
       // The claim ahead may have no turn, as when it did not wait. Then these reads are polls.
       const interval = this.#interval(this.#note(entry), entry, view);
       // A waiter for a permit is woken well before it can enter, so it would ask again too soon.

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, until } from '@anylock/conformance';
 import { createSqlLockProvider } from '@anylock/sql';
 import { MariaDbNode } from '@anylock/testbed';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { emptyDatabase, run, withParts } from './support.js';
 
 const server = await MariaDbNode.start([]);
@@ -235,6 +235,42 @@ test('a waiter that is woken for nothing does not enter', async (context) => {
   await held.release();
   await call;
 });
+
+test.for([
+  ['it is first', 'DO 0', true],
+  ['its row is gone', 'DELETE FROM anylock_claims WHERE id = @id', false],
+  ['its row has lapsed', 'UPDATE anylock_claims SET expires = 0 WHERE id = @id', false],
+  ['its row has another token', 'UPDATE anylock_claims SET token = token - 1 WHERE id = @id', false],
+  [
+    'another row is ahead',
+    `INSERT INTO anylock_claims (name, id, token, mode, capacity, owner, since, expires)
+      SELECT name, 'other', 1, mode, capacity, owner, since, expires FROM anylock_claims WHERE id = @id`,
+    false,
+  ],
+  [
+    'a hold-off has begun',
+    "INSERT INTO anylock_marks (name, expires) VALUES ('!hold-off/anylock/other/1', 9e15)",
+    false,
+  ],
+])(
+  'the short read of a waiter that is woken lets it in only if it may: %s',
+  async ([, meddling, enters], context) => {
+    // The server does this between the wake-up and the read, having removed the claims ahead.
+    const strike = (sql) => {
+      const [, id] = sql.match(/SELECT MIN\(id = ('.*?')/) ?? [];
+      if (id === undefined) return sql;
+      const steps = `SET @id = ${id}; DELETE FROM anylock_claims WHERE id <> @id; ${meddling}`;
+      return sql.replace(/^DO [^;]*/, `BEGIN NOT ATOMIC ${steps}; END`);
+    };
+    const { second } = await line(context, strike);
+    const { call } = await join(second);
+    const readsQueue = () => count(second, /GET_LOCK/) > 1;
+    const entry = vi.fn();
+    call.then(entry, () => {});
+    await until('it enters or reads the queue', () => entry.mock.calls.length > 0 || readsQueue());
+    expect(readsQueue()).toBe(!enters);
+  },
+);
 
 test('where user-level locks are refused, as on Galera, a waiter asks once and then polls', async (context) => {
   const { held, firstCall, second } = await line(context, (sql) => sql.replace('GET_LOCK', 'NO_SUCH'));

@@ -94,6 +94,15 @@ export class MysqlDatabase implements Database {
           this.#turnLock.leftSince(askedAt);
         return this.#outcomeOf(seen);
       },
+      isFirstAfter: async (ahead) => {
+        const askedAt = this.#host.now();
+        const [[rows]] = await this.failover.leased(() =>
+          this.#turnLock.after(ahead)([], [queueSql.isFirst(first, this.#context())]),
+        );
+        if (Number(rows?.[0]?.[0]) !== 1) return false;
+        this.#turnLock.leftSince(askedAt);
+        return this.#holdOff.remaining(0) <= 0;
+      },
       stop: (admitted) => this.#turnLock.stop(admitted),
     };
   }

@@ -205,6 +205,13 @@ export function nearest(claim: Renewal, context: Context): string {
   return `SELECT (SELECT COUNT(*) ${upTo}) AS n, ${rowOf(context)} ${upTo} ORDER BY token DESC LIMIT ${NEAR + 1}`;
 }
 
+/** Gives 1 if the claim is live, no other row is ahead of it, and this is the known server with no hold-off. */
+export function isFirst({ key, id, token }: Renewal, { namespace, server }: Context): string {
+  const isOurs = `id = ${text(id)} AND token = ${token} AND expires > ${NOW}`;
+  return `SELECT MIN(${isOurs}) AND ${holdOffEnd(namespace, server)} <= ${NOW} AS f
+    FROM ${CLAIMS} WHERE name = ${text(key)} AND token <= ${token}`;
+}
+
 function rowOf(context: Context): string {
   return `id, token, ${permitsIn(context)} AS p, expires - ${NOW} AS l, ${context.upgraded ? 'weight' : 1}, ${holdOff(context)}`;
 }
