@@ -86,6 +86,34 @@ describe('a backlog of adds', () => {
       expect(asked(calls)).toEqual([['add a']]);
     });
 
+    test('is not passed by the withdrawal of one of those adds', async () => {
+      const { locks, clock, calls, reply } = await scripted(
+        {},
+        { batching: { size: 2, inFlight: 1, overtaking: true } },
+      );
+      const abort = new AbortController();
+      watch(locks.acquire('a', { signal: abort.signal }));
+      await clock.advance(0);
+      abort.abort();
+      await clock.advance(50);
+      expect(asked(calls)).toEqual([['add a']]);
+      await reply(byOp);
+      expect(await reply(byOp)).toEqual(['withdraw a']);
+    });
+
+    test('is not taken to be quick because a release was', async () => {
+      const { locks, clock, answer, held } = await stuck(true);
+      await clock.advance(400);
+      await answer(0);
+      const late = watch(locks.tryAcquire('late'));
+      watch(held[0].release());
+      await clock.advance(5);
+      await answer(1);
+      // An add takes 400 ms, so one that is sent after this could not be answered within the timeout.
+      await clock.advance(600);
+      expect(late.error?.message).toMatch(/behind this provider's other calls/);
+    });
+
     test('has a failed release sent again', async () => {
       const { clock, calls, answer, held } = await stuck(true);
       const released = watch(held[0].release());

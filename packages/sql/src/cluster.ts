@@ -37,7 +37,7 @@ export interface Pool<Client> {
  * to the driver, because knex's time limit cancels nothing, and it copies each failed statement into the error.
  */
 export class Cluster<Client> {
-  /** One connection for each batch in flight, and one for withdrawals that overtake them and the rest. */
+  /** One connection for each batch in flight, and one that all else shares: overtaking withdrawals, reads, and MySQL's turns. */
   readonly work: Pool<Client>;
   readonly renewals: Pool<Client>;
   readonly #driver: Driver<Client>;

@@ -252,6 +252,7 @@ test.for([
     "INSERT INTO anylock_marks (name, expires) VALUES ('!hold-off/anylock/other/1', 9e15)",
     false,
   ],
+  ['another server answers', 'SET @elsewhere = 1', false],
 ])(
   'the short read of a waiter that is woken lets it in only if it may: %s',
   async ([, meddling, enters], context) => {
@@ -260,7 +261,9 @@ test.for([
       const [, id] = sql.match(/SELECT MIN\(id = ('.*?')/) ?? [];
       if (id === undefined) return sql;
       const steps = `SET @id = ${id}; DELETE FROM anylock_claims WHERE id <> @id; ${meddling}`;
-      return sql.replace(/^DO [^;]*/, `BEGIN NOT ATOMIC ${steps}; END`);
+      return sql
+        .replace(/^DO [^;]*/, `BEGIN NOT ATOMIC ${steps}; END`)
+        .replace('@@server_id', '@@server_id, @elsewhere');
     };
     const { second } = await line(context, strike);
     const { call } = await join(second);

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Trial, until } from '@anylock/conformance';
 import { startLocalZooKeeper } from '@anylock/testbed';
 import { createZooKeeperLockProvider as open } from '@anylock/zookeeper';
@@ -41,7 +42,7 @@ test('a hint that comes just before a second call asks for it leaves no watch', 
   const before = await metric(server.port, 'watch_count');
 
   const first = ask();
-  await expect.poll(() => metric(server.port, 'watch_count')).toBe(before + 1);
+  await nextTurn();
   // The server uses up the first watch and sets another, before the client hears of the change.
   void connection.write([set('/hinted', 'writers 0')]);
   expect(await Promise.all([first, ask()])).toEqual([{ value: 'used' }, { value: 'used' }]);

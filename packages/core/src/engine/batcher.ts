@@ -37,7 +37,7 @@ interface Batch<C> {
 const MIN_SPLIT = 16;
 /** A full provider refuses all that wait. To go through very many in one turn would keep its renewals waiting. */
 const MOST_REFUSED = 5000;
-/** For how many ms at most a withdrawal waits for a place in a usual batch. To send each at once would split them all. */
+/** How many ms a withdrawal is given to find a place in a usual batch. To send each at once would split them all. */
 const OVERTAKE_AFTER = 5;
 
 const RESOLVED = Promise.resolve();

@@ -16,7 +16,7 @@ export interface Situation {
   readonly failure: 'own' | 'batch' | undefined;
   /** When the store last answered any batch of its partition. */
   readonly storeHeardAt: number;
-  /** How many ms that answer took. */
+  /** How many ms its last answer took, other than to withdrawals that overtook. */
   readonly turnaround: number;
   /** How many requests the call has yet to send, if it is waiting to send one now. Otherwise 0. */
   readonly unsent: number;

@@ -84,7 +84,7 @@ class Client {
     });
   }
 
-  createStore(server, host, tamper) {
+  createStore(server, host, tamper, overtaking) {
     const push = (tell) => this.transmit(() => this.whenAwake(tell));
     const remote = {
       ...host,
@@ -125,7 +125,7 @@ class Client {
         failover: 'hold-off',
       },
       weighs: true,
-      batching: { size: 4, inFlight: 2, renewing: 3, byTurn: true, overtaking: true },
+      batching: { size: 4, inFlight: 2, renewing: 3, byTurn: true, overtaking },
       open: async () => {},
       close: async () => {
         for (const fail of this.unanswered) fail(unreachable('closed'));
@@ -271,7 +271,7 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
     const client = new Client(world, pick(0, 0.03, 0.15));
     const settings = readSettings({ ttl: TTL, timeout: TIMEOUT, lazy: true });
     const locks = await createLockProvider(
-      (host) => client.createStore(server, host, tamper),
+      (host) => client.createStore(server, host, tamper, index > 0),
       settings,
       client.clock,
     );
