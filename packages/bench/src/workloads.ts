@@ -21,7 +21,7 @@ const WARM_UP = 1200;
 export const FORMS = ['anylock withLock', 'anylock thread'] as const;
 
 export const WORKLOADS = {
-  serial: { processes: 1, callers: 1, name: 'serial', ms: 200, repeats: 13, forms: true },
+  serial: { processes: 1, callers: 1, name: 'serial', ms: 200, repeats: 25, forms: true },
   many: { ...many, repeats: 15, forms: true },
   hot: { ...hot, ms: 2000, repeats: 9 },
   relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, repeats: 9 },
