@@ -285,24 +285,31 @@ test('where user-level locks are refused, as on Galera, a waiter asks once and t
   expect(second.failed).toHaveLength(1);
 });
 
-test('where a lock outlasts its turn, as a proxy may make it, a waiter enters and from then on polls', async (context) => {
-  const url = await emptyDatabase(server.url);
-  const leaky = await watched(context, url, (sql) => sql.replace(/DO RELEASE_LOCK[^;]*/, 'DO 0'));
-  const [holder, waiter] = [await watched(context, url), await watched(context, url)];
-  const held = await holder.locks.acquire('a');
-  const first = await join(leaky);
-  await until('its lock is taken', () => count(leaky, /GET_LOCK/) > 1);
-  const second = await join(waiter);
-  await held.release();
-  await (await first.call).release();
-  await (await second.call).release();
-  await until('its read has returned', () => waiter.blocked === 0);
+test.for([
+  ['at about the time of its check', 1],
+  ['after its check has let it in and it has left', 1.7],
+])(
+  'where a lock outlasts its turn, as a proxy may make it, a waiter polls from then on if its read returns %s',
+  async ([, seconds], context) => {
+    const url = await emptyDatabase(server.url);
+    const leaky = await watched(context, url, (sql) => sql.replace(/DO RELEASE_LOCK[^;]*/, 'DO 0'));
+    const slow = (sql) => sql.replace(', 1), RELEASE_LOCK', `, ${seconds}), RELEASE_LOCK`);
+    const [holder, waiter] = [await watched(context, url), await watched(context, url, slow)];
+    const held = await holder.locks.acquire('a');
+    const first = await join(leaky);
+    await until('its lock is taken', () => count(leaky, /GET_LOCK/) > 1);
+    const second = await join(waiter);
+    await held.release();
+    await (await first.call).release();
+    await (await second.call).release();
+    await until('its read has returned', () => waiter.blocked === 0);
 
-  waiter.sent.length = 0;
-  await holder.locks.acquire('a');
-  await expect(waiter.locks.acquire('a', { wait: 100 })).rejects.toMatchObject({ code: 'LOCK_TIMEOUT' });
-  expect(count(waiter, /GET_LOCK/)).toBe(0);
-});
+    waiter.sent.length = 0;
+    await holder.locks.acquire('a');
+    await expect(waiter.locks.acquire('a', { wait: 100 })).rejects.toMatchObject({ code: 'LOCK_TIMEOUT' });
+    expect(count(waiter, /GET_LOCK/)).toBe(0);
+  },
+);
 
 test('a blocked provider whose sockets were dropped silently still answers a read', async (context) => {
   const proxy = await FaultProxy.start({ host: '127.0.0.1', port: Number(new URL(server.url).port) });

@@ -99,9 +99,11 @@ export class MysqlDatabase implements Database {
         const [[rows]] = await this.failover.leased(() =>
           this.#turnLock.after(ahead)([], [queueSql.isFirst(first, this.#context())]),
         );
-        if (Number(rows?.[0]?.[0]) !== 1) return false;
-        this.#turnLock.leftSince(askedAt);
-        return this.#holdOff.remaining(0) <= 0;
+        const answer = rows?.[0]?.[0];
+        const isFirst = Number(answer) === 1;
+        // With null, the claim ahead has left and so has this one, which a check may have let in meanwhile.
+        if (isFirst || answer === null) this.#turnLock.leftSince(askedAt);
+        return isFirst && this.#holdOff.remaining(0) <= 0;
       },
       stop: (admitted) => this.#turnLock.stop(admitted),
     };

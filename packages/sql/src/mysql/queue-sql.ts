@@ -205,7 +205,10 @@ export function nearest(claim: Renewal, context: Context): string {
   return `SELECT (SELECT COUNT(*) ${upTo}) AS n, ${rowOf(context)} ${upTo} ORDER BY token DESC LIMIT ${NEAR + 1}`;
 }
 
-/** Gives 1 if the claim is live, no other row is ahead of it, and this is the known server with no hold-off. */
+/**
+ * Gives 1 if the claim is live, no other row is ahead of it, and this is the known server with no hold-off.
+ * Gives null only if no other row is ahead of it.
+ */
 export function isFirst({ key, id, token }: Renewal, { namespace, server }: Context): string {
   const isOurs = `id = ${text(id)} AND token = ${token} AND expires > ${NOW}`;
   return `SELECT MIN(${isOurs}) AND ${holdOffEnd(namespace, server)} <= ${NOW} AS f
