@@ -22,7 +22,7 @@ export const FORMS = ['anylock withLock', 'anylock thread'] as const;
 
 export const WORKLOADS = {
   serial: { processes: 1, callers: 1, name: 'serial', ms: 200, repeats: 25, forms: true },
-  many: { ...many, repeats: 15, forms: true },
+  many: { ...many, repeats: 31, forms: true },
   hot: { ...hot, ms: 2000, repeats: 9 },
   relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, repeats: 9 },
   'many+1ms': { ...many, delayed: true, repeats: 5 },

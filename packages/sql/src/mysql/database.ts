@@ -101,7 +101,7 @@ export class MysqlDatabase implements Database {
         );
         const answer = rows?.[0]?.[0];
         const isFirst = Number(answer) === 1;
-        // With null, the claim ahead has left and so has this one, which a check may have let in meanwhile.
+        // Null also shows that the claim ahead has left. A check may have let this one in, and it may have left too.
         if (isFirst || answer === null) this.#turnLock.leftSince(askedAt);
         return isFirst && this.#holdOff.remaining(0) <= 0;
       },
