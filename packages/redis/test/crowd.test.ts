@@ -6,7 +6,8 @@ import { Redis } from 'ioredis';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { BATCH } from '../src/lua/batch.js';
 import { EXCERPT } from '../src/lua/info.js';
-import { LOOK } from '../src/lua/turns.js';
+import { BOOK_TURNS, LOOK } from '../src/lua/turns.js';
+import { Turns } from '../src/redlock/turns.js';
 import { imitate, type Quirk } from './imitation.js';
 import {
   failure,
@@ -172,6 +173,37 @@ test('on Redlock, a provider waits for its turn, and its next call books no seco
   expect((await attempts()) - attemptsBefore).toBeLessThan(16);
   expect((await bookings()) - bookingsBefore).toBe(1);
 });
+
+test.for([
+  { length: 90, minutes: 100, stored: '100' },
+  { length: 120, minutes: 100, stored: '100' },
+  { length: 50, minutes: 50, stored: '50' },
+  { length: 200, minutes: 200, stored: '200' },
+])(
+  'on Redlock, behind 100 minutes of turns of 100 ms, one of $length ms comes after $minutes',
+  async ({ length, minutes, stored }) => {
+    await node.call('SET', 'schedule', 100, 'PX', 100 * 60_000);
+    const [wait] = await node.call('EVAL', BOOK_TURNS.source, 1, 'schedule', length, 1e9);
+    expect(wait / 60_000).toBeCloseTo(minutes, 0);
+    expect(await node.call('GETDEL', 'schedule')).toBe(stored);
+  },
+);
+
+test.for([
+  { roundTrip: 90, isDue: false },
+  { roundTrip: 50, isDue: true },
+])(
+  'on Redlock, a turn booked at 100 ms comes early only if the nodes prove much nearer: $roundTrip ms',
+  async ({ roundTrip, isDue }) => {
+    let now = 0;
+    const keeper = { shard: { roundTrip: 100 }, bookTurns: async () => [15_000] };
+    const turns = new Turns({ now: () => now, ttl: 30_000 }, [keeper], () => keeper);
+    await turns.book(['a']);
+    keeper.shard.roundTrip = roundTrip;
+    now = 14_900;
+    expect(turns.until('a') === 0).toBe(isDue);
+  },
+);
 
 test('on Redlock, a long ttl stays on record while its provider waits for a turn, and no longer', async () => {
   await using rival = await openThrowAwayRedlock(urls, { namespace: 'record' });

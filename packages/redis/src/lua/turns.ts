@@ -1,16 +1,22 @@
 import { script } from './script.js';
 
+/** Lengths of turns count as alike within this factor. To follow every jitter would make far turns fall on each other. */
+export const ALIKE = 1.5;
+
 /**
  * Books the next turn under each key, and answers with the ms until each. A key holds the length of a turn, and ends
- * when its last turn does. Each caller stretches or shrinks the schedule to its own length, so one that is far away
- * or stalled does not hold up the rest. ARGV: that length, and the ms past which no turn is booked.
+ * when its last turn does. A caller whose length is not alike stretches or shrinks the schedule to its own, so one that
+ * is far away or stalled does not hold up the rest. ARGV: that length, and the ms past which no turn is booked.
  */
 export const BOOK_TURNS = script(`
 local call, length, horizon, waits = redis.call, tonumber(ARGV[1]), tonumber(ARGV[2]), {}
 for i, key in ipairs(KEYS) do
   local former = tonumber(call('MGET', key)[1] or length)
-  waits[i] = math.floor(math.max(call('PTTL', key), 0) * length / former + 0.5)
-  if waits[i] + length <= horizon then call('SET', key, ARGV[1], 'PX', string.format('%d', waits[i] + length)) end
+  local latter = math.max(length / former, former / length) > ${ALIKE} and length or former
+  waits[i] = math.floor(math.max(call('PTTL', key), 0) * latter / former + 0.5)
+  if waits[i] + length <= horizon then
+    call('SET', key, string.format('%d', latter), 'PX', string.format('%d', waits[i] + length))
+  end
 end
 return waits
 `);

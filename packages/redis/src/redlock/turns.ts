@@ -1,4 +1,5 @@
 import type { StoreHost } from '@anylock/core/adapter';
+import { ALIKE } from '../lua/turns.js';
 import type { Node } from './node.js';
 import { majorityOf } from './votes.js';
 
@@ -104,11 +105,13 @@ export class Turns {
     turn.lookedAt = this.#host.now() + Math.random() * LOOK.jitter;
   }
 
-  /** A crowd's first rush looks like distance. So a turn comes sooner if the nodes prove to be nearer. */
+  /** A crowd's first rush looks like distance. So a turn comes sooner if the nodes prove to be much nearer. */
   #untilBooked(name: string): number {
     const turn = this.#booked.get(name);
     if (turn === undefined) return 0;
-    const wait = Math.min(turn.ahead * Math.min(turn.length, this.#length()), this.#host.ttl);
+    const length = this.#length();
+    const each = length * ALIKE < turn.length ? length : turn.length;
+    const wait = Math.min(turn.ahead * each, this.#host.ttl);
     return Math.max(turn.bookedAt + wait - this.#host.now(), 0);
   }
 
