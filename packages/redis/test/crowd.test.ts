@@ -175,19 +175,28 @@ test('on Redlock, a provider waits for its turn, and its next call books no seco
 });
 
 test.for([
-  { length: 90, minutes: 100, stored: '100' },
-  { length: 120, minutes: 100, stored: '100' },
-  { length: 50, minutes: 50, stored: '50' },
-  { length: 200, minutes: 200, stored: '200' },
+  { length: 90, minutes: 100, stored: 100 },
+  { length: 120, minutes: 100, stored: 100 },
+  { length: 50, minutes: 50, stored: 50 },
+  { length: 200, minutes: 200, stored: 200 },
 ])(
   'on Redlock, behind 100 minutes of turns of 100 ms, one of $length ms comes after $minutes',
   async ({ length, minutes, stored }) => {
     await node.call('SET', 'schedule', 100, 'PX', 100 * 60_000);
     const [wait] = await node.call('EVAL', BOOK_TURNS.source, 1, 'schedule', length, 1e9);
     expect(wait / 60_000).toBeCloseTo(minutes, 0);
-    expect(await node.call('GETDEL', 'schedule')).toBe(stored);
+    expect(Number(await node.call('GETDEL', 'schedule'))).toBeCloseTo(stored, 1);
   },
 );
+
+test('on Redlock, each turn begins where the last ends, also if the first was longer than the rest', async () => {
+  let end = 0;
+  for (const minutes of [100, ...Array(20).fill(67), 66, 70, 66]) {
+    const [wait] = await node.call('EVAL', BOOK_TURNS.source, 1, 'drift', minutes * 60_000, 1e9);
+    expect(wait / 60_000).toBeCloseTo(end, 0);
+    end += minutes;
+  }
+});
 
 test.for([
   { roundTrip: 90, isDue: false },

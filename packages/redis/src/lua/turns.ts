@@ -4,9 +4,9 @@ import { script } from './script.js';
 export const ALIKE = 1.5;
 
 /**
- * Books the next turn under each key, and answers with the ms until each. A key holds the length of a turn, and ends
- * when its last turn does. A caller whose length is not alike stretches or shrinks the schedule to its own, so one that
- * is far away or stalled does not hold up the rest. ARGV: that length, and the ms past which no turn is booked.
+ * Books the next turn under each key, and answers with the ms until each. A key holds the mean length of its turns,
+ * and ends when the last does. A caller whose length is not alike stretches or shrinks the schedule to its own, so one
+ * that is far away or stalled does not hold up the rest. ARGV: that length, and the ms past which no turn is booked.
  */
 export const BOOK_TURNS = script(`
 local call, length, horizon, waits = redis.call, tonumber(ARGV[1]), tonumber(ARGV[2]), {}
@@ -15,7 +15,8 @@ for i, key in ipairs(KEYS) do
   local latter = math.max(length / former, former / length) > ${ALIKE} and length or former
   waits[i] = math.floor(math.max(call('PTTL', key), 0) * latter / former + 0.5)
   if waits[i] + length <= horizon then
-    call('SET', key, string.format('%d', latter), 'PX', string.format('%d', waits[i] + length))
+    local mean = (waits[i] + length) / (waits[i] / latter + 1)
+    call('SET', key, string.format('%.3f', mean), 'PX', string.format('%d', waits[i] + length))
   end
 end
 return waits
