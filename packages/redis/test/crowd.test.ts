@@ -199,18 +199,18 @@ test('on Redlock, each turn begins where the last ends, also if the first was lo
 });
 
 test.for([
-  { roundTrip: 90, isDue: false },
-  { roundTrip: 50, isDue: true },
+  { roundTrip: 90, due: 15_000 },
+  { roundTrip: 50, due: 7500 },
 ])(
   'on Redlock, a turn booked at 100 ms comes early only if the nodes prove much nearer: $roundTrip ms',
-  async ({ roundTrip, isDue }) => {
+  async ({ roundTrip, due }) => {
     let now = 0;
     const keeper = { shard: { roundTrip: 100 }, bookTurns: async () => [15_000] };
     const turns = new Turns({ now: () => now, ttl: 30_000 }, [keeper], () => keeper);
     await turns.book(['a']);
     keeper.shard.roundTrip = roundTrip;
-    now = 14_900;
-    expect(turns.until('a') === 0).toBe(isDue);
+    now = due - 10;
+    expect(turns.until('a')).toBe(10);
   },
 );
 

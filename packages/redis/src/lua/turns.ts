@@ -4,7 +4,7 @@ import { script } from './script.js';
 export const ALIKE = 1.5;
 
 /**
- * Books the next turn under each key, and answers with the ms until each. A key holds the mean length of its turns,
+ * Books the next turn under each key, and answers with the ms until each. A key holds a running mean of their lengths,
  * and ends when the last does. A caller whose length is not alike stretches or shrinks the schedule to its own, so one
  * that is far away or stalled does not hold up the rest. ARGV: that length, and the ms past which no turn is booked.
  */

@@ -15,7 +15,7 @@ const SPARED = 3;
 
 interface Turn {
   readonly bookedAt: number;
-  /** How many turns came before it then, and how long each was. */
+  /** The wait for it then, as a number of this provider's own turns, and how long those were. */
   readonly ahead: number;
   readonly length: number;
   lookedAt: number;
