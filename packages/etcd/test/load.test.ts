@@ -212,11 +212,12 @@ test.concurrent.for([
         const call = locks.withLock('a', work, { ...options, wait });
         await call.then(
           () => isAfterReset && recovered.add(locks),
-          ({ code, outage }) => {
+          ({ code, outage, message }) => {
             expect(wait).toBeLessThan(Infinity);
-            // Until its provider is back, a wait that runs out may end as an outage.
+            // Until its provider is back, a wait may end on a broken request. That is no outage if others were answered.
+            const isBroken = outage || /^A request to etcd failed .*while others were answered/.test(message);
             expect(code).toBe(
-              outage && turn >= RESET_AT && !hadRecovered ? 'LOCK_UNAVAILABLE' : 'LOCK_TIMEOUT',
+              isBroken && turn >= RESET_AT && !hadRecovered ? 'LOCK_UNAVAILABLE' : 'LOCK_TIMEOUT',
             );
           },
         );
