@@ -46,9 +46,10 @@ describe('a backlog of adds', () => {
   describe('that fills every flight', () => {
     const asked = (calls) =>
       calls.map(({ requests }) => requests.map(({ op, claim }) => `${op} ${claim.name}`));
-    async function stuck(overtaking) {
-      const rig = await scripted({}, { batching: { size: 2, inFlight: 1, overtaking } });
-      const held = ['a', 'b'].map((name) => watch(rig.locks.acquire(name)));
+    async function stuck(overtaking, inFlight = 1) {
+      const rig = await scripted({}, { batching: { size: 2, inFlight, overtaking } });
+      const held = ['a', 'b', 'c'].map((name) => watch(rig.locks.acquire(name)));
+      await rig.reply(granted);
       await rig.reply(granted);
       acquireMany(rig.locks, 100);
       await rig.clock.advance(0);
@@ -62,7 +63,7 @@ describe('a backlog of adds', () => {
     const adds = ['add name-0', 'add name-1'];
 
     test('leaves one more for releases alone', async () => {
-      const { clock, calls, answer, held } = await stuck(true);
+      const { clock, calls, answer, held } = await stuck(1);
       const first = watch(held[0].release());
       await clock.advance(5);
       const second = watch(held[1].release());
@@ -75,8 +76,34 @@ describe('a backlog of adds', () => {
       expect(asked(calls)).toEqual([adds]);
     });
 
+    test('leaves as many as the store allows, so that releases need not wait for each other', async () => {
+      const { clock, calls, answer, held } = await stuck(2);
+      const releases = [];
+      for (const lock of held) {
+        releases.push(watch(lock.release()));
+        await clock.advance(5);
+      }
+      expect(asked(calls)).toEqual([adds, ['withdraw a'], ['withdraw b']]);
+      await answer(2);
+      expect(releases).toEqual([{}, { value: undefined }, {}]);
+      expect(asked(calls)).toEqual([adds, ['withdraw a'], ['withdraw c']]);
+    });
+
+    test.for([
+      [1, [['withdraw a', 'withdraw b']]],
+      [2, [['withdraw a', 'withdraw b'], ['withdraw c']]],
+    ])(
+      'is passed by no more releases at once than its %i usual batches hold',
+      async ([inFlight, passing]) => {
+        const { clock, calls, held } = await stuck(9, inFlight);
+        for (const lock of held) watch(lock.release());
+        await clock.advance(50);
+        expect(asked(calls).slice(inFlight)).toEqual(passing);
+      },
+    );
+
     test('goes on beside that one, but no add passes a release of its name', async () => {
-      const { locks, clock, calls, reply, answer, held } = await stuck(true);
+      const { locks, clock, calls, reply, answer, held } = await stuck(1);
       watch(held[0].release());
       await clock.advance(5);
       watch(locks.acquire('a'));
@@ -89,7 +116,7 @@ describe('a backlog of adds', () => {
     test('is not passed by the withdrawal of one of those adds', async () => {
       const { locks, clock, calls, reply } = await scripted(
         {},
-        { batching: { size: 2, inFlight: 1, overtaking: true } },
+        { batching: { size: 2, inFlight: 1, overtaking: 1 } },
       );
       const abort = new AbortController();
       watch(locks.acquire('a', { signal: abort.signal }));
@@ -102,7 +129,7 @@ describe('a backlog of adds', () => {
     });
 
     test('is not taken to be quick because a release was', async () => {
-      const { locks, clock, answer, held } = await stuck(true);
+      const { locks, clock, answer, held } = await stuck(1);
       await clock.advance(400);
       await answer(0);
       const late = watch(locks.tryAcquire('late'));
@@ -115,7 +142,7 @@ describe('a backlog of adds', () => {
     });
 
     test('has a failed release sent again', async () => {
-      const { clock, calls, answer, held } = await stuck(true);
+      const { clock, calls, answer, held } = await stuck(1);
       const released = watch(held[0].release());
       await clock.advance(5);
       calls.pop().reject(unreachable('reset'));
@@ -125,7 +152,7 @@ describe('a backlog of adds', () => {
     });
 
     test('gets no more calls than the store allows', async () => {
-      const { clock, calls, held } = await stuck(false);
+      const { clock, calls, held } = await stuck(undefined);
       watch(held[0].release());
       await clock.advance(50);
       expect(asked(calls)).toEqual([adds]);

@@ -58,7 +58,7 @@ const REVOKE_LIMIT = 250;
  */
 export class EtcdStore implements LockStore {
   readonly guarantees = GUARANTEES;
-  readonly batching = { size: RANKS, inFlight: 2, renewing: 16, byTurn: true, overtaking: true };
+  readonly batching = { size: RANKS, inFlight: 2, renewing: 16, byTurn: true, overtaking: 32 };
   readonly weighs = true;
   readonly #config: EtcdConfig;
   readonly #host: StoreHost;

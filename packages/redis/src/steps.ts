@@ -4,9 +4,9 @@ import { Op, type Result } from './lua/ops.js';
 
 /**
  * A batch is about a millisecond of the server's time, during which it serves nobody else. Calls do not wait for
- * each other's answers, so a renewal has at most `inFlight` others' batches ahead of it on the wire, and one that overtakes.
+ * each other's answers, so a renewal has at most `inFlight` others' batches ahead of it on the wire, and as much that overtakes.
  */
-export const BATCHING = { size: 512, inFlight: 2, renewing: 16, asking: 1024, overtaking: true };
+export const BATCHING = { size: 512, inFlight: 2, renewing: 16, asking: 1024, overtaking: 32 };
 /** Its end, in ms since 1970, is still a safe integer. */
 const LONGEST = 2 ** 52;
 

@@ -14,14 +14,14 @@ const RENEWING = 4;
 /** For batches and all else but renewals. */
 const WORKING = 3;
 
-/** Each other request takes a connection for a round trip, and a release may have to wait behind those that are out. */
+/** Each request takes a connection for a round trip, so few can be out. */
 export const BATCHING = {
   size: 256,
   inFlight: 2,
   renewing: RENEWING,
   asking: 2 * WORKING,
   byTurn: true,
-  overtaking: true,
+  overtaking: 1,
 };
 
 export interface Pool<Client> {
@@ -30,6 +30,8 @@ export interface Pool<Client> {
   query(sql: string): Promise<Results>;
   /** Takes a connection out of the pool, until it is passed to `use`. */
   borrow(): Promise<Connection<Client>>;
+  /** For batches with withdrawals. While other requests have filled the pool, these have one more connection. */
+  readonly urgent: Pick<Pool<Client>, 'use' | 'query'>;
 }
 
 /**
@@ -87,8 +89,8 @@ export class Cluster<Client> {
     );
     this.#pools.push(pool);
 
-    const acquire = (): Promise<Connection<Client>> => {
-      const turn = pool.acquire();
+    const acquire = (inHurry = false): Promise<Connection<Client>> => {
+      const turn = pool.acquire(inHurry);
       // A request must not be sent long after core gave it up. But opening may take many steps, each with its own limit.
       return this.#started.has(pool) ? within(timeout, turn.promise, () => turn.abort()) : turn.promise;
     };
@@ -96,10 +98,14 @@ export class Cluster<Client> {
       if (this.#closed) throw hungUp();
       return pool.take() ?? acquire();
     };
-    const use = async <T>(work: Work<Client, T>, borrowed?: Connection<Client>): Promise<T> => {
+    const use = async <T>(
+      work: Work<Client, T>,
+      borrowed?: Connection<Client>,
+      inHurry = false,
+    ): Promise<T> => {
       if (this.#closed && !borrowed) throw hungUp();
       const askedAt = now();
-      const connection = borrowed ?? pool.take() ?? (await acquire());
+      const connection = borrowed ?? pool.take() ?? (await acquire(inHurry));
       // One that was there before this request may have gone stale, so it must leave time to try a new one.
       const mayBeStale =
         limit === undefined && (used.has(connection) || Number(readyAt.get(connection)) < askedAt);
@@ -120,7 +126,11 @@ export class Cluster<Client> {
       }
       throw mayBeStale && connection.fellSilent ? await this.#explainSilence(connection.limit) : failure;
     };
-    return { use, borrow, query: (sql) => use((connection) => connection.query(sql)) };
+    const urgent: Pool<Client>['urgent'] = {
+      use: (work) => use(work, undefined, true),
+      query: (sql) => urgent.use((connection) => connection.query(sql)),
+    };
+    return { use, borrow, urgent, query: (sql) => use((connection) => connection.query(sql)) };
   }
 
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */

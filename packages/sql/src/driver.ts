@@ -59,6 +59,7 @@ export function loadBetterSqlite3(): SqliteDriver {
 export interface KnexPool<T> {
   acquire(): { promise: Promise<T>; abort(): void };
   release(resource: T): void;
+  numUsed(): number;
   numPendingAcquires(): number;
   numPendingValidations(): number;
   destroy(): Promise<unknown>;

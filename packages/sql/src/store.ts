@@ -53,6 +53,7 @@ const notYetFree = (allowance: number): Error =>
 const RECHECK_TABLES = 100;
 
 const isAdd = ({ op }: Request): boolean => op === 'add';
+const staysQueued = ({ op }: Request): boolean => op !== 'withdraw';
 const needsUpgrade = ({ op, claim }: Request): boolean =>
   op === 'add' && (claim.label !== undefined || (claim.weight ?? 1) > 1);
 
@@ -223,13 +224,19 @@ export class SqlStore implements LockStore {
       // A new connection sees whether the script has been run meanwhile.
       await failover?.prove(RECHECK_TABLES);
       if (!this.#database.upgraded)
-        return this.#fail(requests, needsUpgrade, notUpgraded('A weight or a label', guarantees.backend));
+        return this.#split(requests, needsUpgrade, async () =>
+          notUpgraded('A weight or a label', guarantees.backend),
+        );
     }
-    if (failover && requests.some(isAdd)) {
-      const error = await failover.proveForLease()?.catch(toError);
-      // Releases and checks need no proof, so they go on while no new connection can be had.
+    const proof = requests.some(isAdd) ? failover?.proveForLease()?.catch(toError) : undefined;
+    if (proof) {
+      // The next holder must not wait for a new connection.
+      if (!requests.every(staysQueued))
+        return this.#split(requests, staysQueued, (rest) => this.#applyBatch(rest).catch(toError));
+      const error = await proof;
+      // Checks need no proof, so they go on while no new connection can be had.
       if (error && requests.every(isAdd)) throw error;
-      if (error) return this.#fail(requests, isAdd, error);
+      if (error) return this.#split(requests, isAdd, async () => error);
     }
     const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
@@ -320,14 +327,19 @@ export class SqlStore implements LockStore {
     return { view: new QueueView(pruned), removed };
   }
 
-  async #fail(
+  /** Applies the other requests, and then has `answer` deal with the late ones. Its one error stands for each of them. */
+  async #split(
     requests: readonly Request[],
-    fails: (request: Request) => boolean,
-    error: Error,
+    isLate: (request: Request) => boolean,
+    answer: (late: readonly Request[]) => Promise<(Answer | Error)[] | Error>,
   ): Promise<(Answer | Error)[]> {
-    const others = requests.filter((request) => !fails(request));
-    const answers = others.length > 0 ? await this.apply(others) : [];
-    return requests.map((request) => (fails(request) ? error : (answers.shift() ?? error)));
+    const others = requests.filter((request) => !isLate(request));
+    const early = others.length > 0 ? await this.apply(others) : [];
+    const late = await answer(requests.filter(isLate));
+    return requests.map((request) => {
+      if (!isLate(request)) return early.shift() as Answer | Error;
+      return late instanceof Error ? late : (late.shift() as Answer | Error);
+    });
   }
 
   /** An old primary that runs on must not confirm a hand-over, so it needs the same proof as an add. */

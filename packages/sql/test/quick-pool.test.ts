@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test, vi } from 'vitest';
 import { QuickPool } from '../src/quick-pool.js';
 
 function poolOfOne() {
@@ -39,4 +40,67 @@ test('a resource that went bad at hand makes room for a new one', async () => {
   expect(pool.take()).toBeUndefined();
   expect(await pool.acquire().promise).toMatchObject({ valid: true });
   expect(ended).toEqual([resource]);
+});
+
+describe('a caller in a hurry', () => {
+  /** A full pool of one. Its spare resource is made when the test says so. */
+  async function full() {
+    const making = [];
+    const ended = [];
+    const create = () => new Promise((resolve, reject) => making.push({ resolve, reject }));
+    const made = async () => {
+      await vi.waitUntil(() => making.length > 0);
+      return making.shift();
+    };
+    const pool = new QuickPool(1, create, Boolean, (resource) => ended.push(resource));
+    const first = pool.acquire(true).promise;
+    (await made()).resolve({ name: 'usual' });
+    const usual = await first;
+    expect(making).toEqual([]);
+    return { pool, usual, made, ended, spare: { name: 'spare' } };
+  }
+
+  test('gets a spare resource, which nobody else gets, and which ends with the pool', async () => {
+    const { pool, usual, spare, made, ended } = await full();
+    const [patient, hurried] = [pool.acquire().promise, pool.acquire(true).promise];
+    (await made()).resolve(spare);
+    pool.release(await hurried);
+    expect(pool.take()).toBeUndefined();
+    pool.release(usual);
+    expect([await hurried, await patient]).toEqual([spare, usual]);
+    pool.release(usual);
+    await pool.destroy();
+    expect(ended).toEqual(expect.arrayContaining([usual, spare]));
+  });
+
+  test('does not wait for the spare one to be made, and finds it next time', async () => {
+    const { pool, usual, spare, made } = await full();
+    const hurried = pool.acquire(true).promise;
+    pool.release(usual);
+    expect(await hurried).toBe(usual);
+    (await made()).resolve(spare);
+    expect(await pool.acquire(true).promise).toBe(spare);
+  });
+
+  test('waits its turn if the spare one is refused', async () => {
+    const { pool, usual, made } = await full();
+    const hurried = pool.acquire(true).promise;
+    (await made()).reject(new Error('too many connections'));
+    await sleep(50);
+    pool.release(usual);
+    expect(await hurried).toBe(usual);
+  });
+
+  test('gives one back if both come at once', async () => {
+    const { pool, usual, spare, made } = await full();
+    const first = pool.acquire(true).promise;
+    (await made()).resolve(spare);
+    await first;
+    const hurried = pool.acquire(true).promise;
+    pool.release(usual);
+    pool.release(spare);
+    const taken = await hurried;
+    await sleep(0);
+    expect(new Set([taken, await pool.acquire(true).promise])).toEqual(new Set([usual, spare]));
+  });
 });

@@ -42,7 +42,7 @@ const MAX_SWEEP_GAP = 10_000;
 export class ZooKeeperStore implements LockStore {
   readonly guarantees = GUARANTEES;
   /** With the longest names, a batch is about 700 KB. The server drops a request of over 1 MB. */
-  readonly batching = { size: 128, inFlight: 2, renewing: 8, byTurn: true, overtaking: true };
+  readonly batching = { size: 128, inFlight: 2, renewing: 8, byTurn: true, overtaking: 32 };
   readonly weighs = true;
   readonly #config: Config;
   readonly #host: StoreHost;

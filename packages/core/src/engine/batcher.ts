@@ -45,7 +45,7 @@ const RESOLVED = Promise.resolve();
 /**
  * Group commit for one partition: whatever gathered during the last request goes out as one batch. Withdrawals
  * go first, so that no backlog keeps a lock from its next holder. Checks and adds share the room that is left.
- * If the batches that are out take long, withdrawals overtake them in one of their own.
+ * If the batches that are out take long, withdrawals overtake them in batches of their own.
  */
 export class Batcher<C extends Batchable> {
   /** When the store last answered, and why it has not since. */
@@ -65,8 +65,8 @@ export class Batcher<C extends Batchable> {
   readonly #lanes = { withdraw: new Lane<C>(), check: new Lane<C>(), add: new Lane<C>() };
   #size = 0;
   #flying: Batch<C>[] = [];
-  /** The one of those that overtakes. It does not count towards the store's `inFlight`. */
-  #overtaking: Batch<C> | undefined;
+  /** Those of them that overtake. They do not count towards the store's `inFlight`. */
+  readonly #overtaking = new Set<Batch<C>>();
   #overtakeDue: Timer | undefined;
   #flushDue = false;
   #pause: Timer | undefined;
@@ -154,16 +154,21 @@ export class Batcher<C extends Batchable> {
   };
 
   #freeFlights(): number {
-    return this.#gateway.store.batching.inFlight - this.#flying.length + (this.#overtaking ? 1 : 0);
+    return this.#gateway.store.batching.inFlight - this.#flying.length + this.#overtaking.size;
   }
 
   readonly #overtake = (): void => {
     this.#overtakeDue = undefined;
-    if (this.#overtaking || this.#pause || this.#freeFlights() > 0) return;
-    const batch = this.#gather(this.#gateway.store.batching.size, [], true);
+    const { size, inFlight, overtaking = 0 } = this.#gateway.store.batching;
+    if (this.#overtaking.size >= overtaking || this.#pause || this.#freeFlights() > 0) return;
+    // Together they carry no more than the usual batches can, since a renewal may come behind them on the wire.
+    let room = inFlight * size;
+    for (const { requests } of this.#overtaking) room -= requests.length;
+    const batch = this.#gather(Math.min(size, room), [], true);
     if (batch.requests.length === 0) return;
-    this.#overtaking = batch;
+    this.#overtaking.add(batch);
     this.#send(batch);
+    this.#schedule();
   };
 
   #gather(limit: number, refused: C[], onlyWithdrawals = false): Batch<C> {
@@ -260,11 +265,11 @@ export class Batcher<C extends Batchable> {
 
   #land(batch: Batch<C>): void {
     this.#flying = this.#flying.filter((other) => other !== batch);
-    if (batch === this.#overtaking) this.#overtaking = undefined;
+    this.#overtaking.delete(batch);
   }
 
   #onReply(batch: Batch<C>, answers: (Answer | Error)[], sentAt: number): void {
-    const overtook = batch === this.#overtaking;
+    const overtook = this.#overtaking.has(batch);
     this.#land(batch);
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {

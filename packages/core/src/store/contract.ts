@@ -19,8 +19,9 @@ export interface LockStore {
    * (`renewing`, default 1) may run at once in a partition. Twice as many renewals can be out for a moment, while
    * core measures a burst. Set `byTurn` where an add is dear: while a provider passes a contended lock among its own
    * callers, new claims on it then gather for a few ms. `asking` (default 512) is how many other calls, such as `read`
-   * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them. Set
-   * `overtaking` if one more `apply`, of withdrawals alone, may run while the others take long.
+   * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them.
+   * `overtaking` (default 0) is how many more calls of `apply`, of withdrawals alone, may run while the others take long.
+   * They start 5 ms apart, and together have at most `inFlight` times `size` requests.
    */
   readonly batching: {
     readonly size: number;
@@ -28,7 +29,7 @@ export interface LockStore {
     readonly renewing?: number;
     readonly asking?: number;
     readonly byTurn?: boolean;
-    readonly overtaking?: boolean;
+    readonly overtaking?: number;
   };
   /** The store keeps each claim's `weight`, and admits by it. Without this, core refuses a weight above 1. */
   readonly weighs?: boolean;

@@ -271,7 +271,7 @@ export async function simulate(seed, { tamper = (answer, _host) => answer, holdO
     const client = new Client(world, pick(0, 0.03, 0.15));
     const settings = readSettings({ ttl: TTL, timeout: TIMEOUT, lazy: true });
     const locks = await createLockProvider(
-      (host) => client.createStore(server, host, tamper, index > 0),
+      (host) => client.createStore(server, host, tamper, index),
       settings,
       client.clock,
     );

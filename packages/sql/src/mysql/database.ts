@@ -184,9 +184,7 @@ export class MysqlDatabase implements Database {
   async #change(change: Change): Promise<Changed> {
     const { withdrawals, prune, adds, look, peek } = change;
     const context = this.#context();
-    const send =
-      this.#turnLock.ending(change.leaving) ??
-      senderOn(this.#onlyWaits(change) ? this.#chores : this.#cluster.work);
+    const send = this.#turnLock.ending(change.leaving) ?? senderOn(this.#poolFor(change));
     const [withdrawal] = withdrawals;
     if (withdrawal && withdrawals.length + prune.length + adds.length === 1) {
       const seen = await this.#reader.after([queueSql.withdrawOne(withdrawal)], change, context, send);
@@ -255,6 +253,11 @@ export class MysqlDatabase implements Database {
 
   #query(packet: string): Promise<Results> {
     return this.#cluster.work.query(packet).catch(this.#backOff);
+  }
+
+  #poolFor(change: Change): Pick<Pool<Client>, 'query'> {
+    if (this.#onlyWaits(change)) return this.#chores;
+    return change.withdrawals.length > 0 ? this.#cluster.work.urgent : this.#cluster.work;
   }
 
   #onlyWaits({ adds, peek, look, withdrawals }: Change): boolean {

@@ -78,7 +78,9 @@ export class TurnLock {
     if (first === undefined || this.#blocked || !keys?.includes(first.key)) return undefined;
     return async (writes, reads) => {
       const results = this.#first === first && !this.#blocked && this.#giveBack(writes, reads);
-      return results ? (await results).toSpliced(writes.length, 1) : senderOn(this.#pool)(writes, reads);
+      return results
+        ? (await results).toSpliced(writes.length, 1)
+        : senderOn(this.#pool.urgent)(writes, reads);
     };
   }
 

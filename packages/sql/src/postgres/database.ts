@@ -41,6 +41,8 @@ type Reply = [
 /** The reply to a lone withdrawal, with the claim of this provider's own that it let in. */
 type Freed = [live: boolean] | [live: boolean, id: string, token: number];
 
+type Lender = Pick<Pool<Client>, 'use'>;
+
 /** The record of a provider's ttl lasts a minute. Past this many ms it is refreshed before a claim is made. */
 const RECORD_AGE = 45_000;
 
@@ -116,13 +118,14 @@ export class PostgresDatabase implements Database {
   async change(asked: Change): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld()) await this.sweep();
-    const reply = await this.#cluster.work.use((connection) => this.#change(change, connection));
-    const read = reply[2] ? reply : await this.#readAgain(change, this.#cluster.work);
+    const pool = change.withdrawals.length > 0 ? this.#cluster.work.urgent : this.#cluster.work;
+    const reply = await pool.use((connection) => this.#change(change, connection));
+    const read = reply[2] ? reply : await this.#readAgain(change, pool);
     return Object.assign(this.#outcome(read, change), { removed: reply[1] ?? [] });
   }
 
   async withdraw(claim: ClaimRef): Promise<boolean> {
-    const reply = await this.#call<Freed>((sql) => sql.free(claim));
+    const reply = await this.#call<Freed>((sql) => sql.free(claim), this.#cluster.work.urgent);
     if (reply.length === 3) this.#host.grant(reply[1], reply[2]);
     return reply[0];
   }
@@ -250,7 +253,7 @@ export class PostgresDatabase implements Database {
   }
 
   /** For queues that were too long to come with the reply to a write. */
-  #readAgain({ look, about, aboutKeys, peek }: Reading, pool: Pool<Client>): Promise<Reply> {
+  #readAgain({ look, about, aboutKeys, peek }: Reading, pool: Lender): Promise<Reply> {
     return this.#call((sql) => sql.change({ ...NO_CHANGE, look, about, aboutKeys, peek }, -Infinity), pool);
   }
 
@@ -259,7 +262,7 @@ export class PostgresDatabase implements Database {
     return { holdOff, holdOffReason: this.#driver.holdOffReason, rows: rows ?? [], found };
   }
 
-  #call<T>(statement: (sql: Statements) => string, pool = this.#cluster.work): Promise<T> {
+  #call<T>(statement: (sql: Statements) => string, pool: Lender = this.#cluster.work): Promise<T> {
     return pool.use((connection) => this.#driver.call<T>(connection, statement));
   }
 }

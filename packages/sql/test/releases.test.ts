@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FaultProxy, until } from '@anylock/conformance';
+import { createSqlLockProvider } from '@anylock/sql';
+import { startLocalMariaDb, startLocalPostgres } from '@anylock/testbed';
+import { afterAll, describe, expect, test } from 'vitest';
+import { emptyDatabase, knexIn, withParts } from './support.js';
+
+const [postgres, mariaDb] = await Promise.all([startLocalPostgres(), startLocalMariaDb()]);
+afterAll(() => Promise.all([postgres.stop(), mariaDb.stop()]));
+
+/** No request runs out of time within a test, so whatever is kept back stays so. */
+const PATIENT = { ttl: 600_000, timeout: 600_000, wait: 600_000 };
+
+describe.concurrent.each([
+  {
+    title: 'PostgreSQL',
+    server: postgres,
+    stuck: `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`,
+  },
+  {
+    title: 'MariaDB',
+    server: mariaDb,
+    stuck: `SELECT id FROM information_schema.processlist WHERE db = database() AND info LIKE 'DELETE FROM anylock_marks%'`,
+  },
+])('on $title a release', ({ server, stuck }) => {
+  async function opened({ onTestFinished }, url, options = {}) {
+    const locks = await createSqlLockProvider(url, { ...PATIENT, ...options });
+    onTestFinished(() => locks.close({ grace: 0 }));
+    return locks;
+  }
+
+  test('passes requests that have taken all the usual connections', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const locks = await opened(context, url);
+    const lock = await locks.acquire('old');
+    const jobs = ['job-1', 'job-2', 'job-3', 'job-4'];
+    for (const job of jobs) await locks.runOnce(job, () => {}, { remember: '1h' });
+    const knex = knexIn(context, url);
+    const blocker = await knex.transaction({ isolationLevel: 'read committed' });
+    await blocker('anylock_marks').where('name', 'like', '%/job-%').forUpdate();
+    const forgotten = Promise.all(jobs.map((job) => locks.forget(job)));
+    try {
+      await until('three are stuck', async () => {
+        const reply = await knex.raw(stuck);
+        return (reply.rows ?? reply[0]).length === 3;
+      });
+      let isReleased = false;
+      void lock.release().then(() => (isReleased = true));
+      await until('it is confirmed', () => isReleased, 10_000);
+    } finally {
+      await blocker.commit();
+    }
+    await forgotten;
+  });
+
+  test('does not wait for the new connection that an add in its batch needs', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const { hostname: host, port } = new URL(url);
+    let gate = Promise.resolve();
+    const proxy = await FaultProxy.start(() => gate.then(() => ({ host, port: Number(port) })));
+    context.onTestFinished(() => proxy.close());
+    // An add needs a connection from the last fifth of a ttl.
+    const ttl = 20_000;
+    const rival = await opened(context, url);
+    const locks = await opened(context, withParts(url, { port: String(proxy.port) }), { ttl });
+    const lock = await locks.acquire('old');
+    let open;
+    gate = new Promise((resolve) => (open = resolve));
+    await sleep(ttl / 4);
+
+    let isAdded = false;
+    const both = Promise.all([lock.release(), locks.acquire('new').then(() => (isAdded = true))]);
+    try {
+      await rival.acquire('old', { wait: 3000 });
+      expect(isAdded).toBe(false);
+    } finally {
+      open();
+    }
+    await both;
+  });
+});
