@@ -39,7 +39,7 @@ export interface Pool<Client> {
  * to the driver, because knex's time limit cancels nothing, and it copies each failed statement into the error.
  */
 export class Cluster<Client> {
-  /** One connection for each batch in flight, and one that all else shares: overtaking withdrawals, reads, and MySQL's turns. */
+  /** One connection for each batch in flight, and one that all else shares: reads, marks, and MySQL's turns. Withdrawals may also use a spare one. */
   readonly work: Pool<Client>;
   readonly renewals: Pool<Client>;
   readonly #driver: Driver<Client>;

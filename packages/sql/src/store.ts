@@ -229,15 +229,17 @@ export class SqlStore implements LockStore {
         );
     }
     const proof = requests.some(isAdd) ? failover?.proveForLease()?.catch(toError) : undefined;
-    if (proof) {
-      // The next holder must not wait for a new connection.
-      if (!requests.every(staysQueued))
-        return this.#split(requests, staysQueued, (rest) => this.#applyBatch(rest).catch(toError));
+    if (proof === undefined) return this.#applyProven(requests);
+    // Releases and checks need no proof. So the next holder does not wait for a new connection, and both go on while
+    // none can be had.
+    return this.#split(requests, staysQueued, async (rest) => {
       const error = await proof;
-      // Checks need no proof, so they go on while no new connection can be had.
       if (error && requests.every(isAdd)) throw error;
-      if (error) return this.#split(requests, isAdd, async () => error);
-    }
+      return error ? this.#split(rest, isAdd, async () => error) : this.#applyProven(rest);
+    });
+  }
+
+  async #applyProven(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
 

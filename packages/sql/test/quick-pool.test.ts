@@ -57,7 +57,7 @@ describe('a caller in a hurry', () => {
     (await made()).resolve({ name: 'usual' });
     const usual = await first;
     expect(making).toEqual([]);
-    return { pool, usual, made, ended, spare: { name: 'spare' } };
+    return { pool, usual, made, making, ended, spare: { name: 'spare' } };
   }
 
   test('gets a spare resource, which nobody else gets, and which ends with the pool', async () => {
@@ -82,25 +82,42 @@ describe('a caller in a hurry', () => {
     expect(await pool.acquire(true).promise).toBe(spare);
   });
 
-  test('waits its turn if the spare one is refused', async () => {
-    const { pool, usual, made } = await full();
+  test('leaves no spare one for good that came too late', async ({ onTestFinished }) => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const { pool, usual, spare, made, ended } = await full();
+    const hurried = pool.acquire(true).promise;
+    pool.release(usual);
+    await hurried;
+    (await made()).resolve(spare);
+    await vi.advanceTimersByTimeAsync(60_000);
+    expect(ended).toEqual([spare]);
+  });
+
+  test('waits its turn if the spare one is refused, and the next does not ask for it', async () => {
+    const { pool, usual, made, making } = await full();
     const hurried = pool.acquire(true).promise;
     (await made()).reject(new Error('too many connections'));
     await sleep(50);
     pool.release(usual);
     expect(await hurried).toBe(usual);
+    void pool.acquire(true);
+    await sleep(50);
+    expect(making).toEqual([]);
   });
 
-  test('gives one back if both come at once', async () => {
+  test.for([0, 1, 2, 3, 4, 5, 6, 7, 8])('gives one back if both come within %i microtasks', async (gap) => {
     const { pool, usual, spare, made } = await full();
     const first = pool.acquire(true).promise;
     (await made()).resolve(spare);
     await first;
     const hurried = pool.acquire(true).promise;
-    pool.release(usual);
     pool.release(spare);
+    for (let tick = 0; tick < gap; tick++) await null;
+    pool.release(usual);
     const taken = await hurried;
     await sleep(0);
-    expect(new Set([taken, await pool.acquire(true).promise])).toEqual(new Set([usual, spare]));
+    const next = pool.take() ?? (await Promise.race([pool.acquire(true).promise, sleep(1000)]));
+    expect(new Set([taken, next])).toEqual(new Set([usual, spare]));
   });
 });

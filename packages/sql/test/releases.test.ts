@@ -29,31 +29,54 @@ describe.concurrent.each([
     return locks;
   }
 
-  test('passes requests that have taken all the usual connections', async (context) => {
-    const url = await emptyDatabase(server.url);
-    const locks = await opened(context, url);
-    const lock = await locks.acquire('old');
+  /** Releases the lock while deletions of done-marks are stuck on so many connections, and more wait for one. */
+  async function releaseBesideStuck(context, url, locks, lock, connections) {
     const jobs = ['job-1', 'job-2', 'job-3', 'job-4'];
     for (const job of jobs) await locks.runOnce(job, () => {}, { remember: '1h' });
     const knex = knexIn(context, url);
     const blocker = await knex.transaction({ isolationLevel: 'read committed' });
-    await blocker('anylock_marks').where('name', 'like', '%/job-%').forUpdate();
-    const forgotten = Promise.all(jobs.map((job) => locks.forget(job)));
+    let forgotten = Promise.resolve([]);
     try {
-      await until('three are stuck', async () => {
+      await blocker('anylock_marks').where('name', 'like', '%/job-%').forUpdate();
+      forgotten = Promise.all(jobs.map((job) => locks.forget(job)));
+      await until('they are stuck', async () => {
         const reply = await knex.raw(stuck);
-        return (reply.rows ?? reply[0]).length === 3;
+        return (reply.rows ?? reply[0]).length >= connections;
       });
       let isReleased = false;
       void lock.release().then(() => (isReleased = true));
       await until('it is confirmed', () => isReleased, 10_000);
     } finally {
       await blocker.commit();
+      await forgotten;
     }
-    await forgotten;
+  }
+
+  test('passes requests that have taken all the usual connections', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const [locks, rival] = [await opened(context, url), await opened(context, url)];
+    await releaseBesideStuck(context, url, locks, await locks.acquire('old'), 3);
+    expect(await rival.tryAcquire('old')).not.toBeNull();
   });
 
-  test('does not wait for the new connection that an add in its batch needs', async (context) => {
+  test('passes them while its provider waits for the same name again, behind a rival', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const [locks, rival] = [await opened(context, url), await opened(context, url)];
+    // With a hold that depends on it, the connection for renewals is not lent out.
+    await locks.acquire('other');
+    const lock = await locks.acquire('old');
+    const queued = (count) =>
+      until('it is queued', async () => (await rival.inspect('old')).waiters.length === count);
+    const next = rival.acquire('old');
+    await queued(1);
+    locks.acquire('old').catch(() => {});
+    await queued(2);
+    // On MariaDB, that waiter has one of the three.
+    await releaseBesideStuck(context, url, locks, lock, 2);
+    expect((await next).held).toBe(true);
+  });
+
+  test('lets the rival in before an add in its batch has the new connection that it needs', async (context) => {
     const url = await emptyDatabase(server.url);
     const { hostname: host, port } = new URL(url);
     let gate = Promise.resolve();
@@ -75,7 +98,7 @@ describe.concurrent.each([
       expect(isAdded).toBe(false);
     } finally {
       open();
+      await both;
     }
-    await both;
   });
 });

@@ -226,7 +226,7 @@ export class MysqlDatabase implements Database {
    */
   readonly #chores: Pick<Pool<Client>, 'query'> = {
     query: (packet) => {
-      if (this.#isBesideRenewals || !this.#holdsNothing()) return this.#query(packet);
+      if (!this.#mayJoinRenewals()) return this.#query(packet);
       this.#isBesideRenewals = true;
       return this.#cluster.renewals
         .use((connection) => {
@@ -240,6 +240,10 @@ export class MysqlDatabase implements Database {
         });
     },
   };
+
+  #mayJoinRenewals(): boolean {
+    return !this.#isBesideRenewals && this.#holdsNothing();
+  }
 
   /** Whether it waits in a turn, and every other claim that it has is behind that. */
   #holdsNothing(): boolean {
@@ -256,7 +260,7 @@ export class MysqlDatabase implements Database {
   }
 
   #poolFor(change: Change): Pick<Pool<Client>, 'query'> {
-    if (this.#onlyWaits(change)) return this.#chores;
+    if (this.#onlyWaits(change) && this.#mayJoinRenewals()) return this.#chores;
     return change.withdrawals.length > 0 ? this.#cluster.work.urgent : this.#cluster.work;
   }
 
