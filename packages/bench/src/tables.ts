@@ -106,6 +106,7 @@ export function rivalsTable(rows: Rivalry[]): string {
       'Time over that of a tenth',
       'Bytes over those of a tenth',
       'CPU over that of a tenth',
+      'The same, at one pace',
     ],
     rows
       .filter(({ large }) => !Number.isNaN(large.ms))
@@ -114,6 +115,7 @@ export function rivalsTable(rows: Rivalry[]): string {
         `${figure(row.size)}, ${row.contest}`,
         figure(row.large.ms),
         ...(['ms', 'bytes', 'cpu'] as const).map((what) => times(row.large[what] / row.small[what])),
+        times(row.atOnePace),
       ]),
   );
 }
