@@ -201,6 +201,8 @@ export class Cluster<Client> {
       return result;
     } catch (error) {
       connection.end();
+      // The server may be full, and holds depend on renewals and on new connections.
+      for (const pool of this.#pools) pool.forgoSpare();
       throw error;
     }
   }

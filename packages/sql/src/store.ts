@@ -230,8 +230,7 @@ export class SqlStore implements LockStore {
     }
     const proof = requests.some(isAdd) ? failover?.proveForLease()?.catch(toError) : undefined;
     if (proof === undefined) return this.#applyProven(requests);
-    // Releases and checks need no proof. So the next holder does not wait for a new connection, and both go on while
-    // none can be had.
+    // Only adds need the proof. So releases go ahead of it, and checks are answered even if it fails.
     return this.#split(requests, staysQueued, async (rest) => {
       const error = await proof;
       if (error && requests.every(isAdd)) throw error;

@@ -52,7 +52,12 @@ describe('a caller in a hurry', () => {
       await vi.waitUntil(() => making.length > 0);
       return making.shift();
     };
-    const pool = new QuickPool(1, create, Boolean, (resource) => ended.push(resource));
+    const pool = new QuickPool(
+      1,
+      create,
+      (resource) => !ended.includes(resource),
+      (resource) => ended.push(resource),
+    );
     const first = pool.acquire(true).promise;
     (await made()).resolve({ name: 'usual' });
     const usual = await first;
@@ -94,17 +99,39 @@ describe('a caller in a hurry', () => {
     expect(ended).toEqual([spare]);
   });
 
-  test('waits its turn if the spare one is refused, and the next does not ask for it', async () => {
-    const { pool, usual, made, making } = await full();
+  test('waits its turn if the spare one is refused', async () => {
+    const { pool, usual, made } = await full();
     const hurried = pool.acquire(true).promise;
     (await made()).reject(new Error('too many connections'));
     await sleep(50);
     pool.release(usual);
     expect(await hurried).toBe(usual);
-    void pool.acquire(true);
-    await sleep(50);
-    expect(making).toEqual([]);
   });
+
+  test.for(['idle', 'in use'])(
+    'does without a spare one for a while that was given up when %s',
+    async (state, context) => {
+      vi.useFakeTimers({ toFake: ['performance'] });
+      context.onTestFinished(() => void vi.useRealTimers());
+      const { pool, spare, made, making, ended } = await full();
+      const hurried = pool.acquire(true).promise;
+      (await made()).resolve(spare);
+      await hurried;
+      if (state === 'idle') pool.release(spare);
+      pool.forgoSpare();
+      expect(ended).toEqual(state === 'idle' ? [spare] : []);
+      if (state !== 'idle') pool.release(spare);
+      expect(ended).toEqual([spare]);
+
+      void pool.acquire(true);
+      await sleep(50);
+      expect(making).toEqual([]);
+      vi.advanceTimersByTime(10_000);
+      const later = pool.acquire(true).promise;
+      (await made()).resolve({ name: 'next' });
+      expect((await later).name).toBe('next');
+    },
+  );
 
   test.for([0, 1, 2, 3, 4, 5, 6, 7, 8])('gives one back if both come within %i microtasks', async (gap) => {
     const { pool, usual, spare, made } = await full();

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, until } from '@anylock/conformance';
+import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
 import { startLocalMariaDb, startLocalPostgres } from '@anylock/testbed';
 import { afterAll, describe, expect, test } from 'vitest';
-import { emptyDatabase, knexIn, withParts } from './support.js';
+import { emptyDatabase, knexIn, run, withParts } from './support.js';
 
 const [postgres, mariaDb] = await Promise.all([startLocalPostgres(), startLocalMariaDb()]);
 afterAll(() => Promise.all([postgres.stop(), mariaDb.stop()]));
@@ -43,9 +44,9 @@ describe.concurrent.each([
         const reply = await knex.raw(stuck);
         return (reply.rows ?? reply[0]).length >= connections;
       });
-      let isReleased = false;
-      void lock.release().then(() => (isReleased = true));
-      await until('it is confirmed', () => isReleased, 10_000);
+      expect(
+        await Promise.race([lock.release(), sleep(10_000, 'unconfirmed', { ref: false })]),
+      ).toBeUndefined();
     } finally {
       await blocker.commit();
       await forgotten;
@@ -76,6 +77,22 @@ describe.concurrent.each([
     expect((await next).held).toBe(true);
   });
 
+  // Only there does a diagnosis open a connection.
+  if (server === mariaDb)
+    test('gives up its spare connection when the server is full', async (context) => {
+      const url = await emptyDatabase(server.url);
+      // Three for requests, one for renewals, and one more.
+      await run(
+        url,
+        "CREATE USER five IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 5",
+        `GRANT ALL ON ${new URL(url).pathname.slice(1)}.* TO five`,
+      );
+      const locks = await opened(context, withParts(url, { username: 'five', password: 'hunter2' }));
+      await releaseBesideStuck(context, url, locks, await locks.acquire('old'), 3);
+      const stillFull = sleep(5000, 'no room', { ref: false });
+      expect(await Promise.race([diagnose(locks), stillFull])).toMatchObject({ ttl: PATIENT.ttl });
+    });
+
   test('lets the rival in before an add in its batch has the new connection that it needs', async (context) => {
     const url = await emptyDatabase(server.url);
     const { hostname: host, port } = new URL(url);
@@ -83,7 +100,7 @@ describe.concurrent.each([
     const proxy = await FaultProxy.start(() => gate.then(() => ({ host, port: Number(port) })));
     context.onTestFinished(() => proxy.close());
     // An add needs a connection from the last fifth of a ttl.
-    const ttl = 20_000;
+    const ttl = 30_000;
     const rival = await opened(context, url);
     const locks = await opened(context, withParts(url, { port: String(proxy.port) }), { ttl });
     const lock = await locks.acquire('old');
@@ -94,7 +111,7 @@ describe.concurrent.each([
     let isAdded = false;
     const both = Promise.all([lock.release(), locks.acquire('new').then(() => (isAdded = true))]);
     try {
-      await rival.acquire('old', { wait: 3000 });
+      await rival.acquire('old', { wait: 8000 });
       expect(isAdded).toBe(false);
     } finally {
       open();

@@ -1,0 +1,64 @@
+import { createKnexPool, type KnexPool } from './driver.js';
+
+export type Turn<T> = ReturnType<KnexPool<T>['acquire']>;
+
+/** For how many ms a spare resource is done without, once it has been given up. */
+const FORGONE_FOR = 10_000;
+
+/** One resource beside a pool. It is made when it is first wanted, and ended when it has long been idle. */
+export class Spare<T extends object> {
+  readonly #createPool: () => KnexPool<T>;
+  readonly #destroy: (resource: T) => void;
+  #pool: KnexPool<T> | undefined;
+  #resource: T | undefined;
+  #forgoneUntil = -Infinity;
+
+  constructor(create: () => Promise<T>, isValid: (resource: T) => boolean, destroy: (resource: T) => void) {
+    const noted = async (): Promise<T> => {
+      this.#resource = await create();
+      return this.#resource;
+    };
+    this.#createPool = () => createKnexPool(1, noted, isValid, destroy);
+    this.#destroy = destroy;
+  }
+
+  /** Undefined while it is done without. */
+  acquire(): Turn<T> | undefined {
+    if (this.#isForgone()) return undefined;
+    this.#pool ??= this.#createPool();
+    return this.#pool.acquire();
+  }
+
+  /** Ends a turn that is no longer needed, if it can. Otherwise the turn gets the resource, which must be released. */
+  abandon(turn: Turn<T>): void {
+    // One turn stays for a resource that is being made, since knex ends an idle one only if it was once taken.
+    if (this.#pool && this.#pool.numPendingAcquires() > 1) abortSafely(this.#pool, turn);
+  }
+
+  /** False if this is another's resource. */
+  release(resource: T): boolean {
+    if (resource !== this.#resource) return false;
+    if (this.#isForgone()) this.#destroy(resource);
+    this.#pool?.release(resource);
+    return true;
+  }
+
+  /** Ends the resource as soon as it is idle, and makes no other for a while. */
+  forgo(): void {
+    this.#forgoneUntil = performance.now() + FORGONE_FOR;
+    if (this.#resource && this.#pool?.numUsed() === 0) this.#destroy(this.#resource);
+  }
+
+  async destroy(): Promise<void> {
+    await this.#pool?.destroy();
+  }
+
+  #isForgone(): boolean {
+    return performance.now() < this.#forgoneUntil;
+  }
+}
+
+/** Does nothing while a resource is being checked, since knex can lose one whose turn is aborted then. */
+export function abortSafely<T>(pool: KnexPool<T>, turn: Turn<T>): void {
+  if (pool.numPendingValidations() === 0) turn.abort();
+}
