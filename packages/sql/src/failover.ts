@@ -82,7 +82,7 @@ export class Failover {
     const former = this.#server;
     const server = former?.id === id ? former : this.#moveTo(id, connection);
     server.clockOffset = clock - this.#host.now();
-    this.#connections = [...this.#connections.filter(({ alive }) => alive), connection];
+    this.#connections = [...this.#open(), connection];
     return server.proof;
   }
 
@@ -149,7 +149,8 @@ export class Failover {
     }
     const proof: ServerProof = new ServerProof(this.#host, hostName, async () => {
       const startedAt = this.#host.now();
-      await this.#probe().catch((error: unknown) => this.#makeRoom(error));
+      const wereOpen = this.#open().length;
+      await this.#probe().catch((error: unknown) => this.#makeRoom(error, wereOpen));
       this.#dialTime = this.#host.now() - startedAt;
       this.#host.proven();
       return this.#server?.proof === proof;
@@ -160,10 +161,15 @@ export class Failover {
   }
 
   /** Holds end without a proof, so on a full server we give up a connection of our own for the next attempt. */
-  #makeRoom(error: unknown): never {
-    const open = this.#connections.filter(({ alive }) => alive);
-    if (FULL.test(String(error)) && open.length > 1) open.find(({ idle }) => idle)?.end();
+  #makeRoom(error: unknown, wereOpen: number): never {
+    const open = this.#open();
+    const hasMadeRoom = open.length < wereOpen;
+    if (FULL.test(String(error)) && open.length > 1 && !hasMadeRoom) open.find(({ idle }) => idle)?.end();
     throw error;
+  }
+
+  #open(): Connection<unknown>[] {
+    return this.#connections.filter(({ alive }) => alive);
   }
 }
 

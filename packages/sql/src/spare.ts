@@ -13,9 +13,15 @@ export class Spare<T extends object> {
   #resource: T | undefined;
   #forgoneUntil = -Infinity;
 
+  /** `destroy` must make a resource invalid, and can be called twice for one. */
   constructor(create: () => Promise<T>, isValid: (resource: T) => boolean, destroy: (resource: T) => void) {
     const noted = async (): Promise<T> => {
-      this.#resource = await create();
+      // For a turn from before it was given up.
+      if (this.#isForgone()) throw new Error('the spare resource has been given up');
+      this.#resource = await create().catch((error: unknown) => {
+        this.forgo();
+        throw error;
+      });
       return this.#resource;
     };
     this.#createPool = () => createKnexPool(1, noted, isValid, destroy);

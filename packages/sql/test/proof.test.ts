@@ -49,3 +49,27 @@ test('a dial that failed is not repeated for each request of a round', async () 
   }
   expect(dialled).toHaveBeenCalledTimes(2);
 });
+
+test.for([
+  ['its oldest idle connection', false, [false, true, true]],
+  ['no second connection beside a spare one that has just ended', true, [true, true, false]],
+])('on a full server, a provider gives up %s', async ([, endsSpare, alive]) => {
+  const connections = [1, 2, 3].map(() => ({
+    dialledAt: 0,
+    alive: true,
+    idle: true,
+    end() {
+      this.alive = false;
+    },
+  }));
+  const host = { ttl: 30_000, renewTimeout: 5000, time: 0, now: () => host.time, proven() {} };
+  const refused = async () => {
+    if (endsSpare) connections[2].end();
+    throw new Error('too many connections');
+  };
+  const failover = new Failover(host, refused, String);
+  for (const connection of connections) failover.met(connection, 'first', 0);
+  host.time = 10_000;
+  await expect(failover.prove(0)).rejects.toThrow('too many');
+  expect(connections.map((connection) => connection.alive)).toEqual(alive);
+});

@@ -99,13 +99,16 @@ describe('a caller in a hurry', () => {
     expect(ended).toEqual([spare]);
   });
 
-  test('waits its turn if the spare one is refused', async () => {
-    const { pool, usual, made } = await full();
+  test('waits its turn if the spare one is refused, and the next does not ask for it', async () => {
+    const { pool, usual, made, making } = await full();
     const hurried = pool.acquire(true).promise;
     (await made()).reject(new Error('too many connections'));
     await sleep(50);
     pool.release(usual);
     expect(await hurried).toBe(usual);
+    void pool.acquire(true);
+    await sleep(50);
+    expect(making).toEqual([]);
   });
 
   test.for(['idle', 'in use'])(
@@ -118,15 +121,17 @@ describe('a caller in a hurry', () => {
       (await made()).resolve(spare);
       await hurried;
       if (state === 'idle') pool.release(spare);
+      else void pool.acquire(true);
       pool.forgoSpare();
       expect(ended).toEqual(state === 'idle' ? [spare] : []);
       if (state !== 'idle') pool.release(spare);
       expect(ended).toEqual([spare]);
 
+      vi.advanceTimersByTime(9000);
       void pool.acquire(true);
-      await sleep(50);
+      await sleep(200);
       expect(making).toEqual([]);
-      vi.advanceTimersByTime(10_000);
+      vi.advanceTimersByTime(1000);
       const later = pool.acquire(true).promise;
       (await made()).resolve({ name: 'next' });
       expect((await later).name).toBe('next');
