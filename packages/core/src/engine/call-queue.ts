@@ -59,6 +59,8 @@ export class CallQueue {
 
   leave(call: QueuedCall, place: Place<QueuedCall> | undefined): void {
     if (place) this.#parked.remove(place);
+    // The usual case, in which `splice` would make an array for nothing.
+    else if (this.#front.at(-1) === call) this.#front.pop();
     else this.#front.splice(this.#front.indexOf(call), 1);
     this.#overdue?.delete(call);
     if (this.#front.length < this.#frontSize) this.#unparkNext();

@@ -405,7 +405,8 @@ export class Claims implements BatchListener<LiveClaim> {
     this.#move(claim, 'ended');
     claim.successor = undefined;
     this.#all.delete(claim.id);
-    this.#handedOver.delete(claim.id);
+    // Even an empty set would hash the id.
+    if (this.#handedOver.size > 0) this.#handedOver.delete(claim.id);
     claim.onEnd?.(wasGone);
     if (this.#all.size > 0) return;
     this.#watchdog.holdProcess(false);
