@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Failover } from '../src/failover.js';
 
 function setUp(dialled = () => {}) {
@@ -50,26 +50,52 @@ test('a dial that failed is not repeated for each request of a round', async () 
   expect(dialled).toHaveBeenCalledTimes(2);
 });
 
-test.for([
-  ['its oldest idle connection', false, [false, true, true]],
-  ['no second connection beside a spare one that has just ended', true, [true, true, false]],
-])('on a full server, a provider gives up %s', async ([, endsSpare, alive]) => {
-  const connections = [1, 2, 3].map(() => ({
-    dialledAt: 0,
-    alive: true,
-    idle: true,
-    end() {
-      this.alive = false;
-    },
-  }));
+/** Three idle connections to a server that refuses more. `meanwhile` runs during each refused dial. */
+function onFullServer(meanwhile) {
+  const connections = [];
   const host = { ttl: 30_000, renewTimeout: 5000, time: 0, now: () => host.time, proven() {} };
   const refused = async () => {
-    if (endsSpare) connections[2].end();
+    meanwhile(connections, connect);
     throw new Error('too many connections');
   };
   const failover = new Failover(host, refused, String);
-  for (const connection of connections) failover.met(connection, 'first', 0);
-  host.time = 10_000;
-  await expect(failover.prove(0)).rejects.toThrow('too many');
-  expect(connections.map((connection) => connection.alive)).toEqual(alive);
+  const connect = () => {
+    const connection = { dialledAt: 0, alive: true, idle: true, end: () => (connection.alive = false) };
+    connections.push(connection);
+    failover.met(connection, 'first', 0);
+  };
+  for (let count = 0; count < 3; count++) connect();
+  return async () => {
+    host.time += 10_000;
+    await expect(failover.prove(0)).rejects.toThrow('too many');
+    return connections.map(({ alive }) => alive);
+  };
+}
+
+describe('on a full server, a provider gives up', () => {
+  test('its oldest idle connection, but never its last', async () => {
+    const openAfterRefusal = onFullServer(() => {});
+    expect(await openAfterRefusal()).toEqual([false, true, true]);
+    expect(await openAfterRefusal()).toEqual([false, false, true]);
+    expect(await openAfterRefusal()).toEqual([false, false, true]);
+  });
+
+  test('no connection that is in use', async () => {
+    const openAfterRefusal = onFullServer((connections) => (connections[0].idle = false));
+    expect(await openAfterRefusal()).toEqual([true, false, true]);
+  });
+
+  test('no second connection beside a spare one that has just ended, until it is refused again', async () => {
+    const openAfterRefusal = onFullServer((connections) => connections[2].end());
+    expect(await openAfterRefusal()).toEqual([true, true, false]);
+    expect(await openAfterRefusal()).toEqual([false, true, false]);
+  });
+
+  test('a connection if a new one of its own has taken the room that another left', async () => {
+    const openAfterRefusal = onFullServer((connections, connect) => {
+      connections[2].end();
+      connect();
+    });
+    expect(await openAfterRefusal()).toEqual([false, true, false, true]);
+  });
 });
