@@ -25,6 +25,18 @@ function asProcessOne(args, onTestFinished, flags = ['--mount-proc']) {
   return { ...outer, signal: (name) => process.kill(pid(), name) };
 }
 
+/** The command leaves a zombie, and an orphan that takes a while to tidy up. */
+async function outlastsOrphan(name, flags, onTestFinished, shell = 'sh') {
+  const orphan = `trap 'sleep 0.5; echo tidied; exit' TERM; sleep 600 & wait`;
+  const script = `(true &); ${shell} -c "$0" & sleep 0.2`;
+  const args = ['run', name, '--grace', '1h', '--', 'sh', '-c', script, orphan];
+  expect(await asProcessOne(args, onTestFinished, flags).done).toMatchObject({
+    status: 0,
+    stdout: 'tidied\n',
+  });
+  expect((await locks.inspect(name)).holders).toEqual([]);
+}
+
 describe.concurrent('as process 1 of a container', () => {
   test.for([
     ['SIGTERM', 143],
@@ -59,24 +71,17 @@ describe.concurrent('as process 1 of a container', () => {
     ["the host's", []],
   ])(
     'an orphan gets its grace, and once it has ended does not keep the lock, with %s /proc',
-    async ([name, flags], { onTestFinished }) => {
-      const orphan = `trap 'sleep 0.5; echo tidied; exit' TERM; sleep 600 & wait`;
-      const args = [
-        'run',
-        name,
-        '--grace',
-        '1h',
-        '--',
-        'sh',
-        '-c',
-        '(true &); sh -c "$0" & sleep 0.2',
-        orphan,
-      ];
-      expect(await asProcessOne(args, onTestFinished, flags).done).toMatchObject({
-        status: 0,
-        stdout: 'tidied\n',
-      });
-      expect((await locks.inspect(name)).holders).toEqual([]);
-    },
+    ([name, flags], { onTestFinished }) => outlastsOrphan(name, flags, onTestFinished),
   );
+
+  test("another container's processes with the same ids do not keep the lock", async ({ onTestFinished }) => {
+    const groups = 'for _ in $(seq 100); do setsid sleep 600 & done; echo ready; wait';
+    const neighbour = start('unshare', [...UNSHARE, 'sh', '-c', groups]);
+    onTestFinished(() => void neighbour.child.kill('SIGKILL'));
+    await neighbour.printed(/ready/);
+    await outlastsOrphan('neighbour', [], onTestFinished);
+  });
+
+  test('an orphan in a PID namespace of its own gets its grace', ({ onTestFinished }) =>
+    outlastsOrphan('nested', [], onTestFinished, 'unshare --pid --fork sh'));
 });
