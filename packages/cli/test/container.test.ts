@@ -25,11 +25,12 @@ function asProcessOne(args, onTestFinished, flags = ['--mount-proc']) {
   return { ...outer, signal: (name) => process.kill(pid(), name) };
 }
 
+const ORPHAN = `trap 'sleep 0.5; echo tidied; exit' TERM; sleep 600 & wait`;
+
 /** The command leaves a zombie, and an orphan that takes a while to tidy up. */
 async function outlastsOrphan(name, flags, onTestFinished, shell = 'sh') {
-  const orphan = `trap 'sleep 0.5; echo tidied; exit' TERM; sleep 600 & wait`;
   const script = `(true &); ${shell} -c "$0" & sleep 0.2`;
-  const args = ['run', name, '--grace', '1h', '--', 'sh', '-c', script, orphan];
+  const args = ['run', name, '--grace', '1h', '--', 'sh', '-c', script, ORPHAN];
   expect(await asProcessOne(args, onTestFinished, flags).done).toMatchObject({
     status: 0,
     stdout: 'tidied\n',
@@ -80,6 +81,14 @@ describe.concurrent('as process 1 of a container', () => {
     onTestFinished(() => void neighbour.child.kill('SIGKILL'));
     await neighbour.printed(/ready/);
     await outlastsOrphan('neighbour', [], onTestFinished);
+  });
+
+  test('a read of /proc that hangs keeps the lock only for the grace', async ({ onTestFinished }) => {
+    const script = `mkfifo "$1"; sh -c "$0" & mount --bind "$1" /proc/$!/stat`;
+    const fifo = `${scratchFolder('stuck')}/fifo`;
+    const args = ['run', 'stuck', '--grace', '4s', '--', 'sh', '-ec', script, ORPHAN, fifo];
+    expect(await asProcessOne(args, onTestFinished).done).toMatchObject({ status: 0, stdout: 'tidied\n' });
+    expect((await locks.inspect('stuck')).holders).toEqual([]);
   });
 
   test('an orphan in a PID namespace of its own gets its grace', ({ onTestFinished }) =>

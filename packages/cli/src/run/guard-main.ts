@@ -10,7 +10,12 @@ export type GuardOrder =
   | { groups: number[] }
   /** When to kill them, unless another deadline comes. */
   | { deadline: Deadline }
+  /** The command itself has ended. What it left in its groups is stopped after `TIME_TO_DETACH`. */
+  | { exited: true }
   | { stop: true };
+
+/** A daemon may still be in the command's group when the command ends: `setsid` forks first, and leaves it after. */
+const TIME_TO_DETACH = 1000;
 
 const grace = Number(process.argv[2]);
 let groups: number[] = [];
@@ -24,13 +29,24 @@ function check(): void {
 
 function finish(): void {
   signalGroups(groups, 'SIGKILL');
-  process.exit();
+  // `process.exit` would wait for a read of /proc that hangs, and the lock with it.
+  process.kill(process.pid, 'SIGKILL');
 }
 
 /** Beside `check`, which a long list of processes must not delay. */
 async function finishOnceEnded(): Promise<void> {
   while (await isRunning(groups)) await sleep(20);
   finish();
+}
+
+function stop(): void {
+  if (graceEnds) return;
+  graceEnds = deadlineIn(() => grace);
+  signalGroups(groups, 'SIGTERM');
+  signalGroups(groups, 'SIGCONT');
+  check();
+  // Also if one is running already, since that may be stuck in a read.
+  void finishOnceEnded();
 }
 
 function obey(order: GuardOrder): void {
@@ -40,13 +56,10 @@ function obey(order: GuardOrder): void {
     groups = order.groups;
     check();
     process.send?.('watching', () => {});
-  } else if (graceEnds === undefined) {
-    graceEnds = deadlineIn(() => grace);
-    signalGroups(groups, 'SIGTERM');
-    signalGroups(groups, 'SIGCONT');
-    check();
+  } else if ('exited' in order) {
+    setTimeout(stop, TIME_TO_DETACH);
     void finishOnceEnded();
-  }
+  } else stop();
 }
 
 // A service manager signals every process of the unit; this one has to be the last to go.

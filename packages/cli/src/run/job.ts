@@ -1,14 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from './deadline.js';
-import { isRunning } from './groups.js';
 import type { GuardOrder } from './guard-main.js';
 import type { Launcher } from './launcher.js';
 import { signalGroups } from './signals.js';
-
-/** A daemon may still be in the command's group when the command ends: `setsid` forks first, and leaves it after. */
-const TIME_TO_DETACH = 1000;
 
 /**
  * A command, watched by a guard process that outlives this one. The command begins only once the guard knows
@@ -38,7 +33,10 @@ export class Job {
     );
   }
 
-  /** Resolves with the command's status, or with nothing if the guard had ended before it could begin. */
+  /**
+   * Resolves once nothing of the command runs: with its status, or with nothing if the guard had ended before it
+   * could begin.
+   */
   async run(variables: Record<string, string>): Promise<number | undefined> {
     let guarded = true;
     const status = await this.#launcher.run(variables, async (groups) => {
@@ -51,8 +49,8 @@ export class Job {
       });
       return guarded;
     });
-    const end = performance.now() + TIME_TO_DETACH;
-    while (performance.now() < end && (await isRunning(this.#groups))) await sleep(10);
+    this.#order({ exited: true });
+    await this.#guardEnded;
     return guarded ? status : undefined;
   }
 

@@ -56,7 +56,7 @@ export async function supervise(locks: LockProvider, lock: Lock, job: Job, grace
     lock.signal.throwIfAborted();
     status = await job.run({ ANYLOCK_NAME: lock.name, ANYLOCK_TOKEN: String(lock.token) });
   } finally {
-    // What the command left running in its group would go on without the lock.
+    // After a failure, the guard or a part of the command may still run.
     await job.stop();
     clearInterval(timer);
     for (const stop of stops) stop();
