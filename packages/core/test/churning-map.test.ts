@@ -37,7 +37,7 @@ test('entries that stay outlast any number that come and go', () => {
   map.set('b', 2);
   for (let turn = 0; turn < 5000; turn++) {
     map.set(`passing-${turn}`, turn);
-    map.delete(`passing-${turn}`);
+    expect(map.delete(`passing-${turn}`)).toBe(true);
   }
   expect(contents(map)).toEqual(contents(new Map(Object.entries({ a: 1, b: 2 }))));
 });

@@ -405,7 +405,7 @@ export class Claims implements BatchListener<LiveClaim> {
     this.#move(claim, 'ended');
     claim.successor = undefined;
     this.#all.delete(claim.id);
-    // Even an empty set would hash the id.
+    // It is nearly always empty, and this runs for every claim.
     if (this.#handedOver.size > 0) this.#handedOver.delete(claim.id);
     claim.onEnd?.(wasGone);
     if (this.#all.size > 0) return;

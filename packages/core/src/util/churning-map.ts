@@ -12,7 +12,7 @@ const RENEW_AFTER = 512;
  */
 export class ChurningMap<K extends string, V> {
   #map = new Map<K, V>();
-  /** Only while the map is empty. */
+  /** Set only while `#map` is empty. */
   #lone: { readonly key: K; readonly value: V } | undefined;
   #insertions = 0;
 
