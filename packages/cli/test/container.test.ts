@@ -28,8 +28,8 @@ function asProcessOne(args, onTestFinished, flags = ['--mount-proc']) {
 const ORPHAN = `trap 'sleep 0.5; echo tidied; exit' TERM; sleep 600 & wait`;
 
 /** The command leaves a zombie, and an orphan that takes a while to tidy up. */
-async function outlastsOrphan(name, flags, onTestFinished, shell = 'sh') {
-  const script = `(true &); ${shell} -c "$0" & sleep 0.2`;
+async function outlastsOrphan(name, flags, onTestFinished, starter = 'sh -c') {
+  const script = `(true &); ${starter} "$0" & sleep 0.2`;
   const args = ['run', name, '--grace', '1h', '--', 'sh', '-c', script, ORPHAN];
   expect(await asProcessOne(args, onTestFinished, flags).done).toMatchObject({
     status: 0,
@@ -84,13 +84,16 @@ describe.concurrent('as process 1 of a container', () => {
   });
 
   test('a read of /proc that hangs keeps the lock only for the grace', async ({ onTestFinished }) => {
-    const script = `mkfifo "$1"; sh -c "$0" & mount --bind "$1" /proc/$!/stat`;
+    // On the newest process, which is read first.
+    const script = `mkfifo "$1"; sh -c "$0" & sleep 0.5; sleep 600 & mount --bind "$1" /proc/$!/stat`;
     const fifo = `${scratchFolder('stuck')}/fifo`;
     const args = ['run', 'stuck', '--grace', '4s', '--', 'sh', '-ec', script, ORPHAN, fifo];
+    const startedAt = performance.now();
     expect(await asProcessOne(args, onTestFinished).done).toMatchObject({ status: 0, stdout: 'tidied\n' });
+    expect(performance.now() - startedAt).toBeGreaterThan(5000);
     expect((await locks.inspect('stuck')).holders).toEqual([]);
   });
 
   test('an orphan in a PID namespace of its own gets its grace', ({ onTestFinished }) =>
-    outlastsOrphan('nested', [], onTestFinished, 'unshare --pid --fork sh'));
+    outlastsOrphan('nested', [], onTestFinished, `unshare --pid sh -c 'sh -c "$0" &'`));
 });

@@ -46,7 +46,8 @@ async function* findMatches(groups: number[]): AsyncIterable<Match> {
   const depth = idsIn(await read('self/status'), 'NSpid').length - 1;
   const ourNamespace = await namespaceOf('self');
   const pids = (await readdir('/proc').catch(() => [])).filter((name) => /^\d+$/.test(name));
-  for (const pid of pids.reverse()) {
+  // The newest are the likeliest to be the command's.
+  for (const pid of pids.sort((a, b) => Number(b) - Number(a))) {
     // The fields after the program's name.
     const fields = (await read(`${pid}/stat`)).replace(/.*\) /s, '').split(' ');
     const [state, outerGroup, threads] = [fields[0], Number(fields[2]), Number(fields[17])];
