@@ -93,8 +93,9 @@ test('a holder is told at once when a server with lower limits shortens its sess
   await locks.withLock('a', ({ token }) => expect(token).toBeGreaterThan(lock.token));
 });
 
+// With a short ttl, one slow round of renewals would have these claims refused before they fill the session.
 test('a session takes no more claims than the server can remove with it', () =>
-  Trial.run(targetOf(server.url, 4000), async (trial) => {
+  Trial.run(targetOf(server.url, 20_000), async (trial) => {
     const worker = await trial.spawn({ owner: '😀'.repeat(64) });
     const names = times(1500, (index) => `${index}`.padStart(512, '/'));
     const results = await Promise.allSettled(names.map((name) => worker.call('acquire', name)));
@@ -103,7 +104,7 @@ test('a session takes no more claims than the server can remove with it', () =>
     expect(errors.length).toBeLessThan(300);
     for (const message of errors) expect(message).toMatch(/2 MB/);
     await worker.kill();
-    await trial.untilClaims(String(names[0]), 0);
+    await trial.untilClaims(String(names[0]), 0, 0, 2 * trial.ttl);
     // The server must read that transaction back from its log.
     await server.faults.restart?.();
     await trial.untilClaims(String(names[0]), 0);
