@@ -7,7 +7,7 @@ import { Endings } from '../src/engine/endings.js';
 import { RenewalPace } from '../src/engine/renewal-pace.js';
 import { inbox } from '../src/thread/inbox.js';
 import { outbox } from '../src/thread/messages.js';
-import { unreachable } from '../src/util/errors.js';
+import { notNow, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
 const granted = { state: 'granted', token: 1 };
@@ -151,11 +151,92 @@ describe('a backlog of adds', () => {
       expect(released).toEqual({ value: undefined });
     });
 
+    test('is passed by a release while the adds pause after a failure', async () => {
+      const { clock, calls, held } = await stuck(undefined);
+      calls.pop().reject(notNow('a row is locked'));
+      await clock.advance(0);
+      watch(held[0].release());
+      await clock.advance(0);
+      expect(asked(calls)).toEqual([['withdraw a']]);
+      // Now the store fails releases too, so they pause.
+      calls.pop().reject(notNow('a row is locked'));
+      watch(held[1].release());
+      await clock.advance(0);
+      expect(asked(calls)).toEqual([]);
+    });
+
     test('gets no more calls than the store allows', async () => {
       const { clock, calls, held } = await stuck(undefined);
       watch(held[0].release());
       await clock.advance(50);
       expect(asked(calls)).toEqual([adds]);
+    });
+  });
+
+  describe('that shares a batch with', () => {
+    const asked = (calls) => calls.map(({ requests }) => requests.map(({ op }) => op));
+    async function sharing(op, overtaking) {
+      const rig = await scripted({}, { batching: { size: 2, inFlight: 1, overtaking } });
+      const call = watch(rig.locks.acquire('old'));
+      await rig.reply(granted);
+      const [{ id }] = rig.host.claims();
+      const added = watch(rig.locks.acquire('new'));
+      const released = op === 'withdraw' ? watch(call.value.release()) : rig.host.wake(id);
+      await rig.clock.advance(0);
+      expect(asked(rig.calls)).toEqual([[op, 'add']]);
+      return { ...rig, id, added, released, lock: call.value };
+    }
+
+    test.for([true, false])(
+      'a release does not keep back the answer that it was live: %s',
+      async (wasLive) => {
+        const { locks, host, clock, reply, id, added, released } = await sharing('withdraw');
+        const onLost = vi.fn();
+        locks.on('lost', onLost);
+        host.withdrawn(id, wasLive);
+        await clock.advance(0);
+        expect([Object.keys(released).length, added]).toEqual([1, {}]);
+        await reply(byOp);
+        expect(added.value.held).toBe(true);
+        expect(onLost).toHaveBeenCalledTimes(wasLive ? 0 : 1);
+      },
+    );
+
+    test('a check is not taken for a release', async () => {
+      const { host, clock, id, lock } = await sharing('check');
+      const released = watch(lock.release());
+      host.withdrawn(id, true);
+      await clock.advance(0);
+      expect(released).toEqual({});
+    });
+
+    test.for(['answered', 'failed'])('a check is passed by its release, and is then %s', async (fate) => {
+      const { clock, calls, lock, reply } = await sharing('check', 2);
+      const released = watch(lock.release());
+      await clock.advance(5);
+      expect(asked(calls)).toEqual([['check', 'add'], ['withdraw']]);
+      const { resolve, reject } = calls.shift();
+      if (fate === 'answered') resolve([{ state: 'gone' }, granted]);
+      else reject(unreachable('reset'));
+      await clock.advance(600);
+      expect(
+        asked(calls)
+          .flat()
+          .filter((op) => op === 'withdraw'),
+      ).toHaveLength(1);
+      await reply(byOp);
+      expect(released).toEqual({ value: undefined });
+    });
+
+    test('a check keeps its release back, on a store that takes each claim in one call at a time', async () => {
+      const { locks, clock, calls, reply, host } = await scripted({}, { batching: { size: 2, inFlight: 2 } });
+      const call = watch(locks.acquire('old'));
+      await reply(granted);
+      host.wakeAll();
+      await clock.advance(0);
+      watch(call.value.release());
+      await clock.advance(50);
+      expect(asked(calls)).toEqual([['check']]);
     });
   });
 

@@ -8,7 +8,12 @@ export interface Batchable extends Claim {
   /** What there is to ask the store now. Undefined once the claim has ended. */
   readonly op: Request['op'] | undefined;
   /** Written by the batcher alone. A claim can wait in a lane while it is in flight. */
-  readonly transit: { lane: Request['op'] | undefined; inFlight: boolean };
+  readonly transit: {
+    lane: Request['op'] | undefined;
+    /** Its latest request, until the batch with that has landed. */
+    flying: Request['op'] | undefined;
+    sentAt: number;
+  };
 }
 
 export interface BatchListener<C extends Batchable> {
@@ -69,7 +74,9 @@ export class Batcher<C extends Batchable> {
   readonly #overtaking = new Set<Batch<C>>();
   #overtakeDue: Timer | undefined;
   #flushDue = false;
+  /** Runs after a failure. Withdrawals go on, unless they have failed too. */
   #pause: Timer | undefined;
+  #pausesAll = false;
   #refuseMore: Timer | undefined;
   /** Runs while adds are held. */
   #nextAdd: Timer | undefined;
@@ -132,7 +139,7 @@ export class Batcher<C extends Batchable> {
   readonly #flush = (): void => {
     this.#flushDue = false;
     const { size, overtaking } = this.#gateway.store.batching;
-    while (this.#size > 0 && !this.#pause) {
+    while (this.#size > 0 && !this.#pausesAll) {
       const free = this.#freeFlights();
       if (free <= 0) {
         if (overtaking && this.#lanes.withdraw.size > 0)
@@ -141,7 +148,7 @@ export class Batcher<C extends Batchable> {
       }
       const share = Math.ceil(this.#size / free);
       const refused: C[] = [];
-      const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
+      const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused, !!this.#pause);
       if (batch.requests.length > 0) this.#send(batch);
       if (refused.length > 0) this.#listener.refuse(refused);
       if (refused.length === MOST_REFUSED) {
@@ -160,7 +167,7 @@ export class Batcher<C extends Batchable> {
   readonly #overtake = (): void => {
     this.#overtakeDue = undefined;
     const { size, inFlight, overtaking = 0 } = this.#gateway.store.batching;
-    if (this.#overtaking.size >= overtaking || this.#pause || this.#freeFlights() > 0) return;
+    if (this.#overtaking.size >= overtaking || this.#pausesAll || this.#freeFlights() > 0) return;
     // Together they carry no more than the usual batches can, since a renewal may come behind them on the wire.
     let room = inFlight * size;
     for (const { requests } of this.#overtaking) room -= requests.length;
@@ -171,7 +178,7 @@ export class Batcher<C extends Batchable> {
     this.#schedule();
   };
 
-  #gather(limit: number, refused: C[], onlyWithdrawals = false): Batch<C> {
+  #gather(limit: number, refused: C[], onlyWithdrawals: boolean): Batch<C> {
     const batch: Batch<C> = { requests: [], names: undefined };
     /** Names with an add or a withdrawal that has to let a batch or a turn finish. */
     let delayedNames: Set<string> | undefined;
@@ -188,7 +195,9 @@ export class Batcher<C extends Batchable> {
         if (op === 'add' && !claim.queue) this.turns.end(name);
         const isEarly =
           op === 'add' && (delayedNames?.has(name) || this.turns.has(name) || this.#isChanging(name));
-        if (op !== undefined && (transit.inFlight || isEarly)) {
+        const mayPass =
+          op === 'withdraw' && transit.flying === 'check' && this.#gateway.store.batching.overtaking;
+        if (op !== undefined && ((transit.flying && !mayPass) || isEarly)) {
           delayed.push(claim);
           if (op !== 'check') delayedNames = (delayedNames ?? new Set()).add(name);
           continue;
@@ -201,7 +210,7 @@ export class Batcher<C extends Batchable> {
           continue;
         }
         this.#listener.sending(claim, op);
-        transit.inFlight = true;
+        transit.flying = op;
         batch.requests.push({ op, claim });
       }
       waiting.putBack(delayed);
@@ -245,6 +254,7 @@ export class Batcher<C extends Batchable> {
   #send(batch: Batch<C>): void {
     this.#flying.push(batch);
     const sentAt = this.#clock.now();
+    for (const { claim } of batch.requests) claim.transit.sentAt = sentAt;
     const { length } = batch.requests;
     let reply: Promise<(Answer | Error)[]> | undefined;
     this.#gateway
@@ -281,7 +291,7 @@ export class Batcher<C extends Batchable> {
     }
     batch.requests.forEach(({ op, claim }, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
-      claim.transit.inFlight = false;
+      if (!endFlight(claim, op)) return;
       if (answer instanceof Error) this.#listener.failed(claim, answer, true);
       else this.#listener.answered(claim, op, answer, sentAt);
     });
@@ -292,21 +302,31 @@ export class Batcher<C extends Batchable> {
     this.#land(batch);
     this.error = error;
     const again: Record<Request['op'], C[]> = { withdraw: [], check: [], add: [] };
-    for (const { claim } of batch.requests) {
+    const failed = batch.requests.filter(({ op, claim }) => endFlight(claim, op));
+    for (const { claim } of failed) {
       const { op, transit } = claim;
-      transit.inFlight = false;
       if (op === undefined || transit.lane !== undefined) continue;
       transit.lane = op;
       this.#size++;
       again[op].push(claim);
     }
     for (const op of ['withdraw', 'check', 'add'] as const) this.#lanes[op].putBack(again[op]);
-    for (const { claim } of batch.requests) this.#listener.failed(claim, error, false);
+    for (const { claim } of failed) this.#listener.failed(claim, error, false);
+    this.#pausesAll ||= failed.some(({ op, claim }) => op === 'withdraw' && claim.op !== undefined);
     this.#pause ??= this.#clock.after(this.#gateway.pause(this.#failures++), () => {
       this.#pause = undefined;
+      this.#pausesAll = false;
       this.#flush();
     });
     // The watchdog keeps the process alive while there are claims. This timer must not do so after them.
     this.#pause.holdProcess(false);
+    this.#schedule();
   }
+}
+
+/** False for a check that the claim's withdrawal has passed. What becomes of the claim is up to that. */
+function endFlight({ transit }: Batchable, op: Request['op']): boolean {
+  if (transit.flying !== op) return false;
+  transit.flying = undefined;
+  return true;
 }

@@ -85,7 +85,7 @@ export class LiveClaim implements Batchable, Grant {
   readonly since = Date.now();
   readonly queue: boolean;
   readonly batcher: Batcher<LiveClaim>;
-  readonly transit: Batchable['transit'] = { lane: undefined, inFlight: false };
+  readonly transit: Batchable['transit'] = { lane: undefined, flying: undefined, sentAt: 0 };
   deadline = -Infinity;
   /** From when its latest lease counts. */
   leasedAt = -Infinity;

@@ -179,6 +179,11 @@ export class Claims implements BatchListener<LiveClaim> {
     else this.#confirm(claim);
   }
 
+  withdrawn(id: string, wasLive: boolean): void {
+    const claim = this.#all.get(id);
+    if (claim?.transit.flying === 'withdraw') this.#withdrawn(claim, wasLive, claim.transit.sentAt);
+  }
+
   renewed(id: string, answer: Answer, sentAt: number): void {
     const claim = this.#all.get(id);
     if (claim === undefined) return;

@@ -285,6 +285,7 @@ export class Engine implements EnginePort {
       },
       grant: (id, token) => this.#claims.grant(id, token),
       evicted: (id) => this.#claims.evicted(id),
+      withdrawn: (id, wasLive) => this.#claims.withdrawn(id, wasLive),
       proven: () => this.#claims.proven(),
       knows: (id) => this.#claims.all.has(id),
       handedOn: (id) => this.#claims.isHandedOn(id),

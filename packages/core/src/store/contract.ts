@@ -21,7 +21,8 @@ export interface LockStore {
    * callers, new claims on it then gather for a few ms. `asking` (default 512) is how many other calls, such as `read`
    * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them.
    * `overtaking` (default 0) is how many more calls of `apply`, of withdrawals alone, may run while the others take long.
-   * They start 5 ms apart, and together have at most `inFlight` times `size` requests.
+   * They start 5 ms apart, and together have at most `inFlight` times `size` requests. With it, a claim's withdrawal
+   * need not wait for its check either.
    */
   readonly batching: {
     readonly size: number;
@@ -38,7 +39,7 @@ export interface LockStore {
   open(): Promise<void>;
   /**
    * One answer for each request. Adds for one name take effect in the order given. A claim is in one
-   * `apply` at a time, and an add never overtakes an add or withdrawal for its name, except that a
+   * `apply` at a time (but see `overtaking`), and an add never overtakes an add or withdrawal for its name, except that a
    * call which core has stopped waiting for may still be running. Any request may be sent again.
    */
   apply(requests: readonly Request[]): Promise<(Answer | Error)[]>;
@@ -146,6 +147,8 @@ export interface StoreHost {
   grant(id: string, token: number): void;
   /** The store knows that this claim was evicted. Unlike `wake`, this does not queue behind other checks. */
   evicted(id: string): void;
+  /** The answer to a withdrawal, ahead of the rest of its `apply`, which may take more round trips. That gives it again. */
+  withdrawn(id: string, wasLive: boolean): void;
   /** A new connection got through, if only to another server. Core asks each lease for `fromNow`, and resets its backoff. */
   proven(): void;
   /** Whether core still wants this claim or is busy withdrawing it. Once false, false for ever. */

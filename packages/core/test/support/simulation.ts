@@ -103,11 +103,17 @@ class Client {
       const answers = await this.call(() =>
         sent.map(({ op, claim }) => server.execute(op, claim, remote, session)),
       );
-      return answers.map((answer, index) => {
+      const given = answers.map((answer, index) => {
         if (answer.state === 'granted') this.admitted.add(answer.token);
         if (answer.state === 'withdrawn') this.withdrawn.add(sent[index].claim.token);
         return answer instanceof Error ? answer : tamper({ ...answer, lease }, host);
       });
+      if (!overtaking || new Set(sent.map(({ op }) => op === 'withdraw')).size < 2) return given;
+      // As where the rest of a batch needs another round trip.
+      for (const [index, { op, claim }] of sent.entries())
+        if (op === 'withdraw' && given[index].state)
+          host.withdrawn(claim.id, given[index].state === 'withdrawn');
+      return this.call(() => given);
     };
     const keepAlive = async () => {
       const lease = { from: host.now(), ttl: TTL };
