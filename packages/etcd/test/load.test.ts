@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, scratchNamespace, seededRandom, until } from '@anylock/conformance';
 import type { LockProvider } from '@anylock/core';
 import { startLocalEtcd } from '@anylock/testbed';
@@ -253,4 +253,20 @@ test('a waiter for a large semaphore does not count those that leave from behind
     await waiters[index];
     await untilWaiters(1 - index);
   }
+});
+
+test('a release resolves before a try in its batch that needs a second transaction', async ({
+  onTestFinished,
+}) => {
+  const proxy = await FaultProxy.start(member);
+  onTestFinished(() => proxy.close());
+  await using locks = await open(`etcd://127.0.0.1:${proxy.port}`, { namespace: scratchNamespace() });
+  const [lock] = await Promise.all([locks.acquire('old'), locks.acquire('read', { mode: 'shared' })]);
+  proxy.delay(50);
+  let isTried = false;
+  const tried = locks.tryAcquire('read', { mode: 'shared' }).finally(() => (isTried = true));
+  await lock.release();
+  await nextTurn();
+  expect(isTried).toBe(false);
+  expect((await tried)?.held).toBe(true);
 });

@@ -65,6 +65,8 @@ export class RequestRunner {
   readonly #connection: Connection;
   readonly #claims: SessionClaims;
   readonly #context: Context;
+  /** Whether the batch has more than withdrawals. */
+  #isMixed = false;
 
   constructor(context: Context) {
     this.#connection = context.connection;
@@ -73,6 +75,7 @@ export class RequestRunner {
   }
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
+    this.#isMixed = requests.some(({ op }) => op !== 'withdraw');
     const byQueue = new Map<string, Task[]>();
     const tasks = requests.map((request) => {
       const task = this.#begin(request);
@@ -189,7 +192,7 @@ export class RequestRunner {
       return;
     }
     for (const [index, task] of tasks.entries()) {
-      if (task.op === 'withdraw') task.answer = WITHDRAWN;
+      if (task.op === 'withdraw') this.#removed(task, true);
       else {
         place(task.placement, outcome.created[2 * index + 1], statOf(outcome).mzxid);
         task.placement.admitted = true;
@@ -220,7 +223,7 @@ export class RequestRunner {
     // Nor has one with an alias, whose write counts the queue.
     const lone = tasks.length === 1 && first?.op === 'withdraw' && !first.unsure;
     if (lone && (first.placement.aliased || this.#context.waiters.forget(first.placement))) {
-      await this.#remove(first, WITHDRAWN, GONE);
+      await this.#remove(first);
       return;
     }
     let adds = tasks.filter(isUnplaced);
@@ -400,7 +403,7 @@ export class RequestRunner {
     const writes: Promise<unknown>[] = [];
     let exists = this.#claims.isCrowded(queue);
     for (const task of tasks) {
-      if (task.op === 'withdraw') writes.push(this.#remove(task, WITHDRAWN, GONE));
+      if (task.op === 'withdraw') writes.push(this.#remove(task));
       else if (isUnplaced(task)) {
         if (!exists)
           writes.push(
@@ -437,8 +440,17 @@ export class RequestRunner {
     task.stat = quiet ? undefined : outcome.stat;
   }
 
-  async #remove(task: Task, ifRemoved: Answer, ifMissing: Answer): Promise<void> {
-    task.answer = (await this.#delete(task.placement)) ? ifRemoved : ifMissing;
+  /** For a withdrawal, or an add that may not stay. */
+  async #remove(task: Task): Promise<void> {
+    const wasLive = await this.#delete(task.placement);
+    if (task.op === 'withdraw') this.#removed(task, wasLive);
+    else task.answer = BUSY;
+  }
+
+  /** The rest of a mixed batch may take several round trips more. */
+  #removed(task: Task, wasLive: boolean): void {
+    task.answer = wasLive ? WITHDRAWN : GONE;
+    if (this.#isMixed) this.#context.host.withdrawn(task.placement.claim.id, wasLive);
   }
 
   async #unplace(placement: Placement): Promise<void> {
@@ -502,7 +514,7 @@ export class RequestRunner {
       staying = staying.toSpliced(index, 1);
       return true;
     });
-    await Promise.all(leaving.map((task) => this.#remove(task, BUSY, BUSY)));
+    await Promise.all(leaving.map((task) => this.#remove(task)));
     return staying;
   }
 

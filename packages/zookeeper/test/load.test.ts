@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { FaultProxy, until } from '@anylock/conformance';
 import type { AcquireOptions, Lock, LockProvider } from '@anylock/core';
 import { startLocalZooKeeper } from '@anylock/testbed';
@@ -182,4 +183,20 @@ test('providers that fill a long queue together keep to its limit, and to their 
     70 + tries.flat().filter(Boolean).length,
   );
   await Promise.all(providers.map((locks) => locks.close({ grace: 0 })));
+});
+
+test('a release resolves before an add in its batch that finds a rival', async ({ onTestFinished }) => {
+  const proxy = await FaultProxy.start({ host: '127.0.0.1', port: server.port });
+  onTestFinished(() => proxy.close());
+  await using locks = await open(`zookeeper://127.0.0.1:${proxy.port}`, { namespace: 'apart' });
+  await using rival = await open(server.url, { namespace: 'apart' });
+  const [lock] = await Promise.all([locks.acquire('old'), rival.acquire('read', shared)]);
+  proxy.delay(50);
+  let isAdded = false;
+  // Its first write fails, and takes the release with it. Then it reads the queue, and only then joins it.
+  const added = locks.tryAcquire('read', shared).finally(() => (isAdded = true));
+  await lock.release();
+  await nextTurn();
+  expect(isAdded).toBe(false);
+  expect((await added)?.held).toBe(true);
 });
