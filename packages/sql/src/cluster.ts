@@ -21,7 +21,7 @@ export const BATCHING = {
   renewing: RENEWING,
   asking: 2 * WORKING,
   byTurn: true,
-  overtaking: 1,
+  overtaking: 2,
 };
 
 export interface Pool<Client> {
@@ -30,8 +30,10 @@ export interface Pool<Client> {
   query(sql: string): Promise<Results>;
   /** Takes a connection out of the pool, until it is passed to `use`. */
   borrow(): Promise<Connection<Client>>;
-  /** For batches with withdrawals. While other requests have filled the pool, these have one more connection. */
+  /** For batches with withdrawals. These go ahead of other requests, and have a spare connection of their own. */
   readonly urgent: Pick<Pool<Client>, 'use' | 'query'>;
+  /** Opens that one before it is needed, or keeps it open. */
+  readySpare(): void;
 }
 
 /**
@@ -130,7 +132,8 @@ export class Cluster<Client> {
       use: (work) => use(work, undefined, true),
       query: (sql) => urgent.use((connection) => connection.query(sql)),
     };
-    return { use, borrow, urgent, query: (sql) => use((connection) => connection.query(sql)) };
+    const query = (sql: string): Promise<Results> => use((connection) => connection.query(sql));
+    return { use, borrow, urgent, query, readySpare: () => void (this.#closed || pool.readySpare()) };
   }
 
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */

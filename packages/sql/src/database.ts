@@ -36,8 +36,13 @@ export interface Database {
    * its grant to the host. True while it does, and `pushing` is then false.
    */
   watch?(waiter: Place): boolean;
-  /** One call to the server, so that a frozen client holds no database lock. */
-  change(change: Change): Promise<Outcome & { readonly removed: readonly string[] }>;
+  /** Told of a backlog of adds, so that it can have a connection ready for a release. */
+  expectRelease?(): void;
+  /**
+   * The writes are one call to the server, so that a frozen client holds no database lock. If more calls must follow,
+   * `onRemoved` is first told which claims were withdrawn.
+   */
+  change(change: Change, onRemoved?: OnRemoved): Promise<Outcome & { readonly removed: readonly string[] }>;
   /** Once `upgraded`, a quicker `change` for one withdrawal that reads nothing. True if the claim was live. */
   withdraw?(claim: ClaimRef): Promise<boolean>;
   /** Extends live claims, and then reads. `missed` names any that it could not extend just now. */
@@ -119,6 +124,8 @@ export interface Change extends Reading {
   /** One that is already there keeps its token. One that does not `queue` stays only if it is admitted. */
   readonly adds: readonly NewClaim[];
 }
+
+export type OnRemoved = (ids: readonly string[]) => void;
 
 export const NO_CHANGE: Change = {
   withdrawals: [],

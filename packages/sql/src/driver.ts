@@ -60,6 +60,7 @@ export interface KnexPool<T> {
   acquire(): { promise: Promise<T>; abort(): void };
   release(resource: T): void;
   numUsed(): number;
+  numFree(): number;
   numPendingAcquires(): number;
   numPendingValidations(): number;
   destroy(): Promise<unknown>;

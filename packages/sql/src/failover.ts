@@ -117,13 +117,16 @@ export class Failover {
     return this.prove(this.#host.ttl * PROOF_AGE.stale);
   }
 
-  /** Runs requests, and gives the lease that they earn. Rejects if it is unclear which server answered. */
-  async leased<T>(requests: () => Promise<T>): Promise<[T, Lease]> {
+  /**
+   * Runs requests, and gives the lease that they earn. Rejects if it is unclear which server answered, which they
+   * can ask along the way.
+   */
+  async leased<T>(requests: (isSame: () => boolean) => Promise<T>): Promise<[T, Lease]> {
     const server = this.#server;
     const holdOffsFound = this.#holdOffsFound;
     const sentAt = this.#host.now();
-    const result = await requests();
     const isSame = (): boolean => server === this.#server && holdOffsFound === this.#holdOffsFound;
+    const result = await requests(isSame);
     if (server === undefined || !isSame()) throw moved();
     const { from, ttl } = server.proof.lease(sentAt);
     return [result, { from, ttl, fromNow: () => (isSame() ? server.proof.lease(sentAt).from : from) }];

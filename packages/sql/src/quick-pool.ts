@@ -3,13 +3,17 @@ import { abortSafely, Spare, type Turn } from './spare.js';
 
 /**
  * knex's pool, with one resource kept at hand: each turn through that pool costs two timers and a dozen promises.
- * Those who are in a hurry may have one spare resource beyond `max`.
+ * Those who are in a hurry get the next resource that is released, and may have a spare one beyond `max`.
  */
 export class QuickPool<T extends object> {
   readonly #pool: KnexPool<T>;
   readonly #spare: Spare<T>;
   readonly #max: number;
   readonly #isValid: (resource: T) => boolean;
+  /** Oldest first. */
+  readonly #hurried = new Set<(resource: T) => void>();
+  /** How many resources in a row have gone straight to them. */
+  #passes = 0;
   #atHand: T | undefined;
 
   constructor(
@@ -34,17 +38,22 @@ export class QuickPool<T extends object> {
 
   acquire(inHurry = false): Turn<T> {
     this.putBack();
-    const needsSpare = inHurry && this.#pool.numUsed() + this.#pool.numPendingAcquires() >= this.#max;
-    const usual = this.#pool.acquire();
-    const spare = needsSpare ? this.#spare.acquire() : undefined;
-    return spare ? this.#race(usual, spare) : usual;
+    const pool = this.#pool;
+    if (!inHurry || pool.numFree() > pool.numPendingAcquires()) return pool.acquire();
+    const needsSpare = this.#spare.isStarted || pool.numUsed() + pool.numPendingAcquires() >= this.#max;
+    return this.#race(pool.acquire(), needsSpare ? this.#spare.acquire() : undefined);
   }
 
   release(resource: T): void {
     this.putBack();
     if (this.#spare.release(resource)) return;
+    // Now and then one goes to whoever asked first, or a stream of those in a hurry could starve the rest.
+    const mayPass = this.#hurried.size > 0 && this.#passes < this.#max && this.#isValid(resource);
+    this.#passes = mayPass ? this.#passes + 1 : 0;
+    const [giveTo] = mayPass ? this.#hurried : [];
     const isWanted = this.#pool.numPendingAcquires() + this.#pool.numPendingValidations() > 0;
-    if (isWanted || !this.#isValid(resource)) this.#pool.release(resource);
+    if (giveTo) giveTo(resource);
+    else if (isWanted || !this.#isValid(resource)) this.#pool.release(resource);
     else this.#atHand = resource;
   }
 
@@ -52,6 +61,10 @@ export class QuickPool<T extends object> {
   putBack(): void {
     if (this.#atHand !== undefined) this.#pool.release(this.#atHand);
     this.#atHand = undefined;
+  }
+
+  readySpare(): void {
+    this.#spare.ready();
   }
 
   forgoSpare(): void {
@@ -63,16 +76,20 @@ export class QuickPool<T extends object> {
     return Promise.all([this.#pool.destroy(), this.#spare.destroy()]);
   }
 
-  /** Whichever comes first, since the spare one may have to be made, and a full server may refuse it. */
-  #race(usual: Turn<T>, spare: Turn<T>): Turn<T> {
-    const promise = Promise.race([usual.promise, spare.promise.catch(() => usual.promise)]).finally(() => {
+  /** Whichever comes first, since either may have to be made, and a full server may refuse the spare one. */
+  #race(usual: Turn<T>, spare: Turn<T> | undefined): Turn<T> {
+    const promise = new Promise<T>((resolve, reject) => {
+      const offer = (resource: T): void => {
+        if (this.#hurried.delete(offer)) resolve(resource);
+        else this.release(resource);
+      };
+      this.#hurried.add(offer);
+      usual.promise.then(offer, (error: unknown) => this.#hurried.delete(offer) && reject(error));
+      spare?.promise.then(offer, () => {});
+    }).finally(() => {
       abortSafely(this.#pool, usual);
-      this.#spare.abandon(spare);
+      if (spare) this.#spare.abandon(spare);
     });
-    const releaseUnlessTaken = async (resource: T): Promise<void> => {
-      if (resource !== (await promise.catch(() => undefined))) this.release(resource);
-    };
-    for (const turn of [usual, spare]) turn.promise.then(releaseUnlessTaken, () => {});
     return { promise, abort: () => usual.abort() };
   }
 }

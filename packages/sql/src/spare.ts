@@ -28,6 +28,21 @@ export class Spare<T extends object> {
     this.#destroy = destroy;
   }
 
+  /** Whether it has been made or is being made. */
+  get isStarted(): boolean {
+    const pool = this.#pool;
+    return pool !== undefined && pool.numFree() + pool.numUsed() + pool.numPendingAcquires() > 0;
+  }
+
+  /** Makes it now, or puts off its end. */
+  ready(): void {
+    if (this.#pool && this.#pool.numUsed() + this.#pool.numPendingAcquires() > 0) return;
+    this.acquire()?.promise.then(
+      (resource) => this.release(resource),
+      () => {},
+    );
+  }
+
   /** Undefined while it is done without. */
   acquire(): Turn<T> | undefined {
     if (this.#isForgone()) return undefined;

@@ -23,6 +23,7 @@ import {
   type DetailRow,
   type NewClaim,
   NO_CHANGE,
+  type OnRemoved,
   PAGE,
   type Reading,
   type Renewal,
@@ -220,6 +221,7 @@ export class SqlStore implements LockStore {
 
   async #applyBatch(requests: readonly Request[]): Promise<(Answer | Error)[]> {
     const { failover, upgraded, guarantees } = this.#database;
+    if (requests.length === this.batching.size && requests.some(isAdd)) this.#database.expectRelease?.();
     if (!upgraded && requests.some(needsUpgrade)) {
       // A new connection sees whether the script has been run meanwhile.
       await failover?.prove(RECHECK_TABLES);
@@ -239,7 +241,9 @@ export class SqlStore implements LockStore {
   }
 
   async #applyProven(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    const [{ view, removed }, lease] = await this.#leased(() => this.#change(this.#plan(requests)));
+    const [{ view, removed }, lease] = await this.#leased((isSame) =>
+      this.#change(this.#plan(requests), isSame),
+    );
     if (!this.#database.pushing) this.#polling.spread(view, new Set(requests.map(({ claim }) => claim.id)));
 
     const { holdOff, holdOffReason } = view;
@@ -315,13 +319,19 @@ export class SqlStore implements LockStore {
   }
 
   /** Makes the change. If that shows lapsed claims in the way, it prunes them, and repeats the tries that they kept out. */
-  async #change(change: Change): Promise<{ view: QueueView; removed: Set<string> }> {
-    const outcome = await this.#database.change(change);
+  async #change(change: Change, isSame?: () => boolean): Promise<{ view: QueueView; removed: Set<string> }> {
+    const answerEarly: OnRemoved = (ids) => {
+      if (isSame?.() === false) return;
+      const live = new Set(ids);
+      for (const { id } of change.withdrawals) this.#host.withdrawn(id, live.has(id));
+    };
+    const outcome = await this.#database.change(change, answerEarly);
     const view = new QueueView(outcome);
     const removed = new Set(outcome.removed);
     const turnedAway = change.adds.filter(({ id, queue }) => !queue && !view.entries.has(id));
     const prune = view.blocked(this.#allowance, turnedAway);
     if (prune.length === 0) return { view, removed };
+    answerEarly(outcome.removed);
     await this.#database.failover?.prove(0);
     const adds = turnedAway.filter(({ key }) => prune.includes(key));
     const pruned = await this.#database.change({ ...change, withdrawals: [], prune, adds });
@@ -336,6 +346,10 @@ export class SqlStore implements LockStore {
   ): Promise<(Answer | Error)[]> {
     const others = requests.filter((request) => !isLate(request));
     const early = others.length > 0 ? await this.apply(others) : [];
+    for (const [index, { op, claim }] of others.entries()) {
+      const given = early[index];
+      if (op === 'withdraw' && !(given instanceof Error)) this.#host.withdrawn(claim.id, given === WITHDRAWN);
+    }
     const late = await answer(requests.filter(isLate));
     return requests.map((request) => {
       if (!isLate(request)) return early.shift() as Answer | Error;
@@ -357,7 +371,7 @@ export class SqlStore implements LockStore {
     if (!this.#database.upgraded) throw notUpgraded(what, this.guarantees.backend);
   }
 
-  #leased<T>(requests: () => Promise<T>): Promise<[T, Lease?]> {
+  #leased<T>(requests: (isSame?: () => boolean) => Promise<T>): Promise<[T, Lease?]> {
     return this.#database.failover?.leased(requests) ?? requests().then((result) => [result]);
   }
 

@@ -87,6 +87,52 @@ describe('a caller in a hurry', () => {
     expect(await pool.acquire(true).promise).toBe(spare);
   });
 
+  test('gets the next resource that is released, ahead of those who asked before', async () => {
+    const { pool, usual } = await full();
+    const [patient, hurried] = [pool.acquire().promise, pool.acquire(true).promise];
+    pool.release(usual);
+    expect(await Promise.race([patient.then(() => 'the patient one'), hurried])).toBe(usual);
+    pool.release(usual);
+    expect(await patient).toBe(usual);
+  });
+
+  test('and those after it do not keep others waiting for ever', async () => {
+    const { pool, usual } = await full();
+    const order = [];
+    const take = (who) => pool.acquire(who === 'hurried').promise.then(() => order.push(who));
+    void take('patient');
+    for (let turn = 1; turn <= 2; turn++) {
+      void take('hurried');
+      pool.release(usual);
+      await vi.waitUntil(() => order.length === turn);
+    }
+    expect(order).toEqual(['hurried', 'patient']);
+  });
+
+  test('gets no resource that has gone bad', async () => {
+    const { pool, usual, made, ended } = await full();
+    const hurried = pool.acquire(true).promise;
+    ended.push(usual);
+    pool.release(usual);
+    (await made()).resolve({ name: 'next' });
+    expect((await hurried).name).toBe('next');
+  });
+
+  test('takes a spare one that was made ahead, rather than wait for a usual one to be made', async () => {
+    let count = 0;
+    const create = () => (count < 2 ? Promise.resolve({ number: ++count }) : new Promise(() => {}));
+    const pool = new QuickPool(
+      3,
+      create,
+      () => true,
+      () => {},
+    );
+    await pool.acquire().promise;
+    pool.readySpare();
+    await vi.waitUntil(() => count === 2);
+    expect(await Promise.race([pool.acquire(true).promise, sleep(5000)])).toMatchObject({ number: 2 });
+  });
+
   test('leaves no spare one for good that came too late', async ({ onTestFinished }) => {
     vi.useFakeTimers();
     onTestFinished(() => void vi.useRealTimers());

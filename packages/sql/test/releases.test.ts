@@ -93,7 +93,7 @@ describe.concurrent.each([
       expect(await Promise.race([diagnose(locks), stillFull])).toMatchObject({ ttl: PATIENT.ttl });
     });
 
-  test('lets the rival in before an add in its batch has the new connection that it needs', async (context) => {
+  test('resolves, and lets the rival in, before an add in its batch has the new connection that it needs', async (context) => {
     const url = await emptyDatabase(server.url);
     const { hostname: host, port } = new URL(url);
     let gate = Promise.resolve();
@@ -109,9 +109,11 @@ describe.concurrent.each([
     await sleep(ttl / 4);
 
     let isAdded = false;
-    const both = Promise.all([lock.release(), locks.acquire('new').then(() => (isAdded = true))]);
+    const released = lock.release();
+    const both = Promise.all([released, locks.acquire('new').then(() => (isAdded = true))]);
     try {
       await rival.acquire('old', { wait: 8000 });
+      expect(await Promise.race([released, sleep(8000, 'unconfirmed', { ref: false })])).toBeUndefined();
       expect(isAdded).toBe(false);
     } finally {
       open();

@@ -10,6 +10,7 @@ import {
   type MarkRow,
   type NewClaim,
   NO_CHANGE,
+  type OnRemoved,
   type Outcome,
   PAGE,
   type Reading,
@@ -69,11 +70,16 @@ export class MysqlDatabase implements Database {
     this.#cluster.rest(last === undefined ? undefined : this.#cluster.work.query(last), true);
   }
 
-  async change(change: Change): Promise<Changed> {
+  expectRelease(): void {
+    this.#cluster.work.readySpare();
+  }
+
+  async change(change: Change, onRemoved?: OnRemoved): Promise<Changed> {
     this.#hasClaimed ||= change.adds.length > 0;
-    const outcome = await this.#change(change).catch(this.#backOff);
+    const outcome = await this.#change(change, onRemoved).catch(this.#backOff);
     const tries = outcome.holdOff > 0 ? change.adds.filter(({ queue }) => !queue) : [];
     if (tries.length === 0) return outcome;
+    onRemoved?.(outcome.removed);
     // A try must leave nothing behind. A hold-off is too rare to be worth a test in every insert.
     await this.#change({ ...NO_CHANGE, withdrawals: tries });
     const ids = new Set(tries.map(({ id }) => id));
@@ -181,16 +187,19 @@ export class MysqlDatabase implements Database {
     return this.#cluster.close(last);
   }
 
-  async #change(change: Change): Promise<Changed> {
+  async #change(change: Change, onRemoved?: OnRemoved): Promise<Changed> {
     const { withdrawals, prune, adds, look, peek } = change;
     const context = this.#context();
     const send = this.#turnLock.ending(change.leaving) ?? senderOn(this.#poolFor(change));
+    const write = (statements: string[], removedBy: (results: Results) => string[]): Promise<Seen> =>
+      this.#reader.after(statements, change, context, send, (results) => onRemoved?.(removedBy(results)));
     const [withdrawal] = withdrawals;
     if (withdrawal && withdrawals.length + prune.length + adds.length === 1) {
-      const seen = await this.#reader.after([queueSql.withdrawOne(withdrawal)], change, context, send);
-      const wasLive = seen.results[0]?.[0]?.[0] === 1;
-      if (wasLive) this.#reservation.withdrew(withdrawal.key, withdrawal.id);
-      return { removed: wasLive ? [withdrawal.id] : [], ...this.#outcomeOf(seen) };
+      const removedBy = (results: Results): string[] => (results[0]?.[0]?.[0] === 1 ? [withdrawal.id] : []);
+      const seen = await write([queueSql.withdrawOne(withdrawal)], removedBy);
+      const removed = removedBy(seen.results);
+      if (removed.length > 0) this.#reservation.withdrew(withdrawal.key, withdrawal.id);
+      return { removed, ...this.#outcomeOf(seen) };
     }
 
     const isLoneAdd = adds.length === 1 && look.length === 1 && withdrawals.length + peek.length === 0;
@@ -199,14 +208,17 @@ export class MysqlDatabase implements Database {
     if (reserved) return reserved;
     const spare = lone ? this.#reservation.spareFor(lone) : 0;
     const { statements, removedAt } = queueSql.change(change, context, spare);
-    const seen = await this.#reader.after(statements, change, context, send);
+    const removedBy = (results: Results): string[] =>
+      (withdrawal ? (results[removedAt] ?? []) : [])
+        .filter(([, live]) => live === 1)
+        .map(([id]) => String(id));
+    const seen = await write(statements, removedBy);
     const outcome = this.#outcomeOf(seen);
     if (lone && spare > 0) {
       if (seen.whole && outcome.holdOff <= 0) this.#reservation.drew(lone, spare, seen.rows, context.server);
       else this.#reservation.missed();
     }
-    const deleted = withdrawal ? (seen.results[removedAt] ?? []) : [];
-    return { removed: deleted.filter(([, live]) => live === 1).map(([id]) => String(id)), ...outcome };
+    return { removed: removedBy(seen.results), ...outcome };
   }
 
   async #addReserved(add: NewClaim, context: queueSql.Context): Promise<Changed | undefined> {

@@ -15,6 +15,9 @@ export function senderOn(pool: Pick<Pool<unknown>, 'query'>): Sender {
   return (writes, reads) => pool.query([...writes, ...reads].join(';'));
 }
 
+/** Told the results of the writes, when their reads have come from the right server but were not enough. */
+type OnWritten = (results: Results) => void;
+
 export interface Seen {
   /** Those of the writes. */
   readonly results: Results;
@@ -37,11 +40,17 @@ export class QueueReader {
   /** The long queues, and whether all in each were admitted. */
   readonly #long = new Map<string, boolean>();
 
-  after(writes: readonly string[], reading: Reading, context: sql.Context, send: Sender): Promise<Seen> {
+  after(
+    writes: readonly string[],
+    reading: Reading,
+    context: sql.Context,
+    send: Sender,
+    onWritten?: OnWritten,
+  ): Promise<Seen> {
     const { sole } = reading;
     return sole && !this.#long.has(sole.key)
-      ? this.#nearest(writes, sole, context, send)
-      : this.#queues(writes, reading, context, send, true);
+      ? this.#nearest(writes, sole, context, send, onWritten)
+      : this.#queues(writes, reading, context, send, true, onWritten);
   }
 
   async #nearest(
@@ -49,6 +58,7 @@ export class QueueReader {
     sole: Renewal,
     context: sql.Context,
     send: Sender,
+    onWritten?: OnWritten,
   ): Promise<Seen> {
     const { key, id } = sole;
     const results = await send(writes, [sql.nearest(sole, context)]);
@@ -57,6 +67,7 @@ export class QueueReader {
     const unseen = Number(reply[0]?.[0] ?? 0) - rows.length;
     if (unseen > 0 && allFit(rows)) {
       this.#remember([key]);
+      if (holdOffIn(reply[0]) !== null) onWritten?.(results);
       return {
         ...(await this.#queues([], { look: [key], about: [id], peek: [] }, context, send, false)),
         results,
@@ -72,6 +83,7 @@ export class QueueReader {
     context: sql.Context,
     send: Sender,
     isFirstTry: boolean,
+    onWritten?: OnWritten,
   ): Promise<Seen> {
     const { look, peek } = reading;
     const short = look.filter((key) => !this.#long.has(key));
@@ -97,20 +109,23 @@ export class QueueReader {
       if (only) isComplete &&= rows.length === only.length;
       else this.#note(key, rows.map(toQueueRow));
     });
-    if (short.length > 0 && replies[0]?.length === limit) {
+    const rows = replies.flat();
+    const holdOff = holdOffIn(rows.at(-1) ?? found[0]);
+    const overflows = short.length > 0 && replies[0]?.length === limit;
+    if ((overflows || !isComplete) && holdOff !== null) onWritten?.(results);
+    if (overflows) {
       const [keys = []] = short.length === 1 ? [[short]] : await send([], [sql.longQueues(short, LONG)]);
       this.#remember(keys.map(([key]) => String(key)));
       isComplete = false;
     }
     if (!isComplete) return { ...(await this.#queues([], reading, context, send, false)), results };
 
-    const rows = replies.flat();
     return {
       results,
       rows: rows.map(toQueueRow),
       whole: long.length === 0,
       found: found.map(([id]) => String(id)),
-      holdOff: holdOffIn(rows.at(-1) ?? found[0]),
+      holdOff,
     };
   }
 

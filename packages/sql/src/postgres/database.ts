@@ -11,6 +11,7 @@ import {
   type DetailRow,
   type MarkRow,
   NO_CHANGE,
+  type OnRemoved,
   type Outcome,
   type Place,
   type QueueRow,
@@ -115,11 +116,16 @@ export class PostgresDatabase implements Database {
     return this.upgraded && this.#watcher.watch(waiter, ask);
   }
 
-  async change(asked: Change): Promise<Outcome & { removed: string[] }> {
+  expectRelease(): void {
+    this.#cluster.work.readySpare();
+  }
+
+  async change(asked: Change, onRemoved?: OnRemoved): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld()) await this.sweep();
     const pool = change.withdrawals.length > 0 ? this.#cluster.work.urgent : this.#cluster.work;
     const reply = await pool.use((connection) => this.#change(change, connection));
+    if (!reply[2]) onRemoved?.(reply[1] ?? []);
     const read = reply[2] ? reply : await this.#readAgain(change, pool);
     return Object.assign(this.#outcome(read, change), { removed: reply[1] ?? [] });
   }
