@@ -14,6 +14,7 @@ export {
 export { clientIdOf } from './engine/claim-ids.js';
 export { every, scheduleSweeps } from './kit/chores.js';
 export { type CredentialSource, type Credentials, readCredentials } from './kit/credentials.js';
+export { answerWithdrawals } from './kit/early-answers.js';
 export { checkFormat } from './kit/format.js';
 export { QueueWatcher } from './kit/queue-watcher.js';
 export { Patience, Rotation } from './kit/rotation.js';

@@ -165,6 +165,23 @@ describe('a backlog of adds', () => {
       expect(asked(calls)).toEqual([]);
     });
 
+    test('pauses ever longer while it fails, though releases succeed meanwhile', async () => {
+      const usual = { ttl: 30_000, timeout: 5000 };
+      const { locks, clock, calls, reply } = await scripted(usual, { batching: { size: 64, inFlight: 1 } });
+      const held = acquireMany(locks, 40);
+      await reply(granted);
+      watch(locks.acquire('stuck'));
+      let tries = 0;
+      for (const { value: lock } of held) {
+        await clock.advance(25);
+        for (const { reject } of calls.splice(0)) reject(notNow(`try ${++tries} met a full disk`));
+        await clock.advance(0);
+        watch(lock.release());
+        expect(await reply(byOp)).toEqual([`withdraw ${lock.name}`]);
+      }
+      expect(tries).toBeLessThan(10);
+    });
+
     test('gets no more calls than the store allows', async () => {
       const { clock, calls, held } = await stuck(undefined);
       watch(held[0].release());
@@ -210,22 +227,38 @@ describe('a backlog of adds', () => {
       expect(released).toEqual({});
     });
 
-    test.for(['answered', 'failed'])('a check is passed by its release, and is then %s', async (fate) => {
-      const { clock, calls, lock, reply } = await sharing('check', 2);
-      const released = watch(lock.release());
-      await clock.advance(5);
-      expect(asked(calls)).toEqual([['check', 'add'], ['withdraw']]);
-      const { resolve, reject } = calls.shift();
-      if (fate === 'answered') resolve([{ state: 'gone' }, granted]);
-      else reject(unreachable('reset'));
-      await clock.advance(600);
-      expect(
-        asked(calls)
-          .flat()
-          .filter((op) => op === 'withdraw'),
-      ).toHaveLength(1);
-      await reply(byOp);
-      expect(released).toEqual({ value: undefined });
+    test.for(['answered', 'refused', 'failed'])(
+      'a check is passed by its release, and is then %s',
+      async (fate) => {
+        const { clock, calls, lock, reply } = await sharing('check', 2);
+        const released = watch(lock.release());
+        await clock.advance(5);
+        expect(asked(calls)).toEqual([['check', 'add'], ['withdraw']]);
+        const { resolve, reject } = calls.shift();
+        if (fate === 'failed') reject(unreachable('reset'));
+        else resolve([fate === 'answered' ? { state: 'gone' } : notNow('a row is locked'), granted]);
+        await clock.advance(600);
+        expect(
+          asked(calls)
+            .flat()
+            .filter((op) => op === 'withdraw'),
+        ).toHaveLength(1);
+        await reply(byOp);
+        expect(released).toEqual({ value: undefined });
+      },
+    );
+
+    test("a waiter's check is not passed when it gives up, or a store would look after it anew", async () => {
+      const batching = { size: 2, inFlight: 2, overtaking: 2 };
+      const { locks, clock, calls, reply, host } = await scripted({}, { batching });
+      const abort = new AbortController();
+      watch(locks.acquire('old', { signal: abort.signal }));
+      await reply({ state: 'waiting', token: 1 });
+      host.wakeAll();
+      await clock.advance(0);
+      abort.abort();
+      await clock.advance(50);
+      expect(asked(calls)).toEqual([['check']]);
     });
 
     test('a check keeps its release back, on a store that takes each claim in one call at a time', async () => {

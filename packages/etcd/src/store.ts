@@ -1,5 +1,6 @@
 import {
   type Answer,
+  answerWithdrawals,
   type Claim,
   chunks,
   countAdmitted,
@@ -146,7 +147,7 @@ export class EtcdStore implements LockStore {
     this.#context.keys.freeFinished();
     const { answers, parked } = await this.#settle(requests);
     if (parked.length > 0) {
-      this.#answerWithdrawals(requests, answers);
+      answerWithdrawals(this.#host, requests, inOrder(requests, answers));
       // If this fails, the next request that meets them does it.
       const freed = await this.#parking.removeOverdue(parked).catch(() => new Set());
       // Core makes a try anew when its claim is gone.
@@ -285,7 +286,7 @@ export class EtcdStore implements LockStore {
     const outcome = new Outcome();
     const { answers } = outcome;
     await this.#commit(requests, outcome);
-    if (answers.size < requests.length) this.#answerWithdrawals(requests, answers);
+    if (answers.size < requests.length) answerWithdrawals(this.#host, requests, inOrder(requests, answers));
     while (answers.size < requests.length) {
       const rest = requests.filter(({ claim }) => !answers.has(claim));
       if (rest.length === 0) break;
@@ -294,15 +295,6 @@ export class EtcdStore implements LockStore {
       });
     }
     return outcome;
-  }
-
-  /** So that they need not wait for what the rest of their batch has yet to do. */
-  #answerWithdrawals(requests: readonly Request[], answers: Outcome['answers']): void {
-    for (const { op, claim } of requests) {
-      const answer = answers.get(claim);
-      if (op === 'withdraw' && answer && 'state' in answer)
-        this.#host.withdrawn(claim.id, answer.state === 'withdrawn');
-    }
   }
 
   /** etcd turns a transaction down as a whole, before it has any effect, so neither retry here repeats one. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { startTogether, Trial, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { MovableAddress, type RedisNode, startRedlock } from '@anylock/testbed';
@@ -123,6 +124,29 @@ test.concurrent('tokens rise when each holder meets another majority, whatever t
     await (round % 2 ? left : right).withLock('a', (lock) => tokens.push(lock.token));
   }
   expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+});
+
+test.concurrent('a release resolves before a token in its batch has been written back', async () => {
+  await using topology = await startSettled();
+  const proxies = await Promise.all(topology.nodes.map(proxyTo));
+  await using _ = scoped({
+    stop: async () => void (await Promise.all(proxies.map((proxy) => proxy.close()))),
+  });
+  await using locks = await connect(
+    proxies.map((proxy) => proxy.url),
+    { ttl: 30_000, timeout: 30_000 },
+  );
+  const lock = await locks.acquire('old');
+  // No two nodes will draw the same token.
+  for (const [index, node] of topology.nodes.entries())
+    await node.call('HINCRBY', 'anylock:{rl}:marker', 'counter', 1e9 * index);
+  for (const proxy of proxies) proxy.delay(50);
+  let isAdded = false;
+  const added = locks.acquire('new').finally(() => (isAdded = true));
+  await lock.release();
+  await nextTurn();
+  expect(isAdded).toBe(false);
+  expect((await added).held).toBe(true);
 });
 
 test.concurrent('a routine greeting leaves the counters in step, and a new connection or marker starts from the clock', async () => {

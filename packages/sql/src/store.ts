@@ -1,6 +1,7 @@
 import type { Guarantees } from '@anylock/core';
 import {
   type Answer,
+  answerWithdrawals,
   type Claim,
   chunks,
   encodeName,
@@ -346,10 +347,7 @@ export class SqlStore implements LockStore {
   ): Promise<(Answer | Error)[]> {
     const others = requests.filter((request) => !isLate(request));
     const early = others.length > 0 ? await this.apply(others) : [];
-    for (const [index, { op, claim }] of others.entries()) {
-      const given = early[index];
-      if (op === 'withdraw' && !(given instanceof Error)) this.#host.withdrawn(claim.id, given === WITHDRAWN);
-    }
+    answerWithdrawals(this.#host, others, early);
     const late = await answer(requests.filter(isLate));
     return requests.map((request) => {
       if (!isLate(request)) return early.shift() as Answer | Error;

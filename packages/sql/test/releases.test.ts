@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
@@ -92,6 +92,56 @@ describe.concurrent.each([
       const stillFull = sleep(5000, 'no room', { ref: false });
       expect(await Promise.race([diagnose(locks), stillFull])).toMatchObject({ ttl: PATIENT.ttl });
     });
+
+  async function proxied(context, url) {
+    const { hostname: host, port } = new URL(url);
+    const proxy = await FaultProxy.start({ host, port: Number(port) });
+    context.onTestFinished(() => proxy.close());
+    return { proxy, locks: await opened(context, withParts(url, { port: String(proxy.port) })) };
+  }
+
+  /** Sends the release in one batch with the call, which must take a round trip more. */
+  async function expectAnsweredBefore(lock, proxy, call) {
+    proxy.delay(50);
+    let isOver = false;
+    const outcome = call().finally(() => (isOver = true));
+    await lock.release();
+    await nextTurn();
+    expect(isOver).toBe(false);
+    proxy.heal();
+    return outcome;
+  }
+
+  test('resolves before an add in its batch has read a long queue', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const [{ locks, proxy }, rival] = [await proxied(context, url), await opened(context, url)];
+    const [name, shared] = ['long'.repeat(100), { permits: 1000 }];
+    await Promise.all(Array.from({ length: 100 }, () => rival.acquire(name, shared)));
+    // PostgreSQL folds a long queue, and reads again only if a batch is about very many.
+    const names = server === postgres ? Array.from({ length: 40 }, (_, index) => name + index) : [name];
+    if (server === postgres) await Promise.all(names.map((each) => rival.acquire(each, shared)));
+    const call = () => Promise.race(names.map((each) => locks.acquire(each, shared)));
+    expect((await expectAnsweredBefore(await locks.acquire('old'), proxy, call)).held).toBe(true);
+  });
+
+  test('resolves before a try in its batch has removed a lapsed claim', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const [{ locks, proxy }, rival] = [await proxied(context, url), await opened(context, url)];
+    const lock = await locks.acquire('old');
+    const parked = await rival.acquire('lapsed');
+    await parked.detach({ ttl: 100 });
+    await until('it has lapsed', async () => (await rival.inspect('lapsed')).holders.length === 0);
+    expect((await expectAnsweredBefore(lock, proxy, () => locks.tryAcquire('lapsed')))?.held).toBe(true);
+  });
+
+  test('finds a connection that a backlog has opened for it', async (context) => {
+    const { locks, proxy } = await proxied(context, await emptyDatabase(server.url));
+    await locks.acquire('old');
+    const before = proxy.traffic().connections;
+    // One batch is full, and the other takes a second connection.
+    await Promise.all(Array.from({ length: 512 }, (_, index) => locks.acquire(`name-${index}`)));
+    await until('there is a third', () => proxy.traffic().connections >= before + 2, 5000);
+  });
 
   test('resolves, and lets the rival in, before an add in its batch has the new connection that it needs', async (context) => {
     const url = await emptyDatabase(server.url);

@@ -65,8 +65,8 @@ export class RequestRunner {
   readonly #connection: Connection;
   readonly #claims: SessionClaims;
   readonly #context: Context;
-  /** Whether the batch has more than withdrawals. */
-  #isMixed = false;
+  /** By queue, if the batch has more than withdrawals. The rest may take several round trips more. */
+  #groups: ReadonlyMap<string, readonly Task[]> | undefined;
 
   constructor(context: Context) {
     this.#connection = context.connection;
@@ -75,8 +75,8 @@ export class RequestRunner {
   }
 
   async apply(requests: readonly Request[]): Promise<(Answer | Error)[]> {
-    this.#isMixed = requests.some(({ op }) => op !== 'withdraw');
     const byQueue = new Map<string, Task[]>();
+    if (requests.some(({ op }) => op !== 'withdraw')) this.#groups = byQueue;
     const tasks = requests.map((request) => {
       const task = this.#begin(request);
       if ('placement' in task) {
@@ -447,10 +447,14 @@ export class RequestRunner {
     else task.answer = BUSY;
   }
 
-  /** The rest of a mixed batch may take several round trips more. */
+  /** A queue's withdrawals are answered together: one may confirm a hand-off that the next shows to be void. */
   #removed(task: Task, wasLive: boolean): void {
     task.answer = wasLive ? WITHDRAWN : GONE;
-    if (this.#isMixed) this.#context.host.withdrawn(task.placement.claim.id, wasLive);
+    const group = this.#groups?.get(task.placement.queue) ?? [];
+    if (group.some(({ op, answer }) => op === 'withdraw' && !answer)) return;
+    for (const { op, placement, answer } of group)
+      if (op === 'withdraw' && !(answer instanceof Error))
+        this.#context.host.withdrawn(placement.claim.id, answer === WITHDRAWN);
   }
 
   async #unplace(placement: Placement): Promise<void> {

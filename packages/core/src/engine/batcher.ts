@@ -7,6 +7,8 @@ import { Turns } from './turns.js';
 export interface Batchable extends Claim {
   /** What there is to ask the store now. Undefined once the claim has ended. */
   readonly op: Request['op'] | undefined;
+  /** It has been given to a caller, so its withdrawal is a release. */
+  readonly wasHeld: boolean;
   /** Written by the batcher alone. A claim can wait in a lane while it is in flight. */
   readonly transit: {
     lane: Request['op'] | undefined;
@@ -36,6 +38,8 @@ interface Batch<C> {
   readonly requests: { readonly op: Request['op']; readonly claim: C }[];
   /** The names that it adds to or withdraws from. Listed only if another batch is gathered while it is out. */
   names: Set<string> | undefined;
+  /** It has only withdrawals, since other requests have just failed. */
+  readonly isInPause: boolean;
 }
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
@@ -148,7 +152,7 @@ export class Batcher<C extends Batchable> {
       }
       const share = Math.ceil(this.#size / free);
       const refused: C[] = [];
-      const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused, !!this.#pause);
+      const batch = this.#gather(Math.min(size, Math.max(share, MIN_SPLIT)), refused);
       if (batch.requests.length > 0) this.#send(batch);
       if (refused.length > 0) this.#listener.refuse(refused);
       if (refused.length === MOST_REFUSED) {
@@ -178,8 +182,9 @@ export class Batcher<C extends Batchable> {
     this.#schedule();
   };
 
-  #gather(limit: number, refused: C[], onlyWithdrawals: boolean): Batch<C> {
-    const batch: Batch<C> = { requests: [], names: undefined };
+  #gather(limit: number, refused: C[], onlyWithdrawals = false): Batch<C> {
+    const { overtaking } = this.#gateway.store.batching;
+    const batch: Batch<C> = { requests: [], names: undefined, isInPause: this.#pause !== undefined };
     /** Names with an add or a withdrawal that has to let a batch or a turn finish. */
     let delayedNames: Set<string> | undefined;
     const fill = (lane: Request['op'], upTo: number): void => {
@@ -195,8 +200,7 @@ export class Batcher<C extends Batchable> {
         if (op === 'add' && !claim.queue) this.turns.end(name);
         const isEarly =
           op === 'add' && (delayedNames?.has(name) || this.turns.has(name) || this.#isChanging(name));
-        const mayPass =
-          op === 'withdraw' && transit.flying === 'check' && this.#gateway.store.batching.overtaking;
+        const mayPass = op === 'withdraw' && transit.flying === 'check' && claim.wasHeld && overtaking;
         if (op !== undefined && ((transit.flying && !mayPass) || isEarly)) {
           delayed.push(claim);
           if (op !== 'check') delayedNames = (delayedNames ?? new Set()).add(name);
@@ -216,7 +220,7 @@ export class Batcher<C extends Batchable> {
       waiting.putBack(delayed);
     };
     fill('withdraw', limit);
-    if (onlyWithdrawals) return batch;
+    if (onlyWithdrawals || batch.isInPause) return batch;
     const room = limit - batch.requests.length;
     const adds = room > 0 ? this.#mostAdds() : 0;
     fill('check', limit - Math.min(adds, Math.ceil(room / 2)));
@@ -284,9 +288,12 @@ export class Batcher<C extends Batchable> {
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {
       this.heardAt = this.#clock.now();
-      if (!overtook) this.turnaround = this.heardAt - sentAt;
-      this.error = undefined;
-      this.#failures = 0;
+      // A store that is full, say, takes withdrawals and goes on failing the rest.
+      if (!batch.isInPause || this.#size + this.#flying.length === 0) {
+        if (!overtook) this.turnaround = this.heardAt - sentAt;
+        this.error = undefined;
+        this.#failures = 0;
+      }
       this.#gateway.answered();
     }
     batch.requests.forEach(({ op, claim }, index) => {

@@ -21,8 +21,8 @@ export interface LockStore {
    * callers, new claims on it then gather for a few ms. `asking` (default 512) is how many other calls, such as `read`
    * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them.
    * `overtaking` (default 0) is how many more calls of `apply`, of withdrawals alone, may run while the others take long.
-   * They start 5 ms apart, and together have at most `inFlight` times `size` requests. With it, a claim's withdrawal
-   * need not wait for its check either.
+   * They start 5 ms apart, and together have at most `inFlight` times `size` requests. With it, a release
+   * need not wait for a check of the same claim either.
    */
   readonly batching: {
     readonly size: number;

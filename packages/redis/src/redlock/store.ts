@@ -1,6 +1,7 @@
 import type { Guarantees } from '@anylock/core';
 import {
   type Answer,
+  answerWithdrawals,
   type Claim,
   type Finding,
   type Lease,
@@ -125,6 +126,7 @@ export class RedlockStore implements LockStore {
         if (isAdd && votes.won && votes.atHighest < this.#quorum) unsettled.push(step);
         return this.#judge(request, outcomes, votes, lease);
       });
+      if (unsettled.length > 0) answerWithdrawals(this.#host, requests, verdicts);
       answers = unsettled.length === 0 ? verdicts : await this.#writeBack(unsettled, placed, verdicts);
       return answers;
     } finally {

@@ -110,9 +110,10 @@ export class QueueReader {
       else this.#note(key, rows.map(toQueueRow));
     });
     const rows = replies.flat();
-    const holdOff = holdOffIn(rows.at(-1) ?? found[0]);
+    const witness = rows.at(-1) ?? found[0];
+    const holdOff = holdOffIn(witness);
     const overflows = short.length > 0 && replies[0]?.length === limit;
-    if ((overflows || !isComplete) && holdOff !== null) onWritten?.(results);
+    if ((overflows || !isComplete) && witness && holdOff !== null) onWritten?.(results);
     if (overflows) {
       const [keys = []] = short.length === 1 ? [[short]] : await send([], [sql.longQueues(short, LONG)]);
       this.#remember(keys.map(([key]) => String(key)));
