@@ -10,12 +10,21 @@ export interface Blockers {
   readonly claims: readonly Entry[];
   /** Another claim stands between, so the waiter's turn is not the next when one of them goes. */
   readonly areEarly: boolean;
+  /** About how many claims are ahead, if the blockers are waiting too. Holders can go at any moment, and give 0. */
+  readonly depth: number;
 }
 
 interface Waiter {
   readonly blockers: readonly Entry[];
   readonly watches: readonly Watch[];
+  question?: NodeJS.Timeout;
 }
+
+/**
+ * A blocker may go before its watch is in place. One that waits far back hardly ever does, and then others still keep
+ * the waiter out. So the question is put off by this many ms for each claim ahead, and in a brisk queue is never asked.
+ */
+const PUT_OFF = 10;
 
 /**
  * Waiters that have seen only part of their queue. Each watches a few claims that keep it out, and is checked when
@@ -42,7 +51,7 @@ export class FarWaiters {
   }
 
   /** The blockers were there at `revision`. */
-  watch({ id, name }: Claim, { claims: blockers, areEarly }: Blockers, revision: number): void {
+  watch({ id, name }: Claim, { claims: blockers, areEarly, depth }: Blockers, revision: number): void {
     const before = this.#waiters.get(id)?.blockers;
     if (before?.length === blockers.length && before.every(({ token }, at) => token === blockers[at]?.token))
       return;
@@ -53,6 +62,11 @@ export class FarWaiters {
       if (areEarly) this.#near.expect(name);
       this.#host.wake(id);
     };
+    // Checks go in batches and these questions do not.
+    const ask = (): void => {
+      if (this.#isAsking) this.#host.wake(id);
+      else void this.#areThere(blockers).then((are) => are || wake());
+    };
     let wereInPlace = false;
     const watches: Watch[] = blockers.map(({ key }) =>
       this.#stream.add({ key: Buffer.from(key), filters: [NO_PUT] }, (events) => {
@@ -62,18 +76,21 @@ export class FarWaiters {
         const isRenewed = wereInPlace;
         wereInPlace = true;
         if (since <= revision) return;
-        // Checks go in batches and these questions do not. On a new stream, every claim is checked anyway.
-        if (isRenewed || this.#isAsking) this.#host.wake(id);
-        else void this.#areThere(blockers).then((are) => are || wake());
+        // On a new stream, every claim is checked anyway.
+        if (isRenewed) this.#host.wake(id);
+        else if (depth === 0) ask();
+        else waiter.question = setTimeout(ask, depth * PUT_OFF).unref();
       }),
     );
-    this.#waiters.set(id, { blockers, watches });
+    const waiter: Waiter = { blockers, watches };
+    this.#waiters.set(id, waiter);
   }
 
   forget(id: string): void {
     const waiter = this.#waiters.get(id);
     if (waiter === undefined) return;
     this.#waiters.delete(id);
+    clearTimeout(waiter.question);
     for (const watch of waiter.watches) this.#stream.remove(watch);
   }
 

@@ -53,7 +53,10 @@ export class Http2Call {
       .on('close', end);
   }
 
+  /** The messages of one tick go in one write. */
   send(message: Buffer): void {
+    this.#stream.cork();
+    process.nextTick(() => this.#stream.uncork());
     this.#stream.write(withPrefix(message));
   }
 

@@ -134,7 +134,7 @@ export function readKind(
         placeOf({ id, token }) {
           const ahead = others.filter((other) => other.token < token);
           const writer = ahead.findLast(({ mode }) => mode === 'exclusive');
-          if (writer) return { admitted: false, blockers: { claims: [writer], areEarly: false } };
+          if (writer) return { admitted: false, blockers: { claims: [writer], areEarly: false, depth: 0 } };
           // Its place among its kind, at most. That is exact if this very transaction stored it: a later one may
           // come apart from the claims that were written with it, and would count those behind it as ahead.
           const place = count - ours.filter((other) => other.token > token).length;
@@ -186,6 +186,11 @@ class WholeQueue implements Sight {
   }
 }
 
+/** Whether it shares the name with few others, if any. */
+function takesTurns({ mode, permits = Infinity }: Sharing): boolean {
+  return mode === 'exclusive' || permits <= FEW;
+}
+
 /** With claims ahead that it does not show, it can prove that a claim must wait, and never that it is admitted. */
 function partOfQueue(found: readonly Entry[], length: number): Sight {
   // The limit may have cut the claims of one revision anywhere. Without them, the rest has no gaps.
@@ -202,9 +207,13 @@ function partOfQueue(found: readonly Entry[], length: number): Sight {
       // Woken one release early, a waiter reads the front while it still has to wait.
       const early = blockers(found.toSpliced(place - 1, 1), place - 1);
       const areEarly = nearest.at(-1) === found[place - 1] && early.length > 0 && early.length <= FEW;
+      const claims = areEarly ? early : nearest;
+      // Too many for an older claim, since etcd's count takes in those past the window.
+      const ahead = length - (found.length - place);
+      const areWaiting = ahead > WINDOW && claims.every(takesTurns);
       return {
         admitted: false,
-        blockers: { claims: areEarly ? early : nearest, areEarly },
+        blockers: { claims, areEarly, depth: areWaiting ? ahead : 0 },
         behind: part[part.indexOf(entry) - 1]?.id,
       };
     },

@@ -305,12 +305,24 @@ describe('a waiter that joins far back', () => {
 });
 
 describe('the question whether the claims that a far waiter watches are still there', () => {
-  test('is asked for one name at a time, and not again on a new watch stream', async () => {
+  test('is not asked while they are waiting far back themselves', async () => {
+    const { locks, rival, namespace, seen, replies } = await setUp();
+    await storeQueue(namespace, Array(30).fill(100), { mode: 'shared', permits: 3 });
+    // The watches begin at a later revision than the reading.
+    replies.meanwhile = () => client.put(`${namespace}/other`).value('').exec();
+    locks.acquire('a').catch(() => {});
+    await until('it watches', () => seen.keyWatches > 0);
+    await rival.tryAcquire('other');
+    expect(seen.bareConditions).toBe(0);
+  });
+
+  test('is asked at once behind holders, for one name at a time, and not again on a new watch stream', async () => {
     const { locks, rival, namespace, seen, check, during, whileDeaf } = await setUp();
     const names = times(20, (index) => `name-${index}`);
-    const join = (provider: LockProvider) => names.map((name) => provider.acquire(name).catch(() => {}));
+    const join = (provider: LockProvider, options?: Options) =>
+      names.map((name) => provider.acquire(name, options).catch(() => {}));
     for (let round = 0; round < 14; round++) {
-      join(rival);
+      join(rival, { mode: 'shared' });
       await rival.tryAcquire(`other-${round}`);
     }
     const allWatch = () => until('they all watch', () => seen.keyWatches >= names.length);
@@ -326,7 +338,7 @@ describe('the question whether the claims that a far waiter watches are still th
     // The watches begin at a later revision than the readings.
     await whileDeaf(async () => {
       join(locks);
-      await until('they wait', async () => (await check()).length === 14 * names.length);
+      await until('they wait', async () => (await check()).length === names.length);
       await client.put(`${namespace}/other`).value('');
     });
     await allWatch();
