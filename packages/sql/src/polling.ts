@@ -127,8 +127,8 @@ export class Polling {
     const turns = 1 + place - queue.admitted;
     const now = this.#host.now();
     const ifStill = turns * Math.max(1, (now - since) * PAUSE_SHARE);
-    // Half of the time that it would take to get to the front, at the pace last seen.
-    const ifMoving = ((turns - 1) * msPerTurn) / 2;
+    // Half of the time that it would take to get to the front, at the pace last seen. Far back it is nearly three quarters.
+    const ifMoving = Math.max((turns - 1) / 2, ((turns - 4) * 3) / 4) * msPerTurn;
     const pause = Math.min(
       Math.max(ifStill, ifMoving),
       Math.max(turns * EARLY_PAUSE, (now - startedAt) * PAUSE_SHARE),

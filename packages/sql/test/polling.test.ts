@@ -53,3 +53,9 @@ test.for([
   const polling = new Polling({ now: () => 0, knows: (id) => id === claim.id });
   expect(polling.pause(claim, view.entries.get(claim.id), view)).toBeLessThanOrEqual(10);
 });
+
+test('a waiter far back in a brisk queue sleeps through most of it, and is not late', () => {
+  const { polls, late } = pauses(100, 2);
+  expect(polls).toBeLessThanOrEqual(7);
+  expect(late).toBeLessThanOrEqual(2);
+});
