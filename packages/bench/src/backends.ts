@@ -84,6 +84,8 @@ export const SQLITE: Startable = {
   isFile: true,
 };
 
+export const STARTABLE: Record<string, Startable> = { ...BACKENDS, sqlite: SQLITE };
+
 export async function onServer<T>(backend: Startable, task: (url: string) => Promise<T>): Promise<T> {
   const server = await backend.start();
   return task(server.url).finally(() => server.stop());

@@ -3,7 +3,7 @@ import { FaultProxy } from '@anylock/conformance';
 /** The ms that the load runs add to a round trip. */
 export const [NEAR, FAR] = [1, 100];
 
-interface Distant extends AsyncDisposable {
+export interface Distant extends AsyncDisposable {
   readonly url: string;
   /** So far, both ways. */
   bytes(): number;

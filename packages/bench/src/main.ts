@@ -3,7 +3,7 @@ import { availableParallelism, machine, totalmem, type } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { docsPath, progressLine, replaceSection } from '@anylock/testbed';
-import { BACKENDS, onServer, SQLITE, type Startable, type Subject } from './backends.js';
+import { BACKENDS, onServer, STARTABLE, type Startable, type Subject } from './backends.js';
 import { ratioChart } from './chart.js';
 import { measureLoad, type UnderLoad } from './load.js';
 import type { Result } from './results.js';
@@ -21,7 +21,6 @@ const GROUPS: Record<string, string[]> = {
   load: ['load'],
   rivals: ['rivals'],
 };
-const STARTABLE: Record<string, Startable> = { ...BACKENDS, sqlite: SQLITE };
 /** With `--write`, how often a backend is measured before giving up. A host can be contended for twenty minutes on end. */
 const TRIES = 10;
 const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [OPTION...]
@@ -29,7 +28,7 @@ const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [
   --only          ${Object.keys(STARTABLE).join(', ')}
   --parts         speed (${SPEED.join(', ')}), scale (growth, held), load, rivals
   --quick         a third of the runs, a ttl of 10 s for long holds, "load" at a tenth of its sizes, "rivals" at 1 ms only
-  --runs N        N timed runs of each workload
+  --runs N        N timed runs of each workload, or turns of each size in "rivals"
   --providers N   how many wait on one name in "rivals" (default 100)
   --ours          only anylock's acquire: no peers, withLock or thread
   --cpu-prof DIR  write a profile of each process that runs anylock's acquire

@@ -1,19 +1,19 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { onServer, type Subject } from './backends.js';
-import { busyTime } from './busy.js';
-import { atDistance, FAR, NEAR } from './distance.js';
+import type { Subject } from './backends.js';
+import { FAR, NEAR } from './distance.js';
+import { Fleet, type Spell } from './fleet.js';
 import { quantile } from './results.js';
 import { CONTESTS, type Contest } from './rivals-jobs.js';
-import { Runner } from './runner.js';
 
-/** At 1 ms, a contest is repeated for this many ms. With pauses it takes longer to use a measurable processor time. */
-const REPEAT_FOR = { backToBack: 1500, paced: 4000 };
-/** Anything else on the machine adds to the processor time. So the median of these runs counts. */
-const RUNS = 3;
-/** Long enough for all to have queued: so many ms, and so many round trips. */
-const PATIENCE = { ms: 300, roundTrips: 10 };
+/** At 1 ms the two sizes take turns of this many ms, so that a slow spell of the machine falls on both. */
+const TURN = 1250;
+/** Where the calls go back to back, a size's turns add up to the 10 s in which all of a provider's upkeep comes round. */
+const TURNS: Record<Contest, number> = { exclusive: 8, permits: 8, readers: 3, timeouts: 3 };
+const WARM_UP = 3000;
+const IDLE = 4000;
 
-/** Of one contest: ms on the clock, bytes both ways, and ms that the machine's processes ran. */
+const ALL = Object.keys(CONTESTS) as Contest[];
+
+/** Of one contest: ms on the clock, bytes both ways, and ms of processor time. */
 interface Cost {
   readonly ms: number;
   readonly bytes: number;
@@ -32,7 +32,7 @@ export interface Rivalry {
   readonly large: Cost;
   /**
    * At 1 ms: the ratio of processor times if the small one comes as seldom as the large one, so that each provider calls
-   * as often in both. What the machine uses with no provider is left out, or the pauses would flatter it.
+   * as often in both. What is used with no provider open is left out, or the pauses would flatter it.
    */
   readonly atOnePace: number;
 }
@@ -47,91 +47,70 @@ export async function measureRivals(
   let far: Rivalry[][] = [];
   for (const [index, subject] of subjects.entries())
     await timed(async () => {
-      near[index] = await measureAt(NEAR, subject, size);
+      near[index] = await measureNear(subject, size);
     });
   const goesFar = ({ backend, run }: Subject): boolean => !backend.isFile && !run.quick;
   if (subjects.some(goesFar))
     await timed(async () => {
-      far = await Promise.all(subjects.map((each) => (goesFar(each) ? measureAt(FAR, each, size) : [])));
+      far = await Promise.all(subjects.map((each) => (goesFar(each) ? measureFar(each, size) : [])));
     });
   return near.flatMap((rows, index) => [...rows, ...(far[index] ?? [])]);
 }
 
-/** The ms that the machine's processes run in each ms, once the last work has died down. */
-async function busyShare(): Promise<number> {
-  await sleep(REPEAT_FOR.backToBack);
-  const before = busyTime();
-  await sleep(REPEAT_FOR.paced);
-  return (busyTime() - before) / REPEAT_FOR.paced;
+async function measureNear(subject: Subject, size: number): Promise<Rivalry[]> {
+  const { backend, run } = subject;
+  await using many = await Fleet.open(subject, NEAR, size);
+  await using few = await Fleet.open(subject, NEAR, Math.ceil(size / 10));
+  // Code that is not compiled yet, ours or a JVM's, would make one side dear.
+  for (const contest of ALL) for (const fleet of [many, few]) await fleet.play(contest, TURN);
+  const measured: Record<'large' | 'small' | 'paced', Cost>[] = [];
+  for (const contest of ALL) {
+    run.say(`${size} providers, ${contest}`);
+    const spells: Record<'large' | 'small' | 'paced', Spell[]> = { large: [], small: [], paced: [] };
+    // MySQL's reader remembers a long queue, so a contest would pay for the one before.
+    for (const fleet of [many, few]) await fleet.play(contest, WARM_UP);
+    for (let turn = 0; turn < (run.runs ?? TURNS[contest] / (run.quick ? 3 : 1)); turn++) {
+      spells.large.push(await many.play(contest, TURN));
+      spells.small.push(await few.play(contest, TURN));
+      spells.paced.push(await few.play(contest, TURN, costOf(spells.large).period));
+    }
+    measured.push({ large: costOf(spells.large), small: costOf(spells.small), paced: costOf(spells.paced) });
+  }
+  const [idleMany, idleFew] = await Promise.all([many.idleShare(TURN, IDLE), few.idleShare(TURN, IDLE)]);
+  return measured.map(({ large, small, paced }, index) => ({
+    title: backend.title,
+    roundTrip: backend.isFile ? 0 : NEAR,
+    contest: ALL[index] as Contest,
+    size,
+    small,
+    large,
+    atOnePace: (large.cpu - idleMany * large.period) / (paced.cpu - idleFew * paced.period),
+  }));
 }
 
-function measureAt(roundTrip: number, { backend, run }: Subject, size: number): Promise<Rivalry[]> {
-  return onServer(backend, async (url) => {
-    await using distant = backend.isFile ? undefined : await atDistance(url, roundTrip / 2);
-    await using runner = new Runner(run.profile(`rivals-${roundTrip}ms`));
-    const patience = PATIENCE.ms + PATIENCE.roundTrips * roundTrip;
+async function measureFar(subject: Subject, size: number): Promise<Rivalry[]> {
+  const once = async (count: number): Promise<Cost[]> => {
+    await using fleet = await Fleet.open(subject, FAR, count);
+    const costs: Cost[] = [];
+    for (const contest of ALL) costs.push({ ...costOf([await fleet.play(contest)]), cpu: NaN });
+    return costs;
+  };
+  const [small, large] = [await once(Math.ceil(size / 10)), await once(size)];
+  return ALL.map((contest, index) => ({
+    title: subject.backend.title,
+    roundTrip: FAR,
+    contest,
+    size,
+    small: small[index] as Cost,
+    large: large[index] as Cost,
+    atOnePace: NaN,
+  }));
+}
 
-    const costOf = async (contest: Contest, period = 0): Promise<Cost> => {
-      const [bytes, cpu] = [distant?.bytes() ?? NaN, roundTrip === NEAR ? busyTime() : NaN];
-      const start = performance.now();
-      const until = start + (roundTrip === NEAR ? REPEAT_FOR[period > 0 ? 'paced' : 'backToBack'] : 0);
-      const times: number[] = [];
-      do {
-        times.push(await runner.do('contest', contest, patience));
-        const pause = start + times.length * period - performance.now();
-        if (pause > 0) await sleep(pause);
-      } while (performance.now() < until && !Number.isNaN(times[0]));
-      return {
-        period: (performance.now() - start) / times.length,
-        ms: quantile(times, 0.5),
-        bytes: ((distant?.bytes() ?? NaN) - bytes) / times.length,
-        cpu: roundTrip === NEAR ? (busyTime() - cpu) / times.length : NaN,
-      };
-    };
-    const contests = Object.keys(CONTESTS) as Contest[];
-    const costs = async (paceOf?: readonly Cost[]): Promise<Cost[]> => {
-      const all: Cost[] = [];
-      for (const [index, contest] of contests.entries()) {
-        // MySQL's reader remembers a long queue, so a contest would pay for the one before. At 100 ms that is left in.
-        if (roundTrip === NEAR) await runner.do('contest', contest, patience);
-        const runs: Cost[] = [];
-        do runs.push(await costOf(contest, paceOf?.[index]?.period));
-        while (roundTrip === NEAR && !run.quick && runs.length < RUNS);
-        const middle = (figure: keyof Cost): number =>
-          quantile(
-            runs.map((cost) => cost[figure]),
-            0.5,
-          );
-        all.push({ ms: middle('ms'), bytes: middle('bytes'), cpu: middle('cpu'), period: middle('period') });
-      }
-      return all;
-    };
-    const withProviders = async <T>(count: number, task: () => Promise<T>): Promise<T> => {
-      run.say(`${count} providers, at ${roundTrip} ms`);
-      await runner.do('openRivals', { url: distant?.url ?? url, namespace: 'rivals' }, count);
-      if (roundTrip === NEAR) for (const contest of contests) await costOf(contest);
-      const result = await task();
-      await runner.do('closeRivals');
-      return result;
-    };
-    // Whatever makes the small run dear flatters the ratio. At 1 ms that is code that is not compiled yet, ours or a
-    // JVM's, so it goes last. At 100 ms it is what the large run leaves behind, such as unused turns, so it goes first.
-    const tenth = Math.ceil(size / 10);
-    const before = roundTrip === FAR ? await withProviders(tenth, costs) : undefined;
-    const large = await withProviders(size, costs);
-    const [small, paced] = before
-      ? [before]
-      : await withProviders(tenth, async () => [await costs(), await costs(large)] as const);
-    const idleShare = paced ? await busyShare() : NaN;
-    const cpuOf = ({ cpu, period }: Cost): number => cpu - idleShare * period;
-    return contests.map((contest, index) => ({
-      title: backend.title,
-      roundTrip: distant ? roundTrip : 0,
-      contest,
-      size,
-      small: small[index] as Cost,
-      large: large[index] as Cost,
-      atOnePace: paced ? cpuOf(large[index] as Cost) / cpuOf(paced[index] as Cost) : NaN,
-    }));
-  });
+/** The median time, and the mean of the rest, since a median would drop the upkeep that comes in bursts. */
+function costOf(spells: readonly Spell[]): Cost {
+  const times = spells.flatMap((spell) => spell.times);
+  const mean = (figure: 'bytes' | 'cpu' | 'length'): number =>
+    spells.reduce((sum, spell) => sum + spell[figure], 0) / times.length;
+  return { ms: quantile(times, 0.5), bytes: mean('bytes'), cpu: mean('cpu'), period: mean('length') };
 }

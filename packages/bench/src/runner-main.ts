@@ -6,6 +6,7 @@ import { CONTENDERS, type ContenderName } from './contenders/index.js';
 import { loadJobs } from './load-jobs.js';
 import { rivalsJobs } from './rivals-jobs.js';
 import { distinctNames, holdMany, longQueue } from './scale-jobs.js';
+import { siteJobs } from './site-jobs.js';
 
 export interface Load {
   readonly callers: number;
@@ -29,6 +30,7 @@ let serial = 0;
 const jobs = {
   ...loadJobs,
   ...rivalsJobs,
+  ...siteJobs,
 
   async open(name: ContenderName, url: string): Promise<void> {
     contender = await CONTENDERS[name]()(url);

@@ -35,6 +35,10 @@ export class Runner implements AsyncDisposable {
     );
   }
 
+  get pid(): number {
+    return Number(this.#child.pid);
+  }
+
   async do<K extends keyof Jobs>(
     job: K,
     ...args: Parameters<Jobs[K]>

@@ -4,8 +4,8 @@ import { figure, formRatio, median, p99Ratio, quantile, type Result, ratio } fro
 import type { Rivalry } from './rivals.js';
 import { FORMS, type Sample, type WorkloadName } from './workloads.js';
 
-function times(value: number): string {
-  return Number.isNaN(value) ? '' : `${value.toFixed(value < 9.995 ? 2 : 0)}×`;
+function times(value: number, digits = value < 9.995 ? 2 : 0): string {
+  return Number.isNaN(value) ? '' : `${value.toFixed(digits)}×`;
 }
 
 function againstPeer(value: number): string {
@@ -114,8 +114,8 @@ export function rivalsTable(rows: Rivalry[]): string {
         ...startOf(row),
         `${figure(row.size)}, ${row.contest}`,
         figure(row.large.ms),
-        ...(['ms', 'bytes', 'cpu'] as const).map((what) => times(row.large[what] / row.small[what])),
-        times(row.atOnePace),
+        ...(['ms', 'bytes', 'cpu'] as const).map((what) => times(row.large[what] / row.small[what], 1)),
+        times(row.atOnePace, 1),
       ]),
   );
 }
