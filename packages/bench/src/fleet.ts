@@ -6,6 +6,8 @@ import { Runner } from './runner.js';
 
 /** Long enough for all to have queued: so many ms, and so many round trips. */
 const PATIENCE = { ms: 300, roundTrips: 10 };
+/** For so many ms after its last contest, a spell is still charged with what that has set off. */
+const TRAIL = 100;
 
 /** A run of contests: the ms of each, and for them all the ms on the clock, bytes both ways, and ms of processor time. */
 export interface Spell {
@@ -68,6 +70,7 @@ export class Fleet implements AsyncDisposable {
     const start = performance.now();
     const times = await task(start);
     const length = performance.now() - start;
+    await sleep(TRAIL);
     return {
       times,
       length,

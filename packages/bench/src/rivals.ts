@@ -6,7 +6,7 @@ import { CONTESTS, type Contest } from './rivals-jobs.js';
 
 /** At 1 ms the two sizes take turns of this many ms, so that a slow spell of the machine falls on both. */
 const TURN = 1250;
-/** Where the calls go back to back, a size's turns add up to the 10 s in which all of a provider's upkeep comes round. */
+/** The ratios for readers and timeouts are well under 10, so they need less precision. */
 const TURNS: Record<Contest, number> = { exclusive: 8, permits: 8, readers: 3, timeouts: 3 };
 const WARM_UP = 3000;
 const IDLE = 4000;

@@ -1,4 +1,4 @@
-import type { Server } from '@anylock/testbed';
+import { onlyLocalServers, type Server } from '@anylock/testbed';
 import { STARTABLE, type Startable } from './backends.js';
 import { atDistance, type Distant } from './distance.js';
 
@@ -10,6 +10,7 @@ export const siteJobs = {
   /** Gives the URL. */
   async startSite(title: string, roundTrip: number): Promise<string> {
     const backend = Object.values(STARTABLE).find((each) => each.title === title) as Startable;
+    onlyLocalServers();
     server = await backend.start();
     distant = backend.isFile ? undefined : await atDistance(server.url, roundTrip / 2);
     return distant?.url ?? server.url;

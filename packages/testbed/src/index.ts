@@ -9,5 +9,5 @@ export * from './redis/index.js';
 export { RELEASES, type Release, releasedModule } from './released.js';
 export { docsPath, markdownTable, progressLine, replaceSection } from './report.js';
 export { freePort, scratchFolder } from './scratch.js';
-export type { Server, Topology } from './server.js';
+export { onlyLocalServers, type Server, type Topology } from './server.js';
 export * from './zookeeper/index.js';

@@ -26,12 +26,20 @@ export interface Image {
   url(address: string): string;
 }
 
+let isLocalOnly = false;
+
+/** From now on, each plain server is a child of this process. */
+export function onlyLocalServers(): void {
+  isLocalOnly = true;
+}
+
 /** One plain server: the one that `variable` names, or a container where Docker runs, or a local program. */
 export async function startServer(
   variable: string,
   image: Image,
   local: () => Promise<Server>,
 ): Promise<Server> {
+  if (isLocalOnly) return local();
   const url = process.env[variable];
   if (url) return { url, stop: async () => {} };
   return hasDocker() ? startContainer(image) : local();
