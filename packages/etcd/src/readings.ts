@@ -92,6 +92,7 @@ function readWindow(layout: Layout, claim: Claim, limit: number, upTo?: number):
       return partOfQueue(
         found,
         isPlainReader(claim) && !found.every(isPlainReader) ? 0 : Number(reply.count),
+        upTo === undefined,
       );
     },
   };
@@ -192,7 +193,7 @@ function takesTurns({ mode, permits = Infinity }: Sharing): boolean {
 }
 
 /** With claims ahead that it does not show, it can prove that a claim must wait, and never that it is admitted. */
-function partOfQueue(found: readonly Entry[], length: number): Sight {
+function partOfQueue(found: readonly Entry[], length: number, isEnd: boolean): Sight {
   // The limit may have cut the claims of one revision anywhere. Without them, the rest has no gaps.
   const cut = revisionOf(found[0]?.token ?? 0);
   const part = found.filter(({ token }) => revisionOf(token) > cut);
@@ -208,8 +209,8 @@ function partOfQueue(found: readonly Entry[], length: number): Sight {
       const early = blockers(found.toSpliced(place - 1, 1), place - 1);
       const areEarly = nearest.at(-1) === found[place - 1] && early.length > 0 && early.length <= FEW;
       const claims = areEarly ? early : nearest;
-      // Too many for an older claim, since etcd's count takes in those past the window.
-      const ahead = length - (found.length - place);
+      // The length also counts any claims past the window.
+      const ahead = isEnd ? length - (found.length - place) : 0;
       const areWaiting = ahead > WINDOW && claims.every(takesTurns);
       return {
         admitted: false,
