@@ -182,6 +182,23 @@ describe('a backlog of adds', () => {
       expect(tries).toBeLessThan(10);
     });
 
+    test('pauses ever longer too if releases succeed while it is being tried again', async () => {
+      const usual = { ttl: 30_000, timeout: 5000 };
+      const { locks, clock, calls, reply } = await scripted(usual, { batching: { size: 64, inFlight: 2 } });
+      const held = acquireMany(locks, 5);
+      await reply(granted);
+      watch(locks.acquire('stuck'));
+      for (const [failures, { value: lock }] of held.entries()) {
+        await clock.advance(10 * 2 ** failures);
+        const [add] = calls.splice(0);
+        watch(lock.release());
+        expect(await reply(byOp)).toEqual([`withdraw ${lock.name}`]);
+        add.reject(notNow('the disk is full'));
+      }
+      await clock.advance(100);
+      expect(asked(calls)).toEqual([]);
+    });
+
     test('gets no more calls than the store allows', async () => {
       const { clock, calls, held } = await stuck(undefined);
       watch(held[0].release());
@@ -248,18 +265,22 @@ describe('a backlog of adds', () => {
       },
     );
 
-    test("a waiter's check is not passed when it gives up, or a store would look after it anew", async () => {
-      const batching = { size: 2, inFlight: 2, overtaking: 2 };
-      const { locks, clock, calls, reply, host } = await scripted({}, { batching });
-      const abort = new AbortController();
-      watch(locks.acquire('old', { signal: abort.signal }));
-      await reply({ state: 'waiting', token: 1 });
-      host.wakeAll();
-      await clock.advance(0);
-      abort.abort();
-      await clock.advance(50);
-      expect(asked(calls)).toEqual([['check']]);
-    });
+    test.for(['gives up', 'enters and leaves'])(
+      "a waiter's check is not passed if it %s, or a store would look after it anew",
+      async (end) => {
+        const batching = { size: 2, inFlight: 2, overtaking: 2 };
+        const { locks, clock, calls, reply, host } = await scripted({}, { batching });
+        const abort = new AbortController();
+        watch(locks.withLock('old', () => {}, { signal: abort.signal }));
+        await reply({ state: 'waiting', token: 1 });
+        host.wakeAll();
+        await clock.advance(1);
+        if (end === 'gives up') abort.abort();
+        else host.grant([...host.claims()][0].id, 1);
+        await clock.advance(50);
+        expect(asked(calls)).toEqual([['check']]);
+      },
+    );
 
     test('a check keeps its release back, on a store that takes each claim in one call at a time', async () => {
       const { locks, clock, calls, reply, host } = await scripted({}, { batching: { size: 2, inFlight: 2 } });

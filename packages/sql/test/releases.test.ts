@@ -134,7 +134,7 @@ describe.concurrent.each([
     expect((await expectAnsweredBefore(lock, proxy, () => locks.tryAcquire('lapsed')))?.held).toBe(true);
   });
 
-  test('finds a connection that a backlog has opened for it', async (context) => {
+  test('has a spare connection opened for it by a backlog', async (context) => {
     const { locks, proxy } = await proxied(context, await emptyDatabase(server.url));
     await locks.acquire('old');
     const before = proxy.traffic().connections;

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, until } from '@anylock/conformance';
 import type { AcquireOptions, Lock, LockProvider } from '@anylock/core';
 import { startLocalZooKeeper } from '@anylock/testbed';
@@ -199,4 +199,26 @@ test('a release resolves before an add in its batch that finds a rival', async (
   await nextTurn();
   expect(isAdded).toBe(false);
   expect((await added)?.held).toBe(true);
+});
+
+test('the releases of one name in a batch resolve together, however far apart their replies come', async () => {
+  await using locks = await open(server.url, { namespace: 'together', ...patient });
+  const [first, second] = [await locks.acquire('a'), locks.acquire('a')];
+  await until('it waits', async () => (await locks.inspect('a')).waiters.length === 1);
+  const { write } = Connection.prototype;
+  let writes = 0;
+  using _ = vi.spyOn(Connection.prototype, 'write').mockImplementation(async function (this: never, ...args) {
+    const isLate = ++writes === 2;
+    const outcome = await write.apply(this, args);
+    if (isLate) await sleep(100);
+    return outcome;
+  });
+  // The second is handed the lock, and lets go before the first release has been sent.
+  let isSecondOver = false;
+  const both = second.then((lock) => lock.release()).then(() => (isSecondOver = true));
+  const added = locks.acquire('b');
+  await first.release();
+  await nextTurn();
+  expect(isSecondOver).toBe(true);
+  await Promise.all([both, added]);
 });

@@ -7,8 +7,8 @@ import { Turns } from './turns.js';
 export interface Batchable extends Claim {
   /** What there is to ask the store now. Undefined once the claim has ended. */
   readonly op: Request['op'] | undefined;
-  /** It has been given to a caller, so its withdrawal is a release. */
-  readonly wasHeld: boolean;
+  /** When it was given to a caller. Infinity until then. */
+  readonly deliveredAt: number;
   /** Written by the batcher alone. A claim can wait in a lane while it is in flight. */
   readonly transit: {
     lane: Request['op'] | undefined;
@@ -38,8 +38,6 @@ interface Batch<C> {
   readonly requests: { readonly op: Request['op']; readonly claim: C }[];
   /** The names that it adds to or withdraws from. Listed only if another batch is gathered while it is out. */
   names: Set<string> | undefined;
-  /** It has only withdrawals, since other requests have just failed. */
-  readonly isInPause: boolean;
 }
 
 /** Below this, splitting what has gathered costs more in calls than it gains by overlapping them. */
@@ -184,7 +182,7 @@ export class Batcher<C extends Batchable> {
 
   #gather(limit: number, refused: C[], onlyWithdrawals = false): Batch<C> {
     const { overtaking } = this.#gateway.store.batching;
-    const batch: Batch<C> = { requests: [], names: undefined, isInPause: this.#pause !== undefined };
+    const batch: Batch<C> = { requests: [], names: undefined };
     /** Names with an add or a withdrawal that has to let a batch or a turn finish. */
     let delayedNames: Set<string> | undefined;
     const fill = (lane: Request['op'], upTo: number): void => {
@@ -200,7 +198,12 @@ export class Batcher<C extends Batchable> {
         if (op === 'add' && !claim.queue) this.turns.end(name);
         const isEarly =
           op === 'add' && (delayedNames?.has(name) || this.turns.has(name) || this.#isChanging(name));
-        const mayPass = op === 'withdraw' && transit.flying === 'check' && claim.wasHeld && overtaking;
+        // The late answer to a waiter's check would have the store look after it anew.
+        const mayPass =
+          op === 'withdraw' &&
+          transit.flying === 'check' &&
+          transit.sentAt >= claim.deliveredAt &&
+          overtaking;
         if (op !== undefined && ((transit.flying && !mayPass) || isEarly)) {
           delayed.push(claim);
           if (op !== 'check') delayedNames = (delayedNames ?? new Set()).add(name);
@@ -220,7 +223,7 @@ export class Batcher<C extends Batchable> {
       waiting.putBack(delayed);
     };
     fill('withdraw', limit);
-    if (onlyWithdrawals || batch.isInPause) return batch;
+    if (onlyWithdrawals || this.#pause) return batch;
     const room = limit - batch.requests.length;
     const adds = room > 0 ? this.#mostAdds() : 0;
     fill('check', limit - Math.min(adds, Math.ceil(room / 2)));
@@ -288,9 +291,8 @@ export class Batcher<C extends Batchable> {
     if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
     else {
       this.heardAt = this.#clock.now();
-      // A store that is full, say, takes withdrawals and goes on failing the rest.
-      if (!batch.isInPause || this.#size + this.#flying.length === 0) {
-        if (!overtook) this.turnaround = this.heardAt - sentAt;
+      if (!overtook) this.turnaround = this.heardAt - sentAt;
+      if (this.error === undefined || this.#showsRecovery(batch)) {
         this.error = undefined;
         this.#failures = 0;
       }
@@ -303,6 +305,13 @@ export class Batcher<C extends Batchable> {
       else this.#listener.answered(claim, op, answer, sentAt);
     });
     this.#schedule();
+  }
+
+  /** A store that is full, say, takes withdrawals and goes on failing the rest. */
+  #showsRecovery(answered: Batch<C>): boolean {
+    const hasOthers = ({ requests }: Batch<C>): boolean => requests.some(({ op }) => op !== 'withdraw');
+    const { add, check } = this.#lanes;
+    return hasOthers(answered) || (add.size + check.size === 0 && !this.#flying.some(hasOthers));
   }
 
   #onFailure(batch: Batch<C>, error: unknown): void {

@@ -102,8 +102,7 @@ export class LiveClaim implements Batchable, Grant {
   heldOff = false;
   waiter: Waiter | undefined;
   holder: Holder | undefined;
-  /** -Infinity until it is delivered. */
-  deliveredAt = -Infinity;
+  deliveredAt = Infinity;
   /** When its withdrawal first failed. */
   stuckSince: number | undefined;
   /** The claim directly behind it in the store, if that is also this provider's. */
@@ -138,10 +137,6 @@ export class LiveClaim implements Batchable, Grant {
   /** The store has answered for it, and we still want it. */
   get stored(): boolean {
     return this.#state === 'waiting' || this.#state === 'granted' || this.#state === 'held';
-  }
-
-  get wasHeld(): boolean {
-    return this.deliveredAt > -Infinity;
   }
 
   get op(): Request['op'] | undefined {

@@ -1,6 +1,6 @@
 import type { Answer, Request, StoreHost } from '../store/contract.js';
 
-/** Gives core the answers that withdrawals have so far, so that they need not wait for the rest of their batch. */
+/** Passes a batch's withdrawals to `host.withdrawn`. Call it once they have all been answered, or have failed. */
 export function answerWithdrawals(
   host: Pick<StoreHost, 'withdrawn'>,
   requests: readonly Request[],

@@ -22,7 +22,7 @@ export interface LockStore {
    * and `mark`, may run at once, and as many steps of listings. An `apply` may wait behind them.
    * `overtaking` (default 0) is how many more calls of `apply`, of withdrawals alone, may run while the others take long.
    * They start 5 ms apart, and together have at most `inFlight` times `size` requests. With it, a release
-   * need not wait for a check of the same claim either.
+   * need not wait for a check of its hold either.
    */
   readonly batching: {
     readonly size: number;
@@ -147,7 +147,10 @@ export interface StoreHost {
   grant(id: string, token: number): void;
   /** The store knows that this claim was evicted. Unlike `wake`, this does not queue behind other checks. */
   evicted(id: string): void;
-  /** The answer to a withdrawal, ahead of the rest of its `apply`, which may take more round trips. That gives it again. */
+  /**
+   * The answer to a withdrawal, ahead of the rest of its `apply`, which may take more round trips. That gives it again.
+   * Report a batch's withdrawals on one name in one go: one may confirm a hand-off that the next shows to be void.
+   */
   withdrawn(id: string, wasLive: boolean): void;
   /** A new connection got through, if only to another server. Core asks each lease for `fromNow`, and resets its backoff. */
   proven(): void;
