@@ -7,7 +7,7 @@ import { Runner } from './runner.js';
 /** Long enough for all to have queued: so many ms, and so many round trips. */
 const PATIENCE = { ms: 300, roundTrips: 10 };
 /** For so many ms after its last contest, a spell is still charged with what that has set off. */
-const TRAIL = 100;
+export const TRAIL = 100;
 
 /** A run of contests: the ms of each, and for them all the ms on the clock, bytes both ways, and ms of processor time. */
 export interface Spell {
@@ -54,7 +54,7 @@ export class Fleet implements AsyncDisposable {
     await this.#clients.do('closeRivals');
     await sleep(settle);
     const { cpu, length } = await this.#measure(() => sleep(ms, []));
-    return cpu / length;
+    return cpu / (length + TRAIL);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

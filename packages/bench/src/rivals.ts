@@ -1,6 +1,6 @@
 import type { Subject } from './backends.js';
 import { FAR, NEAR } from './distance.js';
-import { Fleet, type Spell } from './fleet.js';
+import { Fleet, type Spell, TRAIL } from './fleet.js';
 import { quantile } from './results.js';
 import { CONTESTS, type Contest } from './rivals-jobs.js';
 
@@ -20,6 +20,8 @@ interface Cost {
   readonly cpu: number;
   /** The ms from the start of one to that of the next. */
   readonly period: number;
+  /** The ms over which its processor time was counted. */
+  readonly span: number;
 }
 
 /** One contest on one backend: with a tenth of the providers, and with all. */
@@ -84,7 +86,7 @@ async function measureNear(subject: Subject, size: number): Promise<Rivalry[]> {
     size,
     small,
     large,
-    atOnePace: (large.cpu - idleMany * large.period) / (paced.cpu - idleFew * paced.period),
+    atOnePace: (large.cpu - idleMany * large.span) / (paced.cpu - idleFew * paced.span),
   }));
 }
 
@@ -112,5 +114,7 @@ function costOf(spells: readonly Spell[]): Cost {
   const times = spells.flatMap((spell) => spell.times);
   const mean = (figure: 'bytes' | 'cpu' | 'length'): number =>
     spells.reduce((sum, spell) => sum + spell[figure], 0) / times.length;
-  return { ms: quantile(times, 0.5), bytes: mean('bytes'), cpu: mean('cpu'), period: mean('length') };
+  const period = mean('length');
+  const span = period + (TRAIL * spells.length) / times.length;
+  return { ms: quantile(times, 0.5), bytes: mean('bytes'), cpu: mean('cpu'), period, span };
 }
