@@ -199,6 +199,23 @@ describe('a backlog of adds', () => {
       expect(asked(calls)).toEqual([]);
     });
 
+    test('leaves no old failure to a later call once a release has succeeded', async () => {
+      const { locks, clock, calls, reply } = await scripted({}, { batching: { size: 2, inFlight: 1 } });
+      const abort = new AbortController();
+      watch(locks.acquire('a', { signal: abort.signal }));
+      await clock.advance(0);
+      calls.pop().reject(notNow('the disk is full'));
+      await clock.advance(0);
+      abort.abort();
+      expect(await reply(byOp)).toEqual(['withdraw a']);
+      await clock.advance(200);
+      const later = watch(locks.acquire('b', { wait: 10 }));
+      await clock.advance(50);
+      expect(later).toEqual({});
+      await reply(granted);
+      expect(later.value.held).toBe(true);
+    });
+
     test('gets no more calls than the store allows', async () => {
       const { clock, calls, held } = await stuck(undefined);
       watch(held[0].release());

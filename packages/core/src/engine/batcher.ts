@@ -292,10 +292,9 @@ export class Batcher<C extends Batchable> {
     else {
       this.heardAt = this.#clock.now();
       if (!overtook) this.turnaround = this.heardAt - sentAt;
-      if (this.error === undefined || this.#showsRecovery(batch)) {
-        this.error = undefined;
-        this.#failures = 0;
-      }
+      this.error = undefined;
+      // A store that is full, say, takes withdrawals and goes on failing the rest.
+      if (this.#failures > 0 && batch.requests.some(({ op }) => op !== 'withdraw')) this.#failures = 0;
       this.#gateway.answered();
     }
     batch.requests.forEach(({ op, claim }, index) => {
@@ -305,13 +304,6 @@ export class Batcher<C extends Batchable> {
       else this.#listener.answered(claim, op, answer, sentAt);
     });
     this.#schedule();
-  }
-
-  /** A store that is full, say, takes withdrawals and goes on failing the rest. */
-  #showsRecovery(answered: Batch<C>): boolean {
-    const hasOthers = ({ requests }: Batch<C>): boolean => requests.some(({ op }) => op !== 'withdraw');
-    const { add, check } = this.#lanes;
-    return hasOthers(answered) || (add.size + check.size === 0 && !this.#flying.some(hasOthers));
   }
 
   #onFailure(batch: Batch<C>, error: unknown): void {
