@@ -92,6 +92,8 @@ export class Caller implements Waiter, QueuedCall, Due {
   #toldAt = -Infinity;
   /** Why it has had no usable answer. */
   #error: unknown;
+  /** The last "not now" that it has met. A release that succeeds clears the batcher's. */
+  #putOffBy: unknown;
   /** Its timer has fired, and it is in line to be decided again. */
   #awaitsEnding = false;
   #attempts = 0;
@@ -259,7 +261,9 @@ export class Caller implements Waiter, QueuedCall, Due {
   /** An end that has had to wait for its turn is decided again. */
   #onTimer(earlier?: Verdict): void {
     const { clock, endings } = this.#host;
-    this.#heard ||= this.#queue.busyAt >= this.#startedAt || this.#isPutOff();
+    const isPutOff = this.#isPutOff();
+    if (isPutOff) this.#putOffBy = this.#error ?? this.#queue.batcher.error;
+    this.#heard ||= this.#queue.busyAt >= this.#startedAt || isPutOff;
     const verdict = this.#decide(this.#heard);
     this.#awaitsEnding = verdict.do !== 'wait';
     if (verdict.do === 'wait') {
@@ -329,6 +333,9 @@ export class Caller implements Waiter, QueuedCall, Due {
     else if (verdict.do === 'backlog') this.fail(BACKLOGGED);
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
+    // The store has never said that the name is busy.
+    else if (this.#putOffBy && Math.max(this.#queue.busyAt, this.#toldAt) < this.#startedAt)
+      this.fail(this.#explain(this.#putOffBy));
     else if (verdict.do === 'confirm-busy') {
       const dueAt = givesUpAt(this.#situation(true));
       const withdrawn = new Promise((resolve) => this.#leave(resolve));
