@@ -216,25 +216,6 @@ describe('a backlog of adds', () => {
       expect(later.value.held).toBe(true);
     });
 
-    test('and fails does not look like a busy name because a release has succeeded', async () => {
-      const apply = async (requests) => {
-        if (requests.some(({ op }) => op === 'add') && isFull) throw notNow('the disk is full');
-        return requests.map(byOp);
-      };
-      let isFull = false;
-      const store = { batching: { size: 1, inFlight: 1 }, apply, read: async () => [] };
-      const { locks, clock } = await scripted({ ttl: 30_000 }, store);
-      const held = watch(locks.acquire('old'));
-      await clock.advance(0);
-      isFull = true;
-      watch(locks.acquire('first'));
-      const call = watch(locks.acquire('free', { wait: 2000 }));
-      await clock.advance(1999);
-      watch(held.value.release());
-      await clock.advance(1000);
-      expect(call.error?.message).toMatch(/the disk is full/);
-    });
-
     test('gets no more calls than the store allows', async () => {
       const { clock, calls, held } = await stuck(undefined);
       watch(held[0].release());

@@ -1,5 +1,6 @@
 import type { Answer, Claim, Request } from '../store/contract.js';
 import type { Clock, Timer } from '../util/clock.js';
+import { NotNow } from '../util/errors.js';
 import type { Gateway } from './gateway.js';
 import { Lane } from './lane.js';
 import { Turns } from './turns.js';
@@ -55,8 +56,9 @@ const RESOLVED = Promise.resolve();
  * If the batches that are out take long, withdrawals overtake them in batches of their own.
  */
 export class Batcher<C extends Batchable> {
-  /** When the store last answered, and why it has not since. */
+  /** When the store last answered. */
   heardAt = -Infinity;
+  /** Why it has not since. A "not now" stands while only withdrawals get through. */
   error: unknown;
   /** How many ms the last answer took that a new call could have waited for. */
   turnaround = 0;
@@ -83,6 +85,8 @@ export class Batcher<C extends Batchable> {
   /** Runs while adds are held. */
   #nextAdd: Timer | undefined;
   #failures = 0;
+  /** The claims whose adds or checks were the last to fail. */
+  #failing: C[] | undefined;
 
   constructor(gateway: Gateway, clock: Clock, listener: BatchListener<C>) {
     this.#gateway = gateway;
@@ -288,13 +292,11 @@ export class Batcher<C extends Batchable> {
   #onReply(batch: Batch<C>, answers: (Answer | Error)[], sentAt: number): void {
     const overtook = this.#overtaking.has(batch);
     this.#land(batch);
-    if (answers.every((answer) => answer instanceof Error)) this.error = answers[0];
+    if (answers.every((answer) => answer instanceof Error)) this.#noteFailure(batch, answers[0]);
     else {
       this.heardAt = this.#clock.now();
       if (!overtook) this.turnaround = this.heardAt - sentAt;
-      this.error = undefined;
-      // A store that is full, say, takes withdrawals and goes on failing the rest.
-      if (this.#failures > 0 && batch.requests.some(({ op }) => op !== 'withdraw')) this.#failures = 0;
+      this.#noteSuccess(batch);
       this.#gateway.answered();
     }
     batch.requests.forEach(({ op, claim }, index) => {
@@ -306,9 +308,24 @@ export class Batcher<C extends Batchable> {
     this.#schedule();
   }
 
+  #noteFailure({ requests }: Batch<C>, error: unknown): void {
+    this.error = error;
+    const failing = requests.filter(isAddOrCheck).map(({ claim }) => claim);
+    if (failing.length > 0) this.#failing = failing;
+  }
+
+  /** A store that is full, say, takes withdrawals and goes on failing the rest. */
+  #noteSuccess({ requests }: Batch<C>): void {
+    const mayStillFail = this.#failing?.some(isAddOrCheck) && !requests.some(isAddOrCheck);
+    if (!mayStillFail || !(this.error instanceof NotNow)) this.error = undefined;
+    if (mayStillFail) return;
+    this.#failing = undefined;
+    this.#failures = 0;
+  }
+
   #onFailure(batch: Batch<C>, error: unknown): void {
     this.#land(batch);
-    this.error = error;
+    this.#noteFailure(batch, error);
     const again: Record<Request['op'], C[]> = { withdraw: [], check: [], add: [] };
     const failed = batch.requests.filter(({ op, claim }) => endFlight(claim, op));
     for (const { claim } of failed) {
@@ -330,6 +347,10 @@ export class Batcher<C extends Batchable> {
     this.#pause.holdProcess(false);
     this.#schedule();
   }
+}
+
+function isAddOrCheck({ op }: Pick<Batchable, 'op'>): boolean {
+  return op === 'add' || op === 'check';
 }
 
 /** False for a check that the claim's withdrawal has passed. What becomes of the claim is up to that. */

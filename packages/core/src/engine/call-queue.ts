@@ -8,10 +8,12 @@ export const FRONT_SIZE = { fifo: 32, unordered: 1 };
 const RUN_OF_READERS = 256;
 
 export interface QueuedCall {
+  /** It has a claim that waits in the store. */
+  readonly isQueued: boolean;
   /** It has reached the front, and may make a claim. */
   unpark(): void;
-  /** Asks the store about its claim. False if it has none that waits there. */
-  probe(): boolean;
+  /** Asks the store about that claim. */
+  probe(): void;
   /** The store has just said that the name is busy, which ends a call whose `wait` is over. */
   endAsBusy(): void;
   fail(error: unknown): void;
@@ -43,6 +45,10 @@ export class CallQueue {
 
   get isAlone(): boolean {
     return this.#front.length === 1 && this.#parked.first === undefined;
+  }
+
+  get hasQueued(): boolean {
+    return this.#front.some((call) => call.isQueued);
   }
 
   /** The parked ones come first, so that ending each in turn moves none to the front. */
@@ -81,7 +87,7 @@ export class CallQueue {
   /** Asks the store whether the name is still busy, for the sake of a parked call. */
   probe(overdue?: QueuedCall): void {
     if (overdue) this.#overdue = (this.#overdue ?? new Set()).add(overdue);
-    this.#front.findLast((call) => call.probe());
+    this.#front.findLast((call) => call.isQueued)?.probe();
   }
 
   /** Takes the time of a refusal, or undefined for any other outcome. Returns when the run of refusals began. */

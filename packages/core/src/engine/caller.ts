@@ -92,7 +92,7 @@ export class Caller implements Waiter, QueuedCall, Due {
   #toldAt = -Infinity;
   /** Why it has had no usable answer. */
   #error: unknown;
-  /** The last "not now" that it has met. A release that succeeds clears the batcher's. */
+  /** The last "not now" that it has met. The batcher forgets it once other calls get through. */
   #putOffBy: unknown;
   /** Its timer has fired, and it is in line to be decided again. */
   #awaitsEnding = false;
@@ -130,6 +130,10 @@ export class Caller implements Waiter, QueuedCall, Due {
 
   get isCancelled(): boolean {
     return this.#call.signal?.aborted ?? false;
+  }
+
+  get isQueued(): boolean {
+    return this.#claim?.state === 'waiting';
   }
 
   ready(grant: Grant, token: number): Holder {
@@ -182,10 +186,8 @@ export class Caller implements Waiter, QueuedCall, Due {
     }
   }
 
-  probe(): boolean {
-    if (this.#claim?.state !== 'waiting') return false;
-    this.#host.claims.wake(this.#claim.id);
-    return true;
+  probe(): void {
+    if (this.#claim) this.#host.claims.wake(this.#claim.id);
   }
 
   endAsBusy(): boolean {
@@ -228,6 +230,10 @@ export class Caller implements Waiter, QueuedCall, Due {
   /** A server that says "not now" has answered, and to every call that can wait. */
   #isPutOff(): boolean {
     return this.#call.wait > 0 && (this.#error ?? this.#queue.batcher.error) instanceof NotNow;
+  }
+
+  #isKnownBusy(): boolean {
+    return Math.max(this.#queue.busyAt, this.#toldAt) >= this.#startedAt || this.#queue.hasQueued;
   }
 
   #addClaim(queue: boolean = this.#host.clock.now() < this.#startedAt + this.#wait, goesFirst = false): void {
@@ -312,7 +318,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       timeout: this.#host.timeout,
       isTry: this.#call.isTry,
       heard,
-      stage: this.#parked ? 'parked' : this.#claim?.state === 'waiting' ? 'queued' : 'asking',
+      stage: this.#parked ? 'parked' : this.isQueued ? 'queued' : 'asking',
       failure: this.#error || this.#isPutOff() ? 'own' : batcher.error ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
@@ -333,9 +339,8 @@ export class Caller implements Waiter, QueuedCall, Due {
     else if (verdict.do === 'backlog') this.fail(BACKLOGGED);
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
-    // The store has never said that the name is busy.
-    else if (this.#putOffBy && Math.max(this.#queue.busyAt, this.#toldAt) < this.#startedAt)
-      this.fail(this.#explain(this.#putOffBy));
+    else if (this.#putOffBy && !this.#isKnownBusy())
+      this.fail(this.#explain(this.#error ?? this.#queue.batcher.error ?? this.#putOffBy));
     else if (verdict.do === 'confirm-busy') {
       const dueAt = givesUpAt(this.#situation(true));
       const withdrawn = new Promise((resolve) => this.#leave(resolve));

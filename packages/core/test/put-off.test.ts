@@ -1,0 +1,101 @@
+import { describe, expect, test } from 'vitest';
+import { notNow, unreachable } from '../src/util/errors.js';
+import { scripted, watch } from './support/scripted.js';
+
+const granted = { state: 'granted', token: 1 };
+const byOp = ({ op }) => (op === 'withdraw' ? { state: 'withdrawn' } : granted);
+
+describe('a call that the store has put off', () => {
+  /** A store that takes one request at a time, and fails adds with `fault.add` and all else with `fault.rest`. */
+  async function faulty(holds, options = {}) {
+    const fault = { add: undefined, rest: undefined, delay: 0 };
+    const apply = async (requests) => {
+      const error = requests[0].op === 'add' ? fault.add : fault.rest;
+      if (error) throw error;
+      if (fault.delay) await rig.clock.sleep(fault.delay);
+      return requests.map(byOp);
+    };
+    const read = async () => (fault.rest ? Promise.reject(fault.rest) : []);
+    const store = { batching: { size: 1, inFlight: 1 }, apply, read };
+    const rig = await scripted({ ttl: 30_000, ...options }, store);
+    const held = Array.from({ length: holds }, (_, index) => watch(rig.locks.acquire(`held ${index}`)));
+    await rig.clock.advance(0);
+    return { ...rig, fault, held };
+  }
+
+  test.for([500, 2000])(
+    'ends with that error after a wait of %i ms, though releases succeed',
+    async (wait) => {
+      const { locks, clock, fault, held } = await faulty(wait / 10);
+      fault.add = notNow('the disk is full');
+      watch(locks.acquire('first', { wait: 20_000 }));
+      const call = watch(locks.acquire('free', { wait }));
+      for (const { value: lock } of held) {
+        await clock.advance(9);
+        watch(lock.release());
+        await clock.advance(1);
+      }
+      expect(call.error?.message).toMatch(/the disk is full/);
+    },
+  );
+
+  test('does not call the name busy if the store recovers too late', async () => {
+    const { locks, clock, fault } = await faulty(1);
+    fault.add = notNow('the disk is full');
+    for (let index = 0; index < 50; index++) watch(locks.acquire(`ahead ${index}`, { wait: 20_000 }));
+    const call = watch(locks.acquire('free', { wait: 2000 }));
+    await clock.advance(1100);
+    Object.assign(fault, { add: undefined, delay: 50 });
+    await clock.advance(2000);
+    expect(call.error?.message).toMatch(/the disk is full/);
+  });
+
+  test('reports an outage that has followed', async () => {
+    const { locks, clock, fault } = await faulty(1);
+    fault.add = notNow('a row is locked');
+    watch(locks.acquire('first', { wait: 60_000 }));
+    const call = watch(locks.acquire('free', { wait: 10_000 }));
+    await clock.advance(1100);
+    fault.add = fault.rest = unreachable('ECONNREFUSED');
+    await clock.advance(12_000);
+    expect(call.error).toMatchObject({ outage: true, message: expect.stringMatching(/ECONNREFUSED/) });
+  });
+
+  test('is tried again at once if only a release has failed before', async () => {
+    const { locks, clock, fault, held } = await faulty(1, { timeout: 5000 });
+    fault.rest = unreachable('ECONNREFUSED');
+    watch(held[0].value.release());
+    await clock.advance(4000);
+    fault.rest = undefined;
+    await clock.advance(1000);
+    fault.add = notNow('a deadlock');
+    const call = watch(locks.acquire('free', { wait: 100 }));
+    await clock.advance(0);
+    fault.add = undefined;
+    await clock.advance(100);
+    expect(call.value?.held).toBe(true);
+  });
+
+  test.for([
+    ['waits in the store', 0],
+    ['is parked behind calls that wait there', 32],
+  ])('still times out on a busy name if it %s', async ([, ahead]) => {
+    let isLocked = true;
+    const answer = ({ op, claim }) => {
+      if (op === 'withdraw') return { state: 'withdrawn' };
+      if (claim.name !== 'other') return { state: 'waiting', token: 1 };
+      return isLocked ? notNow('a row is locked') : granted;
+    };
+    const store = { apply: async (requests) => requests.map(answer), read: async () => [] };
+    const { locks, clock } = await scripted({ ttl: 30_000, timeout: 500 }, store);
+    for (let index = 0; index < ahead; index++) watch(locks.acquire('hot', { wait: 20_000 }));
+    await clock.advance(10);
+    const call = watch(locks.acquire('hot', { wait: 900 }));
+    await clock.advance(495);
+    watch(locks.acquire('other'));
+    await clock.advance(6);
+    isLocked = false;
+    await clock.advance(3000);
+    expect(call.error?.code).toBe('LOCK_TIMEOUT');
+  });
+});
