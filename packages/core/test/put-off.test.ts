@@ -39,6 +39,23 @@ describe('a call that the store has put off', () => {
     },
   );
 
+  test.for([
+    ['behind the adds of other names', (index) => `ahead ${index}`],
+    ['parked behind calls on its own', () => 'free'],
+  ])('ends so by its timeout if it is a try %s', async ([, nameOf]) => {
+    const { locks, clock, fault, held } = await faulty(50);
+    fault.add = notNow('the disk is full');
+    for (let index = 0; index < 32; index++) watch(locks.acquire(nameOf(index), { wait: 60_000 }));
+    await clock.advance(5);
+    const call = watch(locks.tryAcquire('free'));
+    for (const { value: lock } of held) {
+      await clock.advance(19);
+      watch(lock.release());
+      await clock.advance(1);
+    }
+    expect(call.error?.message).toMatch(/the disk is full/);
+  });
+
   test('does not call the name busy if the store recovers too late', async () => {
     const { locks, clock, fault } = await faulty(1);
     fault.add = notNow('the disk is full');
@@ -57,6 +74,18 @@ describe('a call that the store has put off', () => {
     const call = watch(locks.acquire('free', { wait: 10_000 }));
     await clock.advance(1100);
     fault.add = fault.rest = unreachable('ECONNREFUSED');
+    await clock.advance(12_000);
+    expect(call.error).toMatchObject({ outage: true, message: expect.stringMatching(/ECONNREFUSED/) });
+  });
+
+  test('reports it too if its own add was put off, and is stuck behind another', async () => {
+    let apply = async (requests) => requests.map(() => notNow('a row is locked'));
+    const store = { batching: { size: 1, inFlight: 1 }, apply: (requests) => apply(requests) };
+    const { locks, clock } = await scripted({ ttl: 30_000 }, store);
+    watch(locks.acquire('first', { wait: 60_000 }));
+    const call = watch(locks.acquire('free', { wait: 10_000 }));
+    await clock.advance(1100);
+    apply = () => Promise.reject(unreachable('ECONNREFUSED'));
     await clock.advance(12_000);
     expect(call.error).toMatchObject({ outage: true, message: expect.stringMatching(/ECONNREFUSED/) });
   });
@@ -97,5 +126,54 @@ describe('a call that the store has put off', () => {
     isLocked = false;
     await clock.advance(3000);
     expect(call.error?.code).toBe('LOCK_TIMEOUT');
+  });
+});
+
+describe('beside a name that the store keeps putting off, while releases succeed', () => {
+  async function beside() {
+    const stored = new Set();
+    const answer = ({ op, claim: { name } }) => {
+      if (name === 'other' && op === 'add') return notNow('a row is locked');
+      if (op === 'withdraw') stored.delete(name);
+      else stored.add(name);
+      return name === 'hot' && op !== 'withdraw' ? { state: 'waiting', token: 1 } : byOp({ op });
+    };
+    const apply = async (requests) => {
+      if (requests.some(({ op }) => op === 'withdraw')) await rig.clock.sleep(2);
+      return requests.map(answer);
+    };
+    const rig = await scripted({ ttl: 30_000 }, { apply, read: async () => [] });
+    const held = Array.from({ length: 200 }, (_, index) => watch(rig.locks.acquire(`held ${index}`)));
+    await rig.clock.advance(1);
+    async function run(time) {
+      await rig.clock.advance(3);
+      watch(rig.locks.acquire('other', { wait: 60_000 }));
+      for (const { value: lock } of held.slice(0, time / 10)) {
+        await rig.clock.advance(6);
+        watch(lock.release());
+        await rig.clock.advance(4);
+      }
+    }
+    return { ...rig, stored, run };
+  }
+
+  test('a parked call on a busy name times out', async () => {
+    const { locks, run } = await beside();
+    for (let index = 0; index < 32; index++) watch(locks.acquire('hot', { wait: 60_000 }));
+    const call = watch(locks.acquire('hot', { wait: 1500 }));
+    await run(2000);
+    expect(call.error?.code).toBe('LOCK_TIMEOUT');
+  });
+
+  test('an aborted call rejects only once its claim has gone', async () => {
+    const { locks, clock, stored, run } = await beside();
+    const abort = new AbortController();
+    const call = watch(
+      locks.acquire('hot', { wait: 9000, signal: abort.signal }).catch(() => stored.has('hot')),
+    );
+    await run(600);
+    abort.abort();
+    await clock.advance(500);
+    expect(call.value).toBe(false);
   });
 });

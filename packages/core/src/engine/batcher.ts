@@ -56,10 +56,11 @@ const RESOLVED = Promise.resolve();
  * If the batches that are out take long, withdrawals overtake them in batches of their own.
  */
 export class Batcher<C extends Batchable> {
-  /** When the store last answered. */
+  /** When the store last answered, and why it has not since. */
   heardAt = -Infinity;
-  /** Why it has not since. A "not now" stands while only withdrawals get through. */
   error: unknown;
+  /** Its last "not now" to adds or checks. Unlike `error`, this stands while only other requests get through. */
+  notNow: NotNow | undefined;
   /** How many ms the last answer took that a new call could have waited for. */
   turnaround = 0;
   /** When an add was last held. */
@@ -86,7 +87,7 @@ export class Batcher<C extends Batchable> {
   #nextAdd: Timer | undefined;
   #failures = 0;
   /** The claims whose adds or checks were the last to fail. */
-  #failing: C[] | undefined;
+  #failing: Set<C> | undefined;
 
   constructor(gateway: Gateway, clock: Clock, listener: BatchListener<C>) {
     this.#gateway = gateway;
@@ -296,7 +297,8 @@ export class Batcher<C extends Batchable> {
     else {
       this.heardAt = this.#clock.now();
       if (!overtook) this.turnaround = this.heardAt - sentAt;
-      this.#noteSuccess(batch);
+      this.error = undefined;
+      if (!this.#mayStillFail(batch)) this.#forgetFailures();
       this.#gateway.answered();
     }
     batch.requests.forEach(({ op, claim }, index) => {
@@ -311,15 +313,23 @@ export class Batcher<C extends Batchable> {
   #noteFailure({ requests }: Batch<C>, error: unknown): void {
     this.error = error;
     const failing = requests.filter(isAddOrCheck).map(({ claim }) => claim);
-    if (failing.length > 0) this.#failing = failing;
+    if (failing.length === 0) return;
+    this.#failing = new Set(failing);
+    this.notNow = error instanceof NotNow ? error : undefined;
   }
 
-  /** A store that is full, say, takes withdrawals and goes on failing the rest. */
-  #noteSuccess({ requests }: Batch<C>): void {
-    const mayStillFail = this.#failing?.some(isAddOrCheck) && !requests.some(isAddOrCheck);
-    if (!mayStillFail || !(this.error instanceof NotNow)) this.error = undefined;
-    if (mayStillFail) return;
+  /** A store that is full, say, answers withdrawals and checks, and goes on failing adds. */
+  #mayStillFail(answered: Batch<C>): boolean {
+    const failing = this.#failing;
+    if (failing === undefined) return false;
+    const showsRecovery = ({ op, claim }: Batch<C>['requests'][number]): boolean =>
+      op === 'add' || (op === 'check' && failing.has(claim));
+    return !answered.requests.some(showsRecovery) && [...failing].some(isAddOrCheck);
+  }
+
+  #forgetFailures(): void {
     this.#failing = undefined;
+    this.notNow = undefined;
     this.#failures = 0;
   }
 

@@ -1,7 +1,7 @@
 import type { HoldOff, StoredClaim } from '../store/contract.js';
 import { onAbort } from '../util/abort.js';
 import type { Clock, Timer } from '../util/clock.js';
-import { LockError, NotNow } from '../util/errors.js';
+import { LockError, NotNow, toLockError } from '../util/errors.js';
 import type { Place } from '../util/fifo.js';
 import { type BusyEnding, endBusy } from './busy-ending.js';
 import type { CallQueue, QueuedCall } from './call-queue.js';
@@ -229,7 +229,21 @@ export class Caller implements Waiter, QueuedCall, Due {
 
   /** A server that says "not now" has answered, and to every call that can wait. */
   #isPutOff(): boolean {
-    return this.#call.wait > 0 && (this.#error ?? this.#queue.batcher.error) instanceof NotNow;
+    return this.#call.wait > 0 && (this.#error ?? this.#othersError()) instanceof NotNow;
+  }
+
+  /** What has stopped the requests ahead of it. Once the store answers again, that matters only on a name that may be free. */
+  #othersError(): unknown {
+    const { error, notNow } = this.#queue.batcher;
+    return error ?? (notNow && !this.#isKnownBusy() ? notNow : undefined);
+  }
+
+  /** Its own "not now" may be older than an outage, in which it has not been sent again. */
+  #failure(): LockError {
+    const othersError = this.#othersError();
+    const { backend } = this.#host.gateway.store.guarantees;
+    const isOutdated = this.#error instanceof NotNow && toLockError(othersError, backend).outage;
+    return this.#explain(isOutdated ? othersError : (this.#error ?? othersError ?? this.#putOffBy));
   }
 
   #isKnownBusy(): boolean {
@@ -268,7 +282,7 @@ export class Caller implements Waiter, QueuedCall, Due {
   #onTimer(earlier?: Verdict): void {
     const { clock, endings } = this.#host;
     const isPutOff = this.#isPutOff();
-    if (isPutOff) this.#putOffBy = this.#error ?? this.#queue.batcher.error;
+    if (isPutOff) this.#putOffBy = this.#error ?? this.#othersError();
     this.#heard ||= this.#queue.busyAt >= this.#startedAt || isPutOff;
     const verdict = this.#decide(this.#heard);
     this.#awaitsEnding = verdict.do !== 'wait';
@@ -319,7 +333,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       isTry: this.#call.isTry,
       heard,
       stage: this.#parked ? 'parked' : this.isQueued ? 'queued' : 'asking',
-      failure: this.#error || this.#isPutOff() ? 'own' : batcher.error ? 'batch' : undefined,
+      failure: this.#error || this.#isPutOff() ? 'own' : this.#othersError() ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
       unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
@@ -335,12 +349,11 @@ export class Caller implements Waiter, QueuedCall, Due {
 
   #end(verdict: Verdict): void {
     const { clock, endings } = this.#host;
-    if (verdict.do === 'fail') this.fail(this.#explain(this.#error ?? this.#queue.batcher.error));
+    if (verdict.do === 'fail') this.fail(this.#failure());
     else if (verdict.do === 'backlog') this.fail(BACKLOGGED);
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
-    else if (this.#putOffBy && !this.#isKnownBusy())
-      this.fail(this.#explain(this.#error ?? this.#queue.batcher.error ?? this.#putOffBy));
+    else if (this.#putOffBy && !this.#isKnownBusy()) this.fail(this.#failure());
     else if (verdict.do === 'confirm-busy') {
       const dueAt = givesUpAt(this.#situation(true));
       const withdrawn = new Promise((resolve) => this.#leave(resolve));

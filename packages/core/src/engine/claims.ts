@@ -3,7 +3,7 @@ import { within } from '../kit/silence.js';
 import type { Answer, Request } from '../store/contract.js';
 import { ChurningMap, type ReadonlyChurningMap } from '../util/churning-map.js';
 import { atMost, type Clock } from '../util/clock.js';
-import { PassingFault, refused } from '../util/errors.js';
+import { NotNow, PassingFault, refused } from '../util/errors.js';
 import { Batcher, type BatchListener } from './batcher.js';
 import {
   type Asked,
@@ -137,7 +137,9 @@ export class Claims implements BatchListener<LiveClaim> {
    * once the claim has left the store, unless the store is failing or slow. `limit` is for a call that is in a hurry.
    */
   abandon(id: string, onDone: () => void, limit?: number): void {
-    const failing = this.#all.get(id)?.batcher.error !== undefined;
+    const { token, batcher } = this.#all.get(id) ?? {};
+    // A store that has taken this claim and now puts off others may well take its withdrawal.
+    const failing = batcher?.error !== undefined && !(token !== undefined && batcher.error instanceof NotNow);
     const ended = new Promise((resolve) => this.withdraw(id, resolve));
     const { timeout } = this.#settings;
     const patience = Math.max(timeout / 10, Math.min(timeout, 250));

@@ -125,8 +125,10 @@ export function beforeAnswer(situation: Unanswered, due: number = givesUpAt(situ
   const mayBeOutage =
     now - storeHeardAt > timeout / 2 && situation.lead <= Math.max(LEAVING * timeout, SMALL_LEAD);
   if (now >= due && hasAnswered && !mayBeOutage) return { do: 'backlog' };
-  const latest = hasAnswered ? deadlineOf(startedAt, wait, timeout, spent, paused - waited) : Infinity;
-  if (now >= latest && now < limit) return { do: 'backlog' };
+  // Answers to others must not keep it for ever, even if they alternate with failures.
+  const isKept = storeHeardAt > startedAt - spent && failure !== 'own';
+  const latest = isKept ? deadlineOf(startedAt, wait, timeout, spent, paused - waited) : Infinity;
+  if (now >= latest && now < limit) return { do: failure ? 'fail' : 'backlog' };
   // Only a failed request shows an outage. With none yet, a request is about to fail, or nothing was asked.
   const last = now < limit ? Math.min(limit, latest) : now + timeout / 20;
   // The store may answer again. There can be very many such calls, so each looks less and less often.
