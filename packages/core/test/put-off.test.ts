@@ -90,6 +90,41 @@ describe('a call that the store has put off', () => {
     expect(call.error).toMatchObject({ outage: true, message: expect.stringMatching(/ECONNREFUSED/) });
   });
 
+  test('takes no single broken request for an outage', async () => {
+    const { locks, clock, fault, held } = await faulty(1);
+    await clock.advance(600);
+    fault.add = notNow('a row is locked');
+    const call = watch(locks.acquire('free', { wait: 2000 }));
+    await clock.advance(1999);
+    fault.rest = unreachable('ECONNRESET');
+    watch(held[0].value.release());
+    await clock.advance(1);
+    expect(call.error?.outage).toBe(false);
+  });
+
+  test('is not sent so late that it ends after its timeout', async () => {
+    const apply = async (requests) => {
+      if (isFull) await clock.sleep(200);
+      return requests.map((request) =>
+        isFull && request.op === 'add' ? notNow('the disk is full') : byOp(request),
+      );
+    };
+    let isFull = false;
+    const { locks, clock } = await scripted({ ttl: 30_000 }, { batching: { size: 1, inFlight: 2 }, apply });
+    const held = Array.from({ length: 5 }, (_, index) => watch(locks.acquire(`held ${index}`)));
+    await clock.advance(1);
+    isFull = true;
+    for (let index = 0; index < 5; index++) watch(locks.acquire('free', { wait: 3000 }));
+    await clock.advance(5);
+    const call = watch(locks.tryAcquire('free'));
+    for (const { value: lock } of held) {
+      await clock.advance(199);
+      watch(lock.release());
+      await clock.advance(1);
+    }
+    expect(call.error?.code).toBe('LOCK_UNAVAILABLE');
+  });
+
   test('is tried again at once if only a release has failed before', async () => {
     const { locks, clock, fault, held } = await faulty(1, { timeout: 5000 });
     fault.rest = unreachable('ECONNREFUSED');

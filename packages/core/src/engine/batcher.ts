@@ -61,6 +61,8 @@ export class Batcher<C extends Batchable> {
   error: unknown;
   /** Its last "not now" to adds or checks. Unlike `error`, this stands while only other requests get through. */
   notNow: NotNow | undefined;
+  /** When it last said "not now" to a whole batch, which is no answer but a sign of life. */
+  notNowAt = -Infinity;
   /** How many ms the last answer took that a new call could have waited for. */
   turnaround = 0;
   /** When an add was last held. */
@@ -312,6 +314,7 @@ export class Batcher<C extends Batchable> {
 
   #noteFailure({ requests }: Batch<C>, error: unknown): void {
     this.error = error;
+    if (error instanceof NotNow) this.notNowAt = this.#clock.now();
     const failing = requests.filter(isAddOrCheck).map(({ claim }) => claim);
     if (failing.length === 0) return;
     this.#failing = new Set(failing);

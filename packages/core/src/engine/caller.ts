@@ -196,14 +196,14 @@ export class Caller implements Waiter, QueuedCall, Due {
     return verdict.do !== 'wait';
   }
 
-  /** The call leaves its queue now, though its rejection may have to wait. */
-  fail(error: unknown): void {
+  /** The call leaves its queue now, though its rejection may have to wait: only briefly if it `isDue`. */
+  fail(error: unknown, isDue: boolean = error === BACKLOGGED): void {
     const claim = this.#claim;
     // An add that failed has most likely left nothing to wait for.
     const mayBeStored = claim?.stored || (claim?.state !== 'unsent' && this.#error === undefined);
     const { claims, clock, endings, timeout } = this.#host;
     if (error === BACKLOGGED && this.#queue.batcher.isBacklogged) this.#host.pressure.noteBacklog();
-    const limit = error === BACKLOGGED ? LINGERING * timeout : undefined;
+    const limit = isDue ? LINGERING * timeout : undefined;
     this.#leave();
     const reject = (): void => {
       if (claim && mayBeStored) claims.abandon(claim.id, () => this.#receiver.failed(error), limit);
@@ -243,7 +243,8 @@ export class Caller implements Waiter, QueuedCall, Due {
     const othersError = this.#othersError();
     const { backend } = this.#host.gateway.store.guarantees;
     const isOutdated = this.#error instanceof NotNow && toLockError(othersError, backend).outage;
-    return this.#explain(isOutdated ? othersError : (this.#error ?? othersError ?? this.#putOffBy));
+    if (this.#error && !isOutdated) return this.#explain(this.#error);
+    return this.#explain(othersError ?? this.#putOffBy, this.#queue.batcher.notNowAt);
   }
 
   #isKnownBusy(): boolean {
@@ -333,7 +334,7 @@ export class Caller implements Waiter, QueuedCall, Due {
       isTry: this.#call.isTry,
       heard,
       stage: this.#parked ? 'parked' : this.isQueued ? 'queued' : 'asking',
-      failure: this.#error || this.#isPutOff() ? 'own' : this.#othersError() ? 'batch' : undefined,
+      failure: this.#error || this.#isPutOff() ? 'own' : batcher.error ? 'batch' : undefined,
       storeHeardAt: batcher.heardAt,
       turnaround: batcher.turnaround,
       unsent: isSent || heard || this.#goesFirst ? 0 : 1 + (this.#call.following ?? 0),
@@ -350,7 +351,8 @@ export class Caller implements Waiter, QueuedCall, Due {
   #end(verdict: Verdict): void {
     const { clock, endings } = this.#host;
     if (verdict.do === 'fail') this.fail(this.#failure());
-    else if (verdict.do === 'backlog') this.fail(BACKLOGGED);
+    else if (verdict.do === 'backlog')
+      this.fail(this.#othersError() instanceof NotNow ? this.#failure() : BACKLOGGED, true);
     else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
     else if (this.#putOffBy && !this.#isKnownBusy()) this.fail(this.#failure());
@@ -401,11 +403,11 @@ export class Caller implements Waiter, QueuedCall, Due {
   }
 
   /** The answer to its own earlier request does not show that the store is answering others. */
-  #explain(error: unknown): LockError {
+  #explain(error: unknown, heardAt = -Infinity): LockError {
     const { gateway, errands } = this.#host;
     const { aliveAt } = this.#queue.batcher;
     const othersAt = aliveAt > this.#toldAt ? aliveAt : -Infinity;
-    return gateway.explain(error, Math.max(othersAt, errands.heardAt(this.#call.name)));
+    return gateway.explain(error, Math.max(heardAt, othersAt, errands.heardAt(this.#call.name)));
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {
