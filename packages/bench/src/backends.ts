@@ -1,18 +1,12 @@
 import { join } from 'node:path';
 import * as testbed from '@anylock/testbed';
 import type { ContenderName } from './contenders/index.js';
-import type { Run } from './runner.js';
 
 export interface Startable {
   readonly title: string;
   start(): Promise<testbed.Server>;
   /** It has no server, and so no distance. */
   readonly isFile?: boolean;
-}
-
-export interface Subject {
-  readonly backend: Startable;
-  readonly run: Run;
 }
 
 export interface Backend extends Startable {

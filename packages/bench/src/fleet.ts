@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Subject } from './backends.js';
 import { busyTime } from './busy.js';
 import type { Contest } from './rivals-jobs.js';
 import { Runner } from './runner.js';
+import type { Subject } from './subject.js';
 
 /** Long enough for all to have queued: so many ms, and so many round trips. */
 const PATIENCE = { ms: 300, roundTrips: 10 };

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onServer, type Subject } from './backends.js';
+import { onServer } from './backends.js';
 import { TTL } from './contenders/contender.js';
 import { atDistance, FAR, NEAR } from './distance.js';
 import type { Cost, Overload, Place } from './load-jobs.js';
 import { Runner } from './runner.js';
+import type { Subject } from './subject.js';
 
 const SIZES = { holds: 20_000, backlog: 100_000, burst: 50_000, sharers: 10_000, overload: 500_000 };
 /** Short, so that a provider comes to its limit within the memory of one process. */

@@ -3,7 +3,7 @@ import { availableParallelism, machine, totalmem, type } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { docsPath, progressLine, replaceSection } from '@anylock/testbed';
-import { BACKENDS, onServer, STARTABLE, type Startable, type Subject } from './backends.js';
+import { BACKENDS, onServer, STARTABLE, type Startable } from './backends.js';
 import { ratioChart } from './chart.js';
 import { measureLoad, type UnderLoad } from './load.js';
 import type { Result } from './results.js';
@@ -11,6 +11,7 @@ import { measureRivals, type Rivalry } from './rivals.js';
 import type { Run } from './runner.js';
 import { measureGrowth, measureHolding } from './scale.js';
 import { checkQuiet, describeSteal, stealDuring, untilQuiet } from './steal.js';
+import type { Subject } from './subject.js';
 import { formTable, loadTables, rateTable, ratioTable, rivalsTable, scaleTables } from './tables.js';
 import { measure, WORKLOADS, type WorkloadName } from './workloads.js';
 

@@ -1,8 +1,8 @@
-import type { Subject } from './backends.js';
 import { FAR, NEAR } from './distance.js';
 import { Fleet, type Spell, TRAIL } from './fleet.js';
 import { quantile } from './results.js';
 import { CONTESTS, type Contest } from './rivals-jobs.js';
+import type { Subject } from './subject.js';
 
 /** At 1 ms the two sizes take turns of this many ms, so that a slow spell of the machine falls on both. */
 const TURN = 1250;
