@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { withLocks } from '../src/recipes/with-locks.js';
 import { notNow, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
 
@@ -100,6 +101,40 @@ describe('a call that the store has put off', () => {
     watch(held[0].value.release());
     await clock.advance(1);
     expect(call.error?.outage).toBe(false);
+  });
+
+  test('takes none for an outage either if that was its own', async () => {
+    const { locks, clock, fault } = await faulty(0);
+    fault.add = notNow('a row is locked');
+    const call = watch(locks.acquire('free', { wait: 2000 }));
+    await clock.advance(1700);
+    fault.add = unreachable('ECONNRESET');
+    await clock.advance(300);
+    expect(call.error).toMatchObject({ outage: false, message: expect.stringMatching(/ECONNRESET/) });
+  });
+
+  test('does not keep a withLocks waiting past its timeout for the names that it has', async () => {
+    const apply = async (requests) => {
+      if (isFull) await clock.sleep(200);
+      return requests.map((request) =>
+        isFull && request.op === 'add' ? notNow('the disk is full') : byOp(request),
+      );
+    };
+    let isFull = false;
+    const { locks, clock } = await scripted({ ttl: 30_000 }, { batching: { size: 1, inFlight: 2 }, apply });
+    const held = Array.from({ length: 10 }, (_, index) => watch(locks.acquire(`held ${index}`)));
+    await clock.advance(1);
+    const call = watch(withLocks(locks, ['a', 'b'], () => {}, { wait: 0 }));
+    locks.acquire('beside a').then(() => {
+      isFull = true;
+      for (let index = 0; index < 30; index++) watch(locks.acquire(`ahead ${index}`, { wait: 9000 }));
+    });
+    for (const { value: lock } of held) {
+      await clock.advance(100);
+      watch(lock.release());
+    }
+    await clock.advance(5);
+    expect(call.error?.message).toMatch(/the disk is full/);
   });
 
   test('is not sent so late that it ends after its timeout', async () => {

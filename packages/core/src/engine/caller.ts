@@ -24,7 +24,7 @@ import {
   type Situation,
   type Verdict,
 } from './verdict.js';
-import { BACKLOGGED, heldOff, timedOut, toldAs } from './wait-errors.js';
+import { BACKLOGGED, heldOff, putOffBehind, timedOut, toldAs } from './wait-errors.js';
 
 /** One request for a lock. */
 export interface LockCall extends Asked, Step {
@@ -244,7 +244,9 @@ export class Caller implements Waiter, QueuedCall, Due {
     const { backend } = this.#host.gateway.store.guarantees;
     const isOutdated = this.#error instanceof NotNow && toLockError(othersError, backend).outage;
     if (this.#error && !isOutdated) return this.#explain(this.#error);
-    return this.#explain(othersError ?? this.#putOffBy, this.#queue.batcher.notNowAt);
+    // A call that can wait has its timeout left, so no backlog has ended it.
+    if (othersError instanceof NotNow && this.#call.wait === 0) return putOffBehind(othersError);
+    return this.#explain(othersError ?? this.#putOffBy);
   }
 
   #isKnownBusy(): boolean {
@@ -351,9 +353,10 @@ export class Caller implements Waiter, QueuedCall, Due {
   #end(verdict: Verdict): void {
     const { clock, endings } = this.#host;
     if (verdict.do === 'fail') this.fail(this.#failure());
-    else if (verdict.do === 'backlog')
-      this.fail(this.#othersError() instanceof NotNow ? this.#failure() : BACKLOGGED, true);
-    else if (verdict.do === 'hold-off')
+    else if (verdict.do === 'backlog') {
+      const cause = this.#othersError();
+      this.fail(cause instanceof NotNow ? putOffBehind(cause) : BACKLOGGED, true);
+    } else if (verdict.do === 'hold-off')
       this.fail(heldOff(this.#queue.holdOffReason, this.#queue.holdOffUntil - clock.now()));
     else if (this.#putOffBy && !this.#isKnownBusy()) this.fail(this.#failure());
     else if (verdict.do === 'confirm-busy') {
@@ -403,11 +406,11 @@ export class Caller implements Waiter, QueuedCall, Due {
   }
 
   /** The answer to its own earlier request does not show that the store is answering others. */
-  #explain(error: unknown, heardAt = -Infinity): LockError {
+  #explain(error: unknown): LockError {
     const { gateway, errands } = this.#host;
-    const { aliveAt } = this.#queue.batcher;
+    const { aliveAt, notNowAt } = this.#queue.batcher;
     const othersAt = aliveAt > this.#toldAt ? aliveAt : -Infinity;
-    return gateway.explain(error, Math.max(heardAt, othersAt, errands.heardAt(this.#call.name)));
+    return gateway.explain(error, Math.max(othersAt, notNowAt, errands.heardAt(this.#call.name)));
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {

@@ -1,6 +1,15 @@
 import { countAdmitted } from '../store/admission.js';
 import type { StoredClaim } from '../store/contract.js';
-import { backlogged, LockError, quote, refused, Stackless } from '../util/errors.js';
+import {
+  backlogged,
+  LockError,
+  type NotNow,
+  OUT_OF_TIME,
+  PassingFault,
+  quote,
+  refused,
+  Stackless,
+} from '../util/errors.js';
 import { toClaimInfo } from './claim-info.js';
 import type { Claims } from './claims.js';
 import type { Endings } from './endings.js';
@@ -22,7 +31,12 @@ export function toldAs(error: unknown, endings: Host['endings']): unknown {
 
 /** By its text, since it may have been copied, or have come from another thread. */
 export function isBacklog(error: unknown): boolean {
-  return error instanceof LockError && error.message === BACKLOGGED.message;
+  return error instanceof LockError && error.message.startsWith(OUT_OF_TIME);
+}
+
+/** For a call that was stuck behind others, which the store had put off. */
+export function putOffBehind({ message, cause }: NotNow): LockError {
+  return new PassingFault('LOCK_UNAVAILABLE', `${OUT_OF_TIME}, which were put off. ${message}`, { cause });
 }
 
 export function heldOff(reason: string, left: number): LockError {

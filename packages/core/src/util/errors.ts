@@ -81,9 +81,13 @@ export class Stackless extends PassingFault {
   }
 }
 
+export const OUT_OF_TIME = "The call ran out of time behind this provider's other calls";
+
 export function backlogged(): LockError {
-  const what = "The call ran out of time behind this provider's other calls";
-  return new PassingFault('LOCK_UNAVAILABLE', `${what}. Start fewer at once, or raise wait or timeout.`);
+  return new PassingFault(
+    'LOCK_UNAVAILABLE',
+    `${OUT_OF_TIME}. Start fewer at once, or raise wait or timeout.`,
+  );
 }
 
 export function isOutage(error: unknown): error is LockError {
