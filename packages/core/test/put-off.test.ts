@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { switchable } from '../src/recipes/switchable.js';
 import { withLocks } from '../src/recipes/with-locks.js';
 import { notNow, unreachable } from '../src/util/errors.js';
 import { scripted, watch } from './support/scripted.js';
@@ -112,6 +113,30 @@ describe('a call that the store has put off', () => {
     await clock.advance(300);
     expect(call.error).toMatchObject({ outage: false, message: expect.stringMatching(/ECONNRESET/) });
   });
+
+  test.for(['its own read', 'the adds of others'])(
+    'is not bypassed as a runOnce while the store puts off %s',
+    async (what) => {
+      const putOff = () => Promise.reject(notNow('the tables are locked'));
+      const hang = () => new Promise(() => {});
+      let hasBroken = false;
+      const marked = () => {
+        if (what !== 'its own read' || hasBroken) return hang();
+        hasBroken = clock.now() >= startedAt + 750;
+        return hasBroken ? Promise.reject(unreachable('ECONNRESET')) : putOff();
+      };
+      const { locks, clock } = await scripted(
+        { ttl: 30_000 },
+        { apply: putOff, marked, mark: async () => {} },
+      );
+      const startedAt = clock.now();
+      if (what !== 'its own read') watch(locks.acquire('other', { wait: 9000 }));
+      const lenient = switchable(locks, () => 'bypass-on-outage');
+      const call = watch(lenient.runOnce('job', () => 'ran', { remember: '1h', key: 'today' }));
+      await clock.advance(1100);
+      expect(call).toMatchObject({ error: { code: 'LOCK_UNAVAILABLE', outage: false } });
+    },
+  );
 
   test('does not keep a withLocks waiting past its timeout for the names that it has', async () => {
     const apply = async (requests) => {

@@ -61,7 +61,7 @@ export class Batcher<C extends Batchable> {
   error: unknown;
   /** Its last "not now" to adds or checks. Unlike `error`, this stands while only other requests get through. */
   notNow: NotNow | undefined;
-  /** When it last said "not now" to a whole batch, which is no answer but a sign of life. */
+  /** When it last said "not now" to any request, errands included, which is no answer but a sign of life. */
   notNowAt = -Infinity;
   /** How many ms the last answer took that a new call could have waited for. */
   turnaround = 0;
@@ -110,6 +110,10 @@ export class Batcher<C extends Batchable> {
 
   noteAlive(): void {
     this.#aliveAt = this.#clock.now();
+  }
+
+  noteError(error: unknown): void {
+    if (error instanceof NotNow) this.notNowAt = this.#clock.now();
   }
 
   /** What is asked of the store depends on the claim's state when its turn comes. */
@@ -306,15 +310,17 @@ export class Batcher<C extends Batchable> {
     batch.requests.forEach(({ op, claim }, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
       if (!endFlight(claim, op)) return;
-      if (answer instanceof Error) this.#listener.failed(claim, answer, true);
-      else this.#listener.answered(claim, op, answer, sentAt);
+      if (answer instanceof Error) {
+        this.noteError(answer);
+        this.#listener.failed(claim, answer, true);
+      } else this.#listener.answered(claim, op, answer, sentAt);
     });
     this.#schedule();
   }
 
   #noteFailure({ requests }: Batch<C>, error: unknown): void {
     this.error = error;
-    if (error instanceof NotNow) this.notNowAt = this.#clock.now();
+    this.noteError(error);
     const failing = requests.filter(isAddOrCheck).map(({ claim }) => claim);
     if (failing.length === 0) return;
     this.#failing = new Set(failing);

@@ -169,7 +169,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     const patience = this.#heard && this.#claim?.state !== 'granted' ? REFUSAL_PATIENCE : 0;
     const final = refusedSince !== undefined && now - refusedSince >= patience;
     const late = !this.#heard && this.#decide(false).do === 'fail';
-    if (final || late) this.fail(this.#explain(error));
+    if (final || late) this.fail(this.#failure());
   }
 
   unpark(): void {
@@ -243,10 +243,10 @@ export class Caller implements Waiter, QueuedCall, Due {
     const othersError = this.#othersError();
     const { backend } = this.#host.gateway.store.guarantees;
     const isOutdated = this.#error instanceof NotNow && toLockError(othersError, backend).outage;
-    if (this.#error && !isOutdated) return this.#explain(this.#error);
+    const cause = isOutdated ? othersError : (this.#error ?? othersError ?? this.#putOffBy);
     // A call that can wait has its timeout left, so no backlog has ended it.
-    if (othersError instanceof NotNow && this.#call.wait === 0) return putOffBehind(othersError);
-    return this.#explain(othersError ?? this.#putOffBy);
+    const isBehind = this.#call.wait === 0 && (!this.#error || this.#queue.batcher.isBacklogged);
+    return isBehind && cause instanceof NotNow ? putOffBehind(cause) : this.#explain(cause);
   }
 
   #isKnownBusy(): boolean {

@@ -45,13 +45,19 @@ export class Errands {
   ): Promise<T> {
     const { gateway, clock, claims } = this.#host;
     const line = this.#lineOf(name);
+    const batcher = name === undefined ? undefined : claims.batcherOf(name);
     const heardAt = (): number =>
-      name === undefined ? -Infinity : Math.max(line.heardAt, claims.batcherOf(name).aliveAt);
+      batcher ? Math.max(line.heardAt, batcher.aliveAt, batcher.notNowAt) : -Infinity;
     // An answer that comes too late for its caller still shows that the store is there.
     const ask = async (store: LockStore): Promise<T> => {
-      const answer = await request(store);
-      line.heardAt = clock.now();
-      return answer;
+      try {
+        const answer = await request(store);
+        line.heardAt = clock.now();
+        return answer;
+      } catch (error) {
+        batcher?.noteError(error);
+        throw error;
+      }
     };
     const isUnderWay = standing.stage === 'finishing' || standing.stage === 'detaching';
     for (let triesLeft = isUnderWay ? MAX_RETRIES : 0; ; triesLeft--) {
