@@ -272,3 +272,49 @@ describe('beside a name that the store keeps putting off, while releases succeed
     expect(call.value).toBe(false);
   });
 });
+
+describe('work is not bypassed just after a "not now"', () => {
+  const putOff = () => Promise.reject(notNow('the server is read-only'));
+  const hang = () => new Promise(() => {});
+  const lenient = (locks) => switchable(locks, () => 'bypass-on-outage');
+  const refusal = { error: { code: 'LOCK_UNAVAILABLE', outage: false } };
+
+  test('from opening the store', async () => {
+    let open = putOff;
+    const store = { open: () => open(), marked: hang, mark: hang };
+    const { locks, clock } = await scripted({ lazy: true }, store);
+    const call = watch(lenient(locks).runOnce('job', () => 'ran', { remember: '1h', key: 'today' }));
+    await clock.advance(550);
+    open = async () => {
+      open = () => Promise.reject(unreachable('ECONNRESET'));
+      return putOff();
+    };
+    await clock.advance(1000);
+    expect(call).toMatchObject(refusal);
+  });
+
+  test.for([
+    ['as a whole', putOff],
+    ['to each request', () => [notNow('the server is read-only')]],
+  ])('that came late to a batch, %s', async ([, answer]) => {
+    let batches = 0;
+    const apply = () => (batches++ > 0 ? hang() : clock.sleep(1200).then(answer));
+    const { locks, clock } = await scripted({}, { apply });
+    watch(locks.tryAcquire('a'));
+    await clock.advance(300);
+    const call = watch(lenient(locks).withLock('b', () => 'ran', { wait: 0 }));
+    await clock.advance(3000);
+    expect(call).toMatchObject(refusal);
+  });
+
+  test('to a renewal', async () => {
+    let batches = 0;
+    const apply = async (requests) => (batches++ > 0 ? hang() : requests.map(byOp));
+    const { locks, clock } = await scripted({}, { apply, renew: putOff });
+    watch(locks.acquire('a'));
+    await clock.advance(800);
+    const call = watch(lenient(locks).withLock('b', () => 'ran', { wait: 0 }));
+    await clock.advance(1500);
+    expect(call).toMatchObject(refusal);
+  });
+});

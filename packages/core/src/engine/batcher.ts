@@ -61,8 +61,6 @@ export class Batcher<C extends Batchable> {
   error: unknown;
   /** Its last "not now" to adds or checks. Unlike `error`, this stands while only other requests get through. */
   notNow: NotNow | undefined;
-  /** When it last said "not now" to any request, errands included, which is no answer but a sign of life. */
-  notNowAt = -Infinity;
   /** How many ms the last answer took that a new call could have waited for. */
   turnaround = 0;
   /** When an add was last held. */
@@ -110,10 +108,6 @@ export class Batcher<C extends Batchable> {
 
   noteAlive(): void {
     this.#aliveAt = this.#clock.now();
-  }
-
-  noteError(error: unknown): void {
-    if (error instanceof NotNow) this.notNowAt = this.#clock.now();
   }
 
   /** What is asked of the store depends on the claim's state when its turn comes. */
@@ -283,12 +277,17 @@ export class Batcher<C extends Batchable> {
             ? this.#onReply(batch, answers, sentAt)
             : this.#onFailure(batch, new Error(`the store gave ${answers.length} answers to ${length}`)),
         (error: unknown) => {
-          reply
-            ?.then((late) => late.some((answer) => !(answer instanceof Error)) && this.noteAlive())
-            .catch(() => {});
+          reply?.then((late) => this.#noteLate(late)).catch((late) => this.#gateway.noteError(late));
           this.#onFailure(batch, error);
         },
       );
+  }
+
+  #noteLate(answers: (Answer | Error)[]): void {
+    for (const answer of answers) {
+      if (answer instanceof Error) this.#gateway.noteError(answer);
+      else this.noteAlive();
+    }
   }
 
   #land(batch: Batch<C>): void {
@@ -311,7 +310,7 @@ export class Batcher<C extends Batchable> {
       const answer = answers[index] ?? new Error('the store gave no answer');
       if (!endFlight(claim, op)) return;
       if (answer instanceof Error) {
-        this.noteError(answer);
+        this.#gateway.noteError(answer);
         this.#listener.failed(claim, answer, true);
       } else this.#listener.answered(claim, op, answer, sentAt);
     });
@@ -320,7 +319,7 @@ export class Batcher<C extends Batchable> {
 
   #noteFailure({ requests }: Batch<C>, error: unknown): void {
     this.error = error;
-    this.noteError(error);
+    this.#gateway.noteError(error);
     const failing = requests.filter(isAddOrCheck).map(({ claim }) => claim);
     if (failing.length === 0) return;
     this.#failing = new Set(failing);

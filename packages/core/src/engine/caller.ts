@@ -49,7 +49,7 @@ export interface CallerHost {
   readonly endings: Endings;
   readonly pressure: Pressure;
   readonly errands: Pick<Errands, 'heardAt'>;
-  readonly gateway: Pick<Gateway, 'explain' | 'store'>;
+  readonly gateway: Pick<Gateway, 'explain' | 'store' | 'notNowAt'>;
   readonly claims: Pick<Claims, 'add' | 'withdraw' | 'abandon' | 'wake' | 'own' | 'isOwnWaiter'>;
   /** Returns the way to cancel, or undefined if the call is in no crowd. */
   book(call: Due, deadline: number, cost: number): (() => void) | undefined;
@@ -408,9 +408,9 @@ export class Caller implements Waiter, QueuedCall, Due {
   /** The answer to its own earlier request does not show that the store is answering others. */
   #explain(error: unknown): LockError {
     const { gateway, errands } = this.#host;
-    const { aliveAt, notNowAt } = this.#queue.batcher;
+    const { aliveAt } = this.#queue.batcher;
     const othersAt = aliveAt > this.#toldAt ? aliveAt : -Infinity;
-    return gateway.explain(error, Math.max(othersAt, notNowAt, errands.heardAt(this.#call.name)));
+    return gateway.explain(error, Math.max(othersAt, gateway.notNowAt, errands.heardAt(this.#call.name)));
   }
 
   #leave(onWithdrawn?: (wasGone: boolean) => void): void {

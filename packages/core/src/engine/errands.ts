@@ -17,7 +17,7 @@ export const LOOKING_UP: Standing = { ...ASKING, hasBegun: true };
 const MAX_RETRIES = 3;
 
 interface Host extends LineHost {
-  readonly gateway: Pick<Gateway, 'persist' | 'once' | 'explain' | 'store'>;
+  readonly gateway: Pick<Gateway, 'persist' | 'once' | 'explain' | 'store' | 'notNowAt'>;
   readonly claims: Pick<Claims, 'batcherOf'>;
 }
 
@@ -45,19 +45,15 @@ export class Errands {
   ): Promise<T> {
     const { gateway, clock, claims } = this.#host;
     const line = this.#lineOf(name);
-    const batcher = name === undefined ? undefined : claims.batcherOf(name);
     const heardAt = (): number =>
-      batcher ? Math.max(line.heardAt, batcher.aliveAt, batcher.notNowAt) : -Infinity;
+      name === undefined
+        ? -Infinity
+        : Math.max(line.heardAt, claims.batcherOf(name).aliveAt, gateway.notNowAt);
     // An answer that comes too late for its caller still shows that the store is there.
     const ask = async (store: LockStore): Promise<T> => {
-      try {
-        const answer = await request(store);
-        line.heardAt = clock.now();
-        return answer;
-      } catch (error) {
-        batcher?.noteError(error);
-        throw error;
-      }
+      const answer = await request(store);
+      line.heardAt = clock.now();
+      return answer;
     };
     const isUnderWay = standing.stage === 'finishing' || standing.stage === 'detaching';
     for (let triesLeft = isUnderWay ? MAX_RETRIES : 0; ; triesLeft--) {

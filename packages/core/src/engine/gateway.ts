@@ -3,7 +3,7 @@ import { SilenceTimer, within } from '../kit/silence.js';
 import { singleFlight } from '../kit/single-flight.js';
 import type { Lease, LockStore } from '../store/contract.js';
 import { backoff, type Clock, inBackground, type Timer } from '../util/clock.js';
-import { closed, LockError, messageOf, Overtaken, toLockError, unreachable } from '../util/errors.js';
+import { closed, LockError, messageOf, NotNow, Overtaken, toLockError, unreachable } from '../util/errors.js';
 
 /** So that a store which keeps starting over cannot keep a call waiting for ever. */
 const MAX_OPENING_STEPS = 32;
@@ -25,6 +25,8 @@ export interface Sender {
 /** The way to the store: opens it on first use, wakes it after a rest, and puts a time limit on every call. */
 export class Gateway {
   readonly store: LockStore;
+  /** When the store last said "not now" to any request, which is no answer but a sign of life. */
+  notNowAt = -Infinity;
   readonly #timeout: number;
   readonly #clock: Clock;
   readonly #listener: ReachListener;
@@ -90,6 +92,10 @@ export class Gateway {
     );
   }
 
+  noteError(error: unknown): void {
+    if (error instanceof NotNow) this.notNowAt = this.#clock.now();
+  }
+
   /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
   async persist<T>(request: (store: LockStore) => Promise<T>, sender?: Sender): Promise<T> {
     let failure: unknown;
@@ -101,6 +107,7 @@ export class Gateway {
           return this.#answer(await this.#send(request));
         } catch (error) {
           failure = error;
+          this.noteError(error);
           if (over || error instanceof LockError) break;
           await new Promise<void>((resume) => {
             pause = this.#clock.after(this.pause(attempt), resume);

@@ -114,6 +114,7 @@ export class Renewer {
 
   /** Returns the error. */
   report(claims: number, error: unknown): unknown {
+    this.#gateway.noteError(error);
     if (claims > 0 && !this.#stopped)
       this.#emit('renewFailed', { claims, error: this.#gateway.explain(error) });
     return error;
