@@ -25,6 +25,21 @@ describe('a call that the store has put off', () => {
     return { ...rig, fault, held };
   }
 
+  /** A store that is slow and puts off adds once `disk.isFull` is set. */
+  async function filling(holds) {
+    const disk = { isFull: false };
+    const apply = async (requests) => {
+      if (disk.isFull) await clock.sleep(200);
+      return requests.map((request) =>
+        disk.isFull && request.op === 'add' ? notNow('the disk is full') : byOp(request),
+      );
+    };
+    const { locks, clock } = await scripted({ ttl: 30_000 }, { batching: { size: 1, inFlight: 2 }, apply });
+    const held = Array.from({ length: holds }, (_, index) => watch(locks.acquire(`held ${index}`)));
+    await clock.advance(1);
+    return { locks, clock, disk, held };
+  }
+
   test.for([500, 2000])(
     'ends with that error after a wait of %i ms, though releases succeed',
     async (wait) => {
@@ -139,19 +154,10 @@ describe('a call that the store has put off', () => {
   );
 
   test('does not keep a withLocks waiting past its timeout for the names that it has', async () => {
-    const apply = async (requests) => {
-      if (isFull) await clock.sleep(200);
-      return requests.map((request) =>
-        isFull && request.op === 'add' ? notNow('the disk is full') : byOp(request),
-      );
-    };
-    let isFull = false;
-    const { locks, clock } = await scripted({ ttl: 30_000 }, { batching: { size: 1, inFlight: 2 }, apply });
-    const held = Array.from({ length: 10 }, (_, index) => watch(locks.acquire(`held ${index}`)));
-    await clock.advance(1);
+    const { locks, clock, disk, held } = await filling(10);
     const call = watch(withLocks(locks, ['a', 'b'], () => {}, { wait: 0 }));
     locks.acquire('beside a').then(() => {
-      isFull = true;
+      disk.isFull = true;
       for (let index = 0; index < 30; index++) watch(locks.acquire(`ahead ${index}`, { wait: 9000 }));
     });
     for (const { value: lock } of held) {
@@ -163,17 +169,8 @@ describe('a call that the store has put off', () => {
   });
 
   test('is not sent so late that it ends after its timeout', async () => {
-    const apply = async (requests) => {
-      if (isFull) await clock.sleep(200);
-      return requests.map((request) =>
-        isFull && request.op === 'add' ? notNow('the disk is full') : byOp(request),
-      );
-    };
-    let isFull = false;
-    const { locks, clock } = await scripted({ ttl: 30_000 }, { batching: { size: 1, inFlight: 2 }, apply });
-    const held = Array.from({ length: 5 }, (_, index) => watch(locks.acquire(`held ${index}`)));
-    await clock.advance(1);
-    isFull = true;
+    const { locks, clock, disk, held } = await filling(5);
+    disk.isFull = true;
     for (let index = 0; index < 5; index++) watch(locks.acquire('free', { wait: 3000 }));
     await clock.advance(5);
     const call = watch(locks.tryAcquire('free'));
