@@ -304,6 +304,37 @@ describe('work is not bypassed just after a "not now"', () => {
     expect(call).toMatchObject(refusal);
   });
 
+  test.for([
+    ['as a whole', putOff],
+    ['to its claim', () => [notNow('the server is read-only')]],
+  ])('that came late to a renewal, %s', async ([, answer]) => {
+    let [batches, renewals] = [0, 0];
+    const apply = async (requests) => (batches++ > 0 ? hang() : requests.map(byOp));
+    const renew = () => (renewals++ > 0 ? hang() : clock.sleep(700).then(answer));
+    const { locks, clock } = await scripted({}, { apply, renew });
+    watch(locks.acquire('a'));
+    await clock.advance(900);
+    const call = watch(lenient(locks).withLock('b', () => 'ran', { wait: 0 }));
+    await clock.advance(1500);
+    expect(call).toMatchObject(refusal);
+  });
+
+  test('to a later step of a listing', async () => {
+    async function* list() {
+      yield { name: 'a', claims: [] };
+      await clock.sleep(800);
+      await putOff();
+    }
+    const { locks, clock } = await scripted({}, { apply: hang, list });
+    const listing = async () => {
+      for await (const _ of locks.list());
+    };
+    watch(listing());
+    const call = watch(lenient(locks).withLock('b', () => 'ran', { wait: 0 }));
+    await clock.advance(1500);
+    expect(call).toMatchObject(refusal);
+  });
+
   test('to a renewal', async () => {
     let batches = 0;
     const apply = async (requests) => (batches++ > 0 ? hang() : requests.map(byOp));

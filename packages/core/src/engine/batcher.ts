@@ -277,7 +277,7 @@ export class Batcher<C extends Batchable> {
             ? this.#onReply(batch, answers, sentAt)
             : this.#onFailure(batch, new Error(`the store gave ${answers.length} answers to ${length}`)),
         (error: unknown) => {
-          reply?.then((late) => this.#noteLate(late)).catch((late) => this.#gateway.noteError(late));
+          reply?.then((late) => this.#noteLate(late)).catch(() => {});
           this.#onFailure(batch, error);
         },
       );
@@ -308,18 +308,16 @@ export class Batcher<C extends Batchable> {
     }
     batch.requests.forEach(({ op, claim }, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
+      if (answer instanceof Error) this.#gateway.noteError(answer);
       if (!endFlight(claim, op)) return;
-      if (answer instanceof Error) {
-        this.#gateway.noteError(answer);
-        this.#listener.failed(claim, answer, true);
-      } else this.#listener.answered(claim, op, answer, sentAt);
+      if (answer instanceof Error) this.#listener.failed(claim, answer, true);
+      else this.#listener.answered(claim, op, answer, sentAt);
     });
     this.#schedule();
   }
 
   #noteFailure({ requests }: Batch<C>, error: unknown): void {
     this.error = error;
-    this.#gateway.noteError(error);
     const failing = requests.filter(isAddOrCheck).map(({ claim }) => claim);
     if (failing.length === 0) return;
     this.#failing = new Set(failing);

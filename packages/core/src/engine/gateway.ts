@@ -33,7 +33,7 @@ export class Gateway {
   readonly #onWake: () => void;
   readonly #open = singleFlight(() =>
     this.#unlessSilent(
-      () => this.#openStore(),
+      () => this.#noted(this.#openStore()),
       () => true,
     ),
   );
@@ -92,9 +92,10 @@ export class Gateway {
     );
   }
 
-  noteError(error: unknown): void {
+  /** For an error that stands for one claim in a reply. That of a whole request is noted anyway, however late. */
+  readonly noteError = (error: unknown): void => {
     if (error instanceof NotNow) this.notNowAt = this.#clock.now();
-  }
+  };
 
   /** Retries passing faults until `timeout` is up, not counting any pause of this process. */
   async persist<T>(request: (store: LockStore) => Promise<T>, sender?: Sender): Promise<T> {
@@ -107,7 +108,6 @@ export class Gateway {
           return this.#answer(await this.#send(request));
         } catch (error) {
           failure = error;
-          this.noteError(error);
           if (over || error instanceof LockError) break;
           await new Promise<void>((resume) => {
             pause = this.#clock.after(this.pause(attempt), resume);
@@ -190,13 +190,20 @@ export class Gateway {
   #send<T>(request: (store: LockStore) => Promise<T>): Promise<T> {
     if (this.#state === 'closed') return Promise.reject(closed());
     try {
-      if (this.isOpen) return request(this.store);
+      if (this.isOpen) return this.#noted(request(this.store));
       return this.#open().then(() =>
-        this.isResting ? Promise.reject(unreachable('it was too slow to reconnect')) : request(this.store),
+        this.isResting
+          ? Promise.reject(unreachable('it was too slow to reconnect'))
+          : this.#noted(request(this.store)),
       );
     } catch (error) {
-      return Promise.reject(error);
+      return this.#noted(Promise.reject(error));
     }
+  }
+
+  #noted<T>(reply: Promise<T>): Promise<T> {
+    reply.catch(this.noteError);
+    return reply;
   }
 
   /** Like `within`, but the `timeout` starts afresh at each step of opening, for as long as `isFirstTry`. */

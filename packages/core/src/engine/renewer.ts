@@ -114,7 +114,6 @@ export class Renewer {
 
   /** Returns the error. */
   report(claims: number, error: unknown): unknown {
-    this.#gateway.noteError(error);
     if (claims > 0 && !this.#stopped)
       this.#emit('renewFailed', { claims, error: this.#gateway.explain(error) });
     return error;
@@ -142,6 +141,7 @@ export class Renewer {
     claims.forEach((claim, index) => {
       const answer = answers[index] ?? new Error('the store gave no answer');
       if (answer instanceof Error) {
+        this.#gateway.noteError(answer);
         // Its own withdrawal may have been in the way.
         if (claim.stored) errors.push(answer);
       } else {
