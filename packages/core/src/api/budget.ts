@@ -1,8 +1,9 @@
 import type { EnginePort } from '../engine/port.js';
 import type { Step } from '../engine/step.js';
-import { LINGERING } from '../engine/verdict.js';
+import { LEAVING, LINGERING, withdrawalPatience } from '../engine/verdict.js';
 import { isBacklog } from '../engine/wait-errors.js';
 import type { Clock } from '../util/clock.js';
+import { hasCode } from '../util/errors.js';
 
 /** The `timeout` of a call that takes several steps. Behind a backlog, each gets only what the others have left. */
 export interface Budget {
@@ -11,15 +12,15 @@ export interface Budget {
   waited?: number;
   /** Set once a step has succeeded. */
   hasBegun?: boolean;
-  /** Set once a backlog has ended the call. What it holds by then is released, but awaited no longer than this. */
-  leaveBy?: number;
+  /** Set once a step has failed. What the call holds by then is released, but awaited only until this time for its host. */
+  leaveBy?: (host: object) => number;
 }
 
 /** An option that makes a call a part of a longer one, in which so many more requests follow it. */
 export const PART = Symbol.for('anylock.part');
 export type AsPart = { readonly [PART]?: { readonly budget: Budget; readonly following: number } };
 
-/** Call before the work. A wrapper may have got past the backlog, and a call that succeeds confirms its releases. */
+/** Call before the work. A wrapper may have got past the failure, and a call that succeeds confirms its releases. */
 export function arrived(budget: Budget): void {
   budget.leaveBy = undefined;
 }
@@ -42,7 +43,7 @@ export async function charge<T>(
   host: Host,
   step: () => Promise<T>,
 ): Promise<T> {
-  const { clock, engine, settings } = host;
+  const { clock, engine } = host;
   const [startedAt, pausedBefore] = [clock.now(), engine.paused];
   const { waited = 0 } = budget;
   const excess = (): number => engine.paused - pausedBefore - waited;
@@ -52,11 +53,22 @@ export async function charge<T>(
     budget.spent += Math.max(overrun(), 0);
     budget.waited = Math.max(Math.min(wait, clock.now() - startedAt) - excess(), 0);
     budget.hasBegun = true;
+    budget.leaveBy = undefined;
     return value;
   } catch (error) {
-    const left = settings.timeout - budget.spent - overrun();
-    // Never all that is left, since timers are late.
-    if (isBacklog(error)) budget.leaveBy = clock.now() + Math.min(left / 2, LINGERING * settings.timeout);
+    // On a store that is well, the round trips of earlier steps come on top of the timeout.
+    const spent = hasCode(error, 'LOCK_UNAVAILABLE') ? budget.spent : 0;
+    budget.leaveBy = leaving(error, host.settings.timeout - spent - overrun(), host);
     throw error;
   }
+}
+
+/** Never takes all that is `left` of the call's time, since timers are late. */
+function leaving(error: unknown, left: number, failedOn: Host): Budget['leaveBy'] {
+  const { timeout } = failedOn.settings;
+  const now = failedOn.clock.now();
+  if (isBacklog(error)) return () => now + Math.min(left / 2, LINGERING * timeout);
+  const share = Math.min(left, timeout) - LEAVING * timeout;
+  // An outage takes the whole timeout to show, and a bridge's other half may be well.
+  return (host) => now + (host === failedOn ? share : Math.max(share, withdrawalPatience(timeout)));
 }

@@ -120,7 +120,12 @@ export class Hold implements Holder {
   /** The last reference releases. */
   dropReference(): Promise<void> {
     const loss = this.#loss();
-    if (loss) return new Promise((_, reject) => this.host.engine.withdraw(this.grant.id, () => reject(loss)));
+    if (loss) {
+      const withdrawn = new Promise<void>((resolve) =>
+        this.host.engine.withdraw(this.grant.id, () => resolve()),
+      );
+      return this.#inCallsTime(withdrawn).then(() => Promise.reject(loss));
+    }
     if (--this.#references > 0) return Promise.resolve();
     this.#state = 'released';
     this.#end();
@@ -130,9 +135,14 @@ export class Hold implements Holder {
         else resolve();
       });
     });
-    const leaveBy = this.#budget?.leaveBy;
+    return this.#inCallsTime(released);
+  }
+
+  /** If a later step of its call has failed, the call must still end by its deadline. */
+  #inCallsTime(ended: Promise<void>): Promise<void> {
+    const leaveBy = this.#budget?.leaveBy?.(this.host);
     const { clock } = this.host;
-    return leaveBy === undefined ? released : atMost(leaveBy - clock.now(), released, clock);
+    return leaveBy === undefined ? ended : atMost(leaveBy - clock.now(), ended, clock);
   }
 
   /** Throws, with the hold unchanged, unless it can be detached. */

@@ -243,10 +243,7 @@ export class Caller implements Waiter, QueuedCall, Due {
     const othersError = this.#othersError();
     const { backend } = this.#host.gateway.store.guarantees;
     const isOutdated = this.#error instanceof NotNow && toLockError(othersError, backend).outage;
-    const cause = isOutdated ? othersError : (this.#error ?? othersError ?? this.#putOffBy);
-    // A call that can wait has its timeout left, so no backlog has ended it.
-    const isBehind = this.#call.wait === 0 && (!this.#error || this.#queue.batcher.isBacklogged);
-    return isBehind && cause instanceof NotNow ? putOffBehind(cause) : this.#explain(cause);
+    return this.#explain(isOutdated ? othersError : (this.#error ?? othersError ?? this.#putOffBy));
   }
 
   #isKnownBusy(): boolean {

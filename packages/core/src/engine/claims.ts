@@ -18,6 +18,7 @@ import type { Endings } from './endings.js';
 import type { Emit } from './events.js';
 import type { Gateway } from './gateway.js';
 import type { PauseMeter } from './pause-meter.js';
+import { withdrawalPatience } from './verdict.js';
 import { Watchdog } from './watchdog.js';
 
 /** How often a waiter is checked unasked, which bounds the cost of a lost wake-up. */
@@ -141,8 +142,7 @@ export class Claims implements BatchListener<LiveClaim> {
     // A store that has taken this claim and now puts off others may well take its withdrawal.
     const failing = batcher?.error !== undefined && !(token !== undefined && batcher.error instanceof NotNow);
     const ended = new Promise((resolve) => this.withdraw(id, resolve));
-    const { timeout } = this.#settings;
-    const patience = Math.max(timeout / 10, Math.min(timeout, 250));
+    const patience = withdrawalPatience(this.#settings.timeout);
     if (failing) onDone();
     else if (limit !== undefined) void atMost(limit, ended, this.#clock).then(onDone);
     else within(patience, ended, undefined, this.#clock).then(onDone, onDone);

@@ -53,6 +53,11 @@ const SMALL_LEAD = 60;
 /** The share that it needs at least for each request that it has yet to send, and at most for all. */
 const SENDING = { each: 1 / 10, all: 1 / 2 };
 
+/** For how many ms a call that has failed waits for a store that seems well to take its claim back. */
+export function withdrawalPatience(timeout: number): number {
+  return Math.max(timeout / 10, Math.min(timeout, 250));
+}
+
 export type Unanswered = Omit<Situation, 'isTry' | 'heard' | 'isBacklogged' | 'holdOffUntil'>;
 type Timing = Pick<
   Situation,
