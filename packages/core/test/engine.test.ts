@@ -296,6 +296,12 @@ describe('on a store that gives out turns', () => {
     return attempts;
   }
 
+  test('a waiter retries often at first, or it would seldom get in between the brief holds of a rival', async () => {
+    const attempts = await attemptsOf(Infinity, () => 0);
+    expect(attempts.filter((time) => time < 100).length).toBeGreaterThan(10);
+    expect(attempts.filter((time) => time >= 9000).length).toBeLessThan(30);
+  });
+
   test('a waiter retries in its turn, also if that is brought forward', async () => {
     expect((await attemptsOf(Infinity, (now) => 5000 - now))[1]).toBe(5000);
     expect((await attemptsOf(Infinity, (now) => (now < 500 ? 5000 : 2000) - now))[1]).toBe(2000);

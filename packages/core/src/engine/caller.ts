@@ -59,8 +59,11 @@ export interface CallerHost {
   left(name: string, queue: CallQueue): void;
 }
 
-/** On a store with no queue, pauses between attempts grow to this many times an attempt's length, within these ms. */
-const RETRY_PAUSE = { attempts: 40, least: 50, most: 1000 };
+/**
+ * On a store with no queue, pauses between attempts grow to this many times an attempt's length, within these ms.
+ * With a quicker `growth` a waiter soon misses the gaps between a rival's brief holds, and the rival keeps the name.
+ */
+const RETRY_PAUSE = { attempts: 40, least: 50, most: 1000, growth: 1.25 };
 /** The last attempt begins this many times its length before the `wait` ends. */
 const LAST_ATTEMPT = 3;
 
@@ -258,7 +261,8 @@ export class Caller implements Waiter, QueuedCall, Due {
   #retryLater(holdOff: number, took: number): void {
     const { clock } = this.#host;
     const cap = Math.max(RETRY_PAUSE.least, RETRY_PAUSE.attempts * took);
-    const pause = Math.min(cap, Math.max(2, 2 * took) * 2 ** this.#attempts++, RETRY_PAUSE.most);
+    const grown = Math.max(2, 2 * took) * RETRY_PAUSE.growth ** this.#attempts++;
+    const pause = Math.min(cap, grown, RETRY_PAUSE.most);
     const delay = holdOff > 0 ? Math.min(holdOff, RETRY_PAUSE.most) : pause * (0.5 + clock.random() / 2);
     this.#retryTimer = clock.after(delay, () => this.#retryInTurn(took));
   }
