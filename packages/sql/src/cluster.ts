@@ -34,6 +34,8 @@ export interface Pool<Client> {
   readonly urgent: Pick<Pool<Client>, 'use' | 'query'>;
   /** Opens that one before it is needed, or keeps it open. */
   readySpare(): void;
+  /** Whether an urgent request would find an open connection now. */
+  hasFree(): boolean;
 }
 
 /**
@@ -133,7 +135,8 @@ export class Cluster<Client> {
       query: (sql) => urgent.use((connection) => connection.query(sql)),
     };
     const query = (sql: string): Promise<Results> => use((connection) => connection.query(sql));
-    return { use, borrow, urgent, query, readySpare: () => void (this.#closed || pool.readySpare()) };
+    const readySpare = (): void => void (this.#closed || pool.readySpare());
+    return { use, borrow, urgent, query, readySpare, hasFree: () => pool.hasFree };
   }
 
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */

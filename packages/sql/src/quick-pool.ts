@@ -28,6 +28,13 @@ export class QuickPool<T extends object> {
     this.#isValid = isValid;
   }
 
+  /** Whether one who is in a hurry need wait neither for a release nor for a new resource. */
+  get hasFree(): boolean {
+    const pool = this.#pool;
+    if (this.#atHand !== undefined && this.#isValid(this.#atHand)) return true;
+    return pool.numFree() > pool.numPendingAcquires() || this.#spare.isFree;
+  }
+
   /** The resource that is at hand, if there is a valid one. */
   take(): T | undefined {
     if (this.#atHand !== undefined && !this.#isValid(this.#atHand)) this.putBack();

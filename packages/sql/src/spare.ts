@@ -34,6 +34,11 @@ export class Spare<T extends object> {
     return pool !== undefined && pool.numFree() + pool.numUsed() + pool.numPendingAcquires() > 0;
   }
 
+  get isFree(): boolean {
+    const pool = this.#pool;
+    return pool !== undefined && pool.numFree() > pool.numPendingAcquires() && !this.#isForgone();
+  }
+
   /** Makes it now, or puts off its end. */
   ready(): void {
     if (this.#pool && this.#pool.numUsed() + this.#pool.numPendingAcquires() > 0) return;

@@ -77,6 +77,32 @@ describe.concurrent.each([
     expect((await next).held).toBe(true);
   });
 
+  /** A provider that can open no connection between `shut()` and the call of what that returns. */
+  async function gated(context, url, options) {
+    const { hostname: host, port } = new URL(url);
+    let gate = Promise.resolve();
+    const proxy = await FaultProxy.start(() => gate.then(() => ({ host, port: Number(port) })));
+    context.onTestFinished(() => proxy.close());
+    const locks = await opened(context, withParts(url, { port: String(proxy.port) }), options);
+    const shut = () => {
+      let open;
+      gate = new Promise((resolve) => (open = resolve));
+      return open;
+    };
+    return { locks, shut };
+  }
+
+  // Only there does a provider keep a connection that neither requests nor renewals need.
+  if (server === postgres)
+    test('passes a request on the only connection for those, before another is open', async (context) => {
+      const url = await emptyDatabase(server.url);
+      const [{ locks, shut }, rival] = [await gated(context, url), await opened(context, url)];
+      const lock = await locks.acquire('old');
+      const open = shut();
+      await releaseBesideStuck(context, url, locks, lock, 1).finally(open);
+      expect(await rival.tryAcquire('old')).not.toBeNull();
+    });
+
   // Only there does a diagnosis open a connection.
   if (server === mariaDb)
     test('gives up its spare connection when the server is full', async (context) => {
@@ -145,17 +171,12 @@ describe.concurrent.each([
 
   test('resolves, and lets the rival in, before an add in its batch has the new connection that it needs', async (context) => {
     const url = await emptyDatabase(server.url);
-    const { hostname: host, port } = new URL(url);
-    let gate = Promise.resolve();
-    const proxy = await FaultProxy.start(() => gate.then(() => ({ host, port: Number(port) })));
-    context.onTestFinished(() => proxy.close());
     // An add needs a connection from the last fifth of a ttl.
     const ttl = 30_000;
     const rival = await opened(context, url);
-    const locks = await opened(context, withParts(url, { port: String(proxy.port) }), { ttl });
+    const { locks, shut } = await gated(context, url, { ttl });
     const lock = await locks.acquire('old');
-    let open;
-    gate = new Promise((resolve) => (open = resolve));
+    const open = shut();
     await sleep(ttl / 4);
 
     let isAdded = false;

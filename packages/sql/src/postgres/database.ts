@@ -123,15 +123,15 @@ export class PostgresDatabase implements Database {
   async change(asked: Change, onRemoved?: OnRemoved): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld()) await this.sweep();
-    const pool = change.withdrawals.length > 0 ? this.#cluster.work.urgent : this.#cluster.work;
-    const reply = await pool.use((connection) => this.#change(change, connection));
+    const pool = (): Lender => (change.withdrawals.length > 0 ? this.#forRelease() : this.#cluster.work);
+    const reply = await pool().use((connection) => this.#change(change, connection));
     if (!reply[2]) onRemoved?.(reply[1] ?? []);
-    const read = reply[2] ? reply : await this.#readAgain(change, pool);
+    const read = reply[2] ? reply : await this.#readAgain(change, pool());
     return Object.assign(this.#outcome(read, change), { removed: reply[1] ?? [] });
   }
 
   async withdraw(claim: ClaimRef): Promise<boolean> {
-    const reply = await this.#call<Freed>((sql) => sql.free(claim), this.#cluster.work.urgent);
+    const reply = await this.#call<Freed>((sql) => sql.free(claim), this.#forRelease());
     if (reply.length === 3) this.#host.grant(reply[1], reply[2]);
     return reply[0];
   }
@@ -209,6 +209,12 @@ export class PostgresDatabase implements Database {
     await this.#cluster.close(last);
     this.#watcher.stop();
     this.#driver.hosts.hangUp();
+  }
+
+  /** To open a connection takes several round trips, so the one that listens stands in while no other is free. */
+  #forRelease(): Lender {
+    const { work } = this.#cluster;
+    return work.hasFree() ? work.urgent : (this.#watcher.lend() ?? work.urgent);
   }
 
   /** The rows of the reply are null if the queues must be read again. */

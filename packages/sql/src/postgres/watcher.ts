@@ -29,7 +29,7 @@ export class Watcher {
   /** The id of the claim that the server is watching. */
   #watched: string | undefined;
 
-  /** `pool` has one connection, which only this uses. */
+  /** `pool` has one connection, which only this gives out. */
   constructor(pool: Pool<Client>, sender: Pool<Client>, host: StoreHost) {
     this.#pool = pool;
     this.#sender = sender;
@@ -39,6 +39,11 @@ export class Watcher {
 
   get pushing(): boolean {
     return this.#connection?.alive === true && this.#watched === undefined;
+  }
+
+  /** Its connection, if that is open and idle. Notifications wait for as long as the server works on a request there. */
+  lend(): Pick<Pool<Client>, 'use'> | undefined {
+    return this.pushing && this.#pool.hasFree() ? this.#pool : undefined;
   }
 
   /** Listens, and says whether that is of any use. `proxied` is asked once there is a connection. */
