@@ -12,26 +12,27 @@ const FAULTS = {
   'falls silent': () => new Promise(() => {}),
 };
 
-/** A store that answers each request after `delay` ms, until `state.fault` is set. The name "busy" is never free. */
-async function distant(delay, { size = 1, clock = new FakeClock() } = {}) {
-  const state = { delay, fault: undefined, isDone: false, stored: new Set() };
+/** A store that answers each request after `delay` ms, until `state.fault` is set. `state.busy` is never free. */
+async function distant(delay, { size = 1, clock = new FakeClock(), timeout = 1000 } = {}) {
+  const state = { delay, fault: undefined, isDone: false, busy: 'busy', stored: new Map() };
   const after = async (answer) => {
     if (state.delay > 0) await clock.sleep(state.delay);
     return state.fault ? state.fault() : answer();
   };
-  const answer = ({ op, claim: { name } }) => {
-    if (op !== 'withdraw' && name === 'busy') return { state: 'busy' };
-    if (op === 'withdraw') state.stored.delete(name);
-    else state.stored.add(name);
-    return op === 'withdraw' ? { state: 'withdrawn' } : { state: 'granted', token: 1 };
+  const answer = ({ op, claim: { name, id } }) => {
+    if (op !== 'withdraw' && name === state.busy) return { state: 'busy' };
+    if (op === 'withdraw') return { state: state.stored.delete(name) ? 'withdrawn' : 'gone' };
+    state.stored.set(name, id);
+    return { state: 'granted', token: 1 };
   };
   const store = {
     batching: { size, inFlight: 1 },
     apply: (requests) => after(() => requests.map(answer)),
+    read: (name) => after(() => (state.stored.has(name) ? [{ id: state.stored.get(name) }] : [])),
     marked: () => after(() => state.isDone),
     mark: () => after(() => {}),
   };
-  return { ...(await scripted({ ttl: 30_000, timeout: 1000 }, store, clock)), state };
+  return { ...(await scripted({ ttl: 30_000, timeout }, store, clock)), state };
 }
 
 describe.for(Object.entries(FAULTS))('a call that holds a lock when the store %s', ([, fault]) => {
@@ -48,7 +49,7 @@ describe.for(Object.entries(FAULTS))('a call that holds a lock when the store %s
     });
     const call = watch(withLocks(locks, ['a', 'b'], () => {}, { wait: 0 }));
     await clock.advance(from);
-    expect(state.stored).toContain('a');
+    expect(state.stored.has('a')).toBe(true);
     state.fault = fault;
     await clock.advance(1005 - from);
     expect(call.error?.code).toBe('LOCK_UNAVAILABLE');
@@ -58,7 +59,7 @@ describe.for(Object.entries(FAULTS))('a call that holds a lock when the store %s
     const { locks, clock, state } = await distant(20);
     const call = watch(locks.runOnce('job', () => {}, { remember: '1h' }));
     await clock.advance(21);
-    expect(state.stored).toContain('job');
+    expect(state.stored.has('job')).toBe(true);
     state.fault = fault;
     await clock.advance(1029);
     expect(call.error?.code).toBe('LOCK_UNAVAILABLE');
@@ -73,7 +74,7 @@ describe.for(Object.entries(FAULTS))('a call that holds a lock when the store %s
     expect(call.error).toBeDefined();
     state.fault = undefined;
     await clock.advance(2000);
-    expect(state.stored).not.toContain('a');
+    expect(state.stored.has('a')).toBe(false);
   });
 
   test('confirms the release on the healthy half of a bridge', async () => {
@@ -81,7 +82,7 @@ describe.for(Object.entries(FAULTS))('a call that holds a lock when the store %s
     const next = await distant(20, { clock: old.clock });
     next.state.fault = fault;
     const attempt = bridge(old.locks, next.locks).tryAcquire('a');
-    const left = watch(attempt.catch(() => [...old.state.stored]));
+    const left = watch(attempt.catch(() => [...old.state.stored.keys()]));
     await old.clock.advance(1300);
     expect(left.value).toEqual([]);
   });
@@ -101,9 +102,77 @@ test('a withLocks that meets a busy name confirms its releases, though its round
   const { locks, clock, state } = await distant(100, { size: 100 });
   const names = Array.from({ length: 15 }, (_, index) => `a${index}`);
   const call = withLocks(locks, [...names, 'busy'], () => {}, { wait: 0 });
-  const left = watch(call.catch(({ code }) => [code, ...state.stored]));
+  const left = watch(call.catch(({ code }) => [code, ...state.stored.keys()]));
   await clock.advance(3000);
   expect(left.value).toEqual(['LOCK_TIMEOUT']);
+});
+
+test('a withLocks that meets a busy name after a backlog does not wait behind many releases', async () => {
+  const { locks, clock, state } = await distant(0);
+  const held = Array.from({ length: 200 }, (_, index) => watch(locks.acquire(`held ${index}`)));
+  await clock.advance(1);
+  state.delay = 20;
+  for (let index = 0; index < 35; index++) watch(locks.acquire(`ahead ${index}`));
+  locks.on('failed', () => held.map(({ value }) => watch(value.release())));
+  const call = watch(withLocks(locks, ['a', 'busy'], () => {}, { wait: 0 }));
+  await clock.advance(1000);
+  expect(call.error?.code).toBe('LOCK_TIMEOUT');
+});
+
+test('a try on a bridge says in time that its second half is busy, though the first has fallen silent', async () => {
+  const old = await distant(700);
+  const next = await distant(20, { clock: old.clock });
+  next.state.busy = 'a';
+  const call = watch(bridge(old.locks, next.locks).tryAcquire('a'));
+  await old.clock.advance(701);
+  old.state.fault = FAULTS['falls silent'];
+  await old.clock.advance(299);
+  expect(call).toEqual({ value: null });
+});
+
+test('a bridge gives the release on a distant half the timeout of that half', async () => {
+  const old = await distant(300, { timeout: 5000 });
+  const next = await distant(1, { clock: old.clock, timeout: 200 });
+  next.state.busy = 'a';
+  const call = bridge(old.locks, next.locks).acquire('a', { wait: 0 });
+  const left = watch(call.catch(({ code }) => [code, ...old.state.stored.keys()]));
+  await old.clock.advance(1000);
+  expect(left.value).toEqual(['LOCK_TIMEOUT']);
+});
+
+test('a runOnce that is aborted while a silent store keeps its mark ends in time', async () => {
+  const { locks, clock, state } = await distant(20);
+  const abort = new AbortController();
+  const call = watch(locks.runOnce('job', () => {}, { remember: '1h', signal: abort.signal }));
+  await clock.advance(21);
+  state.fault = FAULTS['falls silent'];
+  await clock.advance(879);
+  abort.abort('enough');
+  await clock.advance(100);
+  expect(call.error).toBe('enough');
+});
+
+test('a name that turns out to be lost when a withLocks gives it back is not also reported as released', async () => {
+  const { locks, clock, state } = await distant(20);
+  const events = [];
+  for (const event of ['lost', 'released']) locks.on(event, () => events.push(event));
+  watch(withLocks(locks, ['a', 'busy'], () => {}, { wait: 0 }));
+  await clock.advance(21);
+  state.stored.clear();
+  await clock.advance(100);
+  expect(events).toEqual(['lost']);
+});
+
+test.for([
+  ['runOnce', (locks, _, work) => locks.runOnce('a', work, { remember: '1h' })],
+  ['withLocks', (locks, _, work) => withLocks(locks, ['a', 'b'], work, { wait: 0 })],
+  ['bridge', (locks, other, work) => bridge(other, locks).withLock('a', work, { wait: 0 })],
+])('a %s whose work has outlasted its timeout confirms its release', async ([, call]) => {
+  const { locks, clock, state } = await distant(300, { size: 100 });
+  const other = await distant(0, { clock });
+  const left = watch(call(locks, other.locks, () => clock.sleep(2000)).then(() => [...state.stored.keys()]));
+  await clock.advance(5000);
+  expect(left.value).toEqual([]);
 });
 
 test('a failure that was bypassed hurries no later release', async () => {
@@ -113,7 +182,7 @@ test('a failure that was bypassed hurries no later release', async () => {
   const lenient = switchable(old.locks, () => 'bypass-on-outage');
   next.state.isDone = true;
   const call = bridge(lenient, next.locks).runOnce('job', () => {}, { remember: '1h' });
-  const left = watch(call.then(() => [...next.state.stored]));
+  const left = watch(call.then(() => [...next.state.stored.keys()]));
   await old.clock.advance(5000);
   expect(left.value).toEqual([]);
 });

@@ -3,7 +3,6 @@ import type { Step } from '../engine/step.js';
 import { LEAVING, LINGERING, withdrawalPatience } from '../engine/verdict.js';
 import { isBacklog } from '../engine/wait-errors.js';
 import type { Clock } from '../util/clock.js';
-import { hasCode } from '../util/errors.js';
 
 /** The `timeout` of a call that takes several steps. Behind a backlog, each gets only what the others have left. */
 export interface Budget {
@@ -12,17 +11,17 @@ export interface Budget {
   waited?: number;
   /** Set once a step has succeeded. */
   hasBegun?: boolean;
-  /** Set once a step has failed. What the call holds by then is released, but awaited only until this time for its host. */
-  leaveBy?: (host: object) => number;
+  /** Set until the work begins. A call that ends before then releases what it holds, but waits only so many ms for that. */
+  untilLeaving?: (from: Pick<Host, 'settings'>) => number;
 }
 
 /** An option that makes a call a part of a longer one, in which so many more requests follow it. */
 export const PART = Symbol.for('anylock.part');
 export type AsPart = { readonly [PART]?: { readonly budget: Budget; readonly following: number } };
 
-/** Call before the work. A wrapper may have got past the failure, and a call that succeeds confirms its releases. */
+/** Call before the work, since the releases after it are always confirmed. */
 export function arrived(budget: Budget): void {
-  budget.leaveBy = undefined;
+  budget.untilLeaving = undefined;
 }
 
 /** What the next step must know of those before it. */
@@ -43,32 +42,33 @@ export async function charge<T>(
   host: Host,
   step: () => Promise<T>,
 ): Promise<T> {
-  const { clock, engine } = host;
+  const { clock, engine, settings } = host;
   const [startedAt, pausedBefore] = [clock.now(), engine.paused];
   const { waited = 0 } = budget;
   const excess = (): number => engine.paused - pausedBefore - waited;
   const overrun = (): number => clock.now() - startedAt - Math.max(wait, excess());
+  // A backlog would have ended it by now, so these were round trips, which come on top.
+  const spent = budget.spent > settings.timeout ? 0 : budget.spent;
+  const used = (): number => spent + overrun();
+  budget.untilLeaving = (from) => {
+    const { timeout } = from.settings;
+    const left = Math.min(timeout - used(), timeout) - LEAVING * timeout;
+    // An outage takes the whole timeout to show, and a bridge's other half may be well.
+    return from === host ? left : Math.max(left, withdrawalPatience(timeout));
+  };
   try {
     const value = await step();
     budget.spent += Math.max(overrun(), 0);
     budget.waited = Math.max(Math.min(wait, clock.now() - startedAt) - excess(), 0);
     budget.hasBegun = true;
-    budget.leaveBy = undefined;
     return value;
   } catch (error) {
-    // On a store that is well, the round trips of earlier steps come on top of the timeout.
-    const spent = hasCode(error, 'LOCK_UNAVAILABLE') ? budget.spent : 0;
-    budget.leaveBy = leaving(error, host.settings.timeout - spent - overrun(), host);
+    if (isBacklog(error)) {
+      const left = settings.timeout - budget.spent - overrun();
+      // Never all that is left, since timers are late.
+      const leaveBy = clock.now() + Math.min(left / 2, LINGERING * settings.timeout);
+      budget.untilLeaving = () => leaveBy - clock.now();
+    }
     throw error;
   }
-}
-
-/** Never takes all that is `left` of the call's time, since timers are late. */
-function leaving(error: unknown, left: number, failedOn: Host): Budget['leaveBy'] {
-  const { timeout } = failedOn.settings;
-  const now = failedOn.clock.now();
-  if (isBacklog(error)) return () => now + Math.min(left / 2, LINGERING * timeout);
-  const share = Math.min(left, timeout) - LEAVING * timeout;
-  // An outage takes the whole timeout to show, and a bridge's other half may be well.
-  return (host) => now + (host === failedOn ? share : Math.max(share, withdrawalPatience(timeout)));
 }

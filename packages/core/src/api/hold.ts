@@ -26,7 +26,7 @@ export interface HoldHost {
     EnginePort,
     'guarantees' | 'release' | 'withdraw' | 'detach' | 'isStored' | 'explainExpiry'
   >;
-  readonly settings: Pick<Settings, 'namespace' | 'tokenOffset'>;
+  readonly settings: Pick<Settings, 'namespace' | 'tokenOffset' | 'timeout'>;
   /** Returns what to call when the hold has ended. */
   register(hold: Hold): () => void;
 }
@@ -138,11 +138,10 @@ export class Hold implements Holder {
     return this.#inCallsTime(released);
   }
 
-  /** If a later step of its call has failed, the call must still end by its deadline. */
+  /** A call of several steps that ends before its work must do so by its deadline. */
   #inCallsTime(ended: Promise<void>): Promise<void> {
-    const leaveBy = this.#budget?.leaveBy?.(this.host);
-    const { clock } = this.host;
-    return leaveBy === undefined ? ended : atMost(leaveBy - clock.now(), ended, clock);
+    const limit = this.#budget?.untilLeaving?.(this.host);
+    return limit === undefined ? ended : atMost(limit, ended, this.host.clock).then(() => this.throwIfLost());
   }
 
   /** Throws, with the hold unchanged, unless it can be detached. */

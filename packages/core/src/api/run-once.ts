@@ -12,7 +12,7 @@ import {
   refused,
   withCallersStack,
 } from '../util/errors.js';
-import { charge, soFar } from './budget.js';
+import { arrived, charge, soFar } from './budget.js';
 import { type CallDefaults, checkFunction, readRunOnce } from './call.js';
 import { Handle } from './handle.js';
 import type { Hold } from './hold.js';
@@ -86,6 +86,7 @@ export async function runOnce<T>(
     );
     if (done) return done;
     hold.throwIfLost();
+    arrived(budget);
     // Only now, since the read may have had to wait its turn.
     if (call.maxHold !== undefined) hold.limitTo(call.maxHold);
     const value = await work(new Handle(hold, 1, { borrowed: true }));

@@ -202,7 +202,7 @@ export class Gateway {
   }
 
   #noted<T>(reply: Promise<T>): Promise<T> {
-    reply.catch(this.noteError);
+    Promise.resolve(reply).catch(this.noteError);
     return reply;
   }
 
