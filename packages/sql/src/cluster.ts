@@ -34,7 +34,10 @@ export interface Pool<Client> {
   readonly urgent: Pick<Pool<Client>, 'use' | 'query'>;
   /** Opens that one before it is needed, or keeps it open. */
   readySpare(): void;
-  /** Whether an urgent request would find an open connection now. */
+  /**
+   * Whether a connection is not in use. One that has just failed counts too: what cut it has most likely cut those
+   * of other pools as well, so the retry is better off with a new one.
+   */
   hasFree(): boolean;
 }
 

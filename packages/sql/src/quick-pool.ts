@@ -28,7 +28,7 @@ export class QuickPool<T extends object> {
     this.#isValid = isValid;
   }
 
-  /** Whether one who is in a hurry need wait neither for a release nor for a new resource. */
+  /** Whether a resource has been released that nobody waits for. It may have become invalid. */
   get hasFree(): boolean {
     const pool = this.#pool;
     if (this.#atHand !== undefined && this.#isValid(this.#atHand)) return true;

@@ -123,10 +123,13 @@ export class PostgresDatabase implements Database {
   async change(asked: Change, onRemoved?: OnRemoved): Promise<Outcome & { removed: string[] }> {
     const change = asked.about || asked.look.length === 0 || !this.upgraded ? asked : this.#aboutOwn(asked);
     if (change.adds.length > 0 && this.#recordIsOld()) await this.sweep();
-    const pool = (): Lender => (change.withdrawals.length > 0 ? this.#forRelease() : this.#cluster.work);
-    const reply = await pool().use((connection) => this.#change(change, connection));
+    const { work } = this.#cluster;
+    const releases = change.withdrawals.length > 0;
+    const reply = await (releases ? this.#forRelease() : work).use((connection) =>
+      this.#change(change, connection),
+    );
     if (!reply[2]) onRemoved?.(reply[1] ?? []);
-    const read = reply[2] ? reply : await this.#readAgain(change, pool());
+    const read = reply[2] ? reply : await this.#readAgain(change, releases ? work.urgent : work);
     return Object.assign(this.#outcome(read, change), { removed: reply[1] ?? [] });
   }
 
