@@ -119,6 +119,19 @@ test('a withLocks that meets a busy name after a backlog does not wait behind ma
   expect(call.error?.code).toBe('LOCK_TIMEOUT');
 });
 
+test('a withLocks that a backlog and its round trips have made late waits only briefly behind many releases', async () => {
+  const { locks, clock, state } = await distant(0);
+  const held = Array.from({ length: 200 }, (_, index) => watch(locks.acquire(`held ${index}`)));
+  await clock.advance(1);
+  state.delay = 20;
+  for (let index = 0; index < 20; index++) watch(locks.acquire(`ahead ${index}`));
+  locks.on('failed', () => held.map(({ value }) => watch(value.release())));
+  const names = Array.from({ length: 32 }, (_, index) => `a${index}`);
+  const call = watch(withLocks(locks, [...names, 'busy'], () => {}, { wait: 0 }));
+  await clock.advance(1000 + 33 * 20);
+  expect(call.error?.code).toBe('LOCK_TIMEOUT');
+});
+
 test('a try on a bridge says in time that its second half is busy, though the first has fallen silent', async () => {
   const old = await distant(700);
   const next = await distant(20, { clock: old.clock });
@@ -128,6 +141,52 @@ test('a try on a bridge says in time that its second half is busy, though the fi
   old.state.fault = FAULTS['falls silent'];
   await old.clock.advance(299);
   expect(call).toEqual({ value: null });
+});
+
+test('a bridge counts the time that its first half took against the timeout of that half', async () => {
+  const old = await distant(4000, { timeout: 5000 });
+  const next = await distant(20, { clock: old.clock, timeout: 200 });
+  next.state.busy = 'a';
+  const call = watch(bridge(old.locks, next.locks).tryAcquire('a'));
+  await old.clock.advance(4001);
+  old.state.fault = FAULTS['falls silent'];
+  await old.clock.advance(999);
+  expect(call).toEqual({ value: null });
+});
+
+test('a bridge that a backlog ends on its hasty half has time to confirm the release on the other', async () => {
+  const old = await distant(50, { timeout: 5000 });
+  const next = await distant(20, { clock: old.clock, timeout: 200 });
+  for (let index = 0; index < 100; index++) watch(next.locks.acquire(`ahead ${index}`, { wait: 9000 }));
+  const call = bridge(old.locks, next.locks).acquire('a', { wait: 100 });
+  const left = watch(call.catch(({ message }) => [message, ...old.state.stored.keys()]));
+  await old.clock.advance(1000);
+  expect(left.value).toEqual([expect.stringContaining('ran out of time behind')]);
+});
+
+test('a runOnce on a bridge ends in time if its second half refuses it without a request', async () => {
+  const old = await distant(400);
+  const next = await distant(20, { clock: old.clock });
+  const refusing = switchable(next.locks, () => 'reject');
+  const call = watch(bridge(old.locks, refusing).runOnce('job', () => {}, { remember: '1h' }));
+  await old.clock.advance(799);
+  old.state.delay = 60_000;
+  await old.clock.advance(201);
+  expect(call.error?.code).toBe('LOCK_UNAVAILABLE');
+});
+
+test.for([
+  ['withLocks', (first) => withLocks(first, ['a', 'b'], () => {}, { wait: 0 })],
+  ['bridge', (first, second) => bridge(first, second).withLock('a', () => {}, { wait: 0 })],
+])('a %s that loses its first lock while it takes the second ends in time', async ([, start]) => {
+  const first = await distant(450);
+  const second = await distant(450, { clock: first.clock });
+  const call = watch(start(first.locks, second.locks));
+  await first.clock.advance(899);
+  first.state.delay = second.state.delay = 60_000;
+  first.host.evicted(first.state.stored.get('a'));
+  await first.clock.advance(401);
+  expect(call.error?.code).toBe('LOCK_LOST');
 });
 
 test('a bridge gives the release on a distant half the timeout of that half', async () => {
@@ -152,7 +211,7 @@ test('a runOnce that is aborted while a silent store keeps its mark ends in time
   expect(call.error).toBe('enough');
 });
 
-test('a name that turns out to be lost when a withLocks gives it back is not also reported as released', async () => {
+test('a name that a withLocks gives back, and hears in time to be lost, is not also reported as released', async () => {
   const { locks, clock, state } = await distant(20);
   const events = [];
   for (const event of ['lost', 'released']) locks.on(event, () => events.push(event));

@@ -35,8 +35,8 @@ export interface Pool<Client> {
   /** Opens that one before it is needed, or keeps it open. */
   readySpare(): void;
   /**
-   * Whether a connection is not in use. One that has just failed counts too: what cut it has most likely cut those
-   * of other pools as well, so the retry is better off with a new one.
+   * Whether a connection is not in use. One whose request has just failed counts too: what cut it has most likely
+   * cut those of other pools as well, so the retry is better off with a new one.
    */
   hasFree(): boolean;
 }

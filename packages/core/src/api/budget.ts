@@ -19,9 +19,9 @@ export interface Budget {
 export const PART = Symbol.for('anylock.part');
 export type AsPart = { readonly [PART]?: { readonly budget: Budget; readonly following: number } };
 
-/** Call before the work, since the releases after it are always confirmed. */
-export function arrived(budget: Budget): void {
-  budget.untilLeaving = undefined;
+/** Call last before the work, since the releases after it are always confirmed. If requests follow, the work is only the next part. */
+export function arrived(budget: Budget, following = 0): void {
+  if (following === 0) budget.untilLeaving = undefined;
 }
 
 /** What the next step must know of those before it. */
@@ -44,17 +44,14 @@ export async function charge<T>(
 ): Promise<T> {
   const { clock, engine, settings } = host;
   const [startedAt, pausedBefore] = [clock.now(), engine.paused];
-  const { waited = 0 } = budget;
+  const { spent, waited = 0 } = budget;
   const excess = (): number => engine.paused - pausedBefore - waited;
   const overrun = (): number => clock.now() - startedAt - Math.max(wait, excess());
-  // A backlog would have ended it by now, so these were round trips, which come on top.
-  const spent = budget.spent > settings.timeout ? 0 : budget.spent;
-  const used = (): number => spent + overrun();
   budget.untilLeaving = (from) => {
     const { timeout } = from.settings;
-    const left = Math.min(timeout - used(), timeout) - LEAVING * timeout;
-    // An outage takes the whole timeout to show, and a bridge's other half may be well.
-    return from === host ? left : Math.max(left, withdrawalPatience(timeout));
+    const left = Math.min(timeout - spent - overrun(), timeout) - LEAVING * timeout;
+    // Round trips can use up the time on a store that is well, and so can an outage of a bridge's other half.
+    return spent > timeout || from !== host ? Math.max(left, withdrawalPatience(timeout)) : left;
   };
   try {
     const value = await step();
@@ -64,10 +61,12 @@ export async function charge<T>(
     return value;
   } catch (error) {
     if (isBacklog(error)) {
-      const left = settings.timeout - budget.spent - overrun();
-      // Never all that is left, since timers are late.
-      const leaveBy = clock.now() + Math.min(left / 2, LINGERING * settings.timeout);
-      budget.untilLeaving = () => leaveBy - clock.now();
+      const [failedAt, used] = [clock.now(), spent + overrun()];
+      budget.untilLeaving = (from) => {
+        const timeout = Math.max(settings.timeout, from.settings.timeout);
+        // Never all that is left, since timers are late.
+        return failedAt + Math.min((timeout - used) / 2, LINGERING * timeout) - clock.now();
+      };
     }
     throw error;
   }

@@ -86,9 +86,9 @@ export async function runOnce<T>(
     );
     if (done) return done;
     hold.throwIfLost();
-    arrived(budget);
     // Only now, since the read may have had to wait its turn.
     if (call.maxHold !== undefined) hold.limitTo(call.maxHold);
+    arrived(budget, afterwards);
     const value = await work(new Handle(hold, 1, { borrowed: true }));
     const { json, problem } = keep ? toJson(value) : {};
     notKept = problem;

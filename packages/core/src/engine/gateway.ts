@@ -202,6 +202,7 @@ export class Gateway {
   }
 
   #noted<T>(reply: Promise<T>): Promise<T> {
+    // An adapter in plain JavaScript may answer with a value.
     Promise.resolve(reply).catch(this.noteError);
     return reply;
   }

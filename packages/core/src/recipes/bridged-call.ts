@@ -68,10 +68,10 @@ export class BridgedCall {
   }
 
   #arrive(half: Lock, other: Lock, scoped: boolean): BridgedLock {
-    arrived(this.#budget);
     const lock = new BridgedLock(half, other, this.#events, scoped);
     // The first half may have been lost during the wait for the second.
     lock.signal.throwIfAborted();
+    arrived(this.#budget, this.#call.following);
     if (lock.bypassed) return lock;
     const { name, mode } = this.#call;
     const waitTime = performance.now() - this.#startedAt;

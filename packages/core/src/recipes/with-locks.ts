@@ -67,9 +67,11 @@ export async function withLocks<T>(
           ...part,
           wait: Math.max(0, until - performance.now()),
         });
-      arrived(budget);
       const locks = unique.flatMap((each) => taken.get(each) ?? []);
-      return await runHeld(locks, maxHold, work);
+      return await runHeld(locks, maxHold, (held) => {
+        arrived(budget, following);
+        return work(held);
+      });
     } finally {
       await releaseAll();
     }
