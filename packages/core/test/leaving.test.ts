@@ -87,6 +87,17 @@ describe.for(Object.entries(FAULTS))('a call that holds a lock when the store %s
     expect(left.value).toEqual([]);
   });
 
+  test('waits only once for the other half of a bridge, however many names it holds there', async () => {
+    const old = await distant(20);
+    const next = await distant(20, { clock: old.clock });
+    const call = watch(withLocks(bridge(old.locks, next.locks), ['a', 'b'], () => {}, { wait: 0 }));
+    await old.clock.advance(61);
+    expect([...old.state.stored.keys()]).toEqual(['a', 'b']);
+    old.state.fault = next.state.fault = fault;
+    await old.clock.advance(1300);
+    expect(call.error?.code).toBe('LOCK_UNAVAILABLE');
+  });
+
   test('does not spend a second timeout on a bridge whose halves both fail', async () => {
     const old = await distant(20);
     const next = await distant(20, { clock: old.clock });
@@ -176,16 +187,22 @@ test('a runOnce on a bridge ends in time if its second half refuses it without a
 });
 
 test.for([
-  ['withLocks', (first) => withLocks(first, ['a', 'b'], () => {}, { wait: 0 })],
-  ['bridge', (first, second) => bridge(first, second).withLock('a', () => {}, { wait: 0 })],
-])('a %s that loses its first lock while it takes the second ends in time', async ([, start]) => {
-  const first = await distant(450);
-  const second = await distant(450, { clock: first.clock });
+  ['withLocks', 450, 1000, (first) => withLocks(first, ['a', 'b'], () => {}, { wait: 0 })],
+  ['bridge', 450, 1250, (first, second) => bridge(first, second).withLock('a', () => {}, { wait: 0 })],
+  [
+    'withLocks on a bridge',
+    225,
+    1250,
+    (...both) => withLocks(bridge(...both), ['a', 'b'], () => {}, { wait: 0 }),
+  ],
+])('a %s that loses its first lock while it takes the last ends in time', async ([, delay, limit, start]) => {
+  const first = await distant(delay);
+  const second = await distant(delay, { clock: first.clock });
   const call = watch(start(first.locks, second.locks));
   await first.clock.advance(899);
   first.state.delay = second.state.delay = 60_000;
   first.host.evicted(first.state.stored.get('a'));
-  await first.clock.advance(401);
+  await first.clock.advance(limit - 899);
   expect(call.error?.code).toBe('LOCK_LOST');
 });
 
@@ -226,6 +243,14 @@ test.for([
   ['runOnce', (locks, _, work) => locks.runOnce('a', work, { remember: '1h' })],
   ['withLocks', (locks, _, work) => withLocks(locks, ['a', 'b'], work, { wait: 0 })],
   ['bridge', (locks, other, work) => bridge(other, locks).withLock('a', work, { wait: 0 })],
+  [
+    'runOnce on a bridge',
+    (locks, other, work) => bridge(other, locks).runOnce('a', work, { remember: '1h' }),
+  ],
+  [
+    'withLocks on a bridge',
+    (locks, other, work) => withLocks(bridge(other, locks), ['a', 'b'], work, { wait: 0 }),
+  ],
 ])('a %s whose work has outlasted its timeout confirms its release', async ([, call]) => {
   const { locks, clock, state } = await distant(300, { size: 100 });
   const other = await distant(0, { clock });

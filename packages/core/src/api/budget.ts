@@ -19,9 +19,10 @@ export interface Budget {
 export const PART = Symbol.for('anylock.part');
 export type AsPart = { readonly [PART]?: { readonly budget: Budget; readonly following: number } };
 
-/** Call last before the work, since the releases after it are always confirmed. If requests follow, the work is only the next part. */
-export function arrived(budget: Budget, following = 0): void {
-  if (following === 0) budget.untilLeaving = undefined;
+/** Call last before the work, since the releases after it are always confirmed. A part's work is only the rest of the longer call. */
+export function arrived(budget: Budget, call: { readonly budget?: Budget }): void {
+  const isPart = call.budget !== undefined;
+  if (!isPart) budget.untilLeaving = undefined;
 }
 
 /** What the next step must know of those before it. */
@@ -47,11 +48,17 @@ export async function charge<T>(
   const { spent, waited = 0 } = budget;
   const excess = (): number => engine.paused - pausedBefore - waited;
   const overrun = (): number => clock.now() - startedAt - Math.max(wait, excess());
+  let patientUntil: Map<object, number> | undefined;
   budget.untilLeaving = (from) => {
     const { timeout } = from.settings;
     const left = Math.min(timeout - spent - overrun(), timeout) - LEAVING * timeout;
+    if (spent <= timeout && from === host) return left;
     // Round trips can use up the time on a store that is well, and so can an outage of a bridge's other half.
-    return spent > timeout || from !== host ? Math.max(left, withdrawalPatience(timeout)) : left;
+    // Each store gets a little more, but only once, since nested scopes release one after another.
+    patientUntil ??= new Map();
+    const until = patientUntil.get(from) ?? clock.now() + withdrawalPatience(timeout);
+    patientUntil.set(from, until);
+    return Math.max(left, until - clock.now());
   };
   try {
     const value = await step();

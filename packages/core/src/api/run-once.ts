@@ -88,7 +88,7 @@ export async function runOnce<T>(
     hold.throwIfLost();
     // Only now, since the read may have had to wait its turn.
     if (call.maxHold !== undefined) hold.limitTo(call.maxHold);
-    arrived(budget, afterwards);
+    arrived(budget, call);
     const value = await work(new Handle(hold, 1, { borrowed: true }));
     const { json, problem } = keep ? toJson(value) : {};
     notKept = problem;

@@ -71,7 +71,7 @@ export class BridgedCall {
     const lock = new BridgedLock(half, other, this.#events, scoped);
     // The first half may have been lost during the wait for the second.
     lock.signal.throwIfAborted();
-    arrived(this.#budget, this.#call.following);
+    arrived(this.#budget, this.#call);
     if (lock.bypassed) return lock;
     const { name, mode } = this.#call;
     const waitTime = performance.now() - this.#startedAt;

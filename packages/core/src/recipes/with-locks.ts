@@ -33,13 +33,8 @@ export async function withLocks<T>(
   for (const name of unique) checkName(name);
   checkFunction(work, 'work');
   const sorted = unique.toSorted((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  const {
-    wait,
-    maxHold,
-    reentrant,
-    following = 0,
-    budget = { spent: 0 },
-  } = readCall(sorted[0] ?? '', options, traits);
+  const call = readCall(sorted[0] ?? '', options, traits);
+  const { wait, maxHold, reentrant, following = 0, budget = { spent: 0 } } = call;
   const joined = reentrant ? sorted.findLast(traits.holds) : undefined;
   if (joined !== undefined)
     checkNesting(sorted.slice(0, sorted.indexOf(joined)), joined, traits.holds, maxHold);
@@ -69,7 +64,7 @@ export async function withLocks<T>(
         });
       const locks = unique.flatMap((each) => taken.get(each) ?? []);
       return await runHeld(locks, maxHold, (held) => {
-        arrived(budget, following);
+        arrived(budget, call);
         return work(held);
       });
     } finally {
