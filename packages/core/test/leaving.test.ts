@@ -195,6 +195,7 @@ test.for([
     1250,
     (...both) => withLocks(bridge(...both), ['a', 'b'], () => {}, { wait: 0 }),
   ],
+  ['runOnce on a bridge', 225, 1250, (...both) => bridge(...both).runOnce('a', () => {}, { remember: '1h' })],
 ])('a %s that loses its first lock while it takes the last ends in time', async ([, delay, limit, start]) => {
   const first = await distant(delay);
   const second = await distant(delay, { clock: first.clock });
@@ -255,6 +256,24 @@ test.for([
   const { locks, clock, state } = await distant(300, { size: 100 });
   const other = await distant(0, { clock });
   const left = watch(call(locks, other.locks, () => clock.sleep(2000)).then(() => [...state.stored.keys()]));
+  await clock.advance(5000);
+  expect(left.value).toEqual([]);
+});
+
+test('a withLocks confirms its releases, though a wrapper gives its options to another call during the work', async () => {
+  const { locks, clock, state } = await distant(300, { size: 100 });
+  const shadow = await distant(0, { clock });
+  let seen;
+  const withLock = (name, work, options) => {
+    seen = options;
+    return locks.withLock(name, work, options);
+  };
+  const wrapper = new Proxy(locks, { get: (_, key) => (key === 'withLock' ? withLock : locks[key]) });
+  const work = async () => {
+    await shadow.locks.withLock('a', () => {}, seen);
+    await clock.sleep(2000);
+  };
+  const left = watch(withLocks(wrapper, ['a'], work, { wait: 0 }).then(() => [...state.stored.keys()]));
   await clock.advance(5000);
   expect(left.value).toEqual([]);
 });

@@ -11,7 +11,9 @@ export interface Budget {
   waited?: number;
   /** Set once a step has succeeded. */
   hasBegun?: boolean;
-  /** Set until the work begins. A call that ends before then releases what it holds, but waits only so many ms for that. */
+  /** Set once the work has begun. */
+  hasArrived?: boolean;
+  /** A call that ends before its work releases what it holds, but waits only so many ms for that. */
   untilLeaving?: (from: Pick<Host, 'settings'>) => number;
 }
 
@@ -22,7 +24,7 @@ export type AsPart = { readonly [PART]?: { readonly budget: Budget; readonly fol
 /** Call last before the work, since the releases after it are always confirmed. A part's work is only the rest of the longer call. */
 export function arrived(budget: Budget, call: { readonly budget?: Budget }): void {
   const isPart = call.budget !== undefined;
-  if (!isPart) budget.untilLeaving = undefined;
+  if (!isPart) budget.hasArrived = true;
 }
 
 /** What the next step must know of those before it. */

@@ -140,7 +140,7 @@ export class Hold implements Holder {
 
   /** A call of several steps that ends before its work must do so by its deadline. */
   #inCallsTime(ended: Promise<void>): Promise<void> {
-    const limit = this.#budget?.untilLeaving?.(this.host);
+    const limit = this.#budget?.hasArrived ? undefined : this.#budget?.untilLeaving?.(this.host);
     return limit === undefined ? ended : atMost(limit, ended, this.host.clock).then(() => this.throwIfLost());
   }
 
