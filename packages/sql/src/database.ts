@@ -80,11 +80,17 @@ export interface Database {
  */
 export interface Turn {
   /** Reads the queue once the turn `ahead` is over, or after a second. If there is no such turn, it reads at once. */
-  readAfter(ahead: string, sole?: Renewal): Promise<Outcome>;
+  readAfter(ahead: TurnAhead, sole?: Renewal): Promise<Outcome>;
   /** Waits likewise, and says only whether the claim is live, has nothing ahead, and is not held off. That is quicker. */
-  isFirstAfter(ahead: string): Promise<boolean>;
+  isFirstAfter(ahead: TurnAhead): Promise<boolean>;
   /** No more reads follow. The turn of a provider that was admitted goes on, until a change has its key in `leaving`. */
   stop(admitted: boolean): void;
+}
+
+/** Another provider's turn, by the ids of the claims at its ends. */
+export interface TurnAhead {
+  readonly first: string;
+  readonly last: string;
 }
 
 /** What a call reads once it has written. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { blockers, type Claim, clientIdOf, countAdmitted, type StoreHost } from '@anylock/core/adapter';
-import type { ClaimRef, Database, Renewal, Turn } from './database.js';
+import type { ClaimRef, Database, Renewal, Turn, TurnAhead } from './database.js';
 import { UNLIMITED } from './layout.js';
 import { depthOf, type Entry, type Queue, QueueView } from './queue-view.js';
 
@@ -160,7 +160,7 @@ export class Polling {
     let direct = queue.entries[first.index - 1];
     for (let ahead = this.#obstacle(first, firstView); ahead && isWanted(); ) {
       if (expectsToBeFirst && direct && clientIdOf(direct.id) === clientIdOf(ahead.id)) {
-        expectsToBeFirst = await turn.isFirstAfter(ahead.id);
+        expectsToBeFirst = await turn.isFirstAfter(turnFrom(ahead));
         if (!isWanted()) return false;
         if (expectsToBeFirst) {
           this.#host.grant(id, first.token);
@@ -168,7 +168,7 @@ export class Polling {
         }
       }
       const askedAt = this.#host.now();
-      const view = new QueueView(await turn.readAfter(ahead.id, this.isSole(ref) ? ref : undefined));
+      const view = new QueueView(await turn.readAfter(turnFrom(ahead), this.isSole(ref) ? ref : undefined));
       const entry = view.entries.get(id);
       if (entry === undefined || !isWanted()) return false;
       const isAdmitted = entry.index < entry.queue.admitted;
@@ -226,6 +226,12 @@ export class Polling {
 }
 
 const refOf = ({ queue, id, token }: Entry): Renewal => ({ key: queue.key, id, token });
+
+function turnFrom({ queue: { entries }, id, index }: Entry): TurnAhead {
+  const provider = clientIdOf(id);
+  const next = entries.findIndex((other) => other.index > index && clientIdOf(other.id) !== provider);
+  return { first: id, last: entries[next - 1]?.id ?? id };
+}
 
 const takesPermit = ({ permits = 1 }: Entry): boolean => permits > 1 && permits < UNLIMITED;
 

@@ -3,7 +3,7 @@ import { FaultProxy, until } from '@anylock/conformance';
 import { createSqlLockProvider } from '@anylock/sql';
 import { MariaDbNode } from '@anylock/testbed';
 import { afterAll, expect, test, vi } from 'vitest';
-import { emptyDatabase, run, withParts } from './support.js';
+import { emptyDatabase, knexIn, run, withParts } from './support.js';
 
 const server = await MariaDbNode.start([]);
 afterAll(() => server.daemon.stop());
@@ -170,6 +170,66 @@ test('a release reads nothing if it hands the lock on, and otherwise wakes the n
   expect(endsTurn).toMatch(/^DELETE[^;]*;DO RELEASE_LOCK[^;]*;SELECT/);
 });
 
+/** A waiter behind another provider's turn, whose last release is stuck before its commit until `gate` ends. */
+async function behindSlowCommit(context, claims, mode) {
+  const url = await emptyDatabase(server.url);
+  const [holder, own, waiter] = await times(3, () => watched(context, url));
+  await run(
+    url,
+    'CREATE TABLE gate (id VARCHAR(32) CHARACTER SET ascii COLLATE ascii_bin PRIMARY KEY)',
+    `CREATE TRIGGER slow AFTER DELETE ON anylock_claims FOR EACH ROW
+      IF EXISTS (SELECT 1 FROM gate WHERE id = OLD.id FOR UPDATE) THEN SIGNAL SQLSTATE '45000'; END IF`,
+  );
+  const held = await holder.locks.acquire('a');
+  const calls = Array.from({ length: claims }, () => own.locks.acquire('a'));
+  await until('its lock is taken', () => count(own, /GET_LOCK/) > 1);
+  const [turnLock] = own.sent.find((packet) => packet.includes('GET_LOCK')).match(/'anylock:.*?'/);
+  const knex = knexIn(context, url);
+  const { id } = await knex('anylock_claims').orderBy('token', 'desc').first();
+  const gate = await knex.transaction();
+  context.onTestFinished(() => gate.isCompleted() || gate.rollback());
+  await gate('gate').insert({ id });
+  const { call } = await join(waiter, { mode });
+  await held.release();
+  for (const earlier of calls.slice(0, -1)) await (await earlier).release();
+  void (await calls.at(-1)).release();
+
+  const isStuck = async (pattern) =>
+    (await server.query(`SELECT 1 FROM information_schema.processlist WHERE info LIKE "${pattern}"`)).length >
+    0;
+  const turnIsOver = async () =>
+    (await server.query(`SELECT IS_USED_LOCK(${turnLock}) AS id`))[0].id === null;
+  await until('the turn is over', turnIsOver, 5000);
+  await until('the waiter awaits the commit', () => isStuck(`DO (SELECT %'${id}'%`), 5000);
+  return { waiter, call, gate, knex };
+}
+
+test.for([
+  ['a writer behind one claim', 1, 'exclusive'],
+  ['a writer behind two claims', 2, 'exclusive'],
+  ['a reader behind two claims', 2, 'shared'],
+])(
+  '%s is woken before the release commits, and needs no further packet',
+  async ([, claims, mode], context) => {
+    const { waiter, call, gate } = await behindSlowCommit(context, claims, mode);
+    const reads = count(waiter, /GET_LOCK/);
+    expect(await Promise.race([call, 'waiting'])).toBe('waiting');
+    await gate.rollback();
+    expect((await call).held).toBe(true);
+    expect(count(waiter, /GET_LOCK/)).toBe(reads);
+  },
+);
+
+test('a waiter that is woken by a release that then fails does not enter', async (context) => {
+  const { waiter, call, gate, knex } = await behindSlowCommit(context, 1, 'exclusive');
+  const reads = count(waiter, /GET_LOCK/);
+  await gate.commit();
+  await until('it has read again', () => count(waiter, /GET_LOCK/) > reads + 1);
+  expect(await Promise.race([call, 'waiting'])).toBe('waiting');
+  await knex('gate').delete();
+  expect((await call).held).toBe(true);
+});
+
 test('a release that hands the lock to a reader reads, since more may enter', async (context) => {
   const url = await emptyDatabase(server.url);
   const [holder, own] = await times(2, () => watched(context, url));
@@ -292,7 +352,9 @@ test.for([
   'where a lock outlasts its turn, as a proxy may make it, a waiter polls from then on if its read returns %s',
   async ([, seconds], context) => {
     const url = await emptyDatabase(server.url);
-    const leaky = await watched(context, url, (sql) => sql.replace(/DO RELEASE_LOCK[^;]*/, 'DO 0'));
+    const leaky = await watched(context, url, (sql) =>
+      sql.replace(/(DO |COALESCE\()RELEASE_LOCK\(.*?\)/g, (_, lead) => `${lead}0`),
+    );
     const slow = (sql) => sql.replace(', 1), RELEASE_LOCK', `, ${seconds}), RELEASE_LOCK`);
     const [holder, waiter] = [await watched(context, url), await watched(context, url, slow)];
     const held = await holder.locks.acquire('a');

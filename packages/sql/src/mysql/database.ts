@@ -96,7 +96,7 @@ export class MysqlDatabase implements Database {
         const [seen] = await this.failover.leased(() =>
           this.#reader.after([], reading, this.#context(), this.#turnLock.after(ahead)),
         );
-        if (!seen.rows.some(([, id]) => clientIdOf(id) === clientIdOf(ahead)))
+        if (!seen.rows.some(([, id]) => clientIdOf(id) === clientIdOf(ahead.first)))
           this.#turnLock.leftSince(askedAt);
         return this.#outcomeOf(seen);
       },
@@ -196,7 +196,8 @@ export class MysqlDatabase implements Database {
     const [withdrawal] = withdrawals;
     if (withdrawal && withdrawals.length + prune.length + adds.length === 1) {
       const removedBy = (results: Results): string[] => (results[0]?.[0]?.[0] === 1 ? [withdrawal.id] : []);
-      const seen = await write([queueSql.withdrawOne(withdrawal)], removedBy);
+      const statement = queueSql.withdrawOne(withdrawal, this.#turnLock.lettingGo(change.leaving));
+      const seen = await write([statement], removedBy);
       const removed = removedBy(seen.results);
       if (removed.length > 0) this.#reservation.withdrew(withdrawal.key, withdrawal.id);
       return { removed, ...this.#outcomeOf(seen) };

@@ -1,7 +1,7 @@
 import type { Change, ClaimRef, NewClaim, Renewal, Transfer } from '../database.js';
 import { bucketsOf, text } from '../layout.js';
 import { BUCKETS } from './schema.js';
-import { holdOffEnd, isLapsedUnder, isUnder, LATEST_HOLD_OFF, NOW, SERVER } from './sql.js';
+import { hasNoHoldOff, holdOffEnd, isLapsedUnder, isUnder, LATEST_HOLD_OFF, NOW, SERVER } from './sql.js';
 
 // The statements that write and read queues. Each function gives a list of them, to be sent as one packet.
 
@@ -28,9 +28,18 @@ const ABOVE_ALL_TOKENS = Number.MAX_SAFE_INTEGER;
 /** From this many adds, one more statement costs less than a subquery for each. */
 const MANY_ADDS = 4;
 
-/** A lone release, whose count says whether the claim was live. A lapsed one is left to be pruned. */
-export function withdrawOne(claim: ClaimRef): string {
-  return `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}`;
+/**
+ * A lone release, whose count says whether the claim was live. A lapsed one is left to be pruned. The expression
+ * `meanwhile` is evaluated once a live row is locked, and has no bearing on it.
+ */
+export function withdrawOne(claim: ClaimRef, meanwhile?: string): string {
+  const always = meanwhile === undefined ? '' : ` AND COALESCE(${meanwhile}, 0) >= 0`;
+  return `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}${always}`;
+}
+
+/** Waits until any write of this row that is under way can be seen. It reads nothing that a grant could rest on. */
+export function awaitWrite(claim: ClaimRef): string {
+  return `DO (SELECT 0 FROM anylock_claims WHERE ${isClaim(claim)} LOCK IN SHARE MODE)`;
 }
 
 /**
@@ -211,7 +220,7 @@ export function nearest(claim: Renewal, context: Context): string {
  */
 export function isFirst({ key, id, token }: Renewal, { namespace, server }: Context): string {
   const isOurs = `id = ${text(id)} AND token = ${token} AND expires > ${NOW}`;
-  return `SELECT MIN(${isOurs}) AND ${holdOffEnd(namespace, server)} <= ${NOW} AS f
+  return `SELECT MIN(${isOurs}) AND ${hasNoHoldOff(namespace, server)} AS f
     FROM ${CLAIMS} WHERE name = ${text(key)} AND token <= ${token}`;
 }
 

@@ -64,8 +64,16 @@ const providerKey = ({ namespace, clientId, ttl }: StoreHost): string =>
 
 /** When the namespace's hold-off ends, or null if this is not `server`. */
 export function holdOffEnd(namespace: string, server: number): string {
-  return `(SELECT IF(${SERVER} = ${server}, COALESCE(MAX(expires), 0), NULL)
-    FROM anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)})`;
+  return `(SELECT IF(${SERVER} = ${server}, COALESCE(MAX(expires), 0), NULL) FROM ${holdOffsOf(namespace)})`;
+}
+
+/** Whether this is `server`, and the namespace has no hold-off. The server plans this faster than `holdOffEnd`. */
+export function hasNoHoldOff(namespace: string, server: number): string {
+  return `${SERVER} = ${server} AND NOT EXISTS (SELECT 1 FROM ${holdOffsOf(namespace)} AND expires > ${NOW})`;
+}
+
+function holdOffsOf(namespace: string): string {
+  return `anylock_marks FORCE INDEX (PRIMARY) WHERE ${startsWith(`${HOLD_OFFS}${namespace}/`)}`;
 }
 
 /** A provider's own part of a hold-off. Raising the counters voids all spare tokens, whose use reads no marks. */

@@ -2,8 +2,9 @@ import type { StoreHost } from '@anylock/core/adapter';
 import type { Connection as Client } from 'mysql2';
 import type { Pool } from '../cluster.js';
 import { type Connection, hungUp, type Results } from '../connection.js';
-import type { Renewal } from '../database.js';
+import type { Renewal, TurnAhead } from '../database.js';
 import { text } from '../layout.js';
+import { awaitWrite } from './queue-sql.js';
 import { type Sender, senderOn } from './reader.js';
 
 /** The longest wait on the server, in ms. MySQL takes whole seconds only. */
@@ -18,9 +19,10 @@ const BACK_OFF = 60_000;
  * rests on it: whoever wakes reads the queue.
  *
  * 1. A provider that has to wait borrows a connection, and takes its own lock on it.
- * 2. There it waits for the lock of the provider ahead, lets that go at once, and reads, all in one packet.
- * 3. The withdrawal that ends its turn goes over the same connection, and lets its own lock go as soon as it has
- *    committed.
+ * 2. There it waits for the lock of the provider ahead, lets that go at once, waits for that provider's last row
+ *    to be written, and reads, all in one packet.
+ * 3. The withdrawal that ends its turn goes over the same connection, and lets its own lock go once it has committed.
+ *    A lone one does so as soon as it has locked its row, so the next provider's read can overlap its write to disk.
  *
  * A provider has one turn at a time, so this takes one connection at most.
  */
@@ -57,7 +59,7 @@ export class TurnLock {
   }
 
   /** Steps 1 and 2, for the reads that are sent through it. */
-  after(ahead: string): Sender {
+  after(ahead: TurnAhead): Sender {
     return senderOn({ query: (reads) => this.#wait(ahead, reads) });
   }
 
@@ -74,14 +76,20 @@ export class TurnLock {
 
   /** Step 3, if the turn is under one of these keys. A read that is blocked ends the turn when it returns. */
   ending(keys: readonly string[] | undefined): Sender | undefined {
-    const first = this.#first;
-    if (first === undefined || this.#blocked || !keys?.includes(first.key)) return undefined;
+    const first = this.#endedBy(keys);
+    if (first === undefined) return undefined;
     return async (writes, reads) => {
       const results = this.#first === first && !this.#blocked && this.#giveBack(writes, reads);
       return results
         ? (await results).toSpliced(writes.length, 1)
         : senderOn(this.#pool.urgent)(writes, reads);
     };
+  }
+
+  /** For a lone withdrawal that is sent through `ending`: the expression that lets the lock go early. */
+  lettingGo(keys: readonly string[] | undefined): string | undefined {
+    const first = this.#endedBy(keys);
+    return first && letGo(first);
   }
 
   backOff(): void {
@@ -93,17 +101,23 @@ export class TurnLock {
     return this.#host.now() < this.#retryAt;
   }
 
-  async #wait(ahead: string, reads: string): Promise<Results> {
+  #endedBy(keys: readonly string[] | undefined): Renewal | undefined {
+    const first = this.#first;
+    return first && !this.#blocked && keys?.includes(first.key) ? first : undefined;
+  }
+
+  async #wait(ahead: TurnAhead, reads: string): Promise<Results> {
     const first = this.#first;
     if (first === undefined || this.#isBackingOff) throw hungUp();
     const own = this.#connection ? '' : `GET_LOCK(${lockOf(first.id)}, 0), `;
-    const theirs = lockOf(ahead);
+    const theirs = lockOf(ahead.first);
     this.#blocked = true;
     try {
       this.#connection ??= await this.#pool.borrow();
       this.#connection.limit = BLOCK + this.#host.timeout;
       const wait = `DO ${own}GET_LOCK(${theirs}, ${BLOCK / 1000}), RELEASE_LOCK(${theirs})`;
-      return (await this.#connection.query(`${wait};${reads}`)).slice(1);
+      const written = awaitWrite({ key: first.key, id: ahead.last });
+      return (await this.#connection.query(`${wait};${written};${reads}`)).slice(2);
     } catch (error) {
       this.backOff();
       throw error;
@@ -122,7 +136,7 @@ export class TurnLock {
     this.#first = this.#connection = undefined;
     clearTimeout(this.#linger);
     if (first === undefined || connection === undefined) return undefined;
-    const packet = [...writes, `DO RELEASE_LOCK(${lockOf(first.id)})`, ...reads].join(';');
+    const packet = [...writes, `DO ${letGo(first)}`, ...reads].join(';');
     const results = this.#pool.use(() => connection.query(packet), connection);
     if (connection.alive) return results;
     results.catch(() => {});
@@ -131,3 +145,4 @@ export class TurnLock {
 }
 
 const lockOf = (id: string): string => text(`anylock:${id}`);
+const letGo = ({ id }: Renewal): string => `RELEASE_LOCK(${lockOf(id)})`;
