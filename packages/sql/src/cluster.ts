@@ -9,6 +9,9 @@ type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
 /** For how many ms `close` waits for a last statement. */
 const CLOSE_LIMIT = 250;
 
+/** From a round trip of so many ms, a release that waits for an add's connection costs more than one kept for it. */
+const FAR = 20;
+
 /** How many calls of `renew` can run side by side. */
 const RENEWING = 4;
 /** For batches and all else but renewals. */
@@ -32,8 +35,8 @@ export interface Pool<Client> {
   borrow(): Promise<Connection<Client>>;
   /** For batches with withdrawals. These go ahead of other requests, and have a spare connection of their own. */
   readonly urgent: Pick<Pool<Client>, 'use' | 'query'>;
-  /** Opens that one before it is needed, or keeps it open. */
-  readySpare(): void;
+  /** Opens that one before it is needed, or keeps it open. A server ends one that is never pinged. */
+  readySpare(pings?: boolean): void;
   /**
    * Whether a connection is not in use. One whose request has just failed counts too: what cut it has most likely
    * cut those of other pools as well, so the retry is better off with a new one.
@@ -58,6 +61,8 @@ export class Cluster<Client> {
   readonly #started = new Set<unknown>();
   /** Stays open and silent through a rest, only to tell its server if that has been replaced. No pool uses it again. */
   #kept: Connection<Client> | undefined;
+  /** The quickest answer to a ping, in ms. */
+  #roundTrip = Infinity;
   #closed = false;
 
   constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
@@ -138,8 +143,33 @@ export class Cluster<Client> {
       query: (sql) => urgent.use((connection) => connection.query(sql)),
     };
     const query = (sql: string): Promise<Results> => use((connection) => connection.query(sql));
-    const readySpare = (): void => void (this.#closed || pool.readySpare());
+    const readySpare = (pings = false): void => {
+      if (this.#closed) return;
+      const askedAt = now();
+      pool.readySpare((spare) =>
+        pings && Number(readyAt.get(spare)) < askedAt
+          ? use(() => spare.query(this.#driver.ping), spare)
+          : pool.release(spare),
+      );
+    };
     return { use, borrow, urgent, query, readySpare, hasFree: () => pool.hasFree };
+  }
+
+  /**
+   * Keeps a connection ready for renewals, which could not get one from a server that is full. Far from the server it
+   * keeps the spare one too, without waiting for it.
+   */
+  async keepReady(): Promise<void> {
+    const isFirst = this.#roundTrip === Infinity;
+    await this.renewals.use(async (connection) => {
+      const sentAt = this.#host.now();
+      await connection.query(this.#driver.ping);
+      this.#roundTrip = Math.min(this.#roundTrip, this.#host.now() - sentAt);
+    });
+    if (this.#roundTrip < FAR) return;
+    // One slow answer may show only a busy moment.
+    if (isFirst) await this.keepReady();
+    else this.work.readySpare(true);
   }
 
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */

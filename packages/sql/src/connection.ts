@@ -19,6 +19,8 @@ export interface Wire<Client> {
 }
 
 export interface Driver<Client> {
+  /** A statement that does nothing. */
+  readonly ping: string;
   dial(settings: DriverSettings, onEnd: (error: unknown) => void): Wire<Client>;
   /** Readies a new connection, creates the tables if they are missing, and says which server it reached. */
   prepare(connection: Connection<Client>): Promise<string>;

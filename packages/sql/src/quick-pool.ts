@@ -70,8 +70,8 @@ export class QuickPool<T extends object> {
     this.#atHand = undefined;
   }
 
-  readySpare(): void {
-    this.#spare.ready();
+  readySpare(visit?: (resource: T) => unknown): void {
+    this.#spare.ready(visit);
   }
 
   forgoSpare(): void {

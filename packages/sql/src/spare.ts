@@ -39,13 +39,12 @@ export class Spare<T extends object> {
     return pool !== undefined && pool.numFree() > pool.numPendingAcquires() && !this.#isForgone();
   }
 
-  /** Makes it now, or puts off its end. */
-  ready(): void {
+  /** Makes it now, or puts off its end. `visit` is given it, and must release it. */
+  ready(visit: (resource: T) => unknown = (resource) => this.release(resource)): void {
     if (this.#pool && this.#pool.numUsed() + this.#pool.numPendingAcquires() > 0) return;
-    this.acquire()?.promise.then(
-      (resource) => this.release(resource),
-      () => {},
-    );
+    this.acquire()
+      ?.promise.then(visit)
+      .catch(() => {});
   }
 
   /** Undefined while it is done without. */

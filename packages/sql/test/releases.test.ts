@@ -2,12 +2,13 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { FaultProxy, until } from '@anylock/conformance';
 import { diagnose } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
-import { startLocalMariaDb, startLocalPostgres } from '@anylock/testbed';
+import { startLocalMariaDb, startPgBouncer } from '@anylock/testbed';
 import { afterAll, describe, expect, test } from 'vitest';
 import { emptyDatabase, knexIn, run, withParts } from './support.js';
 
-const [postgres, mariaDb] = await Promise.all([startLocalPostgres(), startLocalMariaDb()]);
-afterAll(() => Promise.all([postgres.stop(), mariaDb.stop()]));
+const [pooled, mariaDb] = await Promise.all([startPgBouncer(), startLocalMariaDb()]);
+const postgres = { url: pooled.directUrl };
+afterAll(() => Promise.all([pooled.stop(), mariaDb.stop()]));
 
 /** No request runs out of time within a test, so whatever is kept back stays so. */
 const PATIENT = { ttl: 600_000, timeout: 600_000, wait: 600_000 };
@@ -78,11 +79,12 @@ describe.concurrent.each([
   });
 
   /** A provider that can open no connection between `shut()` and the call of what that returns. */
-  async function gated(context, url, options) {
+  async function gated(context, url, options, delay = 0) {
     const { hostname: host, port } = new URL(url);
     let gate = Promise.resolve();
     const proxy = await FaultProxy.start(() => gate.then(() => ({ host, port: Number(port) })));
     context.onTestFinished(() => proxy.close());
+    proxy.delay(delay);
     const locks = await opened(context, withParts(url, { port: String(proxy.port) }), options);
     const shut = () => {
       let open;
@@ -103,6 +105,49 @@ describe.concurrent.each([
       expect(await rival.tryAcquire('old')).not.toBeNull();
     });
 
+  // PostgreSQL's listening connection would stand in for the spare one, but a pooler leaves it none.
+  const withNoListener = (url) =>
+    server === postgres ? withParts(url, { port: new URL(pooled.url).port }) : url;
+
+  test('far from the server, passes a request on the only connection for those, and needs no new one', async (context) => {
+    const url = await emptyDatabase(server.url);
+    const rival = await opened(context, url);
+    const { locks, shut } = await gated(context, withNoListener(url), {}, 15);
+    const lock = await locks.acquire('old');
+    const open = shut();
+    await releaseBesideStuck(context, url, locks, lock, 1).finally(open);
+    expect(await rival.tryAcquire('old')).not.toBeNull();
+  });
+
+  test.for([
+    ['has no connection kept open for it near the server', 0, 1],
+    ['has a connection kept open for it far from the server', 15, 2],
+  ])('%s', async ([, delay, expected], context) => {
+    const { url } = await behindProxy(context, await emptyDatabase(server.url), delay);
+    const pinged = [];
+    const afterCreate = (client, done) => {
+      const query = client.query.bind(client);
+      client.query = (...args) => {
+        if (/^(DO|SELECT) 1$/.test(args[0].sql ?? args[0].text ?? args[0])) pinged.push(client);
+        return query(...args);
+      };
+      done();
+    };
+    const config = { client: server === postgres ? 'pg' : 'mysql2', connection: url, pool: { afterCreate } };
+    const locks = await opened(context, config, { ttl: 1000 });
+    const pingsOverSweeps = async (count) => {
+      pinged.length = 0;
+      await until('it has swept', async () => {
+        await locks.inspect('in use');
+        return pinged.filter((client) => client === pinged[0]).length >= count;
+      });
+      return new Set(pinged).size;
+    };
+    // The first answers may be slow at any distance.
+    await pingsOverSweeps(2);
+    expect(await pingsOverSweeps(3)).toBe(expected);
+  });
+
   // Only there does a diagnosis open a connection.
   if (server === mariaDb)
     test('gives up its spare connection when the server is full', async (context) => {
@@ -119,11 +164,35 @@ describe.concurrent.each([
       expect(await Promise.race([diagnose(locks), stillFull])).toMatchObject({ ttl: PATIENT.ttl });
     });
 
-  async function proxied(context, url) {
+  if (server === mariaDb)
+    test('far from a server with no room for its spare connection, does without', async (context) => {
+      const direct = await emptyDatabase(server.url);
+      await run(
+        direct,
+        "CREATE USER two IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 2",
+        `GRANT ALL ON ${new URL(direct).pathname.slice(1)}.* TO two`,
+      );
+      const { url } = await behindProxy(
+        context,
+        withParts(direct, { username: 'two', password: 'hunter2' }),
+        15,
+      );
+      const locks = await opened(context, url, { timeout: 10_000 });
+      await (await locks.acquire('old')).release();
+      expect(await (await opened(context, direct)).tryAcquire('old')).not.toBeNull();
+    });
+
+  async function behindProxy(context, url, delay = 0) {
     const { hostname: host, port } = new URL(url);
     const proxy = await FaultProxy.start({ host, port: Number(port) });
     context.onTestFinished(() => proxy.close());
-    return { proxy, locks: await opened(context, withParts(url, { port: String(proxy.port) })) };
+    proxy.delay(delay);
+    return { proxy, url: withParts(url, { port: String(proxy.port) }) };
+  }
+
+  async function proxied(context, direct) {
+    const { proxy, url } = await behindProxy(context, direct);
+    return { proxy, locks: await opened(context, url) };
   }
 
   /** Sends the release in one batch with the call, which must take a round trip more. */
@@ -163,10 +232,10 @@ describe.concurrent.each([
   test('has a spare connection opened for it by a backlog', async (context) => {
     const { locks, proxy } = await proxied(context, await emptyDatabase(server.url));
     await locks.acquire('old');
-    const before = proxy.traffic().connections;
     // One batch is full, and the other takes a second connection.
     await Promise.all(Array.from({ length: 512 }, (_, index) => locks.acquire(`name-${index}`)));
-    await until('there is a third', () => proxy.traffic().connections >= before + 2, 5000);
+    const usual = server === postgres ? 3 : 2;
+    await until('there is a third', () => proxy.traffic().connections >= usual + 2, 5000);
   });
 
   test('resolves, and lets the rival in, before an add in its batch has the new connection that it needs', async (context) => {

@@ -19,6 +19,7 @@ const X_PROTOCOL = 11;
 const GREETING_LIMIT = 0.8;
 
 export class MysqlDriver implements Driver<Client> {
+  readonly ping = 'DO 1';
   readonly tables: Tables;
   readonly #mysql = loadMysql2();
   readonly #host: StoreHost;

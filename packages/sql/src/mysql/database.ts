@@ -157,9 +157,8 @@ export class MysqlDatabase implements Database {
     return this.#select(sql.scanMarks(from, to));
   }
 
-  /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
-    await this.#cluster.renewals.query(sql.PING);
+    await this.#cluster.keepReady();
     const { lapsedBefore } = this.failover;
     let more = false;
     for (const table of EXPIRING_TABLES) {

@@ -151,8 +151,6 @@ export const DISOWN = `
   UPDATE anylock_buckets SET counter = -1
   WHERE bucket = ${MARKER.server} AND counter = ${SERVER} AND CONCAT(@@read_only) IN ('0', 'OFF')`;
 
-export const PING = 'DO 1';
-
 function details(upgraded: boolean): string {
   return `name, id, mode, ${upgraded ? 'COALESCE(permits, capacity)' : 'capacity'}, owner, since,
       (expires - ${NOW}) / 1e3, token${upgraded ? ', weight, label' : ''}`;

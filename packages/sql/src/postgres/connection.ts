@@ -34,6 +34,7 @@ function unlessMissing(error: Error & { code?: string }): undefined {
 }
 
 export class PostgresDriver implements Driver<Client> {
+  readonly ping = 'SELECT 1';
   readonly hosts: Hosts;
   readonly #source: ServerSource;
   readonly #settings: PostgresSettings;

@@ -25,7 +25,7 @@ import { nameOf } from '../layout.js';
 import { PostgresDriver, type PostgresSettings } from './connection.js';
 import { Crowds } from './crowds.js';
 import { findingsOf } from './diagnose.js';
-import { PING, type Statements } from './sql.js';
+import type { Statements } from './sql.js';
 import { FLEET } from './watch-policy.js';
 import { Watcher } from './watcher.js';
 
@@ -87,7 +87,7 @@ export class PostgresDatabase implements Database {
     const [hears] = await Promise.all([
       this.#watcher.start(() => this.#driver.proxied),
       this.#cluster.work.use(async () => {}),
-      this.#cluster.renewals.use(async () => {}),
+      this.#cluster.keepReady(),
     ]);
     this.guarantees = postgresGuarantees(!hears, this.failover !== undefined);
   }
@@ -181,14 +181,13 @@ export class PostgresDatabase implements Database {
     return this.#call((sql) => sql.marked(key));
   }
 
-  /** Also keeps a connection ready for renewals, which could not get one from a server that is full. */
   async sweep(): Promise<boolean> {
     const sentAt = this.#host.now();
     this.#crowds.clear();
     const most = this.guarantees.wake === 'push' ? FLEET : 0;
     const [[more, providers]] = await Promise.all([
       this.#call<[boolean, number]>((sql) => sql.sweep(this.#driver.claiming, this.#lapsedBefore(), most)),
-      this.#cluster.renewals.query(PING),
+      this.#cluster.keepReady(),
     ]);
     this.#watcher.policy.counted(providers);
     if (this.failover) this.#recordedAt = sentAt;

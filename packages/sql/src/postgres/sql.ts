@@ -35,8 +35,6 @@ export function lastingPreamble(timeout: number): string {
     SET lock_timeout = ${Math.ceil(timeout / 2)};`;
 }
 
-export const PING = 'SELECT 1';
-
 /** One provider's statements on the tables in one schema. */
 export class Statements {
   /** Quoted. */
