@@ -33,7 +33,8 @@ const MANY_ADDS = 4;
  * `meanwhile` is evaluated once a live row is locked, and has no bearing on it.
  */
 export function withdrawOne(claim: ClaimRef, meanwhile?: string): string {
-  const always = meanwhile === undefined ? '' : ` AND COALESCE(${meanwhile}, 0) >= 0`;
+  // With no column in it, MySQL would evaluate it while planning.
+  const always = meanwhile === undefined ? '' : ` AND COALESCE(${meanwhile}, LENGTH(id)) >= 0`;
   return `DELETE FROM anylock_claims WHERE ${isClaim(claim)} AND expires > ${NOW}${always}`;
 }
 

@@ -114,7 +114,8 @@ export class TurnLock {
     this.#blocked = true;
     try {
       this.#connection ??= await this.#pool.borrow();
-      this.#connection.limit = BLOCK + this.#host.timeout;
+      // The wait for the row can last as long again, however short the timeout.
+      this.#connection.limit = 2 * BLOCK + this.#host.timeout;
       const wait = `DO ${own}GET_LOCK(${theirs}, ${BLOCK / 1000}), RELEASE_LOCK(${theirs})`;
       const written = awaitWrite({ key: first.key, id: ahead.last });
       return (await this.#connection.query(`${wait};${written};${reads}`)).slice(2);
