@@ -2,15 +2,14 @@ import { notNow, Patience, type StoreHost, within } from '@anylock/core/adapter'
 import { hasExpired, type ServerSource } from './config.js';
 import { Connection, type Driver, hungUp, type Results } from './connection.js';
 import type { DriverSettings } from './driver.js';
+import { isFull } from './failover.js';
 import { QuickPool } from './quick-pool.js';
+import { SparePolicy } from './spare-policy.js';
 
 type Work<Client, T> = (connection: Connection<Client>) => Promise<T>;
 
 /** For how many ms `close` waits for a last statement. */
 const CLOSE_LIMIT = 250;
-
-/** From a round trip of so many ms, a release that waits for an add's connection costs more than one kept for it. */
-const FAR = 20;
 
 /** How many calls of `renew` can run side by side. */
 const RENEWING = 4;
@@ -35,8 +34,8 @@ export interface Pool<Client> {
   borrow(): Promise<Connection<Client>>;
   /** For batches with withdrawals. These go ahead of other requests, and have a spare connection of their own. */
   readonly urgent: Pick<Pool<Client>, 'use' | 'query'>;
-  /** Opens that one before it is needed, or keeps it open. A server ends one that is never pinged. */
-  readySpare(pings?: boolean): void;
+  /** Opens that one before it is needed, or keeps it open. With `ping`, the server does not end it as idle either. */
+  readySpare(options?: { ping: boolean }): void;
   /**
    * Whether a connection is not in use. One whose request has just failed counts too: what cut it has most likely
    * cut those of other pools as well, so the retry is better off with a new one.
@@ -55,20 +54,22 @@ export class Cluster<Client> {
   readonly #driver: Driver<Client>;
   readonly #source: ServerSource;
   readonly #host: StoreHost;
+  readonly #sparePolicy: SparePolicy;
   readonly #connections = new Set<Connection<Client>>();
   readonly #pools: QuickPool<Connection<Client>>[] = [];
   /** The pools that have worked since the provider opened or last rested. */
   readonly #started = new Set<unknown>();
   /** Stays open and silent through a rest, only to tell its server if that has been replaced. No pool uses it again. */
   #kept: Connection<Client> | undefined;
-  /** The quickest answer to a ping, in ms. */
-  #roundTrip = Infinity;
+  /** The spare one waits until a connection for requests has been let in, or it could take the server's last place. */
+  #owesSpare = false;
   #closed = false;
 
   constructor(driver: Driver<Client>, source: ServerSource, host: StoreHost) {
     this.#driver = driver;
     this.#source = source;
     this.#host = host;
+    this.#sparePolicy = new SparePolicy(host);
     this.work = this.pool(WORKING);
     // Core retries a renewal after half of this, on another connection. So a silent one delays nothing, and the
     // late reply of a slow one still counts.
@@ -143,11 +144,11 @@ export class Cluster<Client> {
       query: (sql) => urgent.use((connection) => connection.query(sql)),
     };
     const query = (sql: string): Promise<Results> => use((connection) => connection.query(sql));
-    const readySpare = (pings = false): void => {
-      if (this.#closed) return;
+    const readySpare = ({ ping } = { ping: false }): void => {
+      if (this.#closed || this.#host.resting) return;
       const askedAt = now();
       pool.readySpare((spare) =>
-        pings && Number(readyAt.get(spare)) < askedAt
+        ping && Number(readyAt.get(spare)) < askedAt
           ? use(() => spare.query(this.#driver.ping), spare)
           : pool.release(spare),
       );
@@ -160,16 +161,11 @@ export class Cluster<Client> {
    * keeps the spare one too, without waiting for it.
    */
   async keepReady(): Promise<void> {
-    const isFirst = this.#roundTrip === Infinity;
-    await this.renewals.use(async (connection) => {
-      const sentAt = this.#host.now();
-      await connection.query(this.#driver.ping);
-      this.#roundTrip = Math.min(this.#roundTrip, this.#host.now() - sentAt);
-    });
-    if (this.#roundTrip < FAR) return;
-    // One slow answer may show only a busy moment.
-    if (isFirst) await this.keepReady();
-    else this.work.readySpare(true);
+    await this.#ping();
+    if (this.#sparePolicy.needsPing) await this.#ping();
+    if (!this.#sparePolicy.keeps) return;
+    if (this.#connections.size > 1) this.work.readySpare({ ping: true });
+    else this.#owesSpare = true;
   }
 
   /** Runs `work` on a new connection, and hangs up. By default it lets the driver see where the address leads. */
@@ -182,6 +178,7 @@ export class Cluster<Client> {
     const hangUp = (): void => {
       if (!this.#host.resting) return;
       this.#started.clear();
+      this.#owesSpare = false;
       this.#kept = [...this.#connections].find(({ idle, server }) => keepOne && idle && server !== undefined);
       for (const connection of this.#connections) this.#discard(connection);
       for (const pool of this.#pools) pool.putBack();
@@ -199,6 +196,14 @@ export class Cluster<Client> {
     this.#closed = true;
     for (const connection of this.#connections) connection.end();
     await Promise.all(this.#pools.map((pool) => pool.destroy()));
+  }
+
+  #ping(): Promise<void> {
+    return this.renewals.use(async (connection) => {
+      const sentAt = this.#host.now();
+      await connection.query(this.#driver.ping);
+      this.#sparePolicy.pinged(connection.server, this.#host.now() - sentAt);
+    });
   }
 
   #discard(connection: Connection<Client>): void {
@@ -235,6 +240,8 @@ export class Cluster<Client> {
     this.#connections.add(connection);
     try {
       await connection.open(this.#source.afterCreate);
+      if (this.#owesSpare) this.work.readySpare();
+      this.#owesSpare = false;
       const result = await first(connection);
       if (connection.server !== undefined) this.#kept?.end();
       return result;
@@ -242,6 +249,7 @@ export class Cluster<Client> {
       connection.end();
       // The server may be full, and holds depend on renewals and on new connections.
       for (const pool of this.#pools) pool.forgoSpare();
+      if (isFull(error)) this.#sparePolicy.foundFull();
       throw error;
     }
   }

@@ -167,7 +167,7 @@ export class Failover {
   #makeRoom(error: unknown, wereOpen: number): never {
     const open = this.#open();
     const hasMadeRoom = open.length < wereOpen;
-    if (FULL.test(String(error)) && open.length > 1 && !hasMadeRoom) open.find(({ idle }) => idle)?.end();
+    if (isFull(error) && open.length > 1 && !hasMadeRoom) open.find(({ idle }) => idle)?.end();
     throw error;
   }
 
@@ -175,5 +175,7 @@ export class Failover {
     return this.#connections.filter(({ alive }) => alive);
   }
 }
+
+export const isFull = (error: unknown): boolean => FULL.test(String(error));
 
 export const moved = (): Error => unreachable('the address now leads to another server');

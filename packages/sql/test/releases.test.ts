@@ -135,17 +135,17 @@ describe.concurrent.each([
     };
     const config = { client: server === postgres ? 'pg' : 'mysql2', connection: url, pool: { afterCreate } };
     const locks = await opened(context, config, { ttl: 1000 });
-    const pingsOverSweeps = async (count) => {
+    const pingsOf = (client) => pinged.filter((each) => each === client).length;
+    // Again if need be, since the first answers may be slow at any distance, and a stall may replace connections.
+    const isAsExpected = async () => {
       pinged.length = 0;
-      await until('it has swept', async () => {
+      await until('it has swept three times', async () => {
         await locks.inspect('in use');
-        return pinged.filter((client) => client === pinged[0]).length >= count;
+        return pinged.some((client) => pingsOf(client) >= 3);
       });
-      return new Set(pinged).size;
+      return new Set(pinged).size === expected && pinged.every((client) => pingsOf(client) >= 2);
     };
-    // The first answers may be slow at any distance.
-    await pingsOverSweeps(2);
-    expect(await pingsOverSweeps(3)).toBe(expected);
+    await until(`${expected} are pinged`, isAsExpected);
   });
 
   // Only there does a diagnosis open a connection.
@@ -164,22 +164,33 @@ describe.concurrent.each([
       expect(await Promise.race([diagnose(locks), stillFull])).toMatchObject({ ttl: PATIENT.ttl });
     });
 
+  // On PostgreSQL the usual connections are all dialled before the distance is known.
   if (server === mariaDb)
-    test('far from a server with no room for its spare connection, does without', async (context) => {
+    test('far from the server, leaves its last place to the connection for requests', async (context) => {
       const direct = await emptyDatabase(server.url);
       await run(
         direct,
         "CREATE USER two IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 2",
         `GRANT ALL ON ${new URL(direct).pathname.slice(1)}.* TO two`,
       );
-      const { url } = await behindProxy(
-        context,
-        withParts(direct, { username: 'two', password: 'hunter2' }),
-        15,
-      );
-      const locks = await opened(context, url, { timeout: 10_000 });
+      let admitted = 0;
+      const admittedAtEachDial = [];
+      const proxy = await FaultProxy.start(async () => {
+        admittedAtEachDial.push(admitted);
+        return { host: '127.0.0.1', port: Number(new URL(direct).port) };
+      });
+      context.onTestFinished(() => proxy.close());
+      proxy.delay(15);
+      const connection = withParts(direct, {
+        username: 'two',
+        password: 'hunter2',
+        port: String(proxy.port),
+      });
+      const afterCreate = (_, done) => done(void admitted++);
+      const locks = await opened(context, { client: 'mysql2', connection, pool: { afterCreate } });
       await (await locks.acquire('old')).release();
-      expect(await (await opened(context, direct)).tryAcquire('old')).not.toBeNull();
+      await until('the spare one has been tried', () => admittedAtEachDial.length >= 3);
+      expect(admittedAtEachDial).toEqual([0, 1, 2]);
     });
 
   async function behindProxy(context, url, delay = 0) {

@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { SparePolicy } from '../dist/spare-policy.js';
+
+function after(pings, clock = { time: 0 }) {
+  const policy = new SparePolicy({ now: () => clock.time });
+  for (const [server, ms] of pings) policy.pinged(server, ms);
+  return policy;
+}
+
+const on = (server, ...times) => times.map((ms) => [server, ms]);
+
+test.for([
+  ['one quick answer', on('a', 1), false, false],
+  ['one slow answer', on('a', 100), true, false],
+  ['two slow answers', on('a', 100, 20), false, true],
+  ['slow answers around a quick one', on('a', 100, 19, 100, 100), false, false],
+  ['one slow answer from a new server', [...on('a', 100, 100), ...on('b', 100)], true, false],
+  ['a move to a distant server', [...on('a', 1), ...on('b', 100, 100)], false, true],
+])('after %s', ([, pings, needsPing, keeps]) => {
+  const policy = after(pings);
+  expect([policy.needsPing, policy.keeps]).toEqual([needsPing, keeps]);
+});
+
+test('none is kept for ten minutes after the server was full', () => {
+  const clock = { time: 0 };
+  const policy = after(on('a', 100, 100), clock);
+  policy.foundFull();
+  const keepsAt = (time) => Object.assign(clock, { time }) && policy.keeps;
+  expect([599_000, 601_000].map(keepsAt)).toEqual([false, true]);
+});
