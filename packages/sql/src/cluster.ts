@@ -61,7 +61,7 @@ export class Cluster<Client> {
   readonly #started = new Set<unknown>();
   /** Stays open and silent through a rest, only to tell its server if that has been replaced. No pool uses it again. */
   #kept: Connection<Client> | undefined;
-  /** The spare one waits until a connection for requests has been let in, or it could take the server's last place. */
+  /** The spare one waits until a second connection has been let in, or it could take the place of that for requests. */
   #owesSpare = false;
   #closed = false;
 
@@ -240,7 +240,7 @@ export class Cluster<Client> {
     this.#connections.add(connection);
     try {
       await connection.open(this.#source.afterCreate);
-      if (this.#owesSpare) this.work.readySpare();
+      if (this.#owesSpare && this.#sparePolicy.keeps) this.work.readySpare();
       this.#owesSpare = false;
       const result = await first(connection);
       if (connection.server !== undefined) this.#kept?.end();

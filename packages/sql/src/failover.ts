@@ -11,8 +11,8 @@ export const MAX_PROOF_AGE = 30_000;
  */
 const PROOF_AGE = { fresh: 1 / 10, usable: 1 / 5, slowDial: 1 / 3, stale: 2 / 3 };
 
-/** How MySQL and PostgreSQL refuse a connection for want of room. */
-const FULL = /too many (connections|clients)|max_user_connections|connection slots/i;
+/** How MySQL, PostgreSQL and PgBouncer refuse a connection for want of room. */
+const FULL = /too many (connections|clients)|max_user_connections|connection slots|max_client_conn/i;
 
 interface Server {
   readonly id: string;

@@ -8,6 +8,7 @@ const FORGONE_FOR = 10_000;
 /** One resource beside a pool. It is made when it is first wanted, and ended when it has long been idle. */
 export class Spare<T extends object> {
   readonly #createPool: () => KnexPool<T>;
+  readonly #isValid: (resource: T) => boolean;
   readonly #destroy: (resource: T) => void;
   #pool: KnexPool<T> | undefined;
   #resource: T | undefined;
@@ -25,13 +26,16 @@ export class Spare<T extends object> {
       return this.#resource;
     };
     this.#createPool = () => createKnexPool(1, noted, isValid, destroy);
+    this.#isValid = isValid;
     this.#destroy = destroy;
   }
 
-  /** Whether it has been made or is being made. */
+  /** Whether it is there or is being made. knex counts one that has been ended as free, until it is next wanted. */
   get isStarted(): boolean {
     const pool = this.#pool;
-    return pool !== undefined && pool.numFree() + pool.numUsed() + pool.numPendingAcquires() > 0;
+    if (pool === undefined) return false;
+    if (pool.numUsed() + pool.numPendingAcquires() > 0) return true;
+    return this.#resource !== undefined && this.#isValid(this.#resource);
   }
 
   get isFree(): boolean {

@@ -51,12 +51,12 @@ test('a dial that failed is not repeated for each request of a round', async () 
 });
 
 /** Three idle connections to a server that refuses more. `meanwhile` runs during each refused dial. */
-function onFullServer(meanwhile) {
+function onFullServer(meanwhile, message = 'too many connections') {
   const connections = [];
   const host = { ttl: 30_000, renewTimeout: 5000, time: 0, now: () => host.time, proven() {} };
   const refused = async () => {
     meanwhile(connections, connect);
-    throw new Error('too many connections');
+    throw new Error(message);
   };
   const failover = new Failover(host, refused, String);
   const connect = () => {
@@ -67,12 +67,17 @@ function onFullServer(meanwhile) {
   for (let count = 0; count < 3; count++) connect();
   return async () => {
     host.time += 10_000;
-    await expect(failover.prove(0)).rejects.toThrow('too many');
+    await expect(failover.prove(0)).rejects.toThrow(message);
     return connections.map(({ alive }) => alive);
   };
 }
 
 describe('on a full server, a provider gives up', () => {
+  test('a connection to PgBouncer too', async () => {
+    const openAfterRefusal = onFullServer(() => {}, 'no more connections allowed (max_client_conn)');
+    expect(await openAfterRefusal()).toEqual([false, true, true]);
+  });
+
   test('its oldest idle connection, but never its last', async () => {
     const openAfterRefusal = onFullServer(() => {});
     expect(await openAfterRefusal()).toEqual([false, true, true]);

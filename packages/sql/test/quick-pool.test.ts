@@ -184,6 +184,21 @@ describe('a caller in a hurry', () => {
     },
   );
 
+  test('does not bring back one that was given up, while the pool has room', async (context) => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    context.onTestFinished(() => void vi.useRealTimers());
+    const create = vi.fn(async () => ({ valid: true }));
+    const end = (resource) => Object.assign(resource, { valid: false });
+    const pool = new QuickPool(2, create, ({ valid }) => valid, end);
+    pool.readySpare();
+    await vi.waitUntil(() => pool.hasFree);
+    pool.forgoSpare();
+    vi.advanceTimersByTime(11_000);
+    await pool.acquire(true).promise;
+    await sleep(50);
+    expect(create).toHaveBeenCalledTimes(2);
+  });
+
   test.for([0, 1, 2, 3, 4, 5, 6, 7, 8])('gives one back if both come within %i microtasks', async (gap) => {
     const { pool, usual, spare, made } = await full();
     const first = pool.acquire(true).promise;

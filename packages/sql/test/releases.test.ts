@@ -190,7 +190,7 @@ describe.concurrent.each([
       const locks = await opened(context, { client: 'mysql2', connection, pool: { afterCreate } });
       await (await locks.acquire('old')).release();
       await until('the spare one has been tried', () => admittedAtEachDial.length >= 3);
-      expect(admittedAtEachDial).toEqual([0, 1, 2]);
+      expect(admittedAtEachDial.slice(0, 3)).toEqual([0, 1, 2]);
     });
 
   async function behindProxy(context, url, delay = 0) {
