@@ -49,6 +49,12 @@ export class Fleet implements AsyncDisposable {
     });
   }
 
+  /** As `play`, after one contest that is not counted, since the first call after a pause may have to greet the server. */
+  async resume(contest: Contest, ms: number): Promise<Spell> {
+    await this.#clients.do('contest', contest, this.#patience);
+    return this.play(contest, ms);
+  }
+
   /** Closes the providers, and gives the processor time that is used in each ms without them. */
   async idleShare(settle: number, ms: number): Promise<number> {
     await this.#clients.do('closeRivals');

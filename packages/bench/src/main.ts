@@ -28,7 +28,7 @@ const USAGE = `Usage: npm run bench -- [--only BACKEND,...] [--parts PART,...] [
 
   --only          ${Object.keys(STARTABLE).join(', ')}
   --parts         speed (${SPEED.join(', ')}), scale (growth, held), load, rivals
-  --quick         a third of the runs, a ttl of 10 s for long holds, "load" at a tenth of its sizes, "rivals" at 1 ms only
+  --quick         a brief warm-up, a third of the runs, a ttl of 10 s for long holds, "load" at a tenth of its sizes, "rivals" at 1 ms only
   --runs N        N timed runs of each workload, or turns of each size in "rivals"
   --providers N   how many wait on one name in "rivals" (default 100)
   --ours          only anylock's acquire: no peers, withLock or thread

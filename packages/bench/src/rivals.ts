@@ -72,8 +72,8 @@ async function measureNear(subject: Subject, size: number): Promise<Rivalry[]> {
     // MySQL's reader remembers a long queue, so a contest would pay for the one before.
     for (const fleet of [many, few]) await fleet.play(contest, WARM_UP);
     for (let turn = 0; turn < (run.runs ?? TURNS[contest] / (run.quick ? 3 : 1)); turn++) {
-      spells.large.push(await many.play(contest, TURN));
-      spells.small.push(await few.play(contest, TURN));
+      spells.large.push(await many.resume(contest, TURN));
+      spells.small.push(await few.resume(contest, TURN));
       spells.paced.push(await few.play(contest, TURN, costOf(spells.large).period));
     }
     measured.push({ large: costOf(spells.large), small: costOf(spells.small), paced: costOf(spells.paced) });

@@ -6,6 +6,8 @@ import type { Load, Tally } from './runner-main.js';
 
 interface Workload extends Load {
   readonly repeats: number;
+  /** In ms. Long enough for every library's rate to level off, which takes longest where each process has few turns. */
+  readonly warmUp: number;
   readonly processes: number;
   /** Through a proxy that adds 1 ms each way. */
   readonly delayed?: boolean;
@@ -14,17 +16,18 @@ interface Workload extends Load {
 }
 
 // Short runs keep a pair close in time. A p99 wait needs longer ones, since no wait can outlast its run by much.
-const many = { processes: 1, callers: 64, ms: 300 };
-const hot = { processes: 4, callers: 4, name: 'hot', hold: 1 };
-const WARM_UP = 1200;
+const many = { processes: 1, callers: 64, ms: 300, warmUp: 2000 };
+const hot = { processes: 4, callers: 4, name: 'hot', hold: 1, warmUp: 10_000 };
+
+const QUICK_WARM_UP = 1200;
 
 export const FORMS = ['anylock withLock', 'anylock thread'] as const;
 
 export const WORKLOADS = {
-  serial: { processes: 1, callers: 1, name: 'serial', ms: 200, repeats: 25, forms: true },
+  serial: { processes: 1, callers: 1, name: 'serial', ms: 200, warmUp: 2000, repeats: 25, forms: true },
   many: { ...many, repeats: 31, forms: true },
   hot: { ...hot, ms: 2000, repeats: 9 },
-  relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, repeats: 9 },
+  relay: { processes: 8, callers: 1, name: 'relay', hold: 1, ms: 800, warmUp: 30_000, repeats: 15 },
   'many+1ms': { ...many, delayed: true, repeats: 5 },
   'hot+1ms': { ...hot, ms: 800, delayed: true, repeats: 3 },
 } satisfies Record<string, Workload>;
@@ -47,7 +50,7 @@ export async function measure(
   name: WorkloadName,
   { quick, ours, runs, say, profile }: Run,
 ): Promise<Samples> {
-  const { processes, delayed, forms, repeats: planned, ...load }: Workload = WORKLOADS[name];
+  const { processes, delayed, forms, warmUp, repeats: planned, ...load }: Workload = WORKLOADS[name];
   const { ms } = load;
   const repeats = runs ?? (quick ? Math.ceil(planned / 3) : planned);
   const others = [
@@ -69,13 +72,12 @@ export async function measure(
   try {
     for (const { contender, runners } of teams)
       for (const runner of runners) await runner.do('open', contender, distant?.url ?? serverUrl);
-    for (let repeat = 0; repeat <= repeats; repeat++) {
+    // The warm-up goes by turns too. A library that sat out the whole of another's would have gone cold again.
+    const warmUps = Math.ceil((quick ? QUICK_WARM_UP : warmUp) / ms);
+    for (let repeat = 1 - warmUps; repeat <= repeats; repeat++) {
       for (const { contender, runners, samples } of teams) {
-        say(`${name}, ${repeat === 0 ? 'warm-up' : `${repeat} of ${repeats}`}: ${contender}`);
-        const length = repeat === 0 ? WARM_UP : ms;
-        const tallies = await Promise.all(
-          runners.map((runner) => runner.do('load', { ...load, ms: length })),
-        );
+        say(`${name}, ${repeat <= 0 ? 'warm-up' : `${repeat} of ${repeats}`}: ${contender}`);
+        const tallies = await Promise.all(runners.map((runner) => runner.do('load', load)));
         if (repeat > 0) samples.push(summarise(tallies, ms));
       }
     }
