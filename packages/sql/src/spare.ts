@@ -12,6 +12,8 @@ export class Spare<T extends object> {
   readonly #destroy: (resource: T) => void;
   #pool: KnexPool<T> | undefined;
   #resource: T | undefined;
+  /** The resource that was last given up. */
+  #ended: T | undefined;
   #forgoneUntil = -Infinity;
 
   /** `destroy` must make a resource invalid, and can be called twice for one. */
@@ -27,7 +29,10 @@ export class Spare<T extends object> {
     };
     this.#createPool = () => createKnexPool(1, noted, isValid, destroy);
     this.#isValid = isValid;
-    this.#destroy = destroy;
+    this.#destroy = (resource) => {
+      this.#ended = resource;
+      destroy(resource);
+    };
   }
 
   /** Whether it is there or is being made. knex counts one that has been ended as free, until it is next wanted. */
@@ -40,7 +45,8 @@ export class Spare<T extends object> {
 
   get isFree(): boolean {
     const pool = this.#pool;
-    return pool !== undefined && pool.numFree() > pool.numPendingAcquires() && !this.#isForgone();
+    if (pool === undefined || this.#resource === this.#ended) return false;
+    return pool.numFree() > pool.numPendingAcquires() && !this.#isForgone();
   }
 
   /** Makes it now, or puts off its end. `visit` is given it, and must release it. */

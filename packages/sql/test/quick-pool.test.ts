@@ -194,6 +194,7 @@ describe('a caller in a hurry', () => {
     await vi.waitUntil(() => pool.hasFree);
     pool.forgoSpare();
     vi.advanceTimersByTime(11_000);
+    expect(pool.hasFree).toBe(false);
     await pool.acquire(true).promise;
     await sleep(50);
     expect(create).toHaveBeenCalledTimes(2);
