@@ -100,6 +100,16 @@ test("the README's chaos figures are the totals of the chaos page", () => {
   );
 });
 
+test("the README's ratios are those of the performance page", () => {
+  const ratiosIn = (page) =>
+    Array.from(
+      read(page).matchAll(/^\| ([^|]+) \| [a-z@][^|]+((?:\| [\d.]+×[^|]*){4})\|/gm),
+      ([, backend, cells]) => [backend, ...cells.match(/[\d.]+/g)],
+    );
+  expect(ratiosIn('README.md')).toHaveLength(6);
+  expect(ratiosIn('README.md')).toEqual(ratiosIn('docs/performance.md'));
+});
+
 describe('the adapter in the manual passes the suite', () => {
   const module = join(folder, 'json-store.cjs');
   const [contents] = blocksOf('docs/writing-an-adapter.md');
