@@ -204,7 +204,9 @@ test('a release resolves before an add in its batch that finds a rival', async (
 test('the releases of one name in a batch resolve together, however far apart their replies come', async () => {
   await using locks = await open(server.url, { namespace: 'together', ...patient });
   const [first, second] = [await locks.acquire('a'), locks.acquire('a')];
+  // The server shows the waiter before its add is answered, and a hand-off needs that answer. A try comes after it.
   await until('it waits', async () => (await locks.inspect('a')).waiters.length === 1);
+  expect(await locks.tryAcquire('a')).toBeNull();
   const { write } = Connection.prototype;
   let writes = 0;
   using _ = vi.spyOn(Connection.prototype, 'write').mockImplementation(async function (this: never, ...args) {
