@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { FaultProxy, Trial, until } from '@anylock/conformance';
 import { countAdmitted } from '@anylock/core/adapter';
 import { createSqlLockProvider } from '@anylock/sql';
@@ -131,6 +131,8 @@ test('ten times the waiting providers cost at most 15 times the bytes, and one p
       const holder = await (await trial.connect(LONG)).acquire('line');
       const all = await times(count, () => trial.connect(LONG));
       await times(count, (index) => all[index].withLock(`warm-${index}`, () => {}));
+      // On a busy machine, one may have taken the server for a distant one, and still be opening a connection.
+      await until('all is quiet', async () => seen.bytes === (await sleep(300).then(() => seen.bytes)));
       Object.assign(seen, { bytes: 0, requests: [], replies: [] });
       const turns = times(count, (index) => all[index].withLock('line', () => {}, { wait: 120_000 }));
       await until('all wait', () => seen.replies.filter((text) => text.includes('/line')).length >= count);

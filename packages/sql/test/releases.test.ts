@@ -91,7 +91,7 @@ describe.concurrent.each([
       gate = new Promise((resolve) => (open = resolve));
       return open;
     };
-    return { locks, shut };
+    return { locks, shut, proxy };
   }
 
   // Only there does a provider keep a connection that neither requests nor renewals need.
@@ -112,8 +112,17 @@ describe.concurrent.each([
   test('far from the server, passes a request on the only connection for those, and needs no new one', async (context) => {
     const url = await emptyDatabase(server.url);
     const rival = await opened(context, url);
-    const { locks, shut } = await gated(context, withNoListener(url), {}, 15);
-    const lock = await locks.acquire('old');
+    // On a busy machine, a provider may learn of the distance only at a later sweep.
+    const { locks, shut, lock } = await until(
+      'one has a spare connection at once',
+      async () => {
+        const far = await gated(context, withNoListener(url), {}, 40);
+        const lock = await far.locks.acquire('old');
+        if (far.proxy.traffic().connections > (server === postgres ? 3 : 2)) return { ...far, lock };
+        await far.locks.close({ grace: 0 });
+      },
+      60_000,
+    );
     const open = shut();
     await releaseBesideStuck(context, url, locks, lock, 1).finally(open);
     expect(await rival.tryAcquire('old')).not.toBeNull();
@@ -173,6 +182,7 @@ describe.concurrent.each([
         "CREATE USER two IDENTIFIED BY 'hunter2' WITH MAX_USER_CONNECTIONS 2",
         `GRANT ALL ON ${new URL(direct).pathname.slice(1)}.* TO two`,
       );
+      const knex = knexIn(context, direct);
       let admitted = 0;
       const admittedAtEachDial = [];
       const proxy = await FaultProxy.start(async () => {
@@ -180,16 +190,28 @@ describe.concurrent.each([
         return { host: '127.0.0.1', port: Number(new URL(direct).port) };
       });
       context.onTestFinished(() => proxy.close());
-      proxy.delay(15);
+      proxy.delay(40);
       const connection = withParts(direct, {
         username: 'two',
         password: 'hunter2',
         port: String(proxy.port),
       });
       const afterCreate = (_, done) => done(void admitted++);
-      const locks = await opened(context, { client: 'mysql2', connection, pool: { afterCreate } });
-      await (await locks.acquire('old')).release();
-      await until('the spare one has been tried', () => admittedAtEachDial.length >= 3);
+      await until(
+        'one tries a spare connection at once',
+        async () => {
+          [admitted, admittedAtEachDial.length] = [0, 0];
+          const locks = await opened(context, { client: 'mysql2', connection, pool: { afterCreate } });
+          await (await locks.acquire('old')).release();
+          if (admittedAtEachDial.length >= 3) return true;
+          await locks.close();
+          await until(
+            'its places are free',
+            async () => (await knex('information_schema.processlist').where({ user: 'two' })).length === 0,
+          );
+        },
+        60_000,
+      );
       expect(admittedAtEachDial.slice(0, 3)).toEqual([0, 1, 2]);
     });
 

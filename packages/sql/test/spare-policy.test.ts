@@ -12,13 +12,22 @@ const on = (server, ...times) => times.map((ms) => [server, ms]);
 test.for([
   ['one quick answer', on('a', 1), false, false],
   ['one slow answer', on('a', 100), true, false],
-  ['two slow answers', on('a', 100, 20), false, true],
+  ['two slow answers that are alike', on('a', 21, 20), false, true],
+  ['slow answers that differ, as on a busy machine', on('a', 136, 92, 63), false, false],
   ['slow answers around a quick one', on('a', 100, 19, 100, 100), false, false],
   ['one slow answer from a new server', [...on('a', 100, 100), ...on('b', 100)], true, false],
   ['a move to a distant server', [...on('a', 1), ...on('b', 100, 100)], false, true],
 ])('after %s', ([, pings, needsPing, keeps]) => {
   const policy = after(pings);
   expect([policy.needsPing, policy.keeps]).toEqual([needsPing, keeps]);
+});
+
+test('answers that differ show distance once all have been slow for five seconds', () => {
+  const clock = { time: 0 };
+  const policy = after(on('a', 136, 92), clock);
+  clock.time = 5000;
+  policy.pinged('a', 63);
+  expect(policy.keeps).toBe(true);
 });
 
 test('none is kept for ten minutes after the server was full', () => {
