@@ -12,8 +12,8 @@ export class Spare<T extends object> {
   readonly #destroy: (resource: T) => void;
   #pool: KnexPool<T> | undefined;
   #resource: T | undefined;
-  /** The resource that was last given up. */
-  #ended: T | undefined;
+  /** The resource, if it was invalid when it was last released. */
+  #failed: T | undefined;
   #forgoneUntil = -Infinity;
 
   /** `destroy` must make a resource invalid, and can be called twice for one. */
@@ -29,10 +29,7 @@ export class Spare<T extends object> {
     };
     this.#createPool = () => createKnexPool(1, noted, isValid, destroy);
     this.#isValid = isValid;
-    this.#destroy = (resource) => {
-      this.#ended = resource;
-      destroy(resource);
-    };
+    this.#destroy = destroy;
   }
 
   /** Whether it is there or is being made. knex counts one that has been ended as free, until it is next wanted. */
@@ -43,10 +40,13 @@ export class Spare<T extends object> {
     return this.#resource !== undefined && this.#isValid(this.#resource);
   }
 
+  /** One that failed in its last use counts too, but not one that has ended while it was idle. */
   get isFree(): boolean {
-    const pool = this.#pool;
-    if (pool === undefined || this.#resource === this.#ended) return false;
-    return pool.numFree() > pool.numPendingAcquires() && !this.#isForgone();
+    const [pool, resource] = [this.#pool, this.#resource];
+    if (pool === undefined || resource === undefined || this.#isForgone()) return false;
+    return (
+      pool.numFree() > pool.numPendingAcquires() && (resource === this.#failed || this.#isValid(resource))
+    );
   }
 
   /** Makes it now, or puts off its end. `visit` is given it, and must release it. */
@@ -73,6 +73,7 @@ export class Spare<T extends object> {
   /** False if this is another's resource. */
   release(resource: T): boolean {
     if (resource !== this.#resource) return false;
+    this.#failed = this.#isValid(resource) ? undefined : resource;
     if (this.#isForgone()) this.#destroy(resource);
     this.#pool?.release(resource);
     return true;

@@ -132,7 +132,13 @@ test('ten times the waiting providers cost at most 15 times the bytes, and one p
       const all = await times(count, () => trial.connect(LONG));
       await times(count, (index) => all[index].withLock(`warm-${index}`, () => {}));
       // On a busy machine, one may have taken the server for a distant one, and still be opening a connection.
-      await until('all is quiet', async () => seen.bytes === (await sleep(300).then(() => seen.bytes)));
+      await until('all is quiet', async () => {
+        const { bytes } = seen;
+        await sleep(300);
+        // After a stall, timers run before what has arrived is read.
+        await setImmediate();
+        return seen.bytes === bytes;
+      });
       Object.assign(seen, { bytes: 0, requests: [], replies: [] });
       const turns = times(count, (index) => all[index].withLock('line', () => {}, { wait: 120_000 }));
       await until('all wait', () => seen.replies.filter((text) => text.includes('/line')).length >= count);

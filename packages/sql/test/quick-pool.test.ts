@@ -200,6 +200,25 @@ describe('a caller in a hurry', () => {
     expect(create).toHaveBeenCalledTimes(2);
   });
 
+  test.for([
+    ['in use', true],
+    ['idle', false],
+  ])('a spare one that broke while %s counts as free: %s', async ([when, isFree]) => {
+    const pool = new QuickPool(
+      1,
+      async () => ({ valid: true }),
+      ({ valid }) => valid,
+      () => {},
+    );
+    const spare = await new Promise((resolve) => pool.readySpare(resolve));
+    spare.valid = when === 'idle';
+    pool.release(spare);
+    await sleep(20);
+    expect(pool.hasFree).toBe(true);
+    spare.valid = false;
+    expect(pool.hasFree).toBe(isFree);
+  });
+
   test.for([0, 1, 2, 3, 4, 5, 6, 7, 8])('gives one back if both come within %i microtasks', async (gap) => {
     const { pool, usual, spare, made } = await full();
     const first = pool.acquire(true).promise;

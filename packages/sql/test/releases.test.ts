@@ -202,9 +202,12 @@ describe.concurrent.each([
         async () => {
           [admitted, admittedAtEachDial.length] = [0, 0];
           const locks = await opened(context, { client: 'mysql2', connection, pool: { afterCreate } });
-          await (await locks.acquire('old')).release();
-          if (admittedAtEachDial.length >= 3) return true;
-          await locks.close();
+          try {
+            await (await locks.acquire('old')).release();
+            if (admittedAtEachDial.length >= 3) return true;
+          } finally {
+            await locks.close({ grace: 0 });
+          }
           await until(
             'its places are free',
             async () => (await knex('information_schema.processlist').where({ user: 'two' })).length === 0,

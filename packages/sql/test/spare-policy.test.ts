@@ -14,6 +14,8 @@ test.for([
   ['one slow answer', on('a', 100), true, false],
   ['two slow answers that are alike', on('a', 21, 20), false, true],
   ['slow answers that differ, as on a busy machine', on('a', 136, 92, 63), false, false],
+  ['two slow answers that differ by over a tenth', on('a', 100, 111), false, false],
+  ['a slower answer after two that were alike', on('a', 100, 100, 150), false, true],
   ['slow answers around a quick one', on('a', 100, 19, 100, 100), false, false],
   ['one slow answer from a new server', [...on('a', 100, 100), ...on('b', 100)], true, false],
   ['a move to a distant server', [...on('a', 1), ...on('b', 100, 100)], false, true],
@@ -23,9 +25,12 @@ test.for([
 });
 
 test('answers that differ show distance once all have been slow for five seconds', () => {
-  const clock = { time: 0 };
-  const policy = after(on('a', 136, 92), clock);
-  clock.time = 5000;
+  const clock = { time: 100_000 };
+  const policy = after(on('a', 136), clock);
+  clock.time += 4999;
+  policy.pinged('a', 92);
+  expect(policy.keeps).toBe(false);
+  clock.time += 1;
   policy.pinged('a', 63);
   expect(policy.keeps).toBe(true);
 });
