@@ -12,8 +12,8 @@ afterAll(() => {
   return server.stop();
 });
 
-async function connectTwo(url = server.url) {
-  const settings = { namespace: scratchNamespace(), ttl: 600_000, timeout: 60_000, wait: Infinity };
+async function connectTwo(url = server.url, limits = { timeout: 60_000, wait: Infinity }) {
+  const settings = { namespace: scratchNamespace(), ttl: 600_000, ...limits };
   const [locks, rival] = await Promise.all([open(url, settings), open(url, settings)]);
   onTestFinished(async () => void (await Promise.all([locks, rival].map((one) => one.close({ grace: 0 })))));
   return { locks, rival, settings, namespace: settings.namespace };
@@ -121,13 +121,19 @@ describe('among many claims of mixed weights', () => {
     };
     const advance = async (revisions: number): Promise<void> => {
       for (let done = 0; done < revisions; done++)
-        await until('a put', () => plain.put('other').value('').exec());
+        await until('a put', () =>
+          plain
+            .put('other')
+            .value('')
+            .options({ deadline: Date.now() + 10_000 })
+            .exec(),
+        );
     };
     // Or the holders would soon find their claims gone, and what was read would go with them.
     using _ = vi
       .spyOn(require('../../core/dist/engine/claims.js').Claims.prototype, 'wake')
       .mockImplementation(() => {});
-    const { locks, rival } = await connectTwo(own.url);
+    const { locks, rival } = await connectTwo(own.url, { timeout: 20_000, wait: 20_000 });
     await replace(copy, data);
     await advance(5);
     await fill(locks);

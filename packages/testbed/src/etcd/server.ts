@@ -64,6 +64,8 @@ export async function prepareMember(flags: readonly string[]): Promise<LocalEtcd
     env: { ...process.env, ETCD_UNSUPPORTED_ARCH: 'arm64' },
     // A member whose quota is full still serves.
     ready: async () => (await get('/health?exclude=NOSPACE')).ok,
+    // Less than a test's limit, so that a failure shows the server's log.
+    patience: 60_000,
   });
   return {
     url: `${tls ? 'etcds' : 'etcd'}://${address}`,
