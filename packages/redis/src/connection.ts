@@ -86,6 +86,12 @@ export class Connection {
   #probe: Probe | undefined;
   #closedBy: Error | undefined;
   #repliesDue = 0;
+  /** For `replyLast`. Undefined once it has been refused. */
+  #ping: { reject(): void } | undefined = {
+    reject: () => {
+      this.#ping = undefined;
+    },
+  };
   #step: 'dialling' | 'open' | 'logged in' = 'dialling';
 
   constructor(endpoint: Endpoint, patience: Patience, onClose?: (reason: Error) => void) {
@@ -142,11 +148,21 @@ export class Connection {
     });
   }
 
-  run<T>({ sha, source }: Script, keys: readonly string[], args: readonly string[]): Promise<T> {
+  /**
+   * Redis writes first to the client that it last had something for, which is the caller of a script. With
+   * `replyLast`, a PING puts this connection in line earlier, so that those whom the script publishes to hear first.
+   */
+  run<T>(
+    { sha, source }: Script,
+    keys: readonly string[],
+    args: readonly string[],
+    replyLast = false,
+  ): Promise<T> {
     const words = [sha, `${keys.length}`];
     for (const key of keys) words.push(key);
     for (const arg of args) words.push(arg);
-    return this.#await(sendStrings(this.#redis, 'evalsha', words), (error) =>
+    const ping = replyLast ? this.#ping : undefined;
+    return this.#await(sendStrings(this.#redis, 'evalsha', words, ping), (error) =>
       error.message.startsWith('NOSCRIPT')
         ? this.call('eval', source, ...words.slice(1))
         : this.#rethrow(error),

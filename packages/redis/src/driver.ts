@@ -7,6 +7,7 @@ type CommandItem = Parameters<Redis['commandQueue']['push']>[0];
 
 const lengthLine = (length: number): string => `\r\n$${length}\r\n`;
 const LENGTH_LINES = Array.from({ length: 256 }, (_, length) => lengthLine(length));
+const PING = '*1\r\n$4\r\nping\r\n';
 
 let driver: typeof import('ioredis') | undefined;
 
@@ -22,9 +23,15 @@ export function loadDriver(): typeof import('ioredis') {
 
 /**
  * As `redis.call`, for a command that leaves the connection as it was. The driver would convert and measure each
- * argument, and look the command up in several tables, which takes longer than sending it.
+ * argument, and look the command up in several tables, which takes longer than sending it. With `ping`, the same
+ * write may begin with a PING, and that hears if it fails.
  */
-export function sendStrings(redis: Redis, name: string, args: string[]): Promise<unknown> {
+export function sendStrings(
+  redis: Redis,
+  name: string,
+  args: string[],
+  ping?: { reject(error: Error): void },
+): Promise<unknown> {
   const { status, stream, commandQueue } = redis;
   let text = `*${args.length + 1}${lengthLine(name.length)}${name}`;
   for (const arg of args) text += (LENGTH_LINES[arg.length] ?? lengthLine(arg.length)) + arg;
@@ -32,7 +39,16 @@ export function sendStrings(redis: Redis, name: string, args: string[]): Promise
   const isAscii = Buffer.byteLength(text) === text.length;
   if (!isAscii || status !== 'ready' || !stream.writable) return redis.call(name, args);
   return new Promise((resolve, reject) => {
-    stream.write(text, 'latin1');
+    stream.write(ping ? PING + text : text, 'latin1');
+    if (ping) {
+      const command = {
+        name: 'ping',
+        args: [] as string[],
+        resolve: (_: unknown) => {},
+        reject: ping.reject,
+      };
+      commandQueue.push({ command, select: 0 } as CommandItem);
+    }
     const command = { name, args, resolve: (reply: unknown) => resolve(decode(reply)), reject };
     commandQueue.push({ command, select: 0 } as CommandItem);
   });

@@ -25,6 +25,11 @@ const CALM_TTL = 5000;
 const QUIET = 5000;
 /** How long closing waits for the server, in ms. */
 const CLOSE_TIME = 200;
+/**
+ * Under this round trip, in ms, it is worth a command that the next holder hears before the last. On one machine it
+ * could otherwise wait for a core until that one has asked for the lock again.
+ */
+const NEAR = 1;
 
 const NO_HOLD_OFF = [0, undefined] as const;
 
@@ -213,7 +218,9 @@ export class Shard {
     for (const arg of steps.args) args.push(arg);
     this.#sentAt = sentAt;
     this.#options.cluster.upkeep.beatIfNear(sentAt);
-    const sent = server.main.run<Result[] | number | null>(lasting ? LASTING_BATCH : BATCH, keys, args);
+    const script = lasting ? LASTING_BATCH : BATCH;
+    const replyLast = steps.handsOn && server.roundTrip < NEAR;
+    const sent = server.main.run<Result[] | number | null>(script, keys, args, replyLast);
     if (steps.aboutClaims) {
       this.#claimedAt = sentAt;
       // Starts any gathering of evidence now, beside the request.

@@ -17,6 +17,8 @@ export class Steps {
   ops = '';
   /** Whether an answer can grant a claim or extend its lease. */
   aboutClaims = false;
+  /** Whether it most likely hands a lock to a waiter. */
+  handsOn = false;
   readonly keys: string[] = [];
   readonly args: string[] = [];
 

@@ -45,6 +45,8 @@ export class RedisStore implements LockStore {
   readonly #locator: Locator;
   readonly #cluster: Cluster;
   readonly #shards: readonly Shard[];
+  /** The last claim that there was news of. Where one has waited, others most likely do. */
+  #lastHanded: string | undefined;
 
   constructor(host: StoreHost, target: Target, settings: RedisSettings) {
     const { strict, replicaAck, allowEviction } = settings;
@@ -106,6 +108,7 @@ export class RedisStore implements LockStore {
       if (op === 'add') steps.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, id));
       else steps.add(op === 'check' ? Op.check : Op.withdraw, key, id);
     }
+    steps.handsOn = steps.ops === Op.withdraw && requests[0]?.claim.id === this.#lastHanded;
     const reply = await shard.run(steps);
     if (this.#settings.strict && reply.holdOff > 0 && steps.aboutClaims) warnOfStrict(reply);
     const { refusal } = reply.master.server;
@@ -247,6 +250,7 @@ export class RedisStore implements LockStore {
     for (let index = 0; index < words.length; index += 2) {
       const id = withoutSuffix(String(words[index]));
       const token = Number(words[index + 1]);
+      this.#lastHanded = id;
       if (trusted && token > 0) this.#host.grant(id, token);
       else this.#host.wake(id);
     }

@@ -83,7 +83,7 @@ test('a provider that waits does not fetch the whole INFO each second', async ()
   expect(route.traffic().replyBytes - before).toBeLessThan((await node.call('INFO')).length);
 });
 
-test('a provider that is often handed a lock reads INFO in one write with a request, and needs no pings', async () => {
+test('a provider that is often handed a lock reads INFO in one write with a request, and needs none for a ping', async () => {
   await using providers = await crowdOf(2, () => openThrowAwayRedis(node.url, { namespace: 'handed' }));
   const [single, gathered] = [vi.spyOn(Socket.prototype, '_write'), vi.spyOn(Socket.prototype, '_writev')];
   onTestFinished(() => void vi.restoreAllMocks());
@@ -100,7 +100,7 @@ test('a provider that is often handed a lock reads INFO in one write with a requ
     isDone = true;
     return contest;
   });
-  expect(single.mock.calls.filter(([chunk]) => chunk.includes('\nping\r')).length).toBeLessThan(5);
+  expect(single.mock.calls.filter(([chunk]) => String(chunk).endsWith('\nping\r\n')).length).toBeLessThan(5);
 });
 
 test.for([

@@ -21,6 +21,13 @@ test.for(['ioredis', 'ioredis5'])('%s still settles what is put in its commandQu
     expect(await sendStrings(redis, 'echo', [text])).toBe(text);
   expect(await sendStrings(redis, 'eval', ["return { 1, { 'a', false } }", '0'])).toEqual([1, ['a', null]]);
   await expect(sendStrings(redis, 'evalsha', ['0'.repeat(40), '0'])).rejects.toThrow(/^NOSCRIPT/);
+  const refusals = [];
+  const ping = { reject: (error) => refusals.push(error.message) };
+  expect([await sendStrings(redis, 'echo', ['a'], ping), await redis.echo('b')]).toEqual(['a', 'b']);
+  await node.call('ACL', 'SETUSER', 'default', '-ping');
+  expect([await sendStrings(redis, 'echo', ['c'], ping), await redis.echo('d')]).toEqual(['c', 'd']);
+  await node.call('ACL', 'SETUSER', 'default', '+ping');
+  expect(refusals).toEqual([expect.stringMatching(/^NOPERM/)]);
   const unanswered = sendStrings(redis, 'blpop', ['empty', '0']);
   redis.stream.destroy();
   await expect(unanswered).rejects.toThrow('closed');
