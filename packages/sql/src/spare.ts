@@ -12,8 +12,8 @@ export class Spare<T extends object> {
   readonly #destroy: (resource: T) => void;
   #pool: KnexPool<T> | undefined;
   #resource: T | undefined;
-  /** The resource, if it was invalid when it was last released. */
-  #failed: T | undefined;
+  /** Whether the last request to end, here or in the pool beside, broke this resource. */
+  #hasJustFailed = false;
   #forgoneUntil = -Infinity;
 
   /** `destroy` must make a resource invalid, and can be called twice for one. */
@@ -40,13 +40,11 @@ export class Spare<T extends object> {
     return this.#resource !== undefined && this.#isValid(this.#resource);
   }
 
-  /** One that failed in its last use counts too, but not one that has ended while it was idle. */
+  /** One that has just failed counts too, but not one that has ended while it was idle. */
   get isFree(): boolean {
     const [pool, resource] = [this.#pool, this.#resource];
     if (pool === undefined || resource === undefined || this.#isForgone()) return false;
-    return (
-      pool.numFree() > pool.numPendingAcquires() && (resource === this.#failed || this.#isValid(resource))
-    );
+    return pool.numFree() > pool.numPendingAcquires() && (this.#hasJustFailed || this.#isValid(resource));
   }
 
   /** Makes it now, or puts off its end. `visit` is given it, and must release it. */
@@ -72,9 +70,10 @@ export class Spare<T extends object> {
 
   /** False if this is another's resource. */
   release(resource: T): boolean {
+    this.#hasJustFailed = false;
     if (resource !== this.#resource) return false;
-    this.#failed = this.#isValid(resource) ? undefined : resource;
     if (this.#isForgone()) this.#destroy(resource);
+    else this.#hasJustFailed = !this.#isValid(resource);
     this.#pool?.release(resource);
     return true;
   }
@@ -82,6 +81,7 @@ export class Spare<T extends object> {
   /** Ends the resource as soon as it is idle, and makes no other for a while. */
   forgo(): void {
     this.#forgoneUntil = performance.now() + FORGONE_FOR;
+    this.#hasJustFailed = false;
     if (this.#resource && this.#pool?.numUsed() === 0) this.#destroy(this.#resource);
   }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { QuickPool } from '../src/quick-pool.js';
 
 function poolOfOne() {
@@ -218,6 +218,28 @@ describe('a caller in a hurry', () => {
     spare.valid = false;
     expect(pool.hasFree).toBe(isFree);
   });
+
+  test.for(['it is given up', 'another request has ended'])(
+    'a spare one that failed stops counting as free once %s',
+    async (event) => {
+      vi.useFakeTimers({ toFake: ['performance'] });
+      onTestFinished(() => void vi.useRealTimers());
+      const { pool } = poolOfOne();
+      const usual = await pool.acquire().promise;
+      const spare = await new Promise((resolve) => pool.readySpare(resolve));
+      spare.valid = false;
+      pool.release(spare);
+      await sleep(20);
+      expect(pool.hasFree).toBe(true);
+      if (event === 'it is given up') pool.forgoSpare();
+      else {
+        pool.release(usual);
+        pool.take();
+      }
+      vi.advanceTimersByTime(11_000);
+      expect(pool.hasFree).toBe(false);
+    },
+  );
 
   test.for([0, 1, 2, 3, 4, 5, 6, 7, 8])('gives one back if both come within %i microtasks', async (gap) => {
     const { pool, usual, spare, made } = await full();
