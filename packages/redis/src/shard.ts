@@ -64,8 +64,8 @@ export interface Forecast {
 
 export interface ShardOptions extends FailoverOptions {
   readonly cluster: Cluster;
-  /** Hears of hand-offs and evictions. */
-  onNews?(news: string): void;
+  /** Hears of hand-offs and evictions. News `isOwn` if it came with the reply to this provider's request. */
+  onNews?(news: string, isOwn?: boolean): void;
   /** Whether a caller waits that has no claim. */
   isWaiting?(): boolean;
   /** Throws if the server must not be used. */
@@ -254,7 +254,7 @@ export class Shard {
   #takeNews({ server, era, proof }: Master, tail: Result[]): readonly [number, string | undefined] {
     const [holdOff = 0, news, stamp, cause] = tail as [number?, ...string[]];
     if (stamp) proof.stamp = stamp;
-    if (news) this.#options.onNews?.(news);
+    if (news) this.#options.onNews?.(news, true);
     return holdOff > 0 ? [holdOff, this.#failover.explain(server, era, cause)] : NO_HOLD_OFF;
   }
 

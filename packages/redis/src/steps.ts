@@ -17,7 +17,7 @@ export class Steps {
   ops = '';
   /** Whether an answer can grant a claim or extend its lease. */
   aboutClaims = false;
-  /** Whether it most likely hands a lock to a waiter. */
+  /** Whether it most likely hands a lock to another provider. */
   handsOn = false;
   readonly keys: string[] = [];
   readonly args: string[] = [];

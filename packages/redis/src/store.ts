@@ -31,6 +31,8 @@ import { BATCHING, markArgument, Steps, toClaims, wholeMs } from './steps.js';
 const POLL_EVERY = 25;
 /** How long `open` waits for a Cluster's other masters once one has answered, in ms. */
 const OPEN_GRACE = 500;
+/** For so many ms after another provider has handed a lock to this one, it is expected to want it back. */
+const RIVALRY = 1000;
 
 const GONE: Answer = { state: 'gone' };
 const WITHDRAWN: Answer = { state: 'withdrawn' };
@@ -47,6 +49,8 @@ export class RedisStore implements LockStore {
   readonly #shards: readonly Shard[];
   /** The last claim that there was news of. Where one has waited, others most likely do. */
   #lastHanded: string | undefined;
+  /** When another provider's request last brought news. */
+  #rivalHeardAt = -Infinity;
 
   constructor(host: StoreHost, target: Target, settings: RedisSettings) {
     const { strict, replicaAck, allowEviction } = settings;
@@ -60,7 +64,7 @@ export class RedisStore implements LockStore {
     this.#cluster = cluster;
     const masters = (): Promise<Server[]> => this.#masters();
     this.#shards = layouts.map((layout) => {
-      const onNews = (news: string): void => this.#hear(shard, news);
+      const onNews = (news: string, isOwn = false): void => this.#hear(shard, news, isOwn);
       const shard: Shard = new Shard(host, { layout, locator, cluster, strict, replicaAck, masters, onNews });
       return shard;
     });
@@ -108,7 +112,10 @@ export class RedisStore implements LockStore {
       if (op === 'add') steps.add(claim.queue ? Op.queue : Op.try, key, formatClaim(claim, id));
       else steps.add(op === 'check' ? Op.check : Op.withdraw, key, id);
     }
-    steps.handsOn = steps.ops === Op.withdraw && requests[0]?.claim.id === this.#lastHanded;
+    steps.handsOn =
+      steps.ops === Op.withdraw &&
+      requests[0]?.claim.id === this.#lastHanded &&
+      this.#host.now() - this.#rivalHeardAt < RIVALRY;
     const reply = await shard.run(steps);
     if (this.#settings.strict && reply.holdOff > 0 && steps.aboutClaims) warnOfStrict(reply);
     const { refusal } = reply.master.server;
@@ -243,10 +250,11 @@ export class RedisStore implements LockStore {
   }
 
   /** News is a stamp, then ids with their tokens. A grant is taken at its word only from the current master. */
-  #hear(shard: Shard, news: string): void {
+  #hear(shard: Shard, news: string, isOwn: boolean): void {
     const { master } = shard;
     const [stamp, ...words] = news.split(' ');
     const trusted = master !== undefined && master.proof.stamp === stamp && master.proof.isFresh();
+    if (!isOwn && words.length > 0) this.#rivalHeardAt = this.#host.now();
     for (let index = 0; index < words.length; index += 2) {
       const id = withoutSuffix(String(words[index]));
       const token = Number(words[index + 1]);

@@ -83,7 +83,7 @@ test('a provider that waits does not fetch the whole INFO each second', async ()
   expect(route.traffic().replyBytes - before).toBeLessThan((await node.call('INFO')).length);
 });
 
-test('a provider that is often handed a lock reads INFO in one write with a request, and needs none for a ping', async () => {
+test('a provider that is often handed a lock reads INFO in one write with a request, and sends no ping by itself', async () => {
   await using providers = await crowdOf(2, () => openThrowAwayRedis(node.url, { namespace: 'handed' }));
   const [single, gathered] = [vi.spyOn(Socket.prototype, '_write'), vi.spyOn(Socket.prototype, '_writev')];
   onTestFinished(() => void vi.restoreAllMocks());

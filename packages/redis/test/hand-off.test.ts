@@ -10,9 +10,12 @@ const node = await settledNode();
 afterAll(() => node.stop());
 
 const { Server } = require('../dist/server.js');
+const { systemClock } = require('../../core/dist/util/clock.js');
 
-/** A busy machine could make the server seem distant. */
+/** A busy machine could make the server seem distant, or a hand-off long ago. */
 function seemNear(): void {
+  const clock = vi.spyOn(systemClock, 'now').mockReturnValue(systemClock.now());
+  onTestFinished(() => clock.mockRestore());
   const spy = vi.spyOn(Server.prototype, 'noteRoundTrip').mockImplementation(function (this: object) {
     Object.assign(this, { roundTrip: 0.1 });
   });
@@ -53,6 +56,14 @@ test('close to the server, the release of a lock that was handed on follows a pi
   await handOn(one, other, 'a');
   await (await other.acquire('a')).release();
   expect((await releases(3)).map((command) => command === 'ping')).toEqual([false, true, false]);
+});
+
+test('no release does while a provider has the name to itself', async () => {
+  seemNear();
+  await using locks = await connect(node.url, { namespace: 'alone' });
+  const releases = await watchReleases();
+  await handOn(locks, locks, 'a');
+  expect(await releases(2)).not.toContain('ping');
 });
 
 test('further away no release does', async () => {
