@@ -12,7 +12,7 @@ export class Spare<T extends object> {
   readonly #destroy: (resource: T) => void;
   #pool: KnexPool<T> | undefined;
   #resource: T | undefined;
-  /** Whether the last request to end, here or in the pool beside, broke this resource. */
+  /** Whether the resource broke in its last use, and no request has worked since. */
   #hasJustFailed = false;
   #forgoneUntil = -Infinity;
 
@@ -70,7 +70,7 @@ export class Spare<T extends object> {
 
   /** False if this is another's resource. */
   release(resource: T): boolean {
-    this.#hasJustFailed = false;
+    if (this.#hasJustFailed && this.#isValid(resource)) this.#hasJustFailed = false;
     if (resource !== this.#resource) return false;
     if (this.#isForgone()) this.#destroy(resource);
     else this.#hasJustFailed = !this.#isValid(resource);

@@ -219,7 +219,7 @@ describe('a caller in a hurry', () => {
     expect(pool.hasFree).toBe(isFree);
   });
 
-  test.for(['it is given up', 'another request has ended'])(
+  test.for(['it is given up', 'another request has worked'])(
     'a spare one that failed stops counting as free once %s',
     async (event) => {
       vi.useFakeTimers({ toFake: ['performance'] });
@@ -240,6 +240,27 @@ describe('a caller in a hurry', () => {
       expect(pool.hasFree).toBe(false);
     },
   );
+
+  test('a spare one that failed still counts as free after another has failed too', async () => {
+    const { pool } = poolOfOne();
+    const usual = await pool.acquire().promise;
+    const spare = await new Promise((resolve) => pool.readySpare(resolve));
+    for (const resource of [spare, usual]) pool.release(Object.assign(resource, { valid: false }));
+    await pool.acquire().promise;
+    expect(pool.hasFree).toBe(true);
+  });
+
+  test('a spare one that fails after it was given up never counts as free', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { pool } = poolOfOne();
+    const spare = await new Promise((resolve) => pool.readySpare(resolve));
+    pool.forgoSpare();
+    pool.release(Object.assign(spare, { valid: false }));
+    await sleep(20);
+    vi.advanceTimersByTime(11_000);
+    expect(pool.hasFree).toBe(false);
+  });
 
   test.for([0, 1, 2, 3, 4, 5, 6, 7, 8])('gives one back if both come within %i microtasks', async (gap) => {
     const { pool, usual, spare, made } = await full();
