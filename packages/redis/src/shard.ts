@@ -64,7 +64,7 @@ export interface Forecast {
 
 export interface ShardOptions extends FailoverOptions {
   readonly cluster: Cluster;
-  /** Hears of hand-offs and evictions. News `isOwn` if it came with the reply to this provider's request. */
+  /** Hears of hand-offs and evictions. `isOwn` is true if the news came in the reply to this provider's request. */
   onNews?(news: string, isOwn?: boolean): void;
   /** Whether a caller waits that has no claim. */
   isWaiting?(): boolean;

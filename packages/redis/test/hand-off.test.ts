@@ -12,14 +12,21 @@ afterAll(() => node.stop());
 const { Server } = require('../dist/server.js');
 const { systemClock } = require('../../core/dist/util/clock.js');
 
-/** A busy machine could make the server seem distant, or a hand-off long ago. */
-function seemNear(): void {
-  const clock = vi.spyOn(systemClock, 'now').mockReturnValue(systemClock.now());
+/**
+ * Fixes the round trip and stops core's clock, since a busy machine could make the server seem distant, or a hand-off
+ * long ago. Returns the way to move the clock.
+ */
+function seemNear(): (ms: number) => void {
+  let now = Math.ceil(systemClock.now());
+  const clock = vi.spyOn(systemClock, 'now').mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
   const spy = vi.spyOn(Server.prototype, 'noteRoundTrip').mockImplementation(function (this: object) {
     Object.assign(this, { roundTrip: 0.1 });
   });
   onTestFinished(() => spy.mockRestore());
+  return (ms) => {
+    now += ms;
+  };
 }
 
 /** For each release that the server has run since, the command before it on its connection. */
@@ -58,7 +65,7 @@ test('close to the server, the release of a lock that was handed on follows a pi
   expect((await releases(3)).map((command) => command === 'ping')).toEqual([false, true, false]);
 });
 
-test('no release does while a provider has the name to itself', async () => {
+test('no release follows a ping while no other provider hands this one a lock', async () => {
   seemNear();
   await using locks = await connect(node.url, { namespace: 'alone' });
   const releases = await watchReleases();
@@ -66,7 +73,20 @@ test('no release does while a provider has the name to itself', async () => {
   expect(await releases(2)).not.toContain('ping');
 });
 
-test('further away no release does', async () => {
+test('hand-offs inside a provider follow a ping for one second after that of another provider', async () => {
+  const advance = seemNear();
+  await using one = await connect(node.url, { namespace: 'lately' });
+  await using other = await connect(node.url, { namespace: 'lately' });
+  await handOn(one, other, 'a');
+  const releases = await watchReleases();
+  for (const ms of [999, 1]) {
+    advance(ms);
+    await handOn(other, other, 'a');
+  }
+  expect((await releases(4)).map((command) => command === 'ping')).toEqual([false, true, false, false]);
+});
+
+test('further from the server no release follows a ping', async () => {
   await using route = await proxyTo(node);
   route.delay(2);
   await using one = await connect(route.url, { namespace: 'far' });
