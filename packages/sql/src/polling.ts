@@ -7,10 +7,15 @@ import { depthOf, type Entry, type Queue, QueueView } from './queue-view.js';
 /** The longest pause in ms: this, or for a waiter far back, `FAR_PAUSE` for each turn ahead of it. */
 const MAX_PAUSE = 100;
 const FAR_PAUSE = 5;
-/** For each claim ahead of it, a waiter pauses for this share of the time since its queue last moved. */
+/** For each round ahead of it, a waiter pauses for this share of the time since its queue last moved. */
 const PAUSE_SHARE = 1 / 8;
-/** One slow turn says little of the next. So no pause is over that share of the whole wait, or this many ms a turn. */
+/** One slow turn says little of the next. So no pause is over that share of the whole wait, or this many ms a round. */
 const EARLY_PAUSE = 3;
+/**
+ * A round is the turns that run side by side: one, or in a semaphore up to so many. With no limit, the waiters of a large
+ * one would all poll as if they were next.
+ */
+const WIDEST_ROUND = 8;
 /** The least pause for each queue in a reply, so that waiting on many names cannot flood the database. */
 const PAUSE_PER_QUEUE = 0.5;
 /**
@@ -123,15 +128,18 @@ export class Polling {
     return waiter;
   }
 
-  #interval({ startedAt, place, since, msPerTurn }: Waiter, { queue }: Entry, view: QueueView): number {
+  #interval({ startedAt, place, since, msPerTurn }: Waiter, entry: Entry, view: QueueView): number {
+    const { queue, permits = 1, weight = 1 } = entry;
     const turns = 1 + place - queue.admitted;
+    const width = takesPermit(entry) ? Math.min(Math.floor(permits / weight), WIDEST_ROUND) : 1;
+    const rounds = Math.ceil(turns / width);
     const now = this.#host.now();
-    const ifStill = turns * Math.max(1, (now - since) * PAUSE_SHARE);
+    const ifStill = rounds * Math.max(1, (now - since) * PAUSE_SHARE);
     // Half of the time that it would take to get to the front, at the pace last seen. Far back it is nearly three quarters.
     const ifMoving = Math.max((turns - 1) / 2, ((turns - 4) * 3) / 4) * msPerTurn;
     const pause = Math.min(
       Math.max(ifStill, ifMoving),
-      Math.max(turns * EARLY_PAUSE, (now - startedAt) * PAUSE_SHARE),
+      Math.max(rounds * EARLY_PAUSE, (now - startedAt) * PAUSE_SHARE),
       Math.max(turns * FAR_PAUSE, MAX_PAUSE),
     );
     return Math.max(pause, view.queues.size * PAUSE_PER_QUEUE);
