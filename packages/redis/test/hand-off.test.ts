@@ -73,7 +73,7 @@ test('no release follows a ping while no other provider hands this one a lock', 
   expect(await releases(2)).not.toContain('ping');
 });
 
-test('hand-offs inside a provider follow a ping for one second after that of another provider', async () => {
+test('for a second after a hand-off from another provider, those inside this one follow a ping, on any name', async () => {
   const advance = seemNear();
   await using one = await connect(node.url, { namespace: 'lately' });
   await using other = await connect(node.url, { namespace: 'lately' });
@@ -81,7 +81,7 @@ test('hand-offs inside a provider follow a ping for one second after that of ano
   const releases = await watchReleases();
   for (const ms of [999, 1]) {
     advance(ms);
-    await handOn(other, other, 'a');
+    await handOn(other, other, 'b');
   }
   expect((await releases(4)).map((command) => command === 'ping')).toEqual([false, true, false, false]);
 });

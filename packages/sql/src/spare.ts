@@ -12,7 +12,7 @@ export class Spare<T extends object> {
   readonly #destroy: (resource: T) => void;
   #pool: KnexPool<T> | undefined;
   #resource: T | undefined;
-  /** Whether the resource broke in its last use, and no request has worked since. */
+  /** Whether the resource broke in its last use, and no valid one has been released since, here or in the pool. */
   #hasJustFailed = false;
   #forgoneUntil = -Infinity;
 
