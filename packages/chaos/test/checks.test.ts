@@ -1,7 +1,9 @@
+import { until } from '@anylock/conformance';
 import { RedisNode, releasedModule } from '@anylock/testbed';
 import { describe, expect, test } from 'vitest';
-import { checkJobs } from '../dist/checks.js';
+import { checkJobs, checkLosses } from '../dist/checks.js';
 import { Storm } from '../dist/storm.js';
+import { Workload } from '../dist/workload.js';
 
 describe('on a written history of a job', () => {
   const kinds = (steps, marksAtRisk = []) =>
@@ -26,6 +28,23 @@ describe('on a written history of a job', () => {
     expect(kinds(twice, [{ from: 0, until: 0.5 }])).toEqual(['ran again']);
     expect(kinds(twice, [{ from: 5, until: 6 }])).toEqual(['ran again']);
   });
+});
+
+test('a provider that is closed during a visit loses no lock by that', async ({ onTestFinished }) => {
+  const node = await RedisNode.start();
+  onTestFinished(() => node.stop());
+  const holds = new Set();
+  const setup = {
+    module: `${import.meta.dirname}/flawed.cjs`,
+    url: `${node.url}?lock.strict=false#none`,
+    label: 'one',
+  };
+  const workload = new Workload(setup, [], (seen) => seen.holds.map((hold) => holds.add(hold)));
+  await workload.open('newcomer', { ttl: 4000 });
+  const visit = workload.visit('newcomer', 'a', {}, Infinity);
+  await until('it holds', () => workload.flush() ?? holds.size > 0);
+  await Promise.all([workload.close('newcomer'), visit]);
+  expect(checkLosses(holds, 0, [])).toEqual([]);
 });
 
 describe.concurrent('in a storm on a real Redis', () => {

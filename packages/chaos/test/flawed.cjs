@@ -49,7 +49,8 @@ exports.connect = async (target, options) => {
     guarantees: locks.guarantees,
     on: (...args) => locks.on(...args),
     list: () => locks.list(),
-    close: () => locks.close({ grace: 0 }),
+    // Too short to wait for a forgotten hold. With none, a caller that is just letting go would lose its lock.
+    close: () => locks.close({ grace: 100 }),
     acquire: (...args) => locks.acquire(...args),
     adopt: (...args) => locks.adopt(...args),
     withLock: (...args) => locks.withLock(...args),
