@@ -90,6 +90,8 @@ test('in a semaphore that stands still, a waiter far back polls as seldom as in 
 test.for([
   ['the next in a semaphore', [3, 1], [3, 1], 3, 1],
   ['a heavy claim', [8, 4], [8, 4], 2 + 39, 20],
+  ['a weight that does not divide', [8, 3], [8, 3], 2 + 39, 20],
+  ['a permit behind writers', [1, 1], [4, 1], 40, 10],
   ['a reader behind writers', [1, 1], [UNLIMITED, 1], 40, 40],
 ])('the first pause of %s', ([, theirs, ours, ahead, pause]) => {
   const claim = { id: 'ours' };
