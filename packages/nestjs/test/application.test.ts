@@ -130,7 +130,9 @@ describe('@WithLock', () => {
       (await start(LockModule.forRoot({ url }), { providers: [Orders] })).app.get(Orders);
     const [a, b] = [await replica(), await replica()];
     a.gate = gate();
-    const calls = [a.refund(1), b.refund(1)];
+    const calls = [a.refund(1)];
+    await until('it has entered', () => a.entered.length === 1);
+    calls.push(b.refund(1));
     await until('one waits', async () => (await a.locks.inspect('order:1')).waiters.length === 1);
     expect(await b.refund(2)).toEqual({ name: 'order:2', held: true });
     expect(b.entered).toHaveLength(1);
